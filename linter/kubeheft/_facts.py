@@ -1,0 +1,233 @@
+"""What the checked code does, as frozen records. Clients write them; rules and reports read them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Language = Literal["go", "python"]
+Scope = Literal["cluster", "namespace", "unknown"]
+Encoding = Literal["json", "protobuf"]
+
+# Stands in a string for a part that is only known at run time: "spec.nodeName={?}".
+HOLE = "{?}"
+
+
+class Place(Struct, frozen=True, order=True):
+    """A spot in a file. Lines and columns start at 1, and columns count characters."""
+
+    path: str  # absolute
+    line: int  # for a call, the line of the called method's name
+    column: int
+    end_column: int  # just past that name
+    first_line: int  # the whole expression
+    last_line: int
+    start: int  # the whole expression, as offsets into the text as UTF-8 with no BOM and its own line ends
+    end: int
+    function: str = ""  # "Type.method" or "function"; empty at the top level
+
+
+class Via(Struct, frozen=True, order=True):
+    """Another place that explains an entry."""
+
+    place: Place
+    note: str
+
+
+class Option(Struct, frozen=True):
+    """Everything one query parameter may be, over all branches and callers."""
+
+    values: tuple[str, ...] = ()  # what some path sets it to; a value may contain or be HOLE
+    unset: bool = False  # some path leaves it out, or gives it an empty value
+    unknown: bool = False  # some path could not be followed
+    written_at: tuple[Place, ...] = ()  # the literals among `values`
+
+    @property
+    def state(self) -> Literal["unset", "set", "unknown"]:
+        if self.unknown or (self.unset and self.values):
+            return "unknown"
+        return "set" if self.values else "unset"
+
+    @property
+    def value(self) -> str | None:
+        """The one value that is always sent, if all of it is known."""
+        certain = self.state == "set" and len(self.values) == 1 and HOLE not in self.values[0]
+        return self.values[0] if certain else None
+
+
+UNSET = Option(unset=True)
+UNKNOWN = Option(unknown=True)
+
+
+class Options(Struct, frozen=True):
+    resource_version: Option = UNSET
+    resource_version_match: Option = UNSET
+    limit: Option = UNSET
+    continue_token: Option = UNSET
+    field_selector: Option = UNSET
+    label_selector: Option = UNSET
+    allow_watch_bookmarks: Option = UNSET  # its only value is "true"
+    send_initial_events: Option = UNSET  # "true" or "false"
+
+
+class Resource(Struct, frozen=True, order=True):
+    plural: str
+    group: str | None = None  # "" is the core group; None is a group that the code does not show
+    version: str | None = None
+
+
+class Library(Struct, frozen=True):
+    """What advice may ask of a client library, in that library's spelling. None: it cannot do this."""
+
+    name: str
+    language: Language
+    any_version: str | None = None  # sends resourceVersion "0" on a list: 'ResourceVersion: "0"'
+    any_version_get: str | None = None  # the same on a get
+    paging: str | None = None
+    field_selector: str | None = None
+    label_selector: str | None = None
+    metadata_only: str | None = None
+    informer: str | None = None  # keeps a local copy up to date
+    resume: str | None = None  # starts a watch at a resourceVersion
+    bookmarks: str | None = None
+
+
+class Repeat(Struct, frozen=True):
+    """One reason why a call runs more than once.
+
+    item: once per element of a collection. timer: for ever, with a pause. forever: an endless loop with no known
+    pause. wait: until a condition holds or a short bound runs out. reconcile, event, request: a controller's
+    Reconcile or work queue, an informer's or kopf's handler, an HTTP or RPC handler. A paging loop is no repeat.
+    """
+
+    kind: Literal["item", "timer", "forever", "wait", "reconcile", "event", "request"]
+    place: Place  # the loop, timer or handler
+    through: tuple[Place, ...] = ()  # the calls that lead from there to the repeated one, outermost first
+    period: float | None = None  # seconds
+    # item: each round asks for a different part (its own namespace, resource or cluster), so nothing is read twice.
+    disjoint: bool = False
+
+
+class Waste(Struct, frozen=True):
+    """The only thing done with a list's result, where the server could have done it."""
+
+    kind: Literal["count", "name", "label", "field", "namespace"]
+    place: Place
+    key: str = ""  # the label, or the field as a selector would name it; the server may not support that field
+
+
+class Mistake(Struct, frozen=True):
+    """An option that never reaches the server as written."""
+
+    kind: Literal["integer-version", "misspelt-parameter", "unsupported-option", "raw-limit", "paged-cache"]
+    place: Place
+    written: str = ""
+    meant: str = ""
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """One call that reads from the API."""
+
+    place: Place
+    library: Library
+    verb: Literal["list", "watch", "get"]
+    # informer: a call inside a ListWatch, with the options it sends on its reflector's first list.
+    source: Literal["live", "cache", "informer", "unknown"] = "live"
+    resource: Resource | None = None
+    scope: Scope = "unknown"
+    namespace: str | None = None  # where it is a constant
+    options: Options = Options()
+    encoding: Encoding = "json"
+    metadata_only: bool = False
+    via: tuple[Via, ...] = ()
+    repeats: tuple[Repeat, ...] = ()  # innermost first
+    paged: bool | None = False  # the code or its library follows continue tokens; None when that cannot be told
+    default_limit: bool = False  # the limit is the reflector's or the library's, not one the code chose
+    tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause
+    reopened: Place | None = None  # watch: the loop that opens it again when it ends
+    long_lived: bool = False  # watch: meant to stay open, and resumed by the library or by `reopened`
+    waste: Waste | None = None
+    feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view
+    mistakes: tuple[Mistake, ...] = ()
+    # Where a fix may add an option: a Go options literal, or a Python call, that serves no other request.
+    options_at: Place | None = None
+
+
+class WatchListSetting(Struct, frozen=True):
+    """Whether the informers of one Go module or one Python project stream their first sync."""
+
+    module: str  # its folder
+    enabled: bool | None  # None when the library's version is not known
+    library_version: str | None = None  # of client-go ("v0.33.1") or kopf
+    decided_at: Via | None = None  # the explicit switch, or else the line that pins the version
+    explicit: bool = False
+
+
+class Informer(Struct, frozen=True, kw_only=True):
+    """A list-and-watch cache of one resource, or a factory of them with no known resource."""
+
+    place: Place
+    library: Library
+    resource: Resource | None = None
+    scope: Scope = "unknown"
+    namespace: str | None = None
+    options: Options = Options()  # of its first classic list
+    encoding: Encoding = "json"
+    metadata_only: bool = False
+    via: tuple[Via, ...] = ()
+    watch_list: WatchListSetting | None = None  # None for a library that has no such thing
+    hidden: bool = False  # started by the cached read at `place`; nothing in the program watches this kind
+    own_node: Place | None = None  # shows that the program only cares for the node it runs on
+    twin: Place | None = None  # an earlier, separate informer on the same objects in the same program
+    repeats: tuple[Repeat, ...] = ()  # of building the informer or its factory
+    relist_period: Option = UNSET  # seconds between full lists, for a library whose resync relists
+
+
+class Override(Struct, frozen=True, kw_only=True):
+    """A ListWatch or tweak function that undoes what the reflector asked for."""
+
+    place: Place
+    library: Library
+    kind: Literal["list-options-dropped", "watch-options-dropped", "watch-version-overwritten"]
+    resource: Resource | None = None
+    scope: Scope = "unknown"
+    options: Options = Options()
+    via: tuple[Via, ...] = ()
+
+
+class KubeClient(Struct, frozen=True, kw_only=True):
+    """The construction of a Kubernetes client that shares nothing with earlier ones."""
+
+    place: Place
+    library: Library
+    overhead: Literal["discovery", "connections"]
+    repeats: tuple[Repeat, ...] = ()  # empty when it is built lazily and kept
+
+
+class EtcdClient(Struct, frozen=True, kw_only=True):
+    """The construction of an etcd client."""
+
+    place: Place
+    library: Library
+    repeats: tuple[Repeat, ...] = ()  # empty when it is built lazily and kept
+    twin: Place | None = None  # an earlier client from the same config, where neither is kept for watches alone
+    own_logger: bool | None = False  # Go only; None when its config cannot be followed
+    watch: Place | None = None  # a watch that it carries
+    unbounded_read: Place | None = None  # a range read with no limit that it carries
+
+
+class EtcdRead(Struct, frozen=True, kw_only=True):
+    """A range read or watch sent straight to etcd."""
+
+    place: Place
+    library: Library
+    verb: Literal["range", "watch"]
+    tight_retry: Place | None = None
+
+
+class Unresolved(Struct, frozen=True):
+    """A call that looks like an API read, and whose client could not be found."""
+
+    place: Place
+
+
+Fact = Request | Informer | Override | KubeClient | EtcdClient | EtcdRead | Unresolved
