@@ -1,0 +1,43 @@
+"""What a rule reports, as plain data."""
+
+from typing import TYPE_CHECKING, Literal, get_args
+
+from msgspec import Struct
+
+from kubeheft._facts import Place, Via
+
+if TYPE_CHECKING:
+    from kubeheft._server import Cost
+
+Severity = Literal["note", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # mildest first
+
+
+def rank(severity: Severity) -> int:
+    return SEVERITIES.index(severity)
+
+
+class Fix(Struct, frozen=True):
+    """A change to the resourceVersion that a call sends. `kubeheft._fix` turns it into edits.
+
+    quote-version and drop-version name the literal; add-version names the Go options literal or the Python call.
+    """
+
+    action: Literal["quote-version", "drop-version", "add-version"]
+    place: Place
+    title: str
+    safe: bool = False  # keeps the intended meaning, so plain --fix applies it
+    text: str = ""  # add-version: the option in the library's spelling
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    code: str
+    name: str
+    severity: Severity
+    place: Place
+    message: str
+    advice: str
+    cost: "Cost | None" = None
+    via: tuple[Via, ...] = ()
+    versions: tuple[str, ...] = ()  # the target versions on which it holds, such as ("1.24", "1.25")
+    fix: Fix | None = None
