@@ -1,0 +1,193 @@
+"""Where a project starts, and which of its files count."""
+
+import os
+import re
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from kubeheft._project.gitignore import Ignores, is_ignored, with_ignore_file
+from kubeheft._project.reading import read_source
+
+__all__ = ["Listing", "Reason", "is_generated", "left_out", "project_root", "read_source", "walk", "walk_project"]
+
+Reason = Literal["test", "vendored", "git-ignored"]
+
+SOURCE_SUFFIXES = (".go", ".py")
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".tpl", ".tmpl", ".gotmpl", ".j2", ".jsonnet", ".libsonnet", ".env")
+_IMAGE_NAMES = ("Dockerfile", "Containerfile", "dockerfile")
+_PYTHON_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+_ROOT_MARKERS = ("go.work", "go.mod", "pyproject.toml", "setup.py", "kubeheft.toml", ".kubeheft.toml")
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+_TOOL_FOLDERS = frozenset({".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
+_VENDORED_FOLDERS = frozenset(
+    {"vendor", "_vendor", "third_party", "node_modules", "site-packages", ".venv", ".tox", ".nox", ".eggs"}
+)
+_TEST_FOLDER = re.compile(r"((e2e|unit|integration|functional)[-_]?)?tests?|testdata|e2e")
+_TEST_FILE = re.compile(r".*_test\.(go|py)|(test_.*|conftest|tests)\.py")
+_GENERATED = re.compile(
+    rb"^(?://|#|/\*| \*)?[ \t]*(?:(?:code |auto-?)?generated\b.*\bdo not edit|@generated\b)", re.I | re.M
+)
+_FIRST_CODE = re.compile(rb"^(?:package|import|from|def|class) ", re.M)
+HEADER_BYTES = 8192
+
+
+class Listing(Struct, frozen=True):
+    """Sorted absolute paths."""
+
+    sources: tuple[str, ...]
+    go_mods: tuple[str, ...]
+    python_roots: tuple[str, ...]
+    manifests: tuple[str, ...]
+    unreadable: tuple[tuple[str, str], ...] = ()  # folders, each with the cause
+    left_out: tuple[Reason, ...] = ()  # why source files or folders were passed over, commonest first
+
+
+def project_root(path: Path) -> Path:
+    """The top of the project that holds `path`: the same for a file alone as for its tree."""
+    path = Path(os.path.abspath(path))
+    return _root_of(path if os.path.isdir(path) else path.parent, Path.cwd())
+
+
+@cache
+def _root_of(folder: Path, working: Path) -> Path:
+    outermost = None
+    for candidate in (folder, *folder.parents):
+        if os.path.exists(candidate / ".git"):
+            return candidate
+        if any(os.path.exists(candidate / marker) for marker in _ROOT_MARKERS):
+            outermost = candidate
+        # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
+        if _folder_reason(candidate.name, include_tests=False) and working.is_relative_to(candidate):
+            break
+    return outermost or (working if folder.is_relative_to(working) else folder)
+
+
+@cache
+def walk_project(root: Path) -> Listing:
+    return _walk(str(root), _ignores_above(str(root), str(root)), include_tests=False)
+
+
+def walk(folder: Path, root: Path, *, include_tests: bool = False) -> Listing:
+    """The part of the project at `root` that lies in `folder`."""
+    if folder == root and not include_tests:
+        return walk_project(root)
+    if reason := left_out(folder, root, include_tests=include_tests):
+        return Listing((), (), (), (), left_out=(reason,))
+    return _walk(str(folder), _ignores_above(str(folder), str(root)), include_tests)
+
+
+def left_out(path: Path, root: Path, *, include_tests: bool = False) -> Reason | None:
+    """Why a walk from `root` would not reach `path`."""
+    if path == root:
+        return None
+    if reason := left_out(path.parent, root, include_tests=include_tests):
+        return reason
+    is_folder = os.path.isdir(path)
+    if is_folder and any(os.path.exists(path / marker) for marker in _ENVIRONMENT_MARKERS):
+        return "vendored"
+    return _reason(str(path), path.name, is_folder, _ignores_above(str(path), str(root)), include_tests)
+
+
+def is_generated(data: bytes) -> bool:
+    """Whether the comments at the top of a file say that a tool wrote it."""
+    header = data[:HEADER_BYTES].removeprefix(b"\xef\xbb\xbf")
+    code = _FIRST_CODE.search(header)
+    return _GENERATED.search(header, 0, code.start() if code else len(header)) is not None
+
+
+def forget() -> None:
+    """Drop what is remembered of the disk, for a process that outlives changes to it."""
+    for remembered in (_root_of, walk_project, _ignores_above, _ignores_in):
+        remembered.cache_clear()
+
+
+@cache
+def _ignores_above(path: str, root: str) -> Ignores:
+    if path == root:
+        return with_ignore_file((), root, os.path.join(".git", "info", "exclude"))
+    parent = os.path.dirname(path)
+    return _ignores_in(_ignores_above(parent, root), parent)
+
+
+@cache
+def _ignores_in(above: Ignores, folder: str) -> Ignores:
+    return with_ignore_file(above, folder)
+
+
+def _folder_reason(name: str, include_tests: bool) -> Reason | None:
+    if name in _VENDORED_FOLDERS:
+        return "vendored"
+    return "test" if not include_tests and _TEST_FOLDER.fullmatch(name) else None
+
+
+def _reason(path: str, name: str, is_folder: bool, ignores: Ignores, include_tests: bool) -> Reason | None:
+    if is_folder and (reason := _folder_reason(name, include_tests)):
+        return reason
+    if not is_folder and not include_tests and _TEST_FILE.fullmatch(name):
+        return "test"
+    return "git-ignored" if is_ignored(ignores, path, is_folder) else None
+
+
+def _is_manifest(name: str) -> bool:
+    return name.endswith(_MANIFEST_SUFFIXES + _IMAGE_NAMES) or name.startswith(_IMAGE_NAMES)
+
+
+def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
+    """A link to a folder, or to a source file that the walk meets anyway."""
+    if not entry.is_symlink():
+        return False
+    target = os.path.realpath(entry.path)
+    inside = target.startswith(os.path.join(top, "")) and target.endswith(SOURCE_SUFFIXES)
+    return os.path.isdir(target) or (inside and os.path.isfile(target))
+
+
+def _walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
+    sources: list[str] = []
+    go_mods: list[str] = []
+    manifests: list[str] = []
+    python_roots = []
+    unreadable = []
+    reasons: Counter[Reason] = Counter()
+    pending = [(top, ignores)]
+    while pending:
+        folder, ignores = pending.pop()
+        try:
+            with os.scandir(folder) as scan:
+                entries = {entry.name: entry for entry in scan}
+        except OSError as error:
+            unreadable.append((folder, (error.strerror or "unreadable").lower()))
+            continue
+        if folder != top and not entries.keys().isdisjoint(_ENVIRONMENT_MARKERS):
+            reasons["vendored"] += 1
+            continue
+        if ".gitignore" in entries:
+            ignores = _ignores_in(ignores, folder)
+        if not _PYTHON_MARKERS.isdisjoint(entries):
+            python_roots.append(folder)
+        for name, entry in entries.items():
+            if entry.is_dir(follow_symlinks=False):
+                if name in _TOOL_FOLDERS:
+                    continue
+                if reason := _reason(entry.path, name, True, ignores, include_tests):
+                    reasons[reason] += 1
+                else:
+                    pending.append((entry.path, ignores))
+            elif name.endswith(SOURCE_SUFFIXES):
+                if reason := _reason(entry.path, name, False, ignores, include_tests):
+                    reasons[reason] += 1
+                elif not _is_alias(entry, top):
+                    sources.append(entry.path)
+            elif (name == "go.mod" or _is_manifest(name)) and not is_ignored(ignores, entry.path, False):
+                (go_mods if name == "go.mod" else manifests).append(entry.path)
+    return Listing(
+        sources=tuple(sorted(sources)),
+        go_mods=tuple(sorted(go_mods)),
+        python_roots=tuple(sorted(python_roots)),
+        manifests=tuple(sorted(manifests)),
+        unreadable=tuple(sorted(unreadable)),
+        left_out=tuple(sorted(reasons, key=lambda reason: (-reasons[reason], reason))),
+    )
