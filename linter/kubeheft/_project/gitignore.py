@@ -12,8 +12,9 @@ class IgnoreFile:
 
     def __init__(self, folder: str, lines: list[str]) -> None:
         from pathspec import GitIgnoreSpec
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-        patterns = []
+        patterns: list[GitIgnoreSpecPattern] = []
         for line in lines:
             try:
                 patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
