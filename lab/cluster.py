@@ -1,0 +1,207 @@
+"""Starts one etcd and one kube-apiserver on loopback, and stops them."""
+
+import json
+import os
+import re
+import secrets
+import socket
+import ssl
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from lab import install
+
+USERS = ("admin", "client", "profiler")  # the last has no rights until a test grants some
+START_TIMEOUT = 180
+
+# The harness works as admin, so the log holds only what the programs under test sent.
+AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "rules": [{"level": "Metadata", "users": ["client", "profiler"]}, {"level": "None"}],
+}
+
+
+class Cluster:
+    """A running pair of servers."""
+
+    def __init__(self, version: str, etcd_version: str, folder: Path) -> None:
+        self.version = version
+        self.etcd_version = etcd_version
+        self.folder = folder
+        self.port, etcd_port, self.peer_port = _free_ports(3)
+        self.url = f"https://127.0.0.1:{self.port}"
+        self.etcd_url = f"http://127.0.0.1:{etcd_port}"
+        self.tokens = {user: secrets.token_hex(16) for user in USERS}
+        self.certificate = folder / "server.crt"
+        self.log = folder / "apiserver.log"
+        _write_credentials(self)
+        self.http = httpx.Client(
+            base_url=self.url,
+            headers={"Authorization": f"Bearer {self.tokens['admin']}", "Accept-Encoding": "identity"},
+            verify=ssl.create_default_context(cafile=self.certificate),
+            timeout=300,
+            trust_env=False,
+        )
+
+    @property
+    def minor(self) -> int:
+        return int(self.version.split(".")[1])
+
+    def get(self, path: str) -> Any:
+        return self.http.get(path).raise_for_status().json()
+
+    def create(self, path: str, body: dict[str, Any]) -> Any:
+        response = self.http.post(path, json=body, params={"fieldManager": "lab"})
+        if response.is_error:
+            raise RuntimeError(f"POST {path}: {response.text[:500]}")
+        return response.json()
+
+    def kubeconfig(self, user: str) -> Path:
+        path = self.folder / f"{user}.kubeconfig"
+        server = {"server": self.url, "certificate-authority": str(self.certificate)}
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "lab",
+            "clusters": [{"name": "lab", "cluster": server}],
+            "users": [{"name": user, "user": {"token": self.tokens[user]}}],
+            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": user, "namespace": "default"}}],
+        }
+        path.write_text(json.dumps(config))
+        return path
+
+    def audit_events(self) -> list[dict[str, Any]]:
+        *lines, _unfinished = (self.folder / "audit.log").read_text().split("\n")
+        return [json.loads(line) for line in lines]
+
+    def metric(self, name: str, containing: str = "") -> float:
+        """The sum of one apiserver metric over the series whose labels contain some text."""
+        return _sum_series(self.http.get("/metrics").text, name, containing)
+
+    def etcd_metric(self, name: str) -> float:
+        return _sum_series(httpx.get(f"{self.etcd_url}/metrics", trust_env=False).text, name, "")
+
+
+@contextmanager
+def running(version: str, etcd_version: str = install.CURRENT_ETCD, flags: Sequence[str] = ()) -> Iterator[Cluster]:
+    apiserver, etcd = install.kube_apiserver(version), install.etcd(etcd_version)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kubeheft-lab-")))
+        cluster = Cluster(version, etcd_version, folder)
+        stack.callback(cluster.http.close)
+        stack.enter_context(
+            _serving(
+                [etcd, *_etcd_flags(cluster)],
+                folder / "etcd.log",
+                lambda: httpx.get(f"{cluster.etcd_url}/health", trust_env=False).is_success,
+            )
+        )
+        stack.enter_context(
+            _serving(
+                [apiserver, *_apiserver_flags(cluster), *flags],
+                cluster.log,
+                lambda: all(cluster.http.get(path).is_success for path in ("/readyz", "/api/v1/namespaces/default")),
+            )
+        )
+        yield cluster
+
+
+def wait_until(condition: Callable[[], object], what: str, timeout: float = START_TIMEOUT) -> None:
+    deadline = time.monotonic() + timeout
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what}")
+        time.sleep(0.2)
+
+
+@contextmanager
+def _serving(command: list[str | Path], log: Path, answers: Callable[[], bool]) -> Iterator[None]:
+    with log.open("wb") as output:
+        # The collector's trace gives the peak heap without sampling.
+        environment = {"PATH": os.environ["PATH"], "GODEBUG": "gctrace=1"}
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
+
+    def ready() -> bool:
+        if process.poll() is not None:
+            raise RuntimeError(f"{command[0]} stopped:\n{log.read_text()[-2000:]}")
+        try:
+            return answers()
+        except httpx.TransportError:
+            return False
+
+    try:
+        wait_until(ready, f"{command[0]} to start")
+        yield
+    finally:
+        process.kill()  # its data is thrown away, and a graceful stop waits a minute for open watches
+        process.wait()
+
+
+def _etcd_flags(cluster: Cluster) -> list[str]:
+    peer = f"http://127.0.0.1:{cluster.peer_port}"
+    return [
+        f"--data-dir={cluster.folder / 'etcd'}",
+        f"--listen-client-urls={cluster.etcd_url}",
+        f"--advertise-client-urls={cluster.etcd_url}",
+        f"--listen-peer-urls={peer}",
+        f"--initial-advertise-peer-urls={peer}",
+        f"--initial-cluster=default={peer}",
+        f"--quota-backend-bytes={8 << 30}",
+        "--unsafe-no-fsync",
+    ]
+
+
+def _apiserver_flags(cluster: Cluster) -> list[str]:
+    folder = cluster.folder
+    return [
+        f"--etcd-servers={cluster.etcd_url}",
+        "--etcd-compaction-interval=0",
+        "--bind-address=127.0.0.1",
+        "--advertise-address=127.0.0.1",
+        f"--secure-port={cluster.port}",
+        "--endpoint-reconciler-type=none",
+        f"--tls-cert-file={cluster.certificate}",
+        f"--tls-private-key-file={folder / 'server.key'}",
+        f"--token-auth-file={folder / 'tokens.csv'}",
+        "--authorization-mode=RBAC",
+        "--disable-admission-plugins=ServiceAccount",
+        "--service-cluster-ip-range=10.0.0.0/16",
+        f"--service-account-key-file={folder / 'server.key'}",
+        f"--service-account-signing-key-file={folder / 'server.key'}",
+        "--service-account-issuer=https://127.0.0.1",
+        f"--audit-policy-file={folder / 'audit-policy.json'}",
+        f"--audit-log-path={folder / 'audit.log'}",
+        "--request-timeout=300s",
+    ]
+
+
+def _write_credentials(cluster: Cluster) -> None:
+    folder = cluster.folder
+    request = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=lab -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", str(folder / "server.key"), "-out", str(cluster.certificate)]
+    subprocess.run(["openssl", *request.split(), *files], check=True, capture_output=True)
+    rows = (
+        f"{token},{user},{user},{'readers' if user == 'profiler' else 'system:masters'}\n"
+        for user, token in cluster.tokens.items()
+    )
+    (folder / "tokens.csv").write_text("".join(rows))
+    (folder / "audit-policy.json").write_text(json.dumps(AUDIT_POLICY))
+    (folder / "audit.log").touch()
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def _sum_series(exposition: str, name: str, containing: str) -> float:
+    series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", exposition, re.MULTILINE)
+    return sum(float(value) for labels, value in series if containing in labels)
