@@ -27,7 +27,7 @@ class Fix(Struct, frozen=True):
     place: Place
     title: str
     safe: bool = False  # keeps the intended meaning, so plain --fix applies it
-    text: str = ""  # add-version: the option in the library's spelling
+    if_unsafe: "Fix | None" = None  # made instead under --unsafe-fixes, where a second run would go on to make it
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -41,3 +41,4 @@ class Finding(Struct, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
     versions: tuple[str, ...] = ()  # the target versions on which it holds, such as ("1.24", "1.25")
     fix: Fix | None = None
+    module: str | None = None  # the folder that a once-per-module finding stands for

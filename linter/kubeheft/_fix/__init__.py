@@ -1,0 +1,60 @@
+"""From findings to new file contents."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from kubeheft._findings import Finding, Fix
+from kubeheft._fix.edits import Edit
+from kubeheft._fix.rewrite import Rewrite, diff, encoding_of, write
+
+__all__ = ["Rewrite", "diff", "plan_fixes", "write"]
+
+
+class _Source(Protocol):
+    def edits(self, fix: Fix) -> list[Edit]: ...
+    def rewritten(self, edits: list[Edit]) -> bytes | None: ...
+
+
+def plan_fixes(findings: Iterable[Finding], unsafe: bool, unsaved: Mapping[str, bytes] | None = None) -> list[Rewrite]:
+    """One rewrite for each file that changes. A fix that cannot be placed is left out, and its finding stands."""
+    by_path: dict[str, dict[Fix, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+    for finding in findings:
+        if finding.fix and (unsafe or finding.fix.safe):
+            fix = (unsafe and finding.fix.if_unsafe) or finding.fix
+            by_path[fix.place.path][fix].append(finding)
+    rewrites = (_plan_file(path, by_path[path], (unsaved or {}).get(path)) for path in sorted(by_path))
+    return [rewrite for rewrite in rewrites if rewrite]
+
+
+def _plan_file(path: str, fixes: Mapping[Fix, list[Finding]], before: bytes | None) -> Rewrite | None:
+    try:
+        before = Path(path).read_bytes() if before is None else before
+        encoding = encoding_of(path, before)
+        text = before.decode(encoding)
+        if text.encode(encoding) != before:
+            return None  # writing it back would change more than the fix
+    except (OSError, SyntaxError, UnicodeError):
+        return None
+    source = _open(path, text.encode())
+    edits: list[Edit] = []
+    fixed: list[Finding] = []
+    for fix in sorted(fixes, key=lambda fix: fix.place):
+        new = source.edits(fix)
+        if new and not any(edit.overlaps(other) for edit in new for other in edits):
+            edits += new
+            fixed += fixes[fix]
+    after = source.rewritten(edits) if edits else None
+    return Rewrite(path, before, after.decode().encode(encoding), tuple(fixed)) if after else None
+
+
+def _open(path: str, text: bytes) -> _Source:
+    # Imported here because libcst alone takes as long to load as a whole check.
+    if path.endswith(".go"):
+        from kubeheft._fix.go import GoSource
+
+        return GoSource(text)
+    from kubeheft._fix.python import PythonSource
+
+    return PythonSource(text)
