@@ -1,0 +1,43 @@
+"""The model of kube-apiserver: who serves a request on each release, and what that costs in a given cluster."""
+
+from kubeheft._server.cluster import Cluster, Collection, key_of
+from kubeheft._server.cost import Cost, Range
+from kubeheft._server.fleet import MOST_STARTS, Surge, starts_that_fit, surge
+from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
+from kubeheft._server.pricing import Estimate, as_watch_list, estimate, queries_of
+from kubeheft._server.query import Query, parse_url
+from kubeheft._server.reach import reads_one_object
+from kubeheft._server.rejections import accepted_fields
+from kubeheft._server.routes import has_watch_cache
+from kubeheft._server.sizes import format_bytes, parse_bytes
+from kubeheft._server.target import Target, load_target
+from kubeheft._server.versions import Server, describe_versions
+
+__all__ = [
+    "DEFAULT_PRESET",
+    "MOST_STARTS",
+    "PRESETS",
+    "Cluster",
+    "Collection",
+    "Cost",
+    "Estimate",
+    "Query",
+    "Range",
+    "Server",
+    "Surge",
+    "Target",
+    "accepted_fields",
+    "as_watch_list",
+    "describe_versions",
+    "estimate",
+    "format_bytes",
+    "has_watch_cache",
+    "key_of",
+    "load_target",
+    "parse_bytes",
+    "parse_url",
+    "queries_of",
+    "reads_one_object",
+    "starts_that_fit",
+    "surge",
+]

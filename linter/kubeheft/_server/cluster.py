@@ -1,0 +1,64 @@
+"""How many objects of each kind a cluster holds, and how large they are."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from kubeheft._api import find_resource
+from kubeheft._facts import Resource
+
+# opaque: mostly a few long strings. typed: a Go struct of many small fields. custom: nested maps, stored as JSON.
+Shape = Literal["opaque", "typed", "custom"]
+_OPAQUE = ("configmaps", "secrets", "controllerrevisions.apps")
+
+
+class Collection(Struct, frozen=True):
+    """All objects of one resource."""
+
+    count: int
+    json_bytes: int  # the mean of one object
+    stored_bytes: int
+    selectable_fields: tuple[str, ...] = ()  # those that a custom resource's definition declares
+
+
+class Cluster(Struct, frozen=True, kw_only=True):
+    name: str  # a preset's, or a profile's path
+    nodes: int
+    namespaces: int
+    collections: Mapping[str, Collection]  # by `key_of`
+    other_built_in: Collection
+    other_custom: Collection  # also stands for a resource that the code does not show
+    kube_version: str | None = None
+
+    def collection(self, resource: Resource | None) -> Collection:
+        if resource is None:
+            return self.other_custom
+        key = key_of(resource)
+        if key in self.collections:
+            return self.collections[key]
+        if shape_of(resource) != "custom":
+            return self.other_built_in
+        namesakes = (each for name, each in self.collections.items() if name.startswith(f"{key}."))
+        return next(namesakes, self.other_custom) if resource.group is None else self.other_custom
+
+
+def key_of(resource: Resource) -> str:
+    """The name of a resource in a profile: `pods`, `deployments.apps`."""
+    plural, group = resource.plural, resource.group
+    if known := find_resource(plural, group):
+        plural, group = known.plural, known.group
+    if not group or (plural, group) == ("events", "events.k8s.io"):  # two views of the same stored objects
+        return plural
+    return f"{plural}.{group}"
+
+
+def resource_of(key: str) -> Resource:
+    plural, _, group = key.partition(".")
+    return Resource(plural, group or None)
+
+
+def shape_of(resource: Resource | None) -> Shape:
+    if resource is None or not find_resource(resource.plural, resource.group):
+        return "custom"
+    return "opaque" if key_of(resource) in _OPAQUE else "typed"

@@ -1,0 +1,77 @@
+"""The price of one query on one server."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from kubeheft._server.cluster import Cluster
+from kubeheft._server.memory import constants, heap_bytes
+from kubeheft._server.query import Query
+from kubeheft._server.reach import DENSE, EVEN, SPARSE
+from kubeheft._server.rejections import rejection
+from kubeheft._server.routes import asked_limit
+from kubeheft._server.versions import Server
+from kubeheft._server.work import Work, work_of
+
+_REQUEST_OVERHEAD = 30_000  # authentication, filters and logging, whatever the response
+
+
+class Range(Struct, frozen=True):
+    low: int = 0
+    expected: int = 0
+    high: int = 0
+
+
+class Cost(Struct, frozen=True):
+    kube_version: str
+    served_by: Literal["etcd", "cache", "rejected"]
+    limit_honoured: bool | None = None  # None when there is no limit
+    etcd_bytes: int = 0
+    returned_bytes: int = 0
+    memory_bytes: Range = Range()  # allocated in all
+    held_bytes: int = 0  # live at one time
+    reason: str = ""  # why it is served this way, or rejected
+    pages: int = 1
+    objects_read: int = 0  # from etcd
+    objects_returned: int = 0
+
+    @property
+    def weight(self) -> int:
+        """The one figure that severity and "dearest" go by."""
+        return max(self.held_bytes, self.etcd_bytes)
+
+
+def price(query: Query, server: Server, cluster: Cluster) -> Cost:
+    if reason := rejection(query, server, cluster):
+        return Cost(server.version, "rejected", reason=reason)
+    work = work_of(query, server, cluster, EVEN)
+    sparse, dense = work, work
+    if query.namespace or query.field_selector or query.label_selector:
+        sparse, dense = (work_of(query, server, cluster, skew) for skew in (SPARSE, DENSE))
+    # A rare match makes a limited scan longer, so either skew can be the dearer one.
+    expected = _allocated(work)
+    outcomes = expected, _allocated(sparse), _allocated(dense)
+    below, above = constants().error
+    return Cost(
+        kube_version=server.version,
+        served_by=work.route.served_by,
+        limit_honoured=bool(work.route.limit) if asked_limit(query) else None,
+        etcd_bytes=round(work.etcd_bytes),
+        returned_bytes=round(work.returned_bytes),
+        memory_bytes=Range(round(min(outcomes) * below), round(expected), round(max(outcomes) * above)),
+        held_bytes=round(min(_held(work), expected)),
+        reason=work.route.reason,
+        pages=work.pages,
+        objects_read=round(work.objects_read),
+        objects_returned=round(work.objects_returned),
+    )
+
+
+def _allocated(work: Work) -> float:
+    return _REQUEST_OVERHEAD * work.pages + heap_bytes(work.allocated)
+
+
+def _held(work: Work) -> float:
+    """etcd's response is dropped before the encoding starts, so the two never add up."""
+    decoded = heap_bytes(load for load in work.held if load.stage == "decoded")
+    return max(heap_bytes(work.held), work.held_reading, work.held_reading / 2 + decoded)

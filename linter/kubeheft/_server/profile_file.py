@@ -1,0 +1,116 @@
+"""Reads a cluster profile."""
+
+import codecs
+import difflib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from kubeheft._api import RESOURCES
+from kubeheft._errors import InputError
+from kubeheft._server.cluster import Cluster, Collection, key_of, resource_of, shape_of
+from kubeheft._server.presets import DEFAULT_PRESET, preset
+from kubeheft._server.versions import parse_kube_versions
+
+SCHEMA = 1
+_LARGEST_FILE = 10_000_000
+_LARGEST_NUMBER = 10**12
+
+
+def read_profile(path: Path, name: str) -> Cluster:
+    try:
+        return _cluster(tomllib.loads(_read_text(path)), name)
+    except OSError as error:
+        raise InputError(f"{name}: cannot read the cluster profile: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError(f"{name}: the cluster profile is not UTF-8 text") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: the cluster profile is not valid TOML: {error}") from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _read_text(path: Path) -> str:
+    if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+        raise InputError("a cluster profile must be a regular file under 10 MB")
+    data = path.read_bytes()
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell redirects output
+    return data.decode("utf-16" if wide else "utf-8-sig")
+
+
+def _cluster(table: dict[str, Any], name: str) -> Cluster:
+    if not table:
+        raise InputError("the cluster profile is empty")
+    if table.get("schema", SCHEMA) != SCHEMA:
+        raise InputError(f"schema {table['schema']!r} is not one this kubeheft reads; it reads schema {SCHEMA}")
+    _check_keys(table, ("schema", "kube_version", "nodes", "namespaces", "resources"), "")
+    version = table.get("kube_version")
+    if version is not None:
+        if not isinstance(version, str):
+            raise InputError('kube_version must be a string in quotes, such as "1.30"')
+        parse_kube_versions(version)
+
+    default = preset(DEFAULT_PRESET)
+    entries = _entries(table.get("resources", {}))
+    for key in ("nodes", "namespaces"):
+        if key in table:
+            entries.setdefault(key, {}).setdefault("count", _number(table[key], key))
+    collections = dict(default.collections)
+    for key, entry in entries.items():
+        collections[key] = _collection(entry, default.collection(resource_of(key)), f"resources.{key}.")
+    nodes, namespaces = (int(table.get(key, collections[key].count)) for key in ("nodes", "namespaces"))
+    return replace(
+        default, name=name, nodes=nodes, namespaces=namespaces, collections=collections, kube_version=version
+    )
+
+
+def _entries(resources: object) -> dict[str, dict[str, Any]]:
+    if not isinstance(resources, dict):
+        raise InputError("resources must be a table, such as [resources.pods]")
+    entries = {}
+    for name, entry in resources.items():
+        if not isinstance(entry, dict):
+            raise InputError(f"resources.{name!r} must be a table with count and json_bytes")
+        if any(isinstance(value, dict) for value in entry.values()):
+            raise InputError(f'a resource name with dots needs quotes: [resources."plural.group"], at {name!r}')
+        resource = resource_of(name)
+        if not name.isprintable() or (resource.group is None and shape_of(resource) == "custom"):
+            hint = _near(name, (each.plural for each in RESOURCES)) or '; name a custom resource "plural.group"'
+            raise InputError(f"unknown resource {name!r}{hint}")
+        if key_of(resource) in entries:
+            raise InputError(f"resource {name!r} is given twice")
+        entries[key_of(resource)] = entry
+    return entries
+
+
+def _collection(entry: dict[str, Any], default: Collection, where: str) -> Collection:
+    _check_keys(entry, Collection.__struct_fields__, where)
+    fields = entry.get("selectable_fields", [])
+    if not isinstance(fields, list) or not all(isinstance(field, str) for field in fields):
+        raise InputError(f'{where}selectable_fields must be a list of strings, such as ["spec.nodeName"]')
+    given = {key: _number(value, where + key) for key, value in entry.items() if key != "selectable_fields"}
+    # One size alone gives the other, at the ratio that is usual for the kind.
+    ratio = default.stored_bytes / default.json_bytes
+    json_bytes = given.get("json_bytes", round(given.get("stored_bytes", default.stored_bytes) / ratio))
+    stored_bytes = given.get("stored_bytes", round(json_bytes * ratio))
+    selectable = tuple(field.removeprefix(".") for field in fields)
+    return Collection(given.get("count", default.count), json_bytes, stored_bytes, selectable)
+
+
+def _number(value: object, key: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= _LARGEST_NUMBER:
+        raise InputError(f"{key} must be a number from 0 to {_LARGEST_NUMBER:,}, not {value!r}")
+    return round(value)
+
+
+def _check_keys(table: dict[str, Any], known: tuple[str, ...], where: str) -> None:
+    for key in table:
+        if key not in known:
+            raise InputError(f"unknown key {where + key!r}{_near(key, known) or '; use ' + ', '.join(known)}")
+
+
+def _near(word: str, known: Iterable[str]) -> str:
+    return "".join(f"; did you mean {match!r}?" for match in difflib.get_close_matches(word, list(known), 1, 0.75))

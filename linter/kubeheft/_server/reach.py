@@ -1,0 +1,92 @@
+"""How many objects a query has to look at, and how many of them match."""
+
+from msgspec import Struct
+
+from kubeheft._facts import HOLE
+from kubeheft._server.cluster import Cluster
+from kubeheft._server.query import Query
+from kubeheft._server.selectors import Term, parse_fields, parse_labels
+from kubeheft._server.versions import Server
+
+# The share of objects that a term is assumed to match, as a profile holds no labels or field values.
+ONE_VALUE = 0.01
+HAS_LABEL = 0.1
+MOST = 0.9
+_USUAL_VALUES = {"Running", "Active", "Normal", "Always", "Opaque", "ClusterIP", "default-scheduler", "false"}
+_EVENTS_OF_ONE_OBJECT = 10
+
+
+class Skew(Struct, frozen=True):
+    """How far one namespace, node or selector may be from the even share."""
+
+    namespace: float = 1
+    node: float = 1
+    selector: float = 1
+
+
+EVEN = Skew()
+SPARSE = Skew(0.5, 0.5, 0.1)
+DENSE = Skew(3, 3, 10)
+
+
+class Reach(Struct, frozen=True):
+    in_scope: float  # what etcd has to read to answer in full
+    matching: float
+
+
+def reads_one_object(query: Query) -> bool:
+    """A get, or a list or watch whose `metadata.name` selector comes down to one key."""
+    if query.verb == "get":
+        return True
+    built_in = query.built_in
+    # Code that asks for a custom resource by name, with no namespace, is asking for a cluster-scoped one.
+    cluster_scoped = not built_in.namespaced if built_in else query.from_code
+    return _pins(query, "metadata.name") and (
+        cluster_scoped or bool(query.namespace) or _pins(query, "metadata.namespace")
+    )
+
+
+def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Reach:
+    count = cluster.collection(query.resource).count
+    if query.verb == "get":
+        return Reach(1, 1)
+    by_field = _pins(query, "metadata.namespace")
+    one_namespace = _part(count, skew.namespace / max(cluster.namespaces, 1))
+    eligible = one_namespace if query.namespace or by_field else count
+    narrowed = query.namespace or (server.has("namespace_selector_narrows") and not query.continue_token)
+    in_scope = eligible if narrowed else count
+    if reads_one_object(query) and (narrowed or not by_field):
+        in_scope = min(count, 1)
+
+    assumed, node, at_most = 1.0, 1.0, eligible
+    for term in parse_fields(query.field_selector):
+        if term.test != "in":
+            assumed *= ONE_VALUE if term.values[0] in _USUAL_VALUES else MOST
+        elif term.key in ("spec.nodeName", "spec.host") and term.values != ("",):
+            node = skew.node / max(cluster.nodes, 1)
+        elif term.key in ("metadata.name", "status.podIP", "spec.clusterIP"):
+            at_most = 1
+        elif term.key.endswith((".name", ".uid")):
+            at_most = min(at_most, _EVENTS_OF_ONE_OBJECT * skew.selector)
+        elif term.key != "metadata.namespace":
+            assumed = min(assumed, MOST if term.values[0] in _USUAL_VALUES else ONE_VALUE)
+    # Labels go together (app, component, instance), so the narrowest term stands for them all.
+    assumed = min([assumed, *map(_label_share, parse_labels(query.label_selector))])
+    if assumed < 1:
+        assumed = min(assumed * skew.selector, 1)
+    return Reach(in_scope, min(_part(eligible, assumed * node), at_most, in_scope))
+
+
+def _pins(query: Query, field: str) -> bool:
+    return any(term.key == field and term.test == "in" for term in parse_fields(query.field_selector))
+
+
+def _label_share(term: Term) -> float:
+    if term.key == HOLE or term.test == "in":
+        return ONE_VALUE * len(term.values)
+    return HAS_LABEL if term.test == "exists" else MOST
+
+
+def _part(count: float, share: float) -> float:
+    """Code asks for what it expects to find, so a part holds at least one object."""
+    return min(count, max(count * share, 1))

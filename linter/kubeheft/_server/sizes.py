@@ -1,0 +1,24 @@
+"""Byte counts as people write them."""
+
+import re
+
+from kubeheft._errors import InputError
+
+_UNITS = ("B", "kB", "MB", "GB", "TB", "PB")
+
+
+def format_bytes(count: float) -> str:
+    """Decimal units, with no more digits than an estimate deserves: "526 kB", "2.0 GB"."""
+    power = 0
+    while count >= 999.5 and power < len(_UNITS) - 1:
+        count, power = count / 1000, power + 1
+    return f"{count:.{1 if power and count < 9.95 else 0}f} {_UNITS[power]}"
+
+
+def parse_bytes(text: str) -> int:
+    """Read "500 MB", or a Kubernetes quantity such as "16Gi"."""
+    found = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?(?:([kmgtp])(i?))?b?", text.strip(), re.ASCII | re.IGNORECASE)
+    if not found:
+        raise InputError(f"cannot read the size {text!r}: write one such as 500MB or 16Gi")
+    power = "kmgtp".index(found[2].lower()) + 1 if found[2] else 0
+    return round(float(found[1]) * float(1024 if found[3] else 1000) ** power)
