@@ -4,23 +4,66 @@ from collections.abc import Collection, Sequence
 
 from kubeheft._facts import Fact
 from kubeheft._findings import Finding
-from kubeheft._rules.rule import Context, Example, Rule, Thresholds
+from kubeheft._rules.clients import client_per_call, etcd_client_own_logger, etcd_watch_starvation, unshared_etcd_client
+from kubeheft._rules.context import Context, Thresholds
+from kubeheft._rules.example import Example
+from kubeheft._rules.informers import (
+    duplicate_informer,
+    hidden_informer,
+    informer_options_overridden,
+    informer_without_watchlist,
+    unscoped_informer,
+)
+from kubeheft._rules.overlap import settle
+from kubeheft._rules.program import Program
+from kubeheft._rules.reads import (
+    events_from_etcd,
+    fetches_more_than_it_uses,
+    get_hits_etcd,
+    invalid_request,
+    limit_ignored,
+    limit_without_continue,
+    list_hits_etcd,
+    selector_scans_etcd,
+    unbounded_list,
+)
+from kubeheft._rules.repetition import (
+    list_polling,
+    request_per_item,
+    retry_without_backoff,
+    watch_restarts_from_scratch,
+)
+from kubeheft._rules.rule import Rule
 
 __all__ = ["RULES", "Context", "Example", "Rule", "Thresholds", "run_rules"]
 
-_NAMES = """KH101 list-hits-etcd KH102 limit-ignored KH103 selector-scans-etcd KH104 unbounded-list
-KH105 events-from-etcd KH106 invalid-request KH107 limit-without-continue KH108 fetches-more-than-it-uses
-KH109 get-hits-etcd KH201 request-per-item KH202 list-polling KH203 retry-without-backoff
-KH204 watch-restarts-from-scratch KH301 informer-without-watchlist KH302 unscoped-informer KH303 hidden-informer
-KH304 duplicate-informer KH305 informer-options-overridden KH401 unshared-etcd-client KH402 etcd-client-own-logger
-KH403 client-per-call KH404 etcd-watch-starvation""".split()  # noqa: SIM905
-
-RULES: tuple[Rule, ...] = tuple(
-    Rule(code=code, name=name, summary=name, explanation="", examples=(), references=(), default=code != "KH109")
-    for code, name in zip(_NAMES[::2], _NAMES[1::2], strict=True)
+RULES: tuple[Rule, ...] = (
+    list_hits_etcd.RULE,
+    limit_ignored.RULE,
+    selector_scans_etcd.RULE,
+    unbounded_list.RULE,
+    events_from_etcd.RULE,
+    invalid_request.RULE,
+    limit_without_continue.RULE,
+    fetches_more_than_it_uses.RULE,
+    get_hits_etcd.RULE,
+    request_per_item.RULE,
+    list_polling.RULE,
+    retry_without_backoff.RULE,
+    watch_restarts_from_scratch.RULE,
+    informer_without_watchlist.RULE,
+    unscoped_informer.RULE,
+    hidden_informer.RULE,
+    duplicate_informer.RULE,
+    informer_options_overridden.RULE,
+    unshared_etcd_client.RULE,
+    etcd_client_own_logger.RULE,
+    client_per_call.RULE,
+    etcd_watch_starvation.RULE,
 )
 
 
 def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
-    """The findings of the rules in `codes`, with one finding to a fault."""
-    return []
+    """The findings of the rules in `codes`, one to a call."""
+    program = Program(facts, context)
+    return settle(finding for rule in RULES if rule.code in codes for finding in rule.check(program))

@@ -1,46 +1,60 @@
-"""What a rule is, and what it is given."""
+"""What a rule is."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from kubeheft._facts import Language
+from kubeheft._facts import Place, Via
+from kubeheft._findings import Finding, Fix, Severity
+from kubeheft._rules.example import Example
+from kubeheft._rules.program import Program
+from kubeheft._rules.weight import Weighed
 
-if TYPE_CHECKING:
-    from kubeheft._server import Target
-
-
-class Thresholds(Struct, frozen=True):
-    """The weight, in bytes, from which a finding is a warning or an error."""
-
-    warning: int = 50_000_000
-    error: int = 1_000_000_000
+_PACKS = {"1": "reads", "2": "repetition", "3": "informers", "4": "clients"}
 
 
-class Context(Struct, frozen=True):
-    target: "Target"
-    thresholds: Thresholds = Thresholds()
-    replicas: Callable[[str], int] = lambda path: 1  # of the component that an absolute path belongs to
-
-
-class Example(Struct, frozen=True):
-    """A complete source file that the rule fires on, and the same file mended."""
-
-    language: Language
-    bad: str
-    good: str
-
-
-class Rule(Struct, frozen=True, kw_only=True):
+class Rule(Struct, frozen=True, kw_only=True, eq=False):
     code: str
     name: str
     summary: str  # one sentence
     explanation: str  # Markdown paragraphs
     examples: tuple[Example, ...]
     references: tuple[str, ...]  # URLs
+    check: Callable[[Program], Iterable[Finding]]
     default: bool = True  # False: runs only when selected by its full code or its name
 
     @property
     def pack(self) -> str:
-        return {"1": "reads", "2": "repetition", "3": "informers", "4": "clients"}[self.code[2]]
+        return _PACKS[self.code[2]]
+
+    def finding(
+        self,
+        place: Place,
+        severity: Severity,
+        message: str,
+        advice: str,
+        *,
+        weighed: Weighed | None = None,
+        via: Iterable[Via] = (),
+        versions: tuple[str, ...] = (),
+        fix: Fix | None = None,
+        module: str | None = None,
+    ) -> Finding:
+        """Without `versions`, it holds on those that `weighed` was priced for, or else on all."""
+        if weighed and weighed.replicas > 1:
+            message += f" (in each of {weighed.replicas:,} replicas)"
+        elsewhere = {(each.place.path, each.place.line): each for each in via}
+        elsewhere.pop((place.path, place.line), None)
+        return Finding(
+            code=self.code,
+            name=self.name,
+            severity=severity,
+            place=place,
+            message=message,
+            advice=advice,
+            cost=weighed.cost if weighed else None,
+            via=tuple(elsewhere.values()),
+            versions=versions or (weighed.versions if weighed else ()),
+            fix=fix,
+            module=module,
+        )

@@ -1,0 +1,1 @@
+"""KH4xx: how clients are built and shared."""

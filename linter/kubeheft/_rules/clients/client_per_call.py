@@ -1,0 +1,88 @@
+from collections.abc import Iterator
+
+from kubeheft._facts import KubeClient
+from kubeheft._findings import Finding, Severity
+from kubeheft._rules.example import Example
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import times
+from kubeheft._rules.wording import most_frequent, trail, when
+
+_OVERHEAD = {"discovery": "repeats API discovery", "connections": "opens new connections"}
+_ADVICE = "Build it once and share it. For several clusters or identities, keep one client for each in a map."
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for client in program.all(KubeClient):
+        repeat = most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request")
+        if not repeat or repeat.disjoint:
+            continue
+        message = f"A Kubernetes client is built {when(repeat)}, and each {_OVERHEAD[client.overhead]}"
+        steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1
+        severity: Severity = "warning" if client.overhead == "discovery" and steady else "note"
+        yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
+
+
+RULE: Rule = Rule(
+    code="KH403",
+    name="client-per-call",
+    summary="A Kubernetes client is built repeatedly, and each repeats discovery or opens new connections.",
+    explanation="""\
+A controller-runtime client with no shared mapper, or a dynamic Python client, asks the server which APIs exist before
+its first call. That is a warning in a handler, or on a timer of a minute or less.
+
+A Python `ApiClient`, or a Go config with its own `Dial` or `Proxy`, has its own connections, so each pays for a TLS
+handshake. That is a note. Plain `kubernetes.NewForConfig` shares connections across the process and is not
+reported.""",
+    examples=(
+        Example(
+            "go",
+            """
+type Reconciler struct{ remote *rest.Config }
+
+func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+    remote, err := client.New(r.remote, client.Options{})
+    if err != nil {
+        return ctrl.Result{}, err
+    }
+    return ctrl.Result{}, remote.Get(ctx, req.NamespacedName, &corev1.Service{})
+}
+""",
+            {
+                "remote *rest.Config }\n": """\
+remote client.Client }
+
+func NewReconciler(cfg *rest.Config) (*Reconciler, error) {
+    remote, err := client.New(cfg, client.Options{})
+    return &Reconciler{remote}, err
+}
+""",
+                """\
+    remote, err := client.New(r.remote, client.Options{})
+    if err != nil {
+        return ctrl.Result{}, err
+    }
+""": "",
+                "remote.Get": "r.remote.Get",
+            },
+        ),
+        Example(
+            "python",
+            """
+def report(name):
+    while True:
+        api = dynamic.DynamicClient(client.ApiClient())
+        print(api.resources.get(api_version="v1", kind="Node").get(name=name))
+        time.sleep(30)
+""",
+            {
+                "    while True:\n        api = dynamic.DynamicClient(client.ApiClient())\n": """\
+    api = dynamic.DynamicClient(client.ApiClient())
+    while True:
+"""
+            },
+        ),
+    ),
+    references=("https://github.com/crossplane-contrib/provider-kubernetes/pull/543",),
+    check=check,
+)

@@ -1,0 +1,63 @@
+"""The code that shows a rule at work. It is written without its imports, and shown and tested with them."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from kubeheft._facts import Language
+
+_GO_IMPORTS = {
+    "context": '"context"',
+    "fmt": '"fmt"',
+    "log": '"log"',
+    "os": '"os"',
+    "time": '"time"',
+    "clientv3": 'clientv3 "go.etcd.io/etcd/client/v3"',
+    "zap": '"go.uber.org/zap"',
+    "appsv1": 'appsv1 "k8s.io/api/apps/v1"',
+    "corev1": 'corev1 "k8s.io/api/core/v1"',
+    "metav1": 'metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"',
+    "runtime": '"k8s.io/apimachinery/pkg/runtime"',
+    "watch": '"k8s.io/apimachinery/pkg/watch"',
+    "informers": '"k8s.io/client-go/informers"',
+    "kubernetes": '"k8s.io/client-go/kubernetes"',
+    "listers": 'listers "k8s.io/client-go/listers/core/v1"',
+    "rest": '"k8s.io/client-go/rest"',
+    "cache": '"k8s.io/client-go/tools/cache"',
+    "ctrl": 'ctrl "sigs.k8s.io/controller-runtime"',
+    "client": '"sigs.k8s.io/controller-runtime/pkg/client"',
+}
+_PYTHON_MODULES = (("time",), ("etcd3", "kopf"))
+_KUBERNETES_MODULES = ("client", "dynamic", "informer", "watch")
+
+
+class Example(Struct, frozen=True):
+    language: Language
+    code: str
+    mend: Mapping[str, str]  # replacements that turn the bad code into the good
+    kube_version: str | None = None  # where the rule needs a narrower target than the default
+    etcd_version: str | None = None
+
+    @property
+    def bad(self) -> str:
+        return self._with_imports(self.code)
+
+    @property
+    def good(self) -> str:
+        code = self.code
+        for old, new in self.mend.items():
+            code = code.replace(old, new)
+        return self._with_imports(code)
+
+    def _with_imports(self, code: str) -> str:
+        used = set(re.findall(r'(?<![\w."])(\w+)\.\w', code))
+        if self.language == "go":
+            lines = [f"\t{line}\n" for name, line in _GO_IMPORTS.items() if name in used]
+            groups = ["".join(line for line in lines if ("." in line) == outside) for outside in (False, True)]
+            imports = "\n".join(filter(None, groups))
+            return f"package app\n\nimport (\n{imports})\n\n" + code.lstrip("\n").replace("    ", "\t")
+        groups = ["".join(f"import {name}\n" for name in names if name in used) for names in _PYTHON_MODULES]
+        if modules := [name for name in _KUBERNETES_MODULES if name in used]:
+            groups[-1] += f"from kubernetes import {', '.join(modules)}\n"
+        return "\n".join(filter(None, groups)) + "\n\n" + code.lstrip("\n")

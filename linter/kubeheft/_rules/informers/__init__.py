@@ -1,0 +1,1 @@
+"""KH3xx: informers and other list-and-watch caches."""

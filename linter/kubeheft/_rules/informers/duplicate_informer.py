@@ -1,0 +1,79 @@
+from collections.abc import Iterator
+
+from kubeheft._facts import Informer, Via
+from kubeheft._findings import Finding
+from kubeheft._rules.example import Example
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import times
+from kubeheft._rules.wording import collection, most_frequent, trail, when
+from kubeheft._server import format_bytes
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for informer in program.all(Informer):
+        repeat = most_frequent(informer.repeats, "item", "timer", "forever", "reconcile", "event", "request")
+        if repeat and repeat.disjoint:
+            repeat = None
+        if not repeat and not informer.twin:
+            continue
+        weighed = program.weigh(informer)
+        size = format_bytes(weighed.cost.returned_bytes)
+        if repeat and informer.resource:
+            message = f"An informer on {collection(informer)} is built {when(repeat)}, and each syncs afresh ({size})"
+        elif repeat:
+            message = f"An informer or its factory is built {when(repeat)}, and each syncs afresh"
+        else:
+            message = f"A second informer lists, watches and caches {collection(informer)} ({size})"
+        advice = "Build one at start-up and share it: an informer takes any number of handlers and readers."
+        via = [*informer.via, *trail(*filter(None, [repeat]))]
+        via += [Via(informer.twin, "the other informer")] if informer.twin else []
+        severity = weighed.severity(times(informer.repeats) if repeat else 1)
+        yield RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
+
+
+RULE: Rule = Rule(
+    code="KH304",
+    name="duplicate-informer",
+    summary="One program watches the same objects twice, or builds an informer factory again and again.",
+    explanation="""\
+A factory shares one informer for each resource, but two factories share nothing. Each extra informer is another full
+sync, another watch and another copy in memory. One that is built per call and never stopped is also a leak.
+
+Informers that differ in namespace or selector are not duplicates.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Start(cs kubernetes.Interface, zones, disks cache.ResourceEventHandler, stop <-chan struct{}) {
+    factory := informers.NewSharedInformerFactory(cs, 0)
+    factory.Core().V1().Nodes().Informer().AddEventHandler(zones)
+    other := informers.NewSharedInformerFactory(cs, 0)
+    other.Core().V1().Nodes().Informer().AddEventHandler(disks)
+    factory.Start(stop)
+    other.Start(stop)
+}
+""",
+            {
+                "    other := informers.NewSharedInformerFactory(cs, 0)\n    other": "    factory",
+                "    other.Start(stop)\n": "",
+            },
+        ),
+        Example(
+            "python",
+            """
+def start(on_zone, on_disk):
+    core = client.CoreV1Api()
+    nodes = informer.SharedInformer(core.list_node)
+    nodes.add_event_handler("MODIFIED", on_zone)
+    other = informer.SharedInformer(core.list_node)
+    other.add_event_handler("MODIFIED", on_disk)
+    nodes.start()
+    other.start()
+""",
+            {"    other = informer.SharedInformer(core.list_node)\n    other": "    nodes", "    other.start()\n": ""},
+        ),
+    ),
+    references=("https://pkg.go.dev/k8s.io/client-go/informers#SharedInformerFactory",),
+    check=check,
+)

@@ -1,0 +1,122 @@
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubeheft._facts import HOLE, UNSET, Informer, Override, Request
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import highest
+from kubeheft._rules.wording import collection, every, plural
+from kubeheft._server import format_bytes
+
+_PASS_ON = "Add your selectors to the options that the reflector passes in, and send those."
+_WORDS = {
+    "list-options-dropped": (
+        "This list drops the reflector's options, so each sync of {plural} loses its resourceVersion",
+        _PASS_ON,
+    ),
+    "watch-options-dropped": (
+        "This watch drops the reflector's options, so each reconnect replays the {plural} and misses deletions",
+        f"{_PASS_ON} With WatchListClient on, an informer that drops them never syncs.",
+    ),
+    "watch-version-overwritten": (
+        "The watch's resourceVersion is overwritten, so each reconnect replays the {plural} and misses deletions",
+        'Leave the resourceVersion of watches alone. To page the first list, clear it only when it is "0".',
+    ),
+}
+
+
+def check(program: Program) -> Iterator[Finding]:
+    overrides = program.all(Override)
+    watches = {_list_watch(each) for each in overrides if each.kind != "list-options-dropped"}
+    for override in overrides:
+        # A ListWatch that drops the options of both its calls has one fault.
+        if override.kind != "list-options-dropped" or _list_watch(override) not in watches:
+            yield _overridden(program, override)
+    for informer in program.all(Informer):
+        if informer.relist_period.state == "set" and all(map(_is_positive, informer.relist_period.values)):
+            yield _relisting(program, informer)
+
+
+def _list_watch(override: Override) -> tuple[object, ...]:
+    return override.place.path, override.place.function, override.resource
+
+
+def _overridden(program: Program, override: Override) -> Finding:
+    lists = override.kind == "list-options-dropped"
+    sent = Request(
+        place=override.place,
+        library=override.library,
+        verb="list" if lists else "watch",
+        resource=override.resource,
+        scope=override.scope,
+        options=override.options if lists else replace(override.options, resource_version=UNSET),
+    )
+    weighed = program.weigh(sent)
+    severity = weighed.severity() if lists else highest("warning", weighed.severity(1))
+    message, advice = (text.format(plural=plural(override)) for text in _WORDS[override.kind])
+    return RULE.finding(override.place, severity, message, advice, weighed=weighed, via=override.via)
+
+
+def _relisting(program: Program, informer: Informer) -> Finding:
+    weighed, period = program.weigh(informer), informer.relist_period.value
+    pace = every(float(period)) if period else "each period"
+    size = format_bytes(weighed.cost.returned_bytes)
+    message = f"This informer's resync lists {collection(informer)} again {pace} ({size})"
+    advice = "Leave resync_period at 0: the watch keeps the copy current. To revisit objects, loop over the local copy."
+    severity = weighed.severity(60 / float(period) if period else 1)
+    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=informer.via)
+
+
+def _is_positive(seconds: str) -> bool:
+    return seconds == HOLE or (seconds.replace(".", "", 1).isdecimal() and float(seconds) > 0)
+
+
+RULE: Rule = Rule(
+    code="KH305",
+    name="informer-options-overridden",
+    summary="A ListWatch or tweak function undoes the reflector's options, or an informer's resync lists again.",
+    explanation="""\
+A reflector passes each list and watch the resourceVersion to resume from, and asks for bookmarks. Code that sends fresh
+options in their place, or a tweak function that sets the resourceVersion (it runs for watches too), makes every
+reconnect replay all objects. Deletions in the gap are never delivered, so the cache keeps objects that are gone. That
+is a warning at any size. Dropping the options of the list alone is weighed by its cost.
+
+Clearing the resourceVersion only when it is "0", to get a paged first list, is fine.
+
+In Go a resync is local. In the Python `SharedInformer`, a `resync_period` repeats the full list.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Source(ctx context.Context, cs kubernetes.Interface, ns string) *cache.ListWatch {
+    return &cache.ListWatch{
+        ListFunc: func(opts metav1.ListOptions) (runtime.Object, error) {
+            opts.LabelSelector = "app=web"
+            return cs.CoreV1().Pods(ns).List(ctx, opts)
+        },
+        WatchFunc: func(opts metav1.ListOptions) (watch.Interface, error) {
+            opts = metav1.ListOptions{LabelSelector: "app=web"}
+            return cs.CoreV1().Pods(ns).Watch(ctx, opts)
+        },
+    }
+}
+""",
+            {'opts = metav1.ListOptions{LabelSelector: "app=web"}': 'opts.LabelSelector = "app=web"'},
+        ),
+        Example(
+            "python",
+            """
+def pods():
+    core = client.CoreV1Api()
+    return informer.SharedInformer(core.list_pod_for_all_namespaces, resync_period=60)
+""",
+            {", resync_period=60": ""},
+        ),
+    ),
+    references=(links.WATCHES, "https://github.com/kubernetes/kube-state-metrics/issues/1679"),
+    check=check,
+)

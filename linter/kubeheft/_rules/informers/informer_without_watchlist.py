@@ -1,0 +1,110 @@
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubeheft._facts import Informer, WatchListSetting
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import Weighed
+from kubeheft._rules.wording import collection, on
+from kubeheft._server import format_bytes
+
+_TURN_ON = {
+    "go": "Upgrade to client-go v0.35 (controller-runtime v0.23), or on v0.31-v0.34 set"
+    " KUBE_FEATURE_WatchListClient=true in the program's environment",
+    "python": "With kopf 1.45 or later, set settings.watching.initial_streaming = True at startup",
+}
+_SWITCH = {"go": ("WatchListClient", "client-go"), "python": ("initial_streaming", "kopf")}
+
+
+def check(program: Program) -> Iterator[Finding]:
+    versions = program.target.versions_with("watch_list")
+    modules: dict[str, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
+    for informer in program.all(Informer) if versions else ():
+        if (setting := informer.watch_list) and not setting.enabled:
+            modules[setting.module].append((informer, setting, program.weigh(informer).on(versions)))
+    for informers in modules.values():
+        informers.sort(key=lambda each: (-each[2].weight, each[0].place))
+        yield _finding(program, *informers[0])
+
+
+def _finding(program: Program, informer: Informer, setting: WatchListSetting, weighed: Weighed) -> Finding:
+    switch, library = _SWITCH[informer.library.language]
+    step = _TURN_ON[informer.library.language]
+    if setting.explicit:
+        state, step = "is switched off", "Unless a proxy or an aggregated API needs it off, switch it back on"
+    elif setting.enabled is None:
+        state = f"may be off (the {library} version is not known)"
+    else:
+        state = f"is off in {library} {setting.library_version}" if setting.library_version else "is off"
+    size = format_bytes(weighed.cost.returned_bytes)
+    message = f"{switch} {state}, so this informer on {collection(informer)} syncs with one list ({size})"
+    streamed = program.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
+    advice = (
+        f"{step}. The sync is then streamed {on(weighed)}: {format_bytes(streamed.cost.held_bytes)} held in place of"
+        f" {format_bytes(weighed.cost.held_bytes)}. This covers every informer in the module.\n"
+        "Test it first with any fake client or proxy: one that sends no final bookmark never syncs."
+    )
+    severity = "note" if setting.enabled is None else weighed.severity()
+    via = [*informer.via, *filter(None, [setting.decided_at])]
+    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via, module=setting.module)
+
+
+RULE: Rule = Rule(
+    code="KH301",
+    name="informer-without-watchlist",
+    summary="A module's informers fetch their first copy as one list, where the server could stream it.",
+    explanation="""\
+A classic informer starts with a list at resourceVersion "0", which comes back in one piece. When many replicas restart
+together, kube-apiserver holds one such reply for each. With WatchListClient the informer opens a watch that sends the
+objects one at a time, and falls back to a list on a server that cannot.
+
+Servers have WatchList by default on 1.32 and from 1.34, over etcd 3.4.31, 3.5.13 or later. client-go uses it by default
+from v0.35, and controller-runtime from v0.23. kubeheft reads the version from go.mod, and looks for the switch in code,
+manifests, Helm charts and Dockerfiles. For kopf the switch is `settings.watching.initial_streaming`.
+
+There is one finding for each module, on its dearest informer. It is a note when the library's version is not known,
+and there is none when no target version has WatchList.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Pods(cs kubernetes.Interface) cache.SharedIndexInformer {
+    return informers.NewSharedInformerFactory(cs, 0).Core().V1().Pods().Informer()
+}
+""",
+            {
+                "func Pods": """\
+// Or upgrade client-go to v0.35, or set this in the Deployment.
+func init() {
+    os.Setenv("KUBE_FEATURE_WatchListClient", "true")
+}
+
+func Pods"""
+            },
+        ),
+        Example(
+            "python",
+            """
+@kopf.on.event("pods")
+def on_pod(name, **_):
+    print(name)
+""",
+            {
+                "@kopf.on.event": """\
+@kopf.on.startup()
+def configure(settings, **_):
+    settings.watching.initial_streaming = True
+
+
+@kopf.on.event"""
+            },
+        ),
+    ),
+    references=(links.WATCH_LIST, f"{links.API_CONCEPTS}#streaming-lists"),
+    check=check,
+)

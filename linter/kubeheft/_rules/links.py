@@ -1,0 +1,11 @@
+"""The pages that several rules refer to."""
+
+API_CONCEPTS = "https://kubernetes.io/docs/reference/using-api/api-concepts/"
+VERSIONS = f"{API_CONCEPTS}#semantics-for-get-and-list"
+PAGING = f"{API_CONCEPTS}#retrieving-large-results-sets-in-chunks"
+WATCHES = f"{API_CONCEPTS}#efficient-detection-of-changes"
+FIELD_SELECTORS = "https://kubernetes.io/docs/concepts/overview/working-with-objects/field-selectors/"
+CONSISTENT_READS = "https://github.com/kubernetes/enhancements/issues/2340"
+WATCH_LIST = "https://github.com/kubernetes/enhancements/issues/3157"
+STALE_READS = "https://github.com/kubernetes/kubernetes/issues/59848"
+ETCD_CLIENT = "https://pkg.go.dev/go.etcd.io/etcd/client/v3"

@@ -1,0 +1,1 @@
+"""KH1xx: what one read costs."""

@@ -1,0 +1,160 @@
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubeheft._facts import HOLE, UNSET, Option, Request, Via, Waste
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_lookup
+from kubeheft._rules.options import never_limited, never_selects
+from kubeheft._rules.program import Program
+from kubeheft._rules.remedies import Remedy, follow_up
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.wording import collection, plural
+from kubeheft._server import accepted_fields, format_bytes, queries_of
+
+_USES = {
+    "count": "counted",
+    "name": "searched for one name",
+    "label": "filtered by label",
+    "field": "filtered by {key}",
+    "namespace": "filtered by namespace",
+}
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for request, weighed in program.live("list"):
+        waste = request.waste
+        if waste is None or is_lookup(weighed) or (remedy := remedy_for(program, request, waste)) is None:
+            continue
+        size, whole = weighed.cost.returned_bytes, never_selects(request.options)
+        # Where a selector has narrowed the reply already, the scan behind it is another rule's matter.
+        severity = weighed.severity() if whole else weighed.thresholds.severity(size * weighed.replicas)
+        fetched = collection(request) if whole else f"the selected {plural(request)}"
+        message = f"This list of {fetched} ({format_bytes(size)}) is only {_USES[waste.kind].format(key=waste.key)}"
+        advice = remedy.step + follow_up(program, remedy.request, severity)
+        via = [*request.via, Via(waste.place, "the result is used here")]
+        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+
+
+def remedy_for(program: Program, request: Request, waste: Waste) -> Remedy | None:
+    """None where the server or the library cannot do the work, or may be doing it already."""
+    query = queries_of(request)[0]
+    spans_namespaces = request.scope == "cluster" and (not query.built_in or query.built_in.namespaced)
+    match waste.kind:
+        case "count":
+            return _count(request)
+        case "namespace" if spans_namespaces:
+            return Remedy("List that namespace alone.", replace(request, scope="namespace"))
+        case "name" if not spans_namespaces and not request.options.field_selector.unknown:
+            return Remedy("Get the object by its name, which reads one key.", replace(request, verb="get"))
+        case "name":
+            return _select(request, "field_selector", "metadata.name")
+        case "field" if _is_selectable(program, request, waste.key):
+            return _select(request, "field_selector", waste.key)
+        case "label":
+            return _select(request, "label_selector", waste.key)
+    return None
+
+
+def _count(request: Request) -> Remedy | None:
+    options, library = request.options, request.library
+    if request.metadata_only or not never_limited(options):
+        return None
+    probe = replace(request, options=replace(options, limit=Option(("1",)), resource_version=UNSET))
+    unversioned = " and no resourceVersion" if options.resource_version.values else ""
+    if never_selects(options) and library.paging:
+        return Remedy(f"Send a limit of 1{unversioned}, and add the reply's remainingItemCount.", probe)
+    # With a selector the server does not count what remains.
+    if library.metadata_only:
+        return Remedy(f"Ask for metadata only with {library.metadata_only}.", replace(request, metadata_only=True))
+    if library.paging:
+        return Remedy(f"If you only need to know whether there are any, send a limit of 1{unversioned}.", probe)
+    return None
+
+
+def _select(request: Request, name: str, key: str) -> Remedy | None:
+    selector: Option = getattr(request.options, name)
+    spelling = getattr(request.library, name)
+    if not spelling or selector.unknown or any(each == HOLE or (key and key in each) for each in selector.values):
+        return None
+    term = f"{key or HOLE}={HOLE}"
+    narrower = Option(tuple(f"{value},{term}" for value in selector.values) or (term,))
+    subject = key if key and HOLE not in key else "that label"
+    after = replace(request, options=replace(request.options, **{name: narrower}))
+    return Remedy(f"Let the server select on {subject}, with {spelling}.", after)
+
+
+def _is_selectable(program: Program, request: Request, field: str) -> bool:
+    resource, target = request.resource, program.target
+    return resource is not None and all(
+        field in accepted_fields(resource, server, target.cluster) for server in target.servers
+    )
+
+
+RULE: Rule = Rule(
+    code="KH108",
+    name="fetches-more-than-it-uses",
+    summary="A list is only counted, searched for one name, or filtered in a way that the server could have done.",
+    explanation="""\
+Each object that the client throws away was still encoded, sent and decoded. Ask for what is used:
+
+| The result is only | Send |
+|---|---|
+| searched for one name | a get |
+| filtered by namespace | a list of that namespace |
+| filtered by a label or a field | a selector |
+| counted | a limit of 1, and add `remainingItemCount`; with a selector, a metadata-only list |
+
+A field is reported only when every target version can select on it. A selector shrinks the reply but not a read of
+etcd (see KH103), so the advice says when another step is needed.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Find(ctx context.Context, cs kubernetes.Interface, ns, name string) (*corev1.Pod, error) {
+    pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{})
+    if err != nil {
+        return nil, err
+    }
+    for _, pod := range pods.Items {
+        if pod.Name == name {
+            return &pod, nil
+        }
+    }
+    return nil, fmt.Errorf("no pod %s", name)
+}
+""",
+            {
+                """\
+    pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{})
+    if err != nil {
+        return nil, err
+    }
+    for _, pod := range pods.Items {
+        if pod.Name == name {
+            return &pod, nil
+        }
+    }
+    return nil, fmt.Errorf("no pod %s", name)
+""": "    return cs.CoreV1().Pods(ns).Get(ctx, name, metav1.GetOptions{})\n"
+            },
+        ),
+        Example(
+            "python",
+            """
+def count_pods():
+    return len(client.CoreV1Api().list_pod_for_all_namespaces().items)
+""",
+            {
+                "    return len(client.CoreV1Api().list_pod_for_all_namespaces().items)\n": """\
+    page = client.CoreV1Api().list_pod_for_all_namespaces(limit=1)
+    return len(page.items) + (page.metadata.remaining_item_count or 0)
+"""
+            },
+        ),
+    ),
+    references=(links.FIELD_SELECTORS, links.PAGING),
+    check=check,
+)

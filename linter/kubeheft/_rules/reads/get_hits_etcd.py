@@ -1,0 +1,83 @@
+from collections.abc import Iterator
+
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import times
+from kubeheft._rules.wording import most_frequent, plural, trail, when
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for request, weighed in program.live("get"):
+        repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event", "request")
+        if not repeat or request.options.resource_version.state != "unset" or not weighed.etcd_versions:
+            continue
+        library, lines = request.library, []
+        if request.feeds_write:
+            lines.append("The result feeds a write, so a fresh read may be what it needs.")
+        if library.informer:
+            lines.append(f"Read it from a local copy, kept with {library.informer}, which may lag behind the server.")
+        if library.any_version_get and not request.feeds_write and not is_events(request):
+            lines.append(f"{library.any_version_get} reads from the watch cache, but the data may be stale.")
+        advice = "\n".join(lines) or "Keep the object between uses, or fetch it less often."
+        message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}"
+        severity, via = weighed.severity(times(request.repeats)), [*request.via, *trail(repeat)]
+        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+
+
+RULE: Rule = Rule(
+    code="KH109",
+    name="get-hits-etcd",
+    summary="A get with no resourceVersion is on a repeated path, and each one reads etcd.",
+    explanation="""\
+A get with no resourceVersion is a quorum read of one key on every version. One is cheap. Thousands of agents or a busy
+work queue make it a steady load on etcd, where a lister would cost nothing.
+
+A fresh read is often deliberate, above all before an update, so this rule is off by default.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Report(ctx context.Context, cs kubernetes.Interface, name string) {
+    for range time.Tick(time.Second) {
+        if node, err := cs.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{}); err == nil {
+            fmt.Println(node.Status.Conditions)
+        }
+    }
+}
+""",
+            {
+                "ctx context.Context, cs kubernetes.Interface": "nodes listers.NodeLister",
+                "cs.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})": "nodes.Get(name)",
+            },
+        ),
+        Example(
+            "python",
+            """
+def report(name):
+    core = client.CoreV1Api()
+    while True:
+        print(core.read_node(name).status.conditions)
+        time.sleep(1)
+""",
+            {
+                """\
+    while True:
+        print(core.read_node(name).status.conditions)
+        time.sleep(1)
+""": """\
+    only = f"metadata.name={name}"
+    for change in watch.Watch().stream(core.list_node, field_selector=only, allow_watch_bookmarks=True):
+        if change["type"] != "BOOKMARK":
+            print(change["object"].status.conditions)
+"""
+            },
+        ),
+    ),
+    references=(links.VERSIONS,),
+    check=check,
+    default=False,
+)

@@ -1,0 +1,153 @@
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubeheft._facts import UNSET, Informer, Request
+from kubeheft._findings import Finding, Fix, rank
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events, is_faulty, is_lookup
+from kubeheft._rules.fixes import drop_version
+from kubeheft._rules.options import ANY_VERSION, always_limited, always_selects
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import Weighed
+from kubeheft._rules.wording import collection
+from kubeheft._server import describe_versions, format_bytes
+
+_REFLECTOR_LIMIT = ("500",)
+
+
+def check(program: Program) -> Iterator[Finding]:
+    lists = [request for request in program.all(Request) if request.verb == "list" and ignores_limit(request)]
+    inside = [request for request in lists if request.source == "informer" and not request.default_limit]
+    tweaked = [each for each in program.all(Informer) if _has_own_limit(each, inside) and ignores_limit(each)]
+    facts: list[Request | Informer] = [*(each for each in lists if each.source == "live"), *inside, *tweaked]
+    for fact in facts:
+        weighed = program.weigh(_classic(fact))
+        if weighed.rejected or is_lookup(weighed):
+            continue
+        size = format_bytes(weighed.cost.returned_bytes)
+        reply = "every match comes" if always_selects(fact.options) else f"{collection(fact)} come"
+        message = f'The limit is ignored beside resourceVersion "0": {reply} back at once ({size})'
+        advice = _advice(program, fact, weighed)
+        fix = fix_for(program, fact) if isinstance(fact, Request) else None
+        yield RULE.finding(fact.place, weighed.severity(), message, advice, weighed=weighed, via=fact.via, fix=fix)
+
+
+def ignores_limit(fact: Request | Informer) -> bool:
+    version = fact.options.resource_version
+    # A paging loop that clears the "0" after its first page has lost the limit by then.
+    walks = isinstance(fact, Request) and fact.source == "live" and bool(fact.paged)
+    sends_zero = version.value == "0" or (walks and version.values == ("0",) and not version.unknown)
+    return sends_zero and always_limited(fact.options) and not is_events(fact)
+
+
+def fix_for(program: Program, request: Request) -> Fix | None:
+    if _paging_is_worse(program, request):
+        return None
+    return drop_version(program, request, request.options.resource_version.written_at)
+
+
+def _has_own_limit(informer: Informer, reported: list[Request]) -> bool:
+    limit = informer.options.limit
+    if limit.values == _REFLECTOR_LIMIT and not limit.written_at:
+        return False
+    return not any(each.options.limit == limit and each.resource in (informer.resource, None) for each in reported)
+
+
+def _classic(fact: Request | Informer) -> Request | Informer:
+    fact = replace(fact, options=replace(fact.options, resource_version=ANY_VERSION, continue_token=UNSET))
+    return replace(fact, watch_list=None) if isinstance(fact, Informer) else fact
+
+
+def _paged(fact: Request | Informer) -> Request:
+    options = replace(fact.options, resource_version=UNSET, resource_version_match=UNSET)
+    return Request(
+        place=fact.place,
+        library=fact.library,
+        verb="list",
+        resource=fact.resource,
+        scope=fact.scope,
+        options=options,
+        encoding=fact.encoding,
+        metadata_only=fact.metadata_only,
+        paged=True,
+    )
+
+
+def _paging_is_worse(program: Program, fact: Request | Informer) -> bool:
+    """As with a rare selector, where pages trade a small reply from the cache for a scan of etcd."""
+    paged = program.weigh(_paged(fact))
+    now = rank(program.weigh(_classic(fact)).severity())
+    return is_faulty(_paged(fact), paged) and rank(paged.severity()) >= max(now, rank("warning"))
+
+
+def _advice(program: Program, fact: Request | Informer, weighed: Weighed) -> str:
+    paged = program.weigh(_paged(fact))
+    etcd = f"{format_bytes(paged.cost.etcd_bytes)} from etcd on {describe_versions(paged.etcd_versions)}"
+    if _paging_is_worse(program, fact):
+        return f'Remove the limit, which does nothing, and ask for less. Without the "0", pages would read {etcd}.'
+    step = 'Drop resourceVersion "0"'
+    if isinstance(fact, Informer) or fact.source == "informer":
+        step = 'Clear the resourceVersion when it is "0", and only then'
+    elif not fact.paged and fact.options.limit.value != "1":
+        step += f" and follow the continue token with {fact.library.paging}" if fact.library.paging else ""
+    advice = f"{step}: {format_bytes(paged.cost.held_bytes)} held at a time"
+    advice += f", though the pages read {etcd}." if paged.etcd_versions else "."
+    if weighed.severity() == "note":
+        advice = f"Remove the limit if one reply of this size will do.\nOtherwise, {advice[0].lower()}{advice[1:]}"
+    return advice
+
+
+RULE: Rule = Rule(
+    code="KH102",
+    name="limit-ignored",
+    summary='A limit is sent with resourceVersion "0", so the whole collection comes back.',
+    explanation="""\
+The watch cache answers resourceVersion "0" in one piece on every version, whatever the limit. The code looks paged,
+the server reports no error, and there is never a second page.
+
+A reflector's first list carries "0", so a limit set in a ListWatch or a tweak function is ignored too. The reflector's
+own default limit is not reported, and neither are Events, which have no cache and do honour the limit.""",
+    examples=(
+        Example(
+            "go",
+            """
+func EachPod(ctx context.Context, cs kubernetes.Interface, visit func(corev1.Pod)) error {
+    opts := metav1.ListOptions{ResourceVersion: "0", Limit: 500}
+    for {
+        page, err := cs.CoreV1().Pods("").List(ctx, opts)
+        if err != nil {
+            return err
+        }
+        for _, pod := range page.Items {
+            visit(pod)
+        }
+        if page.Continue == "" {
+            return nil
+        }
+        opts.Continue = page.Continue
+    }
+}
+""",
+            {'ResourceVersion: "0", ': ""},
+        ),
+        Example(
+            "python",
+            """
+def each_pod():
+    core, token = client.CoreV1Api(), None
+    while True:
+        page = core.list_pod_for_all_namespaces(resource_version="0", limit=500, _continue=token)
+        yield from page.items
+        token = page.metadata._continue
+        if not token:
+            return
+""",
+            {'resource_version="0", ': ""},
+        ),
+    ),
+    references=(links.VERSIONS, links.PAGING, "https://github.com/kubernetes/kubernetes/issues/59684"),
+    check=check,
+)

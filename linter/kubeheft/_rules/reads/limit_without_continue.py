@@ -1,0 +1,102 @@
+from collections.abc import Iterator
+
+from kubeheft._findings import Finding, Severity
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events, is_lookup
+from kubeheft._rules.options import always_limited
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.wording import plural
+
+_LARGEST_PROBE = 2  # "is there one?" and "is there exactly one?"
+_SMALLEST_PAGE = 20  # a smaller limit is more often a sample than a page
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for request, weighed in program.live("list"):
+        options = request.options
+        if request.paged is not False or options.continue_token.state != "unset" or not always_limited(options):
+            continue
+        ignored = "0" in options.resource_version.values and not is_events(request)
+        sizes = [int(size) for size in options.limit.values if size.isdecimal()]
+        if ignored or is_lookup(weighed) or (sizes and max(sizes) <= _LARGEST_PROBE):
+            continue
+        first = f"the first {max(sizes)}" if sizes else "the first page"
+        message = f"The continue token is never followed, so {plural(request)} after {first} are silently left out"
+        how = f" with {request.library.paging}" if request.library.paging else ""
+        advice = f"Ask for the next page until the token is empty{how}. If a sample is all you want, suppress this."
+        severity: Severity = "warning" if max(sizes, default=0) >= _SMALLEST_PAGE else "note"
+        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
+
+
+RULE: Rule = Rule(
+    code="KH107",
+    name="limit-without-continue",
+    summary="A page size is sent but the continue token is never followed, so results are cut off.",
+    explanation="""\
+`limit` is a page size. The server returns one page and a token for the next, and code that ignores the token works
+until the collection outgrows the page. Then it misses objects, with no error.
+
+This is a fault of correctness, so it is a warning whatever it costs. A limit under 20, or one that is only known at run
+time, may be meant as a sample and is a note. A probe with a limit of 1 or 2 is not reported.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Audit(ctx context.Context, cs kubernetes.Interface, audit func([]appsv1.Deployment)) error {
+    opts := metav1.ListOptions{Limit: 250}
+    page, err := cs.AppsV1().Deployments("").List(ctx, opts)
+    if err != nil {
+        return err
+    }
+    audit(page.Items)
+    return nil
+}
+""",
+            {
+                """\
+    page, err := cs.AppsV1().Deployments("").List(ctx, opts)
+    if err != nil {
+        return err
+    }
+    audit(page.Items)
+    return nil
+""": """\
+    for {
+        page, err := cs.AppsV1().Deployments("").List(ctx, opts)
+        if err != nil {
+            return err
+        }
+        audit(page.Items)
+        if page.Continue == "" {
+            return nil
+        }
+        opts.Continue = page.Continue
+    }
+"""
+            },
+        ),
+        Example(
+            "python",
+            """
+def deployments():
+    apps = client.AppsV1Api()
+    yield from apps.list_deployment_for_all_namespaces(limit=250).items
+""",
+            {
+                "    yield from apps.list_deployment_for_all_namespaces(limit=250).items\n": """\
+    token = None
+    while True:
+        page = apps.list_deployment_for_all_namespaces(limit=250, _continue=token)
+        yield from page.items
+        token = page.metadata._continue
+        if not token:
+            return
+"""
+            },
+        ),
+    ),
+    references=(links.PAGING,),
+    check=check,
+)

@@ -1,0 +1,96 @@
+from collections.abc import Iterator
+
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_unbounded
+from kubeheft._rules.program import Program
+from kubeheft._rules.remedies import advise
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.wording import collection
+from kubeheft._server import format_bytes
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for request, weighed in program.live("list"):
+        if is_unbounded(request, weighed):
+            size, severity = format_bytes(weighed.cost.returned_bytes), weighed.severity()
+            message = f"Listing {collection(request)} with no limit or selector returns {size} in one reply"
+            advice = advise(program, request, severity)
+            yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
+
+
+RULE: Rule = Rule(
+    code="KH104",
+    name="unbounded-list",
+    summary="A large list with no paging or selector comes from the watch cache in one reply.",
+    explanation="""\
+The watch cache spares etcd, not the reply. Up to 1.32 kube-apiserver builds the whole body in memory and holds it until
+the client has read it. From 1.33 it streams the body, but the client still holds it all, and the request is cut off
+after a minute.
+
+Page the list, or ask for less. From 1.34 the cache serves every page; before that, later pages come from etcd.
+
+The rule applies where every target version serves the list from the cache. Otherwise it is KH101.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Backup(ctx context.Context, cs kubernetes.Interface, save func([]corev1.Secret)) error {
+    all, err := cs.CoreV1().Secrets("").List(ctx, metav1.ListOptions{})
+    if err != nil {
+        return err
+    }
+    save(all.Items)
+    return nil
+}
+""",
+            {
+                """\
+    all, err := cs.CoreV1().Secrets("").List(ctx, metav1.ListOptions{})
+    if err != nil {
+        return err
+    }
+    save(all.Items)
+    return nil
+""": """\
+    opts := metav1.ListOptions{Limit: 500}
+    for {
+        page, err := cs.CoreV1().Secrets("").List(ctx, opts)
+        if err != nil {
+            return err
+        }
+        save(page.Items)
+        if page.Continue == "" {
+            return nil
+        }
+        opts.Continue = page.Continue
+    }
+"""
+            },
+            kube_version="1.34",
+        ),
+        Example(
+            "python",
+            """
+def backup(save):
+    core = client.CoreV1Api()
+    save(core.list_secret_for_all_namespaces().items)
+""",
+            {
+                "    save(core.list_secret_for_all_namespaces().items)\n": """\
+    token = None
+    while True:
+        page = core.list_secret_for_all_namespaces(limit=500, _continue=token)
+        save(page.items)
+        token = page.metadata._continue
+        if not token:
+            return
+"""
+            },
+            kube_version="1.34",
+        ),
+    ),
+    references=(links.PAGING, "https://github.com/kubernetes/enhancements/issues/5116"),
+    check=check,
+)

@@ -1,0 +1,80 @@
+"""The rules as Markdown. `python -m kubeheft._rules.reference > docs/rules.md` writes the manual's page."""
+
+from kubeheft._rules import RULES, Rule, Thresholds
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE
+from kubeheft._rules.weight import ITEMS, REPLY_SHARE, RUNS_A_MINUTE
+from kubeheft._server import format_bytes
+
+_LANGUAGES = {"go": "Go", "python": "Python"}
+
+
+def describe(rule: Rule) -> str:
+    parts = [f"## {rule.code} {rule.name}", rule.summary]
+    if not rule.default:
+        parts.append(f"Off unless selected by its code or name: `--select {rule.code}`.")
+    parts += [rule.explanation, *map(_example, rule.examples)]
+    parts += ["References:", "\n".join(f"- <{url}>" for url in rule.references)]
+    return "\n\n".join(parts) + "\n"
+
+
+def manual() -> str:
+    rows = (f"| [{rule.code}](#{rule.code.lower()}-{rule.name}) | {rule.name} | {rule.summary} |" for rule in RULES)
+    head = "# Rules\n\n<!-- Generated: python -m kubeheft._rules.reference > docs/rules.md -->\n"
+    table = "\n".join(["| Code | Name | Fires when |", "|---|---|---|", *rows, ""])
+    return "\n".join([head, table, _severity(), *map(describe, RULES)])
+
+
+def _example(example: Example) -> str:
+    flags = [("--kube-version", example.kube_version), ("--etcd-version", example.etcd_version)]
+    given = "".join(f", with `{flag} {value}`" for flag, value in flags if value)
+    language = example.language
+    return (
+        f"Reported in {_LANGUAGES[language]}{given}:\n\n```{language}\n{example.bad}```\n\n"
+        f"Instead:\n\n```{language}\n{example.good}```"
+    )
+
+
+def _severity() -> str:
+    default = Thresholds()
+    in_cluster, in_namespace = (default.warning * share for share in (LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE))
+    return f"""\
+## Severity
+
+A finding is a **warning** from a weight of {format_bytes(default.warning)} and an **error** from \
+{format_bytes(default.error)}. Below that it is a note, which does
+not fail a run. Both thresholds can be changed in the settings. The weight is taken on the dearest target version, is
+multiplied by the replicas of the component, and is the largest of:
+
+| Figure | Counts for |
+|---|---|
+| bytes held by kube-apiserver | every request |
+| bytes read from etcd | a request that is not paged |
+| 1/{REPLY_SHARE} of one reply | a list, as the client holds even a streamed reply whole |
+| the whole collection | an informer that is too wide or doubled (KH302 to KH304), and a watch that replays it |
+| bytes read or returned, times the repeats | the rules about repetition, and KH105, KH106 and KH109 |
+
+Repeats are counted over a minute where the period is known. Otherwise a loop is taken to have {ITEMS} items, and a \
+handler
+to run {RUNS_A_MINUTE} times. A resource that the code does not show is priced as a typical custom resource, and a \
+namespace that it
+does not show as one namespace.
+
+A reply is large enough for KH104 from {format_bytes(in_cluster)} across the cluster or \
+{format_bytes(in_namespace)} in one namespace. A kind is heavy
+enough for KH303 from {format_bytes(in_namespace)}. These scale with the warning threshold. Faults of correctness \
+(KH106, KH107, KH305),
+tight retries (KH203) and the rules about clients do not go by size alone; each says how it is graded.
+
+## One finding for a call
+
+Where several selected rules match one call, the gravest is reported, and among equals the one whose cure settles the
+others: a list in a loop is KH201 before it is KH103. KH301 and KH402 may stand beside another finding.
+
+An option that kubeheft cannot follow, or that some path sets properly, raises no finding. Neither does a read that may
+be served by a local cache.
+"""
+
+
+if __name__ == "__main__":
+    print(manual(), end="")

@@ -1,0 +1,1 @@
+"""KH2xx: reads that are sent again and again."""

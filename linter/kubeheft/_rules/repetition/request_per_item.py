@@ -1,0 +1,116 @@
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubeheft._facts import Request
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.program import Program
+from kubeheft._rules.remedies import follow_up
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import Weighed, times
+from kubeheft._rules.wording import collection, most_frequent, plural, trail
+from kubeheft._server import describe_versions, format_bytes
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for request, weighed in program.live("list", "watch"):
+        repeat = most_frequent(request.repeats, "item")
+        if repeat is None:
+            continue
+        via = [*request.via, *trail(repeat)]
+        if not repeat.disjoint:
+            severity = weighed.severity(times(request.repeats))
+            advice = (
+                f"{request.verb.capitalize()} once, outside the loop, for all the items, and look each up in a map."
+            )
+            advice += follow_up(program, replace(request, repeats=()), severity)
+            yield RULE.finding(request.place, severity, _message(request, weighed), advice, weighed=weighed, via=via)
+        elif request.resource and request.scope == "namespace" and not request.namespace:
+            message = f"One {request.verb} of {plural(request)} is sent for each namespace in a loop"
+            advice = "Nothing is read twice. If the loop covers most namespaces, one paged list needs fewer requests."
+            yield RULE.finding(request.place, "note", message, advice, weighed=weighed, via=via)
+
+
+def _message(request: Request, weighed: Weighed) -> str:
+    each = f"returns {format_bytes(weighed.cost.returned_bytes)}"
+    if weighed.cost.etcd_bytes:
+        each = f"reads {format_bytes(weighed.cost.etcd_bytes)} from etcd on {describe_versions(weighed.etcd_versions)}"
+    if request.verb == "watch":
+        return f"A watch on {collection(request)} is opened once per item of a loop"
+    return f"A list of {collection(request)} is sent once per item of a loop, and each {each}"
+
+
+RULE: Rule = Rule(
+    code="KH201",
+    name="request-per-item",
+    summary="A list or watch is sent once for each element of a collection.",
+    explanation="""\
+A selector does not make a list cheap: the server goes through everything in scope for each one. With one list per
+item, the work grows with the number of items times the number of objects, and both grow with the cluster. The loop is
+often several calls away from the list, and the finding shows the way.
+
+List once and index the result. A loop that asks each namespace for its own objects reads nothing twice, and is only a
+note. One over resources or clusters is not reported.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Orphans(ctx context.Context, cs kubernetes.Interface, ns string, jobs []string) (orphans []string, err error) {
+    for _, job := range jobs {
+        pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job=" + job})
+        if err != nil {
+            return nil, err
+        }
+        if len(pods.Items) == 0 {
+            orphans = append(orphans, job)
+        }
+    }
+    return orphans, nil
+}
+""",
+            {
+                """\
+    for _, job := range jobs {
+        pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job=" + job})
+        if err != nil {
+            return nil, err
+        }
+        if len(pods.Items) == 0 {
+""": """\
+    pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job"})
+    if err != nil {
+        return nil, err
+    }
+    started := map[string]bool{}
+    for _, pod := range pods.Items {
+        started[pod.Labels["job"]] = true
+    }
+    for _, job := range jobs {
+        if !started[job] {
+"""
+            },
+        ),
+        Example(
+            "python",
+            """
+def orphans(namespace, jobs):
+    core = client.CoreV1Api()
+    for job in jobs:
+        if not core.list_namespaced_pod(namespace, label_selector=f"job={job}").items:
+            yield job
+""",
+            {
+                "    for job in jobs:\n": """\
+    pods = core.list_namespaced_pod(namespace, label_selector="job").items
+    started = {pod.metadata.labels["job"] for pod in pods}
+    for job in jobs:
+""",
+                'not core.list_namespaced_pod(namespace, label_selector=f"job={job}").items': "job not in started",
+            },
+        ),
+    ),
+    references=("https://github.com/apache/airflow/pull/34985", links.VERSIONS),
+    check=check,
+)

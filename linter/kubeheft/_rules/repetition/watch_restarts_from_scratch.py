@@ -1,0 +1,104 @@
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from kubeheft._facts import UNSET, Request, Via
+from kubeheft._findings import Finding
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events
+from kubeheft._rules.options import always_selects
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.wording import collection, plural
+from kubeheft._server import format_bytes
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for request, _ in program.live("watch"):
+        restarts = request.reopened is not None and _never_resumes(request)
+        if not restarts and not _needs_bookmarks(request):
+            continue
+        replay = program.weigh(replace(request, options=replace(request.options, resource_version=UNSET)))
+        size, library = format_bytes(replay.cost.returned_bytes), request.library
+        bookmarks = f"Ask for bookmarks with {library.bookmarks}, and resume from the version that they carry."
+        if restarts:
+            replayed = f"the selected {plural(request)}" if always_selects(request.options) else collection(request)
+            message = f"This watch is reopened without its last resourceVersion, so it replays {replayed} ({size})"
+            advice = "Keep the resourceVersion of the last event and resume from it"
+            advice += f" with {library.resume}." if library.resume else "."
+            advice += " Start afresh only after a 410." + (f"\n{bookmarks}" if _lacks_bookmarks(request) else "")
+        else:
+            message = f"This filtered watch has no bookmarks, so a quiet spell ends in a 410 and a new list ({size})"
+            advice = bookmarks
+        via = [*request.via, *([Via(request.reopened, "reopened here")] if request.reopened else [])]
+        yield RULE.finding(request.place, replay.severity(1), message, advice, weighed=replay, via=via)
+
+
+def _never_resumes(request: Request) -> bool:
+    version = request.options.resource_version
+    return not version.unknown and set(version.values) <= {"0"}
+
+
+def _needs_bookmarks(request: Request) -> bool:
+    return request.long_lived and _lacks_bookmarks(request)
+
+
+def _lacks_bookmarks(request: Request) -> bool:
+    """Only the watch cache sends bookmarks, so they do nothing for Events."""
+    unasked = request.options.allow_watch_bookmarks.state == "unset" and bool(request.library.bookmarks)
+    return unasked and always_selects(request.options) and not is_events(request)
+
+
+RULE: Rule = Rule(
+    code="KH204",
+    name="watch-restarts-from-scratch",
+    summary="A watch is reopened without its last resourceVersion, or is filtered and resumed without bookmarks.",
+    explanation="""\
+A watch with no resourceVersion, or with "0", starts by sending every object that exists. Watches end every few minutes,
+so a loop that reopens one that way is a poll in disguise. It also misses whatever was deleted in between.
+
+A filtered watch that does resume has another trap. While nothing matches, its last resourceVersion grows old, and the
+server answers the next attempt with 410, "too old resource version". Bookmarks keep the version fresh.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Follow(ctx context.Context, cs kubernetes.Interface, handle func(*corev1.Pod)) error {
+    opts := metav1.ListOptions{}
+    for {
+        changes, err := cs.CoreV1().Pods("").Watch(ctx, opts)
+        if err != nil {
+            return err
+        }
+        for change := range changes.ResultChan() {
+            pod, ok := change.Object.(*corev1.Pod)
+            if !ok {
+                return fmt.Errorf("watch failed: %v", change.Object)
+            }
+            handle(pod)
+        }
+    }
+}
+""",
+            {"handle(pod)\n": "handle(pod)\n            opts.ResourceVersion = pod.ResourceVersion\n"},
+        ),
+        Example(
+            "python",
+            """
+def follow(handle):
+    pods = client.CoreV1Api().list_pod_for_all_namespaces
+    while True:
+        for change in watch.Watch().stream(pods, timeout_seconds=300):
+            handle(change["object"])
+""",
+            {
+                "    while True": "    last = None\n    while True",
+                "timeout_seconds=300": "timeout_seconds=300, resource_version=last",
+                '["object"])\n': '["object"])\n            last = change["object"].metadata.resource_version\n',
+            },
+        ),
+    ),
+    references=(links.WATCHES, f"{links.API_CONCEPTS}#watch-bookmarks"),
+    check=check,
+)

@@ -1,0 +1,80 @@
+"""From a cost to a severity."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kubeheft._facts import Repeat
+from kubeheft._findings import Severity, rank
+from kubeheft._rules.context import Thresholds
+from kubeheft._server import Cost, Estimate, Query
+
+# A streamed reply holds little in the server, but the client holds all of it and it has a minute to arrive.
+REPLY_SHARE = 3
+# What is assumed where the code does not say: items in a loop, and runs of a handler in a minute.
+ITEMS = 10
+RUNS_A_MINUTE = 10
+
+
+class Weighed(Struct, frozen=True):
+    """What one call costs on some target versions, in all the replicas that make it."""
+
+    estimate: Estimate
+    replicas: int
+    thresholds: Thresholds
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        return tuple(cost.kube_version for cost in self.estimate.costs)
+
+    @property
+    def etcd_versions(self) -> tuple[str, ...]:
+        return self.estimate.versions_served_by("etcd")
+
+    @property
+    def rejected(self) -> bool:
+        return self.estimate.worst.served_by == "rejected"
+
+    @property
+    def cost(self) -> Cost:
+        return self.estimate.worst
+
+    @property
+    def weight(self) -> int:
+        """Of sending it once."""
+        return self.replicas * max(map(_weight, self.estimate.costs, self.estimate.queries))
+
+    @property
+    def traffic(self) -> int:
+        """The bytes that one sending moves: out of etcd or out of the server, whichever are more."""
+        return max(max(cost.etcd_bytes, cost.returned_bytes) for cost in self.estimate.costs)
+
+    def severity(self, times: float = 0) -> Severity:
+        """With `times`, the traffic of that many sendings counts too."""
+        return self.thresholds.severity(max(self.weight, self.replicas * self.traffic * times))
+
+    def on(self, versions: Iterable[str]) -> "Weighed":
+        pairs = zip(self.estimate.costs, self.estimate.queries, strict=True)
+        costs, queries = zip(*(pair for pair in pairs if pair[0].kube_version in versions), strict=True)
+        return replace(self, estimate=Estimate(costs, queries))
+
+
+def _weight(cost: Cost, query: Query) -> int:
+    if query.verb == "watch":
+        return cost.weight
+    # Pages bound what is in flight, however much of etcd the whole walk reads.
+    in_flight = cost.held_bytes if cost.limit_honoured else cost.weight
+    return max(in_flight, cost.returned_bytes // max(cost.pages, 1) // REPLY_SHARE)
+
+
+def times(repeats: Iterable[Repeat]) -> float:
+    """How often a call is taken to be sent: in one run of its loop, or in a minute. 0 if it is not repeated."""
+    counted = [repeat for repeat in repeats if repeat.kind != "wait" and not repeat.disjoint]
+    rates = [60 / each.period if each.period else RUNS_A_MINUTE for each in counted if each.kind != "item"]
+    items = ITEMS if len(rates) < len(counted) else 1
+    return items * max(rates, default=1) if counted else 0
+
+
+def highest(*severities: Severity) -> Severity:
+    return max(severities, key=rank)

@@ -1,0 +1,56 @@
+"""The phrases that messages share."""
+
+from collections.abc import Iterable, Iterator
+
+from kubeheft._facts import Informer, Override, Repeat, Request, Via
+from kubeheft._rules.weight import Weighed
+from kubeheft._server import describe_versions, queries_of
+
+_WHEN = {
+    "item": "once per item of a loop",
+    "timer": "on a timer",
+    "forever": "in an endless loop",
+    "wait": "while waiting",
+    "reconcile": "on every reconcile",
+    "event": "on every event",
+    "request": "on every incoming request",
+}
+
+
+def plural(fact: Request | Informer | Override) -> str:
+    return fact.resource.plural if fact.resource else "objects"
+
+
+def collection(fact: Request | Informer) -> str:
+    """What a call ranges over, before its selectors: "all pods", "a namespace's pods"."""
+    if not queries_of(fact)[0].namespace:
+        return f"all {plural(fact)}" if fact.resource else "a whole collection"
+    return f"a namespace's {plural(fact)}" if fact.scope == "namespace" else plural(fact)
+
+
+def on(weighed: Weighed) -> str:
+    return f"on {describe_versions(weighed.versions)}"
+
+
+def when(repeat: Repeat) -> str:
+    return every(repeat.period) if repeat.period and repeat.kind != "item" else _WHEN[repeat.kind]
+
+
+def every(seconds: float) -> str:
+    for unit, length in (("h", 3600), ("min", 60)):
+        if seconds >= length and seconds % length == 0:
+            return f"every {seconds / length:g} {unit}"
+    return f"every {seconds:g} s"
+
+
+def trail(*repeats: Repeat) -> Iterator[Via]:
+    """Where a call is repeated, and the calls that lead from there to it."""
+    for repeat in repeats:
+        yield Via(repeat.place, f"runs {when(repeat)}")
+        yield from (Via(place, "called here") for place in repeat.through)
+
+
+def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:
+    """The repeat to name: the shortest known period, or else the innermost."""
+    chosen = (repeat for repeat in repeats if repeat.kind in kinds)
+    return min(chosen, key=lambda repeat: (repeat.disjoint, repeat.period or float("inf")), default=None)

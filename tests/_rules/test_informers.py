@@ -1,0 +1,68 @@
+import pytest
+
+from kubeheft._facts import Option, Override, Resource, WatchListSetting
+
+OFF = WatchListSetting("/app", enabled=False, library_version="v0.33.1")
+
+
+@pytest.mark.parametrize(
+    ("enabled", "kube", "etcd", "expected"),
+    [
+        (False, None, None, "KH301 error"),
+        (False, "1.34", None, "KH301 warning"),
+        (False, "1.33", None, ""),
+        (False, "1.31", None, ""),
+        (False, "1.34", "3.5.12", ""),
+        (None, None, None, "KH301 note"),
+        (True, None, None, ""),
+    ],
+)
+def test_watch_list(make, verdict, enabled, kube, etcd, expected):
+    assert verdict(make.informer(watch_list=WatchListSetting("/app", enabled)), kube=kube, etcd=etcd) == expected
+
+
+def test_each_module_is_reported_once_on_its_dearest_informer(make, check):
+    other = make.informer("roles", place=make.place(3), watch_list=WatchListSetting("/other", enabled=False))
+    findings = check(make.informer("nodes", watch_list=OFF), make.informer(place=make.place(2), watch_list=OFF), other)
+    assert [(each.place.line, each.module) for each in findings] == [(2, "/app"), (3, "/other")]
+
+
+@pytest.mark.parametrize(
+    ("resource", "fields", "expected"),
+    [
+        ("secrets", {}, "KH302 warning"),
+        ("secrets", {"watch_list": OFF}, "KH302 warning, KH301 warning"),
+        ("secrets", {"label_selector": "a=b"}, ""),
+        ("secrets", {"scope": "unknown"}, ""),
+        ("secrets", {"metadata_only": True}, ""),
+        ("pods", {}, ""),
+        ("secrets", {"hidden": True}, "KH303 warning"),
+        ("secrets", {"hidden": True, "scope": "namespace"}, ""),
+        ("roles", {"hidden": True}, ""),
+        ("events", {}, "KH105 note"),
+        ("nodes", {"relist_period": Option(("10",))}, "KH305 warning"),
+        ("nodes", {"relist_period": Option(("0",))}, ""),
+    ],
+)
+def test_one_informer(make, verdict, resource, fields, expected):
+    assert verdict(make.informer(resource, **fields)) == expected
+
+
+def test_a_node_agent_is_weighed_on_every_node(make, verdict):
+    assert verdict(make.informer("nodes", own_node=make.place(5))) == "KH302 error"
+    assert verdict(make.informer("nodes", own_node=make.place(5), field_selector="metadata.name=a")) == ""
+
+
+def test_duplicates(make, verdict):
+    assert verdict(make.informer(twin=make.place(5))) == "KH304 error"
+    assert verdict(make.informer(None, repeats=(make.repeat("request"),))) == "KH304 note"
+    assert verdict(make.informer(repeats=(make.repeat("item", disjoint=True),))) == ""
+
+
+def test_overridden_options(make, verdict):
+    def override(line, kind):
+        return Override(place=make.place(line), library=make.library, kind=kind, resource=Resource("roles"))
+
+    lists, watches = override(1, "list-options-dropped"), override(2, "watch-options-dropped")
+    assert verdict(lists) == "KH305 note"
+    assert verdict(lists, watches) == verdict(override(1, "watch-version-overwritten")) == "KH305 warning"

@@ -1,0 +1,35 @@
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+import kubeheft._rules
+from kubeheft._rules import RULES
+from kubeheft._rules.reference import manual
+
+
+def test_every_module_of_a_pack_is_listed_under_its_own_name():
+    paths = Path(kubeheft._rules.__file__).parent.glob("*/[!_]*.py")
+    found = {(path.parent.name, path.stem) for path in paths}
+    assert found == {(rule.pack, rule.name.replace("-", "_")) for rule in RULES}
+    assert {importlib.import_module(f"kubeheft._rules.{pack}.{name}").RULE for pack, name in found} == set(RULES)
+
+
+def test_codes_are_unique_and_in_order():
+    codes = [rule.code for rule in RULES]
+    assert codes == sorted(set(codes))
+    assert all(re.fullmatch(r"KH[1-4]\d\d", code) for code in codes)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.code)
+def test_a_rule_is_documented(rule):
+    assert rule.summary and rule.explanation and rule.references
+    go_only = rule.code in ("KH303", "KH402")
+    assert [example.language for example in rule.examples] == (["go"] if go_only else ["go", "python"])
+    assert all(old in example.code for example in rule.examples for old in example.mend)
+
+
+def test_the_manual_is_up_to_date():
+    page = Path(__file__).parents[2] / "docs" / "rules.md"
+    assert page.read_text(encoding="utf-8") == manual(), "run: python -m kubeheft._rules.reference > docs/rules.md"

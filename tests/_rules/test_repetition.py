@@ -1,0 +1,68 @@
+import pytest
+
+from kubeheft._facts import HOLE, UNKNOWN, EtcdRead, Option, Waste
+
+RESUMED = Option((HOLE,), unset=True)
+
+
+@pytest.mark.parametrize(
+    ("resource", "scope", "kind", "fields", "expected"),
+    [
+        ("pods", "cluster", "item", {}, "KH201 error"),
+        ("roles", "namespace", "item", {}, "KH201 note"),
+        ("pods", "namespace", "item", {"disjoint": True}, "KH201 note"),
+        (None, "cluster", "item", {"disjoint": True}, "KH101 note"),
+        ("nodes", "cluster", "timer", {"period": 1}, "KH202 error"),
+        ("pods", "namespace", "timer", {"period": 1}, "KH202 warning"),
+        ("pods", "namespace", "timer", {"period": 60}, "KH202 note"),
+        ("roles", "namespace", "reconcile", {}, "KH202 note"),
+        ("pods", "namespace", "wait", {"period": 1}, "KH101 note"),
+        ("pods", "namespace", "request", {}, "KH101 note"),
+        ("events", "namespace", "timer", {"period": 0.1}, "KH105 warning"),
+    ],
+)
+def test_a_repeated_list(make, verdict, resource, scope, kind, fields, expected):
+    assert verdict(make.request(resource, scope=scope, repeats=(make.repeat(kind, **fields),))) == expected
+
+
+def test_polling_is_priced_by_the_minute(make, check):
+    [finding] = check(make.request("nodes", repeats=(make.repeat("timer", period=5),)), kube="1.34")
+    assert finding.message == "A list of all nodes is sent every 5 s: 840 MB returned a minute"
+    assert [via.place for via in finding.via] == [make.place(90)]
+
+
+def test_a_list_that_starts_a_watch_is_not_polling(make, verdict):
+    loop = make.repeat("forever")
+    watch = make.request(verb="watch", place=make.place(2), resource_version=HOLE, reopened=loop.place)
+    assert verdict(make.request(repeats=(loop,)), watch, select="KH202") == ""
+
+
+def test_a_tight_retry_is_a_warning_however_small(make, verdict):
+    read = EtcdRead(place=make.place(), library=make.library, verb="range", tight_retry=make.place(9))
+    assert verdict(read) == verdict(make.request("roles", tight_retry=make.place(9))) == "KH203 warning"
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, "KH204 error"),
+        ({"resource_version": "0"}, "KH204 error"),
+        ({"scope": "namespace"}, "KH204 note"),
+        ({"resource_version": RESUMED}, ""),
+        ({"resource_version": UNKNOWN}, ""),
+        ({"resource_version": RESUMED, "label_selector": "a=b"}, "KH204 note"),
+        ({"resource_version": RESUMED, "label_selector": "a=b", "allow_watch_bookmarks": "true"}, ""),
+    ],
+)
+def test_a_reopened_watch(make, verdict, fields, expected):
+    assert verdict(make.request(verb="watch", reopened=make.place(9), long_lived=True, **fields)) == expected
+
+
+def test_a_short_watch_needs_no_bookmarks(make, verdict):
+    assert verdict(make.request(verb="watch", label_selector="a=b")) == ""
+
+
+def test_the_gravest_selected_rule_stands_for_a_call(make, verdict):
+    counted = make.request(label_selector="a=b", waste=Waste("count", make.place(2)))
+    assert verdict(counted) == "KH103 error"
+    assert verdict(counted, select="KH108 KH202") == "KH108 note"
