@@ -1,0 +1,125 @@
+"""Holds `kubeheft check` to the marks in fixtures/, which fixtures/README.md explains."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from kubeheft._rules import RULES
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+KUBEHEFT = Path(sys.executable).with_name("kubeheft")
+ANNOTATED = sorted(path for pack in {rule.pack for rule in RULES} for path in FIXTURES.glob(f"{pack}/*/*"))
+MARK = re.compile(r"\s*(?://|#) (ruleid|todoruleid|expect): (\S+) ?(\w*)$")
+GO_ONLY = {"hidden-informer", "etcd-client-own-logger"}
+
+
+class Spot(NamedTuple):
+    path: str
+    line: int
+    rule: str
+
+
+def name_of(fixture):
+    return fixture.relative_to(FIXTURES).as_posix()
+
+
+def sources(fixture):
+    return [path for path in [fixture, *sorted(fixture.rglob("*"))] if path.suffix in (".go", ".py")]
+
+
+def flag_sets(fixture, keyword):
+    text = "\n".join(source.read_text() for source in sources(fixture))
+    return [flags.split() for flags in re.findall(rf"^(?://|#) {keyword}: (.+)$", text, re.MULTILINE)]
+
+
+def marks(fixture):
+    """The marked findings, each with its severity, or "" where any will do."""
+    marked = {}
+    for source in sources(fixture):
+        pending = {}
+        for number, line in enumerate(source.read_text().splitlines(), 1):
+            if mark := MARK.match(line):
+                kind, name, severity = mark.groups()
+                rule = name if kind == "expect" else fixture.parent.name
+                pending[rule] = severity or pending.get(rule, "")
+            elif not line.lstrip().startswith(("//", "#")):
+                marked |= {Spot(name_of(source), number, rule): severity for rule, severity in pending.items()}
+                pending = {}
+    return marked
+
+
+def check(folder, *flags):
+    command = [KUBEHEFT, "check", ".", "--format=json", "--no-cache", "--exit-zero", *flags]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    report = json.loads(run.stdout)
+    assert report["files_checked"]
+    return report["findings"]
+
+
+def assert_findings(findings, marked):
+    found = [(Spot(f["path"], f["line"], f["name"]), f["severity"]) for f in findings]
+    assert sorted((spot, marked.get(spot) and severity) for spot, severity in found) == sorted(marked.items())
+
+
+@pytest.fixture
+def alone(fixture, tmp_path):
+    """A module that holds nothing but the fixture, since values flow between the files of a project."""
+    copy = tmp_path / name_of(fixture)
+    copy.parent.mkdir(parents=True)
+    (shutil.copytree if fixture.is_dir() else shutil.copy)(fixture, copy)
+    if not (fixture / "go.mod").exists():
+        shutil.copy(FIXTURES / "go.mod", tmp_path)
+    return tmp_path
+
+
+def runs(flag_sets_of):
+    return [
+        pytest.param(fixture, flags, id=" ".join([name_of(fixture), *flags]))
+        for fixture in ANNOTATED
+        for flags in flag_sets_of(fixture)
+    ]
+
+
+def targets(fixture):
+    return flag_sets(fixture, "target") or [[]]
+
+
+@pytest.mark.parametrize(("fixture", "flags"), runs(targets))
+def test_the_rule_alone_finds_what_is_marked(fixture, flags, alone):
+    rule = fixture.parent.name
+    marked = {spot: severity for spot, severity in marks(fixture).items() if spot.rule == rule}
+    assert_findings(check(alone, "--select", rule, *flags), marked)
+
+
+@pytest.mark.parametrize(("fixture", "flags"), runs(lambda fixture: targets(fixture)[:1]))
+def test_all_rules_together_find_what_is_marked(fixture, flags, alone):
+    selected = ",".join(rule.code for rule in RULES if rule.default or rule.name == fixture.parent.name)
+    assert_findings(check(alone, "--select", selected, *flags), marks(fixture))
+
+
+@pytest.mark.parametrize(("fixture", "flags"), runs(lambda fixture: flag_sets(fixture, "silent")))
+def test_the_rule_is_silent_beyond_its_versions(fixture, flags, alone):
+    assert check(alone, "--select", fixture.parent.name, *flags) == []
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_every_rule_fires_in_a_fixture_of_each_language(rule):
+    spots = [spot for fixture in (FIXTURES / rule.pack / rule.name).iterdir() for spot in marks(fixture)]
+    suffixes = {Path(spot.path).suffix for spot in spots if spot.rule == rule.name}
+    assert suffixes == ({".go"} if rule.name in GO_ONLY else {".go", ".py"})
+
+
+@pytest.mark.parametrize("folder", sorted((FIXTURES / "cases").iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_a_reported_bug_is_found_until_it_is_mended(folder, side, tmp_path):
+    case = json.loads((folder / "case.json").read_text())
+    shutil.copy(next(folder.glob(f"{side}.*")), tmp_path)
+    findings = check(tmp_path, "--select", ",".join(case["rules"]), "--kube-version", case["kube_version"])
+    assert bool(findings) == (side == "before"), case["why"]
