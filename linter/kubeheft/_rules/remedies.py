@@ -1,6 +1,6 @@
 """The other ways to send a list, priced on the target versions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,7 +28,7 @@ def advise(program: Program, request: Request, severity: Severity) -> str:
         return "\n".join(lines)
     advice = "No single option makes this cheap: ask for less, or from fewer replicas."
     if severity == "note":
-        advice = "At this size it can stay, as long as it is not repeated."
+        advice = "It holds little, so it can stay as long as it is not repeated."
     weighed = program.weigh(request)
     if weighed.etcd_versions and (cached := weighed.estimate.versions_served_by("cache")):
         advice += f" On {describe_versions(cached)} the watch cache serves it as it is."
@@ -41,28 +41,32 @@ def follow_up(program: Program, request: Request, severity: Severity) -> str:
     if request.verb != "list" or not is_faulty(request, weighed) or rank(weighed.severity()) < rank(severity):
         return ""
     lines = describe_remedies(program, request, severity)
-    return f"\nThat list still holds {format_bytes(weighed.cost.held_bytes)}. {lines[0]}" if lines else ""
+    still = f"still reads {format_bytes(weighed.cost.etcd_bytes)} from etcd" if weighed.etcd_versions else "is large"
+    return f"\nThat list {still}. {lines[0]}" if lines else ""
 
 
 def remedies(program: Program, request: Request, severity: Severity) -> list[Remedy]:
     """Those that leave no finding as grave as `severity`, best first. One that keeps the result comes first."""
-    ranked = []
-    for remedy in _candidates(program, request):
+
+    def left(remedy: Remedy) -> int:
         weighed = program.weigh(remedy.request)
-        left = rank(weighed.severity()) if is_faulty(remedy.request, weighed) else -1
+        return rank(weighed.severity()) if is_faulty(remedy.request, weighed) else -1
+
+    def helpful(candidates: Iterable[Remedy]) -> list[Remedy]:
         # Between two that leave at most a note, the order of the candidates decides: fresh data before stale.
-        if left < rank(severity) and not weighed.rejected:
-            ranked.append(((bool(remedy.condition), max(left, 0)), remedy))
-    return [remedy for _, remedy in sorted(ranked, key=lambda pair: pair[0])]
+        return sorted((each for each in candidates if left(each) < rank(severity)), key=lambda each: max(left(each), 0))
+
+    whole = helpful(_routes(program, Remedy("", request)))
+    if severity == "note":
+        return whole  # too cheap to be worth changing what the call returns
+    # A narrower list that needs a second step is only of interest when that step alone is not enough.
+    narrower = (helpful([each, *([] if whole else _routes(program, each))]) for each in _narrowings(request))
+    return whole + [best[0] for best in narrower if best]
 
 
 def describe_remedies(program: Program, request: Request, severity: Severity) -> list[str]:
     lines: list[str] = []
-    conditions: set[str] = set()
-    for remedy in remedies(program, request, severity):
-        if remedy.condition in conditions or len(lines) == _MOST_SHOWN:
-            continue
-        conditions.update(filter(None, [remedy.condition]))
+    for remedy in remedies(program, request, severity)[:_MOST_SHOWN]:
         opening = f"If {remedy.condition}, " if remedy.condition else "Or " if lines else ""
         step = opening + remedy.step if opening else remedy.step[0].upper() + remedy.step[1:]
         lines.append(f"{step}: {_outcome(request, remedy.request, program.weigh(remedy.request))}")
@@ -78,16 +82,8 @@ def _outcome(before: Request, after: Request, weighed: Weighed) -> str:
         held += " at a time"
     if not weighed.etcd_versions:
         return f"{held}."
-    etcd = format_bytes(weighed.on(weighed.etcd_versions).cost.etcd_bytes)
+    etcd = format_bytes(max(cost.etcd_bytes for cost in weighed.estimate.costs))
     return f"{held}, though {etcd} is read from etcd on {describe_versions(weighed.etcd_versions)}."
-
-
-def _candidates(program: Program, request: Request) -> Iterator[Remedy]:
-    as_it_is = Remedy("", request)
-    yield from _routes(program, as_it_is)
-    for narrower in _narrowings(request):
-        yield narrower
-        yield from _routes(program, narrower)
 
 
 def _narrowings(request: Request) -> Iterator[Remedy]:

@@ -83,6 +83,6 @@ def report(name):
             },
         ),
     ),
-    references=("https://github.com/crossplane-contrib/provider-kubernetes/pull/543",),
+    references=("https://pkg.go.dev/sigs.k8s.io/controller-runtime/pkg/client#Options",),
     check=check,
 )

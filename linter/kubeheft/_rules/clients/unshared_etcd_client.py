@@ -82,6 +82,6 @@ def publish(settings):
             },
         ),
     ),
-    references=(links.ETCD_CLIENT, "https://github.com/siderolabs/talos/pull/3912"),
+    references=(links.ETCD_CLIENT,),
     check=check,
 )

@@ -66,9 +66,6 @@ func Setup(cfg *rest.Config) error {
             },
         ),
     ),
-    references=(
-        "https://pkg.go.dev/sigs.k8s.io/controller-runtime/pkg/cache#Options",
-        "https://github.com/fluxcd/helm-controller/pull/513",
-    ),
+    references=("https://pkg.go.dev/sigs.k8s.io/controller-runtime/pkg/cache#Options",),
     check=check,
 )

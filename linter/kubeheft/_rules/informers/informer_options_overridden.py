@@ -117,6 +117,6 @@ def pods():
             {", resync_period=60": ""},
         ),
     ),
-    references=(links.WATCHES, "https://github.com/kubernetes/kube-state-metrics/issues/1679"),
+    references=(links.WATCHES,),
     check=check,
 )

@@ -85,6 +85,6 @@ def tokens():
             {"_namespaces)": '_namespaces, label_selector="app=tokens")'},
         ),
     ),
-    references=(links.FIELD_SELECTORS, "https://github.com/aws/amazon-vpc-cni-k8s/pull/2888"),
+    references=(links.FIELD_SELECTORS,),
     check=check,
 )

@@ -148,6 +148,6 @@ def each_pod():
             {'resource_version="0", ': ""},
         ),
     ),
-    references=(links.VERSIONS, links.PAGING, "https://github.com/kubernetes/kubernetes/issues/59684"),
+    references=(links.VERSIONS, links.PAGING),
     check=check,
 )

@@ -78,6 +78,6 @@ def show_web_pods():
             {'"app=web"': '"app=web", resource_version="0"'},
         ),
     ),
-    references=(links.VERSIONS, links.CONSISTENT_READS, "https://github.com/antrea-io/antrea/issues/1044"),
+    references=(links.VERSIONS, links.CONSISTENT_READS),
     check=check,
 )

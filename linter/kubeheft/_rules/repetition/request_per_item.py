@@ -111,6 +111,6 @@ def orphans(namespace, jobs):
             },
         ),
     ),
-    references=("https://github.com/apache/airflow/pull/34985", links.VERSIONS),
+    references=(links.VERSIONS,),
     check=check,
 )

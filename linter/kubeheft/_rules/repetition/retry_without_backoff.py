@@ -79,6 +79,6 @@ def settings(namespace):
             },
         ),
     ),
-    references=("https://github.com/cilium/cilium/pull/23467", "https://pkg.go.dev/k8s.io/apimachinery/pkg/util/wait"),
+    references=("https://pkg.go.dev/k8s.io/apimachinery/pkg/util/wait",),
     check=check,
 )
