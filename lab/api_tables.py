@@ -15,7 +15,7 @@ from kubernetes import client
 from lab import install
 from lab.cluster import Cluster, running
 
-SERVERS = ("1.24.3", "1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3", "1.37.3")
+SERVERS = ("1.24.3", "1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3", "1.35.12", "1.36.3", "1.37.3")
 EVERY_API = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")
 OUTPUT = Path(__file__).parents[1] / "linter/kubeheft/_api"
 

@@ -125,8 +125,8 @@ def wait_until(condition: Callable[[], object], what: str, timeout: float = STAR
 @contextmanager
 def _serving(command: list[str | Path], log: Path, answers: Callable[[], bool]) -> Iterator[None]:
     with log.open("wb") as output:
-        # The collector's trace gives the peak heap without sampling.
-        environment = {"PATH": os.environ["PATH"], "GODEBUG": "gctrace=1"}
+        # The collector's trace gives the peak heap without sampling, and an empty heap profile is cheap to ask for.
+        environment = {"PATH": os.environ["PATH"], "GODEBUG": "gctrace=1,memprofilerate=0"}
         process = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
 
     def ready() -> bool:

@@ -1,0 +1,31 @@
+"""Reads kube-apiserver's heap through its own profiling endpoint and its collector's trace."""
+
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from lab.cluster import Cluster
+
+
+class Heap(Struct, frozen=True):
+    live: int
+    allocated: int  # since the start
+
+
+def collect(cluster: Cluster) -> Heap:
+    """Collect twice, as buffers in a sync.Pool survive one collection."""
+    for _ in range(2):
+        statistics = cluster.http.get("/debug/pprof/heap?gc=1&debug=1").text
+    values = dict(re.findall(r"^# (\w+) = (\d+)$", statistics, re.MULTILINE))
+    return Heap(int(values["HeapAlloc"]), int(values["TotalAlloc"]))
+
+
+def peak_during(cluster: Cluster, action: Callable[[], object]) -> tuple[int, int]:
+    """The heap at rest, and its largest size while `action` runs. It is largest when a collection ends its marking."""
+    resting = collect(cluster).live
+    start = cluster.log.stat().st_size
+    action()
+    collect(cluster)
+    sizes = re.findall(rb"\d+->(\d+)->\d+ MB", cluster.log.read_bytes()[start:])
+    return resting, max(map(int, sizes)) << 20

@@ -1,0 +1,172 @@
+"""Objects as a busy cluster holds them. Each function gives the body of one, without its name."""
+
+import base64
+import hashlib
+import json
+import random
+from typing import Any
+
+Body = dict[str, Any]
+TIME = "2026-01-01T00:00:00Z"
+NODE = "node-000"
+
+
+def pod(variables: int = 24) -> Body:
+    containers = [
+        {
+            "name": name,
+            "ready": True,
+            "started": True,
+            "restartCount": 0,
+            "image": _image(name),
+            "imageID": f"{_image(name)}@sha256:{_digest(name)}",
+            "containerID": f"containerd://{_digest(name)}",
+            "state": {"running": {"startedAt": TIME}},
+        }
+        for name in ("app", "proxy")
+    ]
+    conditions = _conditions("Initialized", "Ready", "ContainersReady", "PodScheduled")
+    status = {"phase": "Running", "podIP": "10.1.2.3", "conditions": conditions, "containerStatuses": containers}
+    return {"spec": _pod_spec(variables) | {"nodeName": NODE}, "status": status}
+
+
+def deployment() -> Body:
+    spec = {"replicas": 3, "selector": {"matchLabels": {"app": "app-000"}}, "template": _pod_template(10)}
+    return {"spec": spec, "status": {"replicas": 3, "conditions": _conditions("Available", "Progressing")}}
+
+
+def job() -> Body:
+    template = _pod_template(3)
+    template["spec"]["restartPolicy"] = "Never"
+    return {"spec": {"template": template}}
+
+
+def node() -> Body:
+    amounts = {"cpu": "64", "memory": "256Gi", "pods": "110", "ephemeral-storage": "500Gi"}
+    images = [
+        {"names": [f"{_image(f'tool{n}')}@sha256:{_digest(str(n))}", _image(f"tool{n}")], "sizeBytes": 10**8 + n}
+        for n in range(40)
+    ]
+    status = {
+        "capacity": amounts,
+        "allocatable": amounts,
+        "conditions": _conditions("Ready", "MemoryPressure", "DiskPressure", "PIDPressure"),
+        "addresses": [{"type": "InternalIP", "address": "10.1.0.1"}, {"type": "Hostname", "address": NODE}],
+        "images": images,
+    }
+    return {"spec": {"podCIDR": "10.1.2.0/24", "providerID": f"lab://{_digest(NODE)}"}, "status": status}
+
+
+def service() -> Body:
+    ports = [{"name": f"port-{n}", "port": 8000 + n} for n in range(3)]
+    return {"spec": {"clusterIP": "None", "selector": {"app": "app-000"}, "ports": ports}}
+
+
+def endpoints() -> Body:
+    addresses = [{"ip": f"10.1.2.{n + 1}", "nodeName": NODE, "targetRef": _reference(n)} for n in range(30)]
+    return {"subsets": [{"addresses": addresses, "ports": [{"name": "http", "port": 8080}]}]}
+
+
+def endpoint_slice() -> Body:
+    ready = {"ready": True, "serving": True, "terminating": False}
+    members = [
+        {"addresses": [f"10.1.2.{n + 1}"], "conditions": ready, "nodeName": NODE, "targetRef": _reference(n)}
+        for n in range(10)
+    ]
+    return {"addressType": "IPv4", "endpoints": members, "ports": [{"name": "http", "port": 8080}]}
+
+
+def lease() -> Body:
+    return {"spec": {"holderIdentity": NODE, "leaseDurationSeconds": 40, "renewTime": "2026-01-01T00:00:00.000000Z"}}
+
+
+def event() -> Body:
+    return {
+        "involvedObject": _reference(0),
+        "reason": "Pulled",
+        "message": f"Container image {_image('app')} already present on machine",
+        "source": {"component": "kubelet", "host": NODE},
+        "type": "Normal",
+        "firstTimestamp": TIME,
+        "lastTimestamp": TIME,
+    }
+
+
+def secret(size: int, keys: int = 1) -> Body:
+    values = (random.Random(key).randbytes(size // keys) for key in range(keys))
+    return {"data": {f"key-{key}": base64.b64encode(value).decode() for key, value in enumerate(values)}}
+
+
+def config_map(size: int, keys: int = 1) -> Body:
+    text = "".join(f"setting_{n} = {_digest(str(n))[:20]}\n" for n in range(size // keys // 30 + 1))[: size // keys]
+    return {"data": {f"file-{key}.conf": text for key in range(keys)}}
+
+
+def controller_revision() -> Body:
+    return {"revision": 1, "data": {"spec": {"template": _pod_template(20)}}}
+
+
+def custom_flat() -> Body:
+    return {"spec": {f"setting{n}": _digest(str(n))[:16] for n in range(6)}}
+
+
+def custom_certificate() -> Body:
+    names = [f"host-{n}.apps.example.com" for n in range(8)]
+    spec = {"secretName": "tls", "dnsNames": names, "issuerRef": {"name": "ca", "kind": "ClusterIssuer"}}
+    return {"spec": spec, "status": {"conditions": _conditions("Ready", "Issuing"), "notAfter": TIME, "revision": 1}}
+
+
+def custom_workflow() -> Body:
+    steps = {
+        f"step-{n}": {
+            "id": _digest(str(n))[:24],
+            "phase": "Succeeded",
+            "startedAt": TIME,
+            "finishedAt": TIME,
+            "inputs": {"parameters": [{"name": "shard", "value": json.dumps({"index": n, "of": 80})}]},
+            "children": [f"step-{n + 1}"],
+        }
+        for n in range(80)
+    }
+    return {"spec": {"templates": [_container("main", 10)]}, "status": {"nodes": steps}}
+
+
+def _pod_template(variables: int) -> Body:
+    return {"metadata": {"labels": {"app": "app-000"}}, "spec": _pod_spec(variables)}
+
+
+def _pod_spec(variables: int) -> Body:
+    return {
+        "containers": [_container("app", variables), _container("proxy", variables // 3)],
+        "volumes": [{"name": f"volume-{n}", "configMap": {"name": f"settings-{n}"}} for n in range(3)],
+    }
+
+
+def _container(name: str, variables: int) -> Body:
+    amounts = {"cpu": "500m", "memory": "512Mi"}
+    return {
+        "name": name,
+        "image": _image(name),
+        "args": [f"--option-{n}=value-{n}" for n in range(4)],
+        "env": [{"name": f"SETTING_NUMBER_{n}", "value": _digest(str(n))[:40]} for n in range(variables)],
+        "ports": [{"name": name, "containerPort": 8000 + len(name)}],
+        "resources": {"requests": amounts, "limits": amounts},
+        "volumeMounts": [{"name": f"volume-{n}", "mountPath": f"/etc/{name}/{n}"} for n in range(3)],
+        "readinessProbe": {"httpGet": {"path": "/ready", "port": 8080}},
+    }
+
+
+def _conditions(*types: str) -> list[Body]:
+    return [{"type": each, "status": "True", "lastTransitionTime": TIME, "reason": f"Is{each}"} for each in types]
+
+
+def _reference(n: int) -> Body:
+    return {"kind": "Pod", "namespace": "ns-00", "name": f"app-5d8f7c9b6-{n:05}", "uid": _digest(str(n))[:36]}
+
+
+def _image(name: str) -> str:
+    return f"registry.example.com/team/{name}:v1.2.3"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
