@@ -7,6 +7,7 @@ import stat
 from kubeheft._errors import InputError
 
 SIZE_LIMIT = 32 * 1024 * 1024
+TOO_LARGE = f"larger than the limit of {SIZE_LIMIT >> 20} MiB"
 
 
 class Unreadable(InputError):
@@ -25,7 +26,7 @@ def read_source(path: str | os.PathLike[str], head: int | None = None) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable(path, "not a regular file")
         if head is None and status.st_size > SIZE_LIMIT:
-            raise Unreadable(path, f"larger than the limit of {SIZE_LIMIT >> 20} MiB")
+            raise Unreadable(path, TOO_LARGE)
         with open(path, "rb", buffering=0) as file:
             return file.readall() if head is None else file.read(head)
     except OSError as error:

@@ -1,0 +1,46 @@
+"""The command line. Each command is a module with a `command`, imported only when it is used."""
+
+import gc
+import io
+import os
+import sys
+
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+_UNTRUSTED = 2
+
+
+def main() -> int:
+    try:
+        # A run builds many small objects that live to its end, and looking for cycles among them finds none.
+        gc.set_threshold(100_000, 50, 100)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        from kubeheft._cli.group import run  # here, so that Ctrl-C is quiet during start-up too
+
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return _PIPE_CLOSED
+    except OSError as error:
+        _drop_output()
+        where = f"{error.filename!r}: " if error.filename else ""
+        print(f"error: {where}{error.strerror or error}", file=sys.stderr)
+        return _UNTRUSTED
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        print("error: this is a fault in kubeheft; please report it with the lines above", file=sys.stderr)
+        return _UNTRUSTED  # Python's own status, 1, would read as findings
+    gc.freeze()  # spares the last collection on the way out
+    return status
+
+
+def _drop_output() -> None:
+    """Python would try the failed write again as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,139 @@
+"""`kubeheft check`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kubeheft._cli import fixing
+from kubeheft._cli.options import format_option, source_options, target_options
+from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.progress import progress_bar
+from kubeheft._errors import InputError
+from kubeheft._findings import SEVERITIES
+from kubeheft._project.reading import SIZE_LIMIT, TOO_LARGE
+from kubeheft._report import text
+from kubeheft._report.terminal import Terminal, printable
+from kubeheft._report.words import counted
+from kubeheft._run.baseline import write_baseline
+from kubeheft._run.check import Outcome, check
+from kubeheft._run.settings import Flags
+
+_STDIN = Path("-")
+
+
+def _selectors(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...] | None:
+    selectors = tuple(" ".join(given).replace(",", " ").split())
+    if option.name == "select" and not selectors:
+        if given:
+            raise click.BadParameter("it names no rule.")
+        return None
+    return selectors
+
+
+@click.command("check", short_help="Lint Go and Python code.")
+@format_option("text", "concise", "json", "sarif", "github", "gitlab")
+@click.option(
+    "--select",
+    multiple=True,
+    metavar="RULES",
+    callback=_selectors,
+    help="Codes, prefixes or names to run, with commas between.",
+)
+@click.option("--ignore", multiple=True, metavar="RULES", callback=_selectors, help="Rules to leave out.")
+@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that fails. Default: warning.")
+@click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")
+@target_options
+@click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
+@click.option("--write-baseline", "new_baseline", metavar="FILE", help="Record today's findings, and exit 0.")
+@click.option("--fix", is_flag=True, help="Apply the fixes that keep the code's meaning.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, add those that change how fresh a read is.")
+@click.option("--diff", is_flag=True, help="Print the fixes as a diff and change nothing.")
+@click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
+@source_options
+def command(
+    paths: list[Path],
+    form: str,
+    exit_zero: bool,
+    new_baseline: str | None,
+    fix: bool,
+    unsafe_fixes: bool,
+    diff: bool,
+    stdin_filename: str | None,
+    **settings: Any,
+) -> int:
+    """Lint the Go and Python code in each PATH (default: the working directory; `-` is standard input).
+
+    Exits 0 when nothing reaches --fail-on, 1 when something does, and 2 when the run cannot be trusted.
+    """
+    if new_baseline is not None and (fix or diff or stdin_filename):
+        raise click.UsageError("--write-baseline does not go with --fix, --diff or standard input.")
+    flags = Flags(**settings)
+    unsaved = _standard_input(paths, stdin_filename)
+
+    def run(texts: dict[Path, bytes]) -> Outcome:
+        with progress_bar("Checking") as progress:
+            return check(
+                list(texts) or paths, flags, unsaved=texts, progress=progress, use_baseline=new_baseline is None
+            )
+
+    outcome, fixed, sound = run(unsaved), 0, True
+    if new_baseline is not None:
+        return _record(outcome, Path(new_baseline))
+    if diff:
+        failed = fixing.preview(outcome, unsaved, unsafe_fixes)
+    elif fix and unsaved:
+        failed = run(fixing.filter_input(outcome, unsaved, unsafe_fixes)).fails
+    else:
+        if fix:
+            fixed, sound = fixing.apply(outcome, unsafe_fixes)
+            outcome = run({}) if fixed else outcome
+        elif unsafe_fixes:
+            complain("warning", "--unsafe-fixes changes nothing without --fix or --diff")
+        _report(outcome, form, fixed)
+        failed = outcome.fails
+    report_gaps(outcome.survey)
+    if outcome.survey.skipped or not sound:
+        return UNTRUSTED
+    return FINDINGS if failed and not exit_zero else CLEAN
+
+
+def _standard_input(paths: list[Path], name: str | None) -> dict[Path, bytes]:
+    if name is None and _STDIN not in paths:
+        return {}
+    if not name:
+        raise click.UsageError("`-` needs --stdin-filename, which tells the language and the project.")
+    if paths not in ([_STDIN], [Path()]):
+        raise click.UsageError("Standard input does not go with other paths.")
+    data = sys.stdin.buffer.read(SIZE_LIMIT + 1)
+    if len(data) > SIZE_LIMIT:
+        raise InputError(f"{name}: {TOO_LARGE}")
+    return {Path(name): data}
+
+
+def _record(outcome: Outcome, path: Path) -> int:
+    count = write_baseline(path, (entry.identity for entry in outcome.entries), outcome.survey.files)
+    show([printable(f"Wrote {counted(count, 'finding')} to {path}.")])
+    report_gaps(outcome.survey)
+    return UNTRUSTED if outcome.survey.skipped else CLEAN
+
+
+def _report(outcome: Outcome, form: str, fixed: int) -> None:
+    terminal = Terminal.of(sys.stdout)
+    if form == "text":
+        show([*text.text(outcome, terminal), *text.summary(outcome, terminal, fixed)])
+    elif form == "concise":
+        show([*text.concise(outcome, terminal), *text.summary(outcome, terminal, fixed)[:1]])
+    elif form == "json":
+        from kubeheft._report.json import check_json
+
+        sys.stdout.write(check_json(outcome))
+    elif form == "sarif":
+        from kubeheft._report.sarif import sarif
+
+        sys.stdout.write(sarif(outcome))
+    else:
+        from kubeheft._report.review import github, gitlab
+
+        sys.stdout.write(github(outcome) if form == "github" else gitlab(outcome))

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def target_options(command: _Command) -> _Command:
+    command = click.option(
+        "--cluster", metavar="NAME|FILE", help="small, medium, large (the default), or a cluster profile."
+    )(command)
+    command = click.option("--etcd-version", metavar="VERSION", help="Such as 3.5.9. Default: a recent one.")(command)
+    return click.option(
+        "--kube-version", metavar="VERSION", help="Such as 1.34 or '>=1.29,<1.33'. Default: every release from 1.24."
+    )(command)
+
+
+def source_options(command: _Command) -> _Command:
+    command = click.option("--no-cache", "cache", flag_value=False, default=True, help="Read and write no cache.")(
+        command
+    )
+    command = click.option(
+        "--jobs",
+        "-j",
+        type=click.IntRange(min=1),
+        metavar="N",
+        default=_cores,
+        help="Most processes to use. Default: one a core.",
+    )(command)
+    command = click.option("--include-tests", is_flag=True, help="Check test code too.")(command)
+    return click.argument("paths", nargs=-1, metavar="[PATH]...", callback=_paths)(command)
+
+
+def format_option(*formats: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--format", "form", type=click.Choice(formats), default=formats[0], help=f"Default: {formats[0]}."
+    )
+
+
+def _paths(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> list[Path]:
+    if "" in names:  # often an unset shell variable, which must not come to mean the whole folder
+        raise click.UsageError("A path is empty.")
+    return [Path(name) for name in names or (".",)]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

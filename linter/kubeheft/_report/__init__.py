@@ -1,0 +1,1 @@
+"""Formats for what a run found. Each module turns results into text and decides nothing."""

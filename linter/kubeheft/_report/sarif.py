@@ -1,0 +1,83 @@
+"""SARIF 2.1.0."""
+
+import os
+import re
+from urllib.parse import quote
+
+from kubeheft import __version__
+from kubeheft._facts import Place
+from kubeheft._report.json import Json, dumped
+from kubeheft._report.review import fingerprint, paragraphs
+from kubeheft._report.terminal import printable
+from kubeheft._report.words import relative
+from kubeheft._rules import RULES, Rule
+from kubeheft._rules.reference import describe
+from kubeheft._run.check import Entry, Outcome
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_INDEX = {rule.code: index for index, rule in enumerate(RULES)}
+
+
+def sarif(outcome: Outcome) -> str:
+    skipped = outcome.survey.skipped
+    notifications = [
+        *(_notification("error", f"Not checked: {each.reason}", each.path) for each in skipped),
+        *(_notification("note", each.message, each.path, region={"startLine": each.line}) for each in outcome.notices),
+    ]
+    run = {
+        "tool": {"driver": {"name": "kubeheft", "version": __version__, "rules": [_rule(rule) for rule in RULES]}},
+        "invocations": [{"executionSuccessful": not skipped, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(entry) for entry in outcome.entries],
+    }
+    return dumped({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: Rule) -> Json:
+    return {
+        "id": rule.code,
+        "name": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.summary},
+        "help": {"text": rule.explanation or rule.summary, "markdown": describe(rule)},
+        "defaultConfiguration": {"enabled": rule.default},
+        "properties": {"tags": ["performance", "kubernetes", rule.pack]},
+    }
+
+
+def _result(entry: Entry) -> Json:
+    finding = entry.finding
+    return {
+        "ruleId": finding.code,
+        "ruleIndex": _INDEX[finding.code],
+        "level": finding.severity,
+        "message": _message("\n".join(paragraphs(finding))),
+        "locations": [_location(finding.place)],
+        "relatedLocations": [
+            {"id": number, **_location(step.place), "message": _message(printable(step.note))}
+            for number, step in enumerate(finding.via, 1)
+        ],
+        "partialFingerprints": {"kubeheft/v1": fingerprint(entry)},
+    }
+
+
+def _notification(level: str, text: str, path: str, **more: Json) -> Json:
+    return {"level": level, "message": _message(printable(text)), "locations": [_physical(path, **more)]}
+
+
+def _message(text: str) -> Json:
+    """Brackets would start a link, and braces a placeholder."""
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}
+
+
+def _location(place: Place) -> Json:
+    region: Json = {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endColumn": max(place.end_column, place.column),
+    }
+    return _physical(place.path, region=region)
+
+
+def _physical(path: str, **more: Json) -> Json:
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(relative(path)))}, **more}}

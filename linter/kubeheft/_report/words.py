@@ -1,0 +1,45 @@
+"""Wording that all formats share."""
+
+import os
+
+from kubeheft._facts import Place
+from kubeheft._report.terminal import printable
+from kubeheft._run.settings import Component
+from kubeheft._server import Cost, format_bytes
+
+
+def relative(path: str) -> str:
+    try:
+        shown = os.path.relpath(path).replace(os.sep, "/")
+    except ValueError:  # another drive
+        return path.replace(os.sep, "/")
+    return f"./{shown}" if shown.lstrip().startswith("::") else shown  # in a CI log, "::" starts a command
+
+
+def position(place: Place) -> str:
+    return printable(f"{relative(place.path)}:{place.line}:{place.column}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def weight(cost: Cost) -> str:
+    """The two figures that severity follows."""
+    if cost.served_by == "rejected":
+        return "rejected by the server"
+    held = f"holds {format_bytes(cost.held_bytes)} in the apiserver"
+    return f"reads {format_bytes(cost.etcd_bytes)} from etcd, {held}" if cost.etcd_bytes else held
+
+
+def allocation(cost: Cost) -> str:
+    memory = cost.memory_bytes
+    return f"{format_bytes(memory.expected)} ({format_bytes(memory.low)} to {format_bytes(memory.high)})"
+
+
+def component_name(component: Component | None) -> str | None:
+    if component is None:
+        return None
+    folder = relative(str(component.folder))
+    prefix = "" if folder == "." else f"{folder}/"
+    return ", ".join(prefix + path for path in component.paths) or folder

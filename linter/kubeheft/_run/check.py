@@ -1,0 +1,119 @@
+"""Lint: from paths to the findings that a user sees."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from kubeheft._findings import Finding, rank
+from kubeheft._rules import Context, run_rules
+from kubeheft._run.baseline import Identity, identify, read_baseline
+from kubeheft._run.settings import Flags, Settings
+from kubeheft._run.suppressions import Notice, suppress
+from kubeheft._run.survey import Progress, Survey, survey
+from kubeheft._server import Target
+
+
+class Entry(Struct, frozen=True):
+    finding: Finding
+    identity: Identity
+    ordinal: int  # among the findings with this identity, from 0
+    fails: bool  # it is at or above `fail-on`
+
+
+class Outcome(Struct, frozen=True):
+    survey: Survey
+    entries: tuple[Entry, ...]  # by path and line
+    notices: tuple[Notice, ...]
+    suppressed: int
+    baselined: int
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [entry.finding for entry in self.entries]
+
+    @property
+    def fails(self) -> bool:
+        strict = any(self.survey.resolver.for_file(notice.path).fail_on == "note" for notice in self.notices)
+        return strict or any(entry.fails for entry in self.entries)
+
+    def dropped_on_newest(self) -> int:
+        """How many findings stand at calls where the newest target version alone gives none."""
+        doubtful = [finding for finding in self.findings if not self._holds_on_newest(finding)]
+        remaining = {finding.place for finding in _raise(self.survey, _newest)} if doubtful else set()
+        return sum(finding.place not in remaining for finding in doubtful)
+
+    def _holds_on_newest(self, finding: Finding) -> bool:
+        newest = self.survey.resolver.for_file(finding.place.path).target.versions[-1]
+        return not finding.versions or newest in finding.versions
+
+
+def check(
+    paths: Sequence[Path],
+    flags: Flags,
+    *,
+    unsaved: Mapping[Path, bytes] | None = None,
+    progress: Progress | None = None,
+    use_baseline: bool = True,
+) -> Outcome:
+    """`unsaved` gives the text of files that is not what the disk holds, such as standard input."""
+    run = survey(paths, flags, unsaved, progress)
+    named = {run.resolver.for_file(path).baseline for path in run.files} if use_baseline else set()
+    baselines = {path: read_baseline(path) for path in sorted(filter(None, named))}
+    raised = _raise(run)
+    standing, notices = _apply_comments(run, raised)
+
+    entries = []
+    seen: Counter[tuple[Path | None, Identity]] = Counter()
+    for finding in standing:
+        settings = run.resolver.for_file(finding.place.path)
+        identity = identify(finding, run.sources)
+        ordinal = seen[settings.baseline, identity]
+        seen[settings.baseline, identity] += 1
+        if settings.baseline not in baselines or ordinal >= baselines[settings.baseline][identity]:
+            entries.append(Entry(finding, identity, ordinal, rank(finding.severity) >= rank(settings.fail_on)))
+    return Outcome(
+        run, tuple(entries), tuple(sorted(notices)), len(raised) - len(standing), len(standing) - len(entries)
+    )
+
+
+def _raise(run: Survey, adapt: Callable[[Target], Target] = lambda target: target) -> list[Finding]:
+    settings_of = {fact.place.path: run.resolver.for_file(fact.place.path) for fact in run.facts}
+
+    def replicas(path: str) -> int:
+        component = settings_of[path].component if path in settings_of else None
+        return component.replicas if component else 1
+
+    findings = []
+    for settings in dict.fromkeys(settings_of.values()):
+        # Rules see every fact, so that an override does not turn one finding per module into two.
+        context = Context(adapt(settings.target), settings.thresholds, replicas)
+        raised = run_rules(run.facts, context, settings.codes)
+        findings += [finding for finding in raised if settings_of.get(finding.place.path) is settings]
+    return sorted(findings, key=lambda finding: (finding.place, finding.code, finding.message))
+
+
+def _newest(target: Target) -> Target:
+    return target.only(target.versions[-1])
+
+
+def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Finding], list[Notice]]:
+    by_path = defaultdict(list)
+    for finding in findings:
+        by_path[finding.place.path].append(finding)
+    standing: list[Finding] = []
+    notices: list[Notice] = []
+    for path in sorted({*by_path, *run.found.annotated.intersection(run.files)}):
+        judged = partial(_can_judge, run.resolver.for_file(path), path, findings)
+        kept, remarks = suppress(path, by_path[path], run.sources, judged, run.resolver.flags.noqa)
+        standing += kept
+        notices += remarks
+    return standing, notices
+
+
+def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:
+    """A comment may be needed for a rule that is off in this run, or for its module's finding in another run."""
+    modules = (finding.module for finding in findings if finding.module and finding.code in codes)
+    return codes <= settings.codes and not any(Path(path).is_relative_to(module) for module in modules)

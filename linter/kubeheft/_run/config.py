@@ -1,0 +1,125 @@
+"""Find, read and validate configuration files."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from kubeheft._errors import InputError
+from kubeheft._findings import Severity
+from kubeheft._project.reading import read_text
+from kubeheft._run.selection import matching, suggestion
+from kubeheft._server import parse_bytes
+
+Replicas = Annotated[int, Meta(ge=1)] | Literal["per-node"]
+
+_FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
+_MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^\s*kubeheft\s*[.=]", re.M)
+_EXPECTED = {
+    "kube-version": 'a string in quotes, such as "1.30"',
+    "etcd-version": 'a string in quotes, such as "3.5.21"',
+    "fail-on": '"note", "warning" or "error"',
+    "replicas": 'a number from 1 up, or "per-node"',
+    "overrides": "a list of tables, each headed [[overrides]] or [[tool.kubeheft.overrides]]",
+    **dict.fromkeys(("select", "ignore", "exclude", "paths"), "a list of strings"),
+}
+
+
+class Limits(Struct, frozen=True):
+    warning: int | str | None = None
+    error: int | str | None = None
+
+
+class Layer(Struct, frozen=True, kw_only=True, rename="kebab"):
+    """The settings that one source gives: a file, one of its overrides, or the command line."""
+
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    kube_version: str | None = None
+    etcd_version: str | None = None
+    cluster: str | None = None
+    thresholds: Limits = Limits()
+    fail_on: Severity | None = None
+    replicas: Replicas | None = None
+
+
+class Override(Layer, frozen=True):
+    paths: tuple[str, ...]
+
+
+class Table(Layer, frozen=True):
+    exclude: tuple[str, ...] = ()
+    baseline: str | None = None
+    overrides: tuple[Override, ...] = ()
+
+
+class Config(Struct, frozen=True):
+    path: Path
+    table: Table
+
+
+def config_in(folder: str) -> Config | None:
+    for name in _FILE_NAMES:
+        path = os.path.join(folder, name)
+        if os.path.lexists(path) and (raw := _raw_table(Path(path))) is not None:
+            try:
+                return Config(Path(path), _validated(raw))
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+    return None
+
+
+def _raw_table(path: Path) -> Any:
+    text = read_text(path)
+    shared = path.name == "pyproject.toml"
+    if shared and not _MENTION.search(text):
+        return None  # it is none of our business whether the rest parses
+    import tomllib
+
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    if shared:
+        tools = document.get("tool")
+        return tools.get("kubeheft") if isinstance(tools, dict) else None
+    if "tool" in document:
+        raise InputError(f"{path}: settings stand at the top of this file, with no [tool.kubeheft] header")
+    return document
+
+
+def _validated(raw: Any) -> Table:
+    _check_keys(raw, Table)
+    try:
+        table = msgspec.convert(raw, Table)
+    except msgspec.ValidationError as error:
+        problem, _, where = str(error).partition(" - at `$.")
+        key = re.sub(r"\[\d+\]$", "", where.rstrip("`"))
+        expected = None if "missing" in problem else _EXPECTED.get(key.rpartition(".")[2])
+        raise InputError(f"{key} must be {expected}" if expected else f"{key or 'settings'}: {problem}") from None
+    for layer in (table, *table.overrides):
+        for selector in (*(layer.select or ()), *layer.ignore):
+            matching(selector)
+        for size in (layer.thresholds.warning, layer.thresholds.error):
+            if size is not None:
+                parse_bytes(str(size))
+    return table
+
+
+def _check_keys(raw: object, kind: type[Struct]) -> None:
+    if not isinstance(raw, Mapping):
+        return
+    known = kind.__struct_encode_fields__
+    for key, value in raw.items():
+        if key not in known:
+            hint = suggestion(key, known) or f"; the keys here are {', '.join(sorted(known))}"
+            raise InputError(f"unknown key {key!r}{hint}")
+        if key == "thresholds":
+            _check_keys(value, Limits)
+        elif key == "overrides" and isinstance(value, list):
+            for override in value:
+                _check_keys(override, Override)

@@ -1,0 +1,44 @@
+"""What each component costs when one replica starts, and when all of them do."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from kubeheft._run.inventory import Inventory, Item
+from kubeheft._run.settings import Component
+from kubeheft._server import Surge, Target, estimate, starts_that_fit, surge
+
+
+class Start(Struct, frozen=True):
+    """A start is taken to send each live request and each informer's first sync once, all at the same moment."""
+
+    component: Component | None  # None is the code that no `replicas` setting covers
+    replicas: int
+    one: Surge
+    all: Surge
+    together: int | None  # how many starts fit in the apiserver's memory, if that was given
+
+
+def price_starts(inventory: Inventory, apiserver_memory: int | None) -> list[Start]:
+    """The dearest component comes first."""
+    members: dict[Component | None, list[Item]] = defaultdict(list)
+    for item in inventory.items:
+        if item.counts:
+            members[inventory.survey.resolver.for_file(item.fact.place.path).component].append(item)
+    starts = [_start(component, items, inventory, apiserver_memory) for component, items in members.items()]
+    return sorted(starts, key=lambda start: -start.all.peak_bytes)
+
+
+def _start(component: Component | None, items: list[Item], inventory: Inventory, memory: int | None) -> Start:
+    # One program runs in one cluster: where overrides disagree, its dearest request says which.
+    target = inventory.survey.resolver.for_file(items[0].fact.place.path).target
+    estimates = [
+        item.estimate if _priced_on(item, target, inventory) else estimate(item.fact, target) for item in items
+    ]
+    replicas = component.replicas if component else 1
+    together = None if memory is None else starts_that_fit(estimates, memory, target)
+    return Start(component, replicas, surge(estimates, 1, target), surge(estimates, replicas, target), together)
+
+
+def _priced_on(item: Item, target: Target, inventory: Inventory) -> bool:
+    return inventory.survey.resolver.for_file(item.fact.place.path).target is target

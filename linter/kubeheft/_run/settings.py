@@ -1,0 +1,150 @@
+"""The settings in force for a file: its nearest configuration, that file's overrides, then the flags."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from kubeheft._errors import InputError
+from kubeheft._findings import Severity
+from kubeheft._project.gitignore import IgnoreFile
+from kubeheft._rules import Thresholds
+from kubeheft._run.config import Config, Layer, Override, Replicas, config_in
+from kubeheft._run.selection import DEFAULT_CODES, narrow
+from kubeheft._server import Target, load_target, parse_bytes
+
+
+class Flags(Layer, frozen=True):
+    """What the caller asks for. Paths are relative to the working directory."""
+
+    baseline: str | None = None
+    include_tests: bool = False
+    jobs: int = 1
+    cache: bool = False
+    noqa: bool = True
+    also: tuple[str, ...] = ()  # codes to run on top of what the settings select
+
+
+class Component(Struct, frozen=True):
+    """The code that one `replicas` setting covers."""
+
+    folder: Path  # of the configuration file
+    paths: tuple[str, ...]
+    replicas: int
+    per_node: bool
+
+
+class Settings(Struct, frozen=True, eq=False):
+    """Files under the same settings share one instance."""
+
+    codes: frozenset[str]
+    target: Target
+    thresholds: Thresholds
+    fail_on: Severity
+    baseline: Path | None
+    component: Component | None
+
+
+class Resolver:
+    def __init__(self, flags: Flags) -> None:
+        self.flags = flags
+        self._chains: dict[str, tuple[Config, ...]] = {}
+        self._globs: dict[tuple[Path, tuple[str, ...]], IgnoreFile] = {}
+        self._settings: dict[tuple[Config | None, tuple[Override, ...]], Settings] = {}
+        self._merged(None, ())  # a bad flag is reported as such, and even when there is no file to check
+
+    def excludes(self, path: str) -> bool:
+        """Whether any configuration above the file excludes it. One inside an excluded folder is not read."""
+        folder = os.path.dirname(path)
+        return any(self._matches(config, config.table.exclude, path) for config in self._chain(folder))
+
+    def for_file(self, path: str) -> Settings:
+        chain = self._chain(os.path.dirname(path))
+        if not chain:
+            return self._merged(None, ())
+        config = chain[-1]
+        return self._merged(config, tuple(o for o in config.table.overrides if self._matches(config, o.paths, path)))
+
+    def for_folder(self, folder: Path) -> Settings:
+        chain = self._chain(str(folder))
+        return self._merged(chain[-1] if chain else None, ())
+
+    def sets_replicas(self) -> bool:
+        """Whether any configuration read so far says how many replicas something has."""
+        tables = {config.table for chain in self._chains.values() for config in chain}
+        return any(layer.replicas for table in tables for layer in (table, *table.overrides))
+
+    def _chain(self, folder: str) -> tuple[Config, ...]:
+        """The configurations from the top of the repository down to `folder`."""
+        if folder not in self._chains:
+            parent = os.path.dirname(folder)
+            top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
+            above = () if top else self._chain(parent)
+            excluded = any(self._matches(config, config.table.exclude, folder, True) for config in above)
+            own = None if excluded else config_in(folder)
+            self._chains[folder] = (*above, own) if own else above
+        return self._chains[folder]
+
+    def _matches(self, config: Config, globs: tuple[str, ...], path: str, is_folder: bool = False) -> bool:
+        if not globs:
+            return False
+        if (config.path, globs) not in self._globs:
+            lines = ["*" if glob in (".", "./") else re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs]
+            self._globs[config.path, globs] = IgnoreFile(str(config.path.parent), lines)
+        return bool(self._globs[config.path, globs].verdict(path, is_folder))
+
+    def _merged(self, config: Config | None, overrides: tuple[Override, ...]) -> Settings:
+        if (config, overrides) not in self._settings:
+            try:
+                self._settings[config, overrides] = _merge(config, overrides, self.flags)
+            except InputError as error:
+                raise InputError(f"{config.path}: {error}" if config else error) from None
+        return self._settings[config, overrides]
+
+
+def _merge(config: Config | None, overrides: Sequence[Override], flags: Flags) -> Settings:
+    folder = config.path.parent if config else Path.cwd()
+    layers: list[Layer] = [config.table, *overrides, flags] if config else [flags]
+    codes = DEFAULT_CODES
+    for layer in layers:
+        codes = narrow(codes, layer.select, layer.ignore)
+    if flags.select is not None:  # picking rules for a run does not lift what a path is excused from
+        for override in overrides:
+            codes = narrow(codes, None, override.ignore)
+
+    layers.reverse()
+    target = load_target(
+        next((layer.kube_version for layer in layers if layer.kube_version is not None), None),
+        next((layer.etcd_version for layer in layers if layer.etcd_version is not None), None),
+        next((layer.cluster for layer in layers if layer.cluster is not None), None),
+        Path.cwd() if flags.cluster else folder,
+    )
+    baseline = folder / config.table.baseline if config and config.table.baseline else None
+    return Settings(
+        codes=codes.union(flags.also),
+        target=target,
+        thresholds=_thresholds(layers),
+        fail_on=next((layer.fail_on for layer in layers if layer.fail_on), "warning"),
+        baseline=Path(flags.baseline).absolute() if flags.baseline else baseline,
+        component=next((_component(layer, layer.replicas, folder, target) for layer in layers if layer.replicas), None),
+    )
+
+
+def _thresholds(layers: Sequence[Layer]) -> Thresholds:
+    limits = [layer.thresholds for layer in layers]
+    warning = next((parse_bytes(str(limit.warning)) for limit in limits if limit.warning is not None), None)
+    error = next((parse_bytes(str(limit.error)) for limit in limits if limit.error is not None), None)
+    if warning is not None and error is not None and warning > error:
+        raise InputError("thresholds.warning is above thresholds.error")
+    default = Thresholds()
+    error = max(default.error, warning or 0) if error is None else error
+    return Thresholds(warning=min(default.warning, error) if warning is None else warning, error=error)
+
+
+def _component(layer: Layer, replicas: Replicas, folder: Path, target: Target) -> Component:
+    paths = layer.paths if isinstance(layer, Override) else ()
+    if replicas == "per-node":
+        return Component(folder, paths, target.cluster.nodes, per_node=True)
+    return Component(folder, paths, replicas, per_node=False)

@@ -1,0 +1,60 @@
+"""The text of checked files, for comments, fingerprints and code frames."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from kubeheft._errors import InputError
+from kubeheft._facts import Place
+from kubeheft._project.reading import read_source
+from kubeheft._syntax.source import Source, UnreadableSource
+
+# Strings are matched only so that a comment sign inside one is passed over. One left open runs to its natural end.
+_QUOTED = r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
+_GO_TOKEN = re.compile(r"(//[^\n]*|/\*.*?(?:\*/|\Z))|`[^`]*`?" + _QUOTED, re.S)
+_PYTHON_TOKEN = re.compile(
+    r'''(#[^\n]*)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\\?\Z)''' + _QUOTED, re.S
+)
+
+
+class Sources:
+    """Reads each file once. A file that has become unreadable counts as empty."""
+
+    def __init__(self, unsaved: Mapping[str, bytes]) -> None:
+        self._unsaved = unsaved
+        self._data: dict[str, bytes] = {}
+        self._lines: dict[str, list[str]] = {}
+
+    def data(self, path: str) -> bytes:
+        if path not in self._data:
+            try:
+                self._data[path] = Source(
+                    path, self._unsaved[path] if path in self._unsaved else read_source(path)
+                ).data
+            except (InputError, UnreadableSource):
+                self._data[path] = b""
+        return self._data[path]
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = [line.decode(errors="replace") for line in self.data(path).splitlines()]
+        return self._lines[path]
+
+    def comments(self, path: str) -> Iterator[tuple[int, int, str]]:
+        """The line, column and text of each comment."""
+        text = "\n".join(self.lines(path))
+        line, seen = 1, 0
+        for token in _tokens(path).finditer(text):
+            if token[1]:
+                line += text.count("\n", seen, token.start())
+                seen = token.start()
+                yield line, seen - text.rfind("\n", 0, seen), token[1]
+
+    def spelling(self, place: Place) -> str:
+        """An expression, less everything that a formatter may change."""
+        text = self.data(place.path)[place.start : place.end].decode(errors="replace").replace("\r", "\n")
+        text = _tokens(place.path).sub(lambda token: "" if token[1] else token[0], text)
+        return re.sub(r",(?=[)}\]])", "", re.sub(r"[\s\\]+", "", text)).replace("'", '"')
+
+
+def _tokens(path: str) -> re.Pattern[str]:
+    return _GO_TOKEN if path.endswith(".go") else _PYTHON_TOKEN

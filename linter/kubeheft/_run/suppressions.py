@@ -1,0 +1,108 @@
+"""Comments that silence findings."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+
+from kubeheft._errors import InputError
+from kubeheft._findings import Finding
+from kubeheft._run.selection import matching
+from kubeheft._run.sources import Sources
+
+_DIRECTIVE = re.compile(r"(?:#|//|/\*)[ \t]*kubeheft:[ \t]*(?=\S)")
+_BODY = re.compile(r"(ignore|ignore-file)[ \t]*\[([^\]]*)\](.*)")
+_NOQA = re.compile(r"#\s*noqa:\s*((?:[A-Z]+[0-9]*[,\s]*)+)", re.I)
+_FORM = "write `kubeheft: ignore[CODE] reason` or `kubeheft: ignore-file[CODE] reason`"
+
+
+class Suppression(Struct, frozen=True):
+    line: int
+    column: int
+    selector: str
+    codes: frozenset[str]
+    whole_file: bool = False
+    next_line: int | None = None  # the code that it stands above
+    trailing: bool = False  # it follows code on its own line
+    noqa: bool = False  # flake8's comment, which is not ours to call unused
+
+
+class Notice(Struct, frozen=True, order=True):
+    """A suppression comment that is unused, malformed or has no reason."""
+
+    path: str
+    line: int
+    column: int
+    message: str
+
+
+def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppression], list[Notice]]:
+    suppressions: list[Suppression] = []
+    notices: list[Notice] = []
+    data = sources.data(path)
+    noqa = noqa and path.endswith(".py") and b"noqa" in data.lower()
+    if not noqa and b"kubeheft:" not in data:
+        return suppressions, notices
+    comments = list(sources.comments(path))
+    alone = {line for line, column, _ in comments if not sources.lines(path)[line - 1][: column - 1].strip()}
+    for line, column, comment in comments:
+        if noqa:
+            suppressions += _noqa(line, column, comment)
+        if not (directive := _DIRECTIVE.search(comment.partition("\n")[0])):
+            continue
+        column += directive.start()
+        body = _BODY.match(comment, directive.end())
+        selectors = list(dict.fromkeys(body[2].replace(",", " ").split())) if body else []
+        if not body or not selectors:
+            if comment[directive.end() :].lower().startswith(("ign", "disable", "skip", "noqa", "nolint")):
+                notices.append(Notice(path, line, column, f"this comment suppresses nothing; {_FORM}"))
+            continue
+        if not any(character.isalnum() for character in body[3]):
+            notices.append(Notice(path, line, column, "this suppression gives no reason; add one after the brackets"))
+        below = line + 1
+        while line in alone and below in alone:
+            below += 1
+        for selector in selectors:
+            try:
+                codes = matching(selector)
+            except InputError as error:
+                notices.append(Notice(path, line, column, f"this suppression names an {error}"))
+                continue
+            whole_file = body[1] == "ignore-file"
+            suppressions.append(Suppression(line, column, selector, codes, whole_file, below, line not in alone))
+    return suppressions, notices
+
+
+def _noqa(line: int, column: int, comment: str) -> Iterator[Suppression]:
+    found = _NOQA.search(comment)
+    for selector in re.findall(r"\bKH[0-9]*\b", found[1].upper()) if found else ():
+        try:
+            yield Suppression(line, column, selector, matching(selector), noqa=True)
+        except InputError:
+            continue
+
+
+def suppress(
+    path: str, findings: Sequence[Finding], sources: Sources, judged: Callable[[frozenset[str]], bool], noqa: bool
+) -> tuple[list[Finding], list[Notice]]:
+    """The findings of one file that stand. A comment is called unused only if its codes are `judged`."""
+    suppressions, notices = parse(path, sources, noqa)
+    silenced: set[Finding] = set()
+    for suppression in suppressions:
+        covered = _covered(suppression, [finding for finding in findings if finding.code in suppression.codes])
+        silenced.update(covered)
+        if not covered and not suppression.noqa and judged(suppression.codes):
+            message = f"unused suppression: {suppression.selector} finds nothing here"
+            notices.append(Notice(path, suppression.line, suppression.column, message))
+    return [finding for finding in findings if finding not in silenced], notices
+
+
+def _covered(suppression: Suppression, findings: list[Finding]) -> list[Finding]:
+    if suppression.whole_file:
+        return findings
+    around = [
+        finding for finding in findings if finding.place.first_line <= suppression.line <= finding.place.last_line
+    ]
+    if around and suppression.trailing:
+        return around  # it speaks of the code beside it, so it must not also hide the next call
+    return around + [finding for finding in findings if finding.place.first_line == suppression.next_line]
