@@ -82,9 +82,9 @@ class Cluster:
         *lines, _unfinished = (self.folder / "audit.log").read_text().split("\n")
         return [json.loads(line) for line in lines]
 
-    def metric(self, name: str, containing: str = "") -> float:
-        """The sum of one apiserver metric over the series whose labels contain some text."""
-        return _sum_series(self.http.get("/metrics").text, name, containing)
+    def metric(self, name: str, labelled: str = "") -> float:
+        """The sum of one apiserver metric over the series whose labels match a pattern."""
+        return _sum_series(self.http.get("/metrics").text, name, labelled)
 
     def etcd_metric(self, name: str) -> float:
         return _sum_series(httpx.get(f"{self.etcd_url}/metrics", trust_env=False).text, name, "")
@@ -202,6 +202,6 @@ def _free_ports(count: int) -> list[int]:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
-def _sum_series(exposition: str, name: str, containing: str) -> float:
+def _sum_series(exposition: str, name: str, labelled: str) -> float:
     series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", exposition, re.MULTILINE)
-    return sum(float(value) for labels, value in series if containing in labels)
+    return sum(float(value) for labels, value in series if re.search(labelled, labels))

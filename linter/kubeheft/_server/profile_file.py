@@ -38,7 +38,8 @@ def _read_text(path: Path) -> str:
         raise InputError("a cluster profile must be a regular file under 10 MB")
     data = path.read_bytes()
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell redirects output
-    return data.decode("utf-16" if wide else "utf-8-sig")
+    # Every key and value that means something is ASCII, so a comment in another encoding does no harm.
+    return data.decode("utf-16") if wide else data.decode("utf-8-sig", errors="replace")
 
 
 def _cluster(table: dict[str, Any], name: str) -> Cluster:

@@ -58,12 +58,12 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Reach:
     if reads_one_object(query) and (narrowed or not by_field):
         in_scope = min(count, 1)
 
-    assumed, node, at_most = 1.0, 1.0, eligible
+    assumed, at_most = 1.0, eligible
     for term in parse_fields(query.field_selector):
         if term.test != "in":
             assumed *= ONE_VALUE if term.values[0] in _USUAL_VALUES else MOST
         elif term.key in ("spec.nodeName", "spec.host") and term.values != ("",):
-            node = skew.node / max(cluster.nodes, 1)
+            eligible = min(eligible, _part(count, skew.node / max(cluster.nodes, 1)))
         elif term.key in ("metadata.name", "status.podIP", "spec.clusterIP"):
             at_most = 1
         elif term.key.endswith((".name", ".uid")):
@@ -74,7 +74,7 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Reach:
     assumed = min([assumed, *map(_label_share, parse_labels(query.label_selector))])
     if assumed < 1:
         assumed = min(assumed * skew.selector, 1)
-    return Reach(in_scope, min(_part(eligible, assumed * node), at_most, in_scope))
+    return Reach(in_scope, min(_part(eligible, assumed), at_most, in_scope))
 
 
 def _pins(query: Query, field: str) -> bool:

@@ -1,0 +1,56 @@
+"""Builds and runs the client programs under clients/."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from lab import install
+from lab.cluster import Cluster
+
+PROGRAMS = Path(__file__).parent / "clients"
+
+
+@cache
+def build(name: str) -> Path:
+    program = install.home() / "clients" / name
+    install.go("build", "-ldflags=-s -w", "-o", str(program), f"./{name}", cwd=PROGRAMS)
+    return program
+
+
+def run(cluster: Cluster, name: str, *arguments: str, environment: Mapping[str, str] = {}) -> None:
+    """Run a Go package or a Python file as the audited user. It inherits no other kubeconfig, proxy or home."""
+    command = [sys.executable, PROGRAMS / name] if name.endswith(".py") else [build(name)]
+    access = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(cluster.folder),
+        "TMPDIR": str(cluster.folder),
+        "KUBECONFIG": str(cluster.kubeconfig("client")),
+        "SERVER": cluster.url,
+        "TOKEN": cluster.tokens["client"],
+        "CERTIFICATE": str(cluster.certificate),
+    }
+    done = subprocess.run(
+        [*command, *arguments], env=access | dict(environment), capture_output=True, text=True, timeout=300
+    )
+    if done.returncode:
+        raise RuntimeError(f"{name} failed:\n{done.stderr[-3000:]}")
+
+
+class EtcdClients(Struct, frozen=True):
+    mode: str
+    heap_bytes_each: int  # in the program that builds them
+    connections: int  # that etcd gained
+
+
+def etcd_clients(cluster: Cluster, mode: str) -> EtcdClients:
+    command = [build("etcdclients"), mode, cluster.etcd_url]
+    before = cluster.etcd_metric("process_open_fds")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={}) as program:
+        assert program.stdout
+        heap = int(program.stdout.readline())
+        return EtcdClients(mode, heap, round(cluster.etcd_metric("process_open_fds") - before))

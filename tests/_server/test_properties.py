@@ -1,0 +1,140 @@
+"""Set KUBEHEFT_FUZZ to a number of examples to run these at length, from a fresh seed."""
+
+import os
+from urllib.parse import quote
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from kubeheft._errors import InputError
+from kubeheft._facts import HOLE, Resource
+from kubeheft._server import PRESETS, Collection, Query, estimate, key_of, load_target, parse_url
+from kubeheft._server.query import PARAMETERS
+
+AT_LENGTH = int(os.environ.get("KUBEHEFT_FUZZ", 0))
+seeded = settings(
+    max_examples=AT_LENGTH or 150,
+    derandomize=not AT_LENGTH,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+TARGET = load_target("1.24,1.30,1.32,1.33,1.34,1.37")
+
+queries = st.builds(
+    Query,
+    verb=st.sampled_from(["list", "list", "watch", "get"]),
+    resource=st.sampled_from([Resource("pods"), Resource("secrets"), Resource("events"), Resource("widgets", "a.io")]),
+    namespace=st.sampled_from(["", "a"]),
+    resource_version=st.sampled_from(["", "", "0", "7"]),
+    limit=st.sampled_from(["", "1", "20", "500", "30000"]),
+    field_selector=st.sampled_from(["", "", "spec.nodeName=a", "metadata.name=a", "metadata.namespace=a"]),
+    label_selector=st.sampled_from(["", "", "a=b", "a!=b"]),
+    encoding=st.sampled_from(["json", "protobuf"]),
+    metadata_only=st.booleans(),
+    paged=st.booleans(),
+    from_code=st.just(True),
+)
+
+
+def figures(query, target):
+    return [
+        figure
+        for cost in estimate(query, target).costs
+        for figure in (cost.etcd_bytes, cost.returned_bytes, cost.held_bytes, cost.memory_bytes.expected)
+    ]
+
+
+def assert_no_fall(query, smaller, larger):
+    assert all(
+        before <= after + 1 for before, after in zip(figures(query, smaller), figures(query, larger), strict=True)
+    )
+
+
+@seeded
+@given(queries, st.tuples(*[st.integers(0, 200_000)] * 3), st.tuples(*[st.integers(0, 50_000)] * 3))
+def test_cost_never_falls_as_objects_multiply_or_swell(query, start, growth):
+    def holding(*numbers):
+        return replace(
+            TARGET, cluster=replace(TARGET.cluster, collections={key_of(query.resource): Collection(*numbers)})
+        )
+
+    assert_no_fall(query, holding(*start), holding(*map(sum, zip(start, growth, strict=True))))
+
+
+@seeded
+@given(queries)
+def test_cost_never_falls_from_one_preset_to_the_next(query):
+    small, medium, large = (replace(TARGET, cluster=load_target(cluster=name).cluster) for name in PRESETS)
+    assert_no_fall(query, small, medium)
+    assert_no_fall(query, medium, large)
+
+
+@seeded
+@given(queries)
+def test_the_range_holds_the_estimate(query):
+    for cost in estimate(query, TARGET).costs:
+        assert cost.memory_bytes.low <= cost.memory_bytes.expected <= cost.memory_bytes.high
+        assert cost.held_bytes <= cost.memory_bytes.expected
+
+
+def soup(*pieces):
+    return st.lists(st.sampled_from(pieces) | st.text(max_size=2), max_size=8).map("".join)
+
+
+values = soup(*"=!,()<> \\-0", "in", "a", "1", "9" * 19, "9" * 5000, "metadata.name=", "Exact", "true", HOLE, "\udcff")
+paths = st.sampled_from(["/api/v1/pods", "/apis/a.io/v1/namespaces/a/things"]) | soup(
+    "/api/v1", "/apis/apps/v1", "/namespaces", "/pods", "/watch", "/", "%", "%2F", "http://", "[", "#", HOLE
+)
+
+
+def assert_one_line(error):
+    assert str(error).isprintable()
+
+
+@seeded
+@given(paths, st.dictionaries(st.sampled_from([*PARAMETERS, "watch"]), values, max_size=3))
+def test_any_url_gets_an_answer_or_one_line(path, parameters):
+    url = (
+        path + "?" + "&".join(f"{name}={quote(value, errors='surrogateescape')}" for name, value in parameters.items())
+    )
+    try:
+        query = parse_url(url)
+    except InputError as error:
+        assert_one_line(error)
+    else:
+        assert estimate(query, TARGET).worst.reason.isprintable()
+        assert query.url.isascii()
+
+
+@seeded
+@given(soup(">=", "<", "!=", "=", "v", "1.", "1.30", "3.5.", "2", "9" * 5000, ",", "-", " ", "+", "x"))
+def test_any_version_gives_a_target_or_one_line(text):
+    for arguments in ((text, None), (None, text)):
+        try:
+            assert load_target(*arguments).versions
+        except InputError as error:
+            assert_one_line(error)
+
+
+keys = st.sampled_from(["schema", "nodes", "kube_version", "resources", "resources.pods"]) | st.builds(
+    "resources.{}.{}".format,
+    st.sampled_from(["pods", "nodes", "po", '"a.b"', '"a."', '""', '"."', '"a\\n.b"', "a.b"]),
+    st.sampled_from([*Collection.__struct_fields__, "x"]),
+)
+literals = st.sampled_from(
+    ["0", "1", "0.4", "1e12", "inf", "0x" + "f" * 5000, "[]", "['a']", "[1]", "{}", "'1.30'", "2026-01-01"]
+)
+
+
+@seeded
+@given(st.dictionaries(keys, literals, max_size=3), st.just(b"") | st.binary(max_size=4), queries)
+def test_any_profile_can_be_priced_or_gets_one_line(tmp_path, table, junk, query):
+    (tmp_path / "c.toml").write_bytes(junk + "\n".join(f"{key} = {value}" for key, value in table.items()).encode())
+    try:
+        target = load_target(cluster="c.toml", base=tmp_path)
+    except InputError as error:
+        assert_one_line(error)
+    else:
+        assert min(figures(query, target)) >= 0

@@ -1,0 +1,134 @@
+"""Real client programs send the requests that `kubeheft cost` reads in their source, and no others."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from kubeheft._facts import HOLE
+from kubeheft._server import load_target, parse_url
+from lab import programs
+
+GO = ["typed", "dynamic", "metadata", "pager", "restclient", "runtimelive", "runtimecached"]
+PYTHON = sorted(f"python/{path.name}" for path in (programs.PROGRAMS / "python").glob("*.py"))
+COMPARED = (
+    *("verb", "namespace", "name", "resource_version", "resource_version_match"),
+    *("limit", "field_selector", "label_selector", "send_initial_events"),
+)
+
+
+def kubeheft(folder, *arguments):
+    command = [sys.executable, "-m", "kubeheft", *arguments, "--format", "json", "--no-cache"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout)
+
+
+def copy_program(name, folder):
+    source = programs.PROGRAMS / name
+    for path in [source] if source.is_file() else [*source.iterdir(), programs.PROGRAMS / "go.mod"]:
+        shutil.copy(path, folder)
+
+
+def sent_by(cluster, name, environment):
+    start = len(cluster.audit_events())
+    programs.run(cluster, name, environment=environment)
+    return [
+        parse_url(event["requestURI"])
+        for event in cluster.audit_events()[start:]
+        if event["stage"] == "RequestReceived" and event["verb"] in ("list", "watch", "get") and "objectRef" in event
+    ]
+
+
+def matches(predicted, sent):
+    def fits(pattern, value):
+        return re.fullmatch(".+".join(map(re.escape, pattern.split(HOLE))), value)
+
+    same_options = all(fits(getattr(predicted, field), getattr(sent, field)) for field in COMPARED)
+    return predicted.resource.plural == sent.resource.plural and same_options
+
+
+def follows_from(entry, predicted, sent, has_watch_list):
+    """Later pages, an informer's watch after its list, and its watch-list attempt on a server that has none."""
+    if entry["source"] == "informer" and sent.verb == "watch":
+        resumed = sent.resource_version not in ("", "0") and not sent.send_initial_events
+        as_list = replace(
+            predicted,
+            **{
+                field: getattr(sent, field)
+                for field in ("verb", "limit", "resource_version", "resource_version_match", "send_initial_events")
+            },
+        )
+        return matches(as_list, sent) and (resumed or (bool(sent.send_initial_events) and not has_watch_list))
+    return bool(sent.continue_token) and entry["cost"]["pages"] > 1 and matches(predicted, sent)
+
+
+def assert_predicted(cluster, name, folder, environment=None):
+    copy_program(name, folder)
+    entries = kubeheft(folder, "cost", "--kube-version", cluster.version)["requests"]
+    assert entries
+    assert [entry for entry in entries if entry["source"] == "unknown"] == []
+    sent = sent_by(cluster, name, environment or {})
+    predictions = [(entry, parse_url(entry["url"])) for entry in entries if entry["source"] != "cache"]
+
+    # Each prediction uses up one request, so a cached read that went to the server is left over.
+    missing = []
+    for entry, predicted in predictions:
+        if first := next((each for each in sent if not each.continue_token and matches(predicted, each)), None):
+            sent.remove(first)
+        else:
+            missing.append(f"line {entry['line']}: {entry['url']}")
+    has_watch_list = bool(load_target(cluster.version).versions_with("watch_list"))
+    unexplained = [
+        each.url for each in sent if not any(follows_from(*pair, each, has_watch_list) for pair in predictions)
+    ]
+    assert {"predicted, not sent": missing, "sent, not predicted": unexplained} == {
+        "predicted, not sent": [],
+        "sent, not predicted": [],
+    }
+    return entries
+
+
+@pytest.mark.parametrize("name", GO + PYTHON)
+def test_audit_log_shows_what_was_predicted(cluster, name, tmp_path):
+    entries = assert_predicted(cluster, name, tmp_path)
+    assert sum(entry["source"] == "cache" for entry in entries) == (2 if name == "runtimecached" else 0)
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_informers_follow_watch_list_client(cluster, enabled, tmp_path):
+    environment = {} if enabled else {"KUBE_FEATURE_WatchListClient": "false"}
+    lines = ["FROM scratch", *(f"ENV {name}={value}" for name, value in environment.items())]
+    (tmp_path / "Dockerfile").write_text("\n".join(lines))
+    entries = assert_predicted(cluster, "informers", tmp_path, environment)
+    streams = enabled and bool(load_target(cluster.version).versions_with("watch_list"))
+    assert ["sendInitialEvents" in entry["url"] for entry in entries] == [streams] * 3
+
+
+def test_etcd_clients_cost_what_the_rules_say(cluster, tmp_path):
+    own, shared_logger, shared = (
+        programs.etcd_clients(cluster, mode) for mode in ("own-loggers", "shared-logger", "shared-client")
+    )
+    assert own.heap_bytes_each - shared_logger.heap_bytes_each == pytest.approx(448 * 1024, rel=0.05)
+    assert own.connections > 90
+    assert shared.connections < 10
+
+    copy_program("etcdclients", tmp_path)
+    source = (tmp_path / "main.go").read_text().splitlines()
+    first, second, _shared = (number for number, line in enumerate(source, 1) if "clientv3.New(" in line)
+    findings = kubeheft(tmp_path, "check")["findings"]
+    assert {(each["line"], each["code"]) for each in findings} == {
+        (first, "KH401"),
+        (first, "KH402"),
+        (second, "KH401"),
+    }
+
+
+def test_go_fixtures_compile_against_the_real_libraries():
+    done = subprocess.run(["sh", Path(__file__).parents[2] / "fixtures/vet.sh"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
