@@ -69,6 +69,8 @@ def command(
     """
     if new_baseline is not None and (fix or diff or stdin_filename):
         raise click.UsageError("--write-baseline does not go with --fix, --diff or standard input.")
+    if "" in (new_baseline, settings["baseline"]):
+        raise click.UsageError("The baseline's name is empty.")
     flags = Flags(**settings)
     unsaved = _standard_input(paths, stdin_filename)
 

@@ -2,9 +2,9 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 _QUIET_SECONDS = 0.5
 _REDRAW_SECONDS = 0.1
@@ -16,12 +16,12 @@ _ERASE = "\r\x1b[K"
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function to call with what is done and the total. The line is erased at the end."""
     visible = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    due = time.monotonic() + _QUIET_SECONDS
+    due = monotonic() + _QUIET_SECONDS
     drawn = False
 
     def update(done: int, total: int) -> None:
         nonlocal due, drawn
-        if visible and (now := time.monotonic()) >= due:
+        if visible and (now := monotonic()) >= due:
             due, drawn = now + _REDRAW_SECONDS, True
             bar = "#" * (_BAR * min(done, total) // max(total, 1))
             print(f"{_ERASE}{label} [{bar:{_BAR}}] {done:,}/{total:,}", end="", file=sys.stderr, flush=True)

@@ -1,37 +1,52 @@
-"""Git's ignore files, applied one folder at a time."""
+"""Patterns as Git's ignore files write them.
+
+pathspec would do this, but it takes a tenth of a one-file run to import and misreads allow-lists such as `*`, `!*/`.
+"""
 
 import os
 import re
+from collections.abc import Iterable
+
+from msgspec import Struct
 
 from kubeheft._errors import InputError
 from kubeheft._project.reading import read_text
+
+_TOKEN = re.compile(r"(?<![^/])\*{2,}(?:/|$)|\*+|\\.|\[[!^]?+\]?+[^\]]*\]|.", re.S)
+
+
+class _Pattern(Struct, frozen=True):
+    expression: re.Pattern[str]
+    anchored: bool  # it is matched against the path from the folder, not against the last name
+    folders_only: bool
+    negated: bool
 
 
 class IgnoreFile:
     """The patterns of one file, which hold for the paths below `folder`."""
 
-    def __init__(self, folder: str, lines: list[str]) -> None:
-        from pathspec import GitIgnoreSpec
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-        patterns: list[GitIgnoreSpecPattern] = []
-        for line in lines:
-            try:
-                patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-            except (ValueError, re.error):
-                continue  # git passes over a malformed pattern too
+    def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = len(os.path.join(folder, ""))
-        self._spec = GitIgnoreSpec(patterns, backend="simple")
-        self._searches = [pattern.regex.search for pattern in patterns if pattern.regex]
+        self._patterns = [pattern for line in lines if (pattern := _compile(line))][::-1]  # the last match wins
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True if ignored, False if let back in, None if no pattern applies."""
-        relative = path[self._prefix :].replace(os.sep, "/") + ("/" if is_folder else "")
-        # Nearly every path matches nothing, and the bare expressions tell that several times faster.
-        for search in self._searches:
-            if search(relative):
-                return self._spec.check_file(relative).include
+        """True if this very entry is ignored, False if it is let back in, None if no pattern names it."""
+        relative = path[self._prefix :].replace(os.sep, "/")
+        name = relative.rpartition("/")[2]
+        for pattern in self._patterns:
+            if (is_folder or not pattern.folders_only) and pattern.expression.fullmatch(
+                relative if pattern.anchored else name
+            ):
+                return not pattern.negated
         return None
+
+    def covers(self, path: str, is_folder: bool) -> bool:
+        """The verdict on the entry, or else on the nearest folder above it that has one."""
+        while len(path) > self._prefix:
+            if (verdict := self.verdict(path, is_folder)) is not None:
+                return verdict
+            path, is_folder = os.path.dirname(path), True
+        return False
 
 
 Ignores = tuple[IgnoreFile, ...]  # the one that takes precedence comes first
@@ -39,11 +54,9 @@ Ignores = tuple[IgnoreFile, ...]  # the one that takes precedence comes first
 
 def with_ignore_file(ignores: Ignores, folder: str, name: str = ".gitignore") -> Ignores:
     try:
-        text = read_text(os.path.join(folder, name))
+        return (IgnoreFile(folder, read_text(os.path.join(folder, name)).split("\n")), *ignores)
     except InputError:
         return ignores
-    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
-    return (IgnoreFile(folder, lines), *ignores) if lines else ignores
 
 
 def is_ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
@@ -51,3 +64,35 @@ def is_ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
         if (verdict := ignore.verdict(path, is_folder)) is not None:
             return verdict
     return False
+
+
+def _compile(line: str) -> _Pattern | None:
+    """None for a blank line, a comment, or a malformed pattern, which Git passes over too."""
+    glob = line.rstrip(" ")
+    if glob.endswith("\\") and glob != line:
+        glob += " "
+    glob = glob.removeprefix("!")
+    body = glob.removesuffix("/")
+    if not body or line.startswith("#"):
+        return None
+    try:
+        expression = re.compile("".join(map(_translate, _TOKEN.finditer(body.removeprefix("/")))), re.S)
+    except re.error:
+        return None
+    return _Pattern(expression, "/" in body, glob.endswith("/"), line.startswith("!"))
+
+
+def _translate(found: re.Match[str]) -> str:
+    token = found[0]
+    if token.endswith("**/"):
+        return "(?:.*/)?"
+    if token.startswith("*"):
+        whole_last_part = found.end() == len(found.string) and found.string.endswith("/" + token)
+        return ".+" if len(token) > 1 and whole_last_part else "[^/]*"
+    if token in ("[", "\\"):
+        raise re.error("left open")
+    if token.startswith("["):
+        negated = token[1] in "!^"
+        members = re.sub(r"\\?([^-])", lambda member: re.escape(member[1]), token[1 + negated : -1])
+        return f"(?!/)[{'^' * negated}{re.sub('-{2,}', '-', members)}]"
+    return "[^/]" if token == "?" else re.escape(token[-1])

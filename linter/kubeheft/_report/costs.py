@@ -120,9 +120,8 @@ def _totals(inventory: Inventory, starts: Sequence[Start], fleet: bool) -> list[
     files = counted(len(inventory.survey.files), "file")
     kinds = Counter(item.source for item in inventory.items if item.counts or item.source == "cache")
     cached = f", and {counted(kinds['cache'], 'read')} of a local cache" if kinds["cache"] else ""
-    totals = [
-        f"Found {counted(kinds['live'], 'live request')} and {counted(kinds['informer'], 'informer')} in {files}{cached}."
-    ]
+    sent = f"{counted(kinds['live'], 'live request')} and {counted(kinds['informer'], 'informer')}"
+    totals = [f"Found {sent} in {files}{cached}."]
     totals += [_LEGEND] if inventory.items else []
     if fleet:
         resting = format_bytes(starts[0].all.resting_bytes)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from kubeheft._findings import Finding, rank
 from kubeheft._rules import Context, run_rules
 from kubeheft._run.baseline import Identity, identify, read_baseline
+from kubeheft._run.selection import DEFAULT_CODES
 from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.suppressions import Notice, suppress
 from kubeheft._run.survey import Progress, Survey, survey
@@ -116,4 +117,6 @@ def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Find
 def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:
     """A comment may be needed for a rule that is off in this run, or for its module's finding in another run."""
     modules = (finding.module for finding in findings if finding.module and finding.code in codes)
-    return codes <= settings.codes and not any(Path(path).is_relative_to(module) for module in modules)
+    return (codes & DEFAULT_CODES or codes) <= settings.codes and not any(
+        Path(path).is_relative_to(module) for module in modules
+    )

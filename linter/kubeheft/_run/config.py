@@ -13,7 +13,7 @@ from kubeheft._errors import InputError
 from kubeheft._findings import Severity
 from kubeheft._project.reading import read_text
 from kubeheft._run.selection import matching, suggestion
-from kubeheft._server import parse_bytes
+from kubeheft._server import load_target, parse_bytes
 
 Replicas = Annotated[int, Meta(ge=1)] | Literal["per-node"]
 
@@ -67,7 +67,7 @@ def config_in(folder: str) -> Config | None:
         path = os.path.join(folder, name)
         if os.path.lexists(path) and (raw := _raw_table(Path(path))) is not None:
             try:
-                return Config(Path(path), _validated(raw))
+                return Config(Path(path), _validated(raw, Path(folder)))
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
     return None
@@ -92,7 +92,7 @@ def _raw_table(path: Path) -> Any:
     return document
 
 
-def _validated(raw: Any) -> Table:
+def _validated(raw: Any, folder: Path) -> Table:
     _check_keys(raw, Table)
     try:
         table = msgspec.convert(raw, Table)
@@ -102,6 +102,7 @@ def _validated(raw: Any) -> Table:
         expected = None if "missing" in problem else _EXPECTED.get(key.rpartition(".")[2])
         raise InputError(f"{key} must be {expected}" if expected else f"{key or 'settings'}: {problem}") from None
     for layer in (table, *table.overrides):
+        load_target(layer.kube_version, layer.etcd_version, layer.cluster, folder)
         for selector in (*(layer.select or ()), *layer.ignore):
             matching(selector)
         for size in (layer.thresholds.warning, layer.thresholds.error):

@@ -37,9 +37,7 @@ def discover(paths: Sequence[Path], resolver: Resolver, unsaved: Mapping[str, by
             resolver.for_folder(path)  # a bad configuration is an error even with no file below it
             listing = walk(path, root, include_tests=include_tests)
             candidates.update(listing.sources)
-            skipped.update(
-                Skipped(*folder) for folder in listing.unreadable if not resolver.excludes(folder[0] + os.sep)
-            )
+            skipped.update(Skipped(*folder) for folder in listing.unreadable if not resolver.excludes(folder[0], True))
             reasons.update(listing.left_out)
         elif path.suffix not in SOURCE_SUFFIXES:
             reasons.add("not .go or .py")

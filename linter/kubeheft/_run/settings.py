@@ -55,10 +55,10 @@ class Resolver:
         self._settings: dict[tuple[Config | None, tuple[Override, ...]], Settings] = {}
         self._merged(None, ())  # a bad flag is reported as such, and even when there is no file to check
 
-    def excludes(self, path: str) -> bool:
+    def excludes(self, path: str, is_folder: bool = False) -> bool:
         """Whether any configuration above the file excludes it. One inside an excluded folder is not read."""
         folder = os.path.dirname(path)
-        return any(self._matches(config, config.table.exclude, path) for config in self._chain(folder))
+        return any(self._matches(config, config.table.exclude, path, is_folder) for config in self._chain(folder))
 
     def for_file(self, path: str) -> Settings:
         chain = self._chain(os.path.dirname(path))
@@ -82,8 +82,7 @@ class Resolver:
             parent = os.path.dirname(folder)
             top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
             above = () if top else self._chain(parent)
-            excluded = any(self._matches(config, config.table.exclude, folder, True) for config in above)
-            own = None if excluded else config_in(folder)
+            own = None if not top and self.excludes(folder, is_folder=True) else config_in(folder)
             self._chains[folder] = (*above, own) if own else above
         return self._chains[folder]
 
@@ -93,7 +92,7 @@ class Resolver:
         if (config.path, globs) not in self._globs:
             lines = ["*" if glob in (".", "./") else re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs]
             self._globs[config.path, globs] = IgnoreFile(str(config.path.parent), lines)
-        return bool(self._globs[config.path, globs].verdict(path, is_folder))
+        return self._globs[config.path, globs].covers(path, is_folder)
 
     def _merged(self, config: Config | None, overrides: tuple[Override, ...]) -> Settings:
         if (config, overrides) not in self._settings:

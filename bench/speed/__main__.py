@@ -1,0 +1,118 @@
+"""Measure kubeheft's speed and memory on any directory, beside two plain semgrep rules. Exits 1 on a missed target."""
+
+import argparse
+import json
+import math
+import os
+import platform
+import shlex
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.speed.measure import Command, median_seconds, peak_bytes
+from bench.speed.projects import count_lines, multiply, plain_python
+
+Row = tuple[str, str, str, str, bool]  # what, figures, result, target, met
+
+_KUBEHEFT = [str(Path(sys.executable).with_name("kubeheft"))]
+_SEMGREP = "semgrep==1.190.0"
+# flake8 has no switch for a plugin, so both sides start through this, and one hides kubeheft's entry point.
+_FLAKE8 = """import sys, importlib.metadata as metadata
+hidden, installed = sys.argv.pop(1), metadata.distributions
+metadata.distributions = lambda: [d for d in installed() if hidden not in (e.name for e in d.entry_points)]
+from flake8.main.cli import main
+sys.exit(main())"""
+
+
+def whole(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    ours = Command([*_KUBEHEFT, "check", "--no-cache", "."], tree)
+    mine, theirs = median_seconds(ours, _semgrep(options, ".", tree), runs=options.runs)
+    figures = f"{mine:.2f} s and {peak_bytes(ours) / 1e6:.0f} MB; semgrep {theirs:.2f} s"
+    yield "Whole tree, no cache", figures, f"{theirs / mine:.1f} times faster", "3 or more", theirs >= 3 * mine
+
+
+def file(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    requests = json.loads(Command([*_KUBEHEFT, "cost", "--format", "json", "."], tree).run())["requests"]
+    busiest = Counter(request["path"] for request in requests).most_common(1)
+    if not options.file and not busiest:
+        sys.exit("error: the directory sends no request; name a file with --file")
+    name = options.file or busiest[0][0]
+    ours = Command([*_KUBEHEFT, "check", name], tree)
+    mine, theirs = median_seconds(ours, _semgrep(options, name, tree), runs=options.runs)
+    figures = f"{mine:.2f} s; semgrep {theirs:.2f} s"
+    yield f"`{name}`, warm cache", figures, f"{theirs / mine:.1f} times faster", "6 or more", theirs >= 6 * mine
+
+
+def scale(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    def check(copies: int) -> Command:
+        folder = scratch / f"times-{copies}"
+        return Command(
+            [*_KUBEHEFT, "check", "--no-cache", "."], folder if folder.exists() else multiply(tree, folder, copies)
+        )
+
+    once, tenfold = median_seconds(check(1), check(10), runs=options.runs)
+    figures = f"{tenfold:.2f} s against {once:.2f} s"
+    yield "Ten times the code", figures, f"{tenfold / once:.1f} times as long", "12 or less", tenfold <= 12 * once
+    large = check(math.ceil(1_000_000 / count_lines(tree)))
+    peak = peak_bytes(large)
+    yield "Peak memory", f"{count_lines(large.folder):,} lines", f"{peak / 1e6:.0f} MB", "1 GB or less", peak <= 1e9
+
+
+def flake8(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    folder = plain_python(scratch / "plain")
+    sides = [Command([sys.executable, "-c", _FLAKE8, hidden, "--isolated"], folder) for hidden in ("-", "KH")]
+    if ["kubeheft" in Command([*side.arguments, "--version"], folder).run() for side in sides] != [True, False]:
+        sys.exit("error: flake8 must find the plugin on one side only; install kubeheft and flake8 together")
+    on, off = median_seconds(*sides, runs=options.runs)
+    what = f"flake8 on {count_lines(folder):,} lines of the standard library"
+    yield what, f"{on:.2f} s against {off:.2f} s", f"{on / off - 1:+.1%}", "under +10%", on < 1.1 * off
+
+
+PARTS = {part.__name__: part for part in (whole, file, scale, flake8)}
+
+
+def _semgrep(options: argparse.Namespace, path: str, tree: Path) -> Command:
+    if options.semgrep is None:  # found once, so that uv's own start is not counted against semgrep
+        find = ["python", "-c", "import shutil; print(shutil.which('semgrep'))"]
+        options.semgrep = shlex.quote(Command(["uv", "tool", "run", "--from", _SEMGREP, *find], tree).run().strip())
+    quiet = ["--quiet", "--metrics=off", "--disable-version-check"]
+    return Command(
+        [*shlex.split(options.semgrep), "scan", *quiet, "--config", str(options.rules.resolve()), path], tree
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.speed", description=__doc__)
+    parser.add_argument("directory", type=Path, help="it is copied, and never changed")
+    parser.add_argument("--only", action="append", choices=PARTS, help="run this part; may be repeated")
+    parser.add_argument("--runs", type=int, default=5, help="timed runs of each command (default: 5)")
+    parser.add_argument("--file", help="the one file to time, from the directory (default: the one with most requests)")
+    parser.add_argument("--rules", type=Path, default=Path(__file__).with_name("baseline.yaml"), help="semgrep's rules")
+    parser.add_argument("--semgrep", default=os.environ.get("SEMGREP"), help=f"its command (default: {_SEMGREP})")
+    options = parser.parse_args()
+    if not options.directory.is_dir() or options.runs < 1:
+        parser.error("it needs a directory and at least one run")
+
+    met = True
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary).resolve()
+        os.environ["KUBEHEFT_CACHE_DIR"] = str(scratch / "cache")
+        tree = shutil.copytree(options.directory, scratch / "tree", symlinks=True)
+        if not (lines := count_lines(tree)):
+            parser.error(f"{options.directory} holds no Go or Python code")
+        machine = f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()}"
+        print(f"{options.directory.resolve().name}: {lines:,} lines; {machine}; median of {options.runs} runs\n")
+        print("| Case | Measured | Result | Target | Met |\n|---|---|---|---|---|")
+        for part in options.only or PARTS:
+            for *cells, passed in PARTS[part](tree, scratch, options):
+                print(f"| {' | '.join(cells)} | {'yes' if passed else 'no'} |", flush=True)
+                met &= passed
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

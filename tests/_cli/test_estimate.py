@@ -1,0 +1,30 @@
+def estimates(repo, *arguments):
+    result = repo.run("estimate", "--format", "json", *arguments)
+    assert result.status == 0
+    return result.json["estimates"]
+
+
+def test_one_cost_for_each_url_in_order(repo):
+    urls = ["/api/v1/pods", "/api/v1/pods?limit=500&resourceVersion=0", "/api/v1/pods?fieldSelector=a=b"]
+    answers = [(each["served_by"], each["limit_honoured"]) for each in estimates(repo, *urls)]
+    assert answers == [("etcd", None), ("cache", False), ("rejected", None)]
+
+
+def test_encoding_and_metadata_shrink_the_reply(repo):
+    flags = ([], ["--encoding", "protobuf"], ["--encoding", "protobuf", "--metadata-only"])
+    json, protobuf, metadata = (estimates(repo, "/api/v1/pods", *each)[0]["returned_bytes"] for each in flags)
+    assert json > protobuf > metadata
+
+
+def test_settings_of_the_working_directory_apply(repo):
+    repo.write("kubeheft.toml", 'kube-version = "1.32"\n')
+    assert estimates(repo, "/api/v1/pods")[0]["kube_version"] == "1.32"
+
+
+def test_text_has_a_row_for_each_run_of_versions(repo):
+    rows = [line.split()[:2] for line in repo.run("estimate", "/api/v1/pods").out.splitlines()]
+    assert rows[2:4] == [["1.24-1.30", "etcd"], ["1.31-1.32", "cache"]]
+
+
+def test_a_bad_url_prints_no_partial_answer(repo):
+    assert "'/healthz'" in repo.refusal("estimate", "/api/v1/pods", "/healthz")
