@@ -95,6 +95,11 @@ def test_a_comment_that_a_one_file_run_needs_is_not_unused(repo):
     assert outcome(repo, "nodes.go", nodes, "--select", "KH301") == ([10], [])
 
 
+def test_a_long_stack_of_comments_all_points_below_it():
+    suppressions, _ = parse("a.go", Sources({"a.go": f"// {IGNORE}\n".encode() * 20_000}))
+    assert {suppression.next_line for suppression in suppressions} == {20_001}
+
+
 PIECES = ["#", "//", "/*", "*/", "kubeheft:", " ignore", "-file", "[", "]", "KH101", ",", " noqa:", "\n", "\r", "\\"]
 
 

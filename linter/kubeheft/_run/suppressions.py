@@ -44,7 +44,10 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
     if not noqa and b"kubeheft:" not in data:
         return suppressions, notices
     comments = list(sources.comments(path))
-    alone = {line for line, column, _ in comments if not sources.lines(path)[line - 1][: column - 1].strip()}
+    code_below: dict[int, int] = {}  # for each line that holds only a comment, the first line after it that does not
+    for line, column, _ in reversed(comments):
+        if not sources.lines(path)[line - 1][: column - 1].strip():
+            code_below[line] = code_below.get(line + 1, line + 1)
     for line, column, comment in comments:
         if noqa:
             suppressions += _noqa(line, column, comment)
@@ -59,9 +62,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
             continue
         if not any(character.isalnum() for character in body[3]):
             notices.append(Notice(path, line, column, "this suppression gives no reason; add one after the brackets"))
-        below = line + 1
-        while line in alone and below in alone:
-            below += 1
+        below = code_below.get(line, line + 1)
         for selector in selectors:
             try:
                 codes = matching(selector)
@@ -69,7 +70,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
                 notices.append(Notice(path, line, column, f"this suppression names an {error}"))
                 continue
             whole_file = body[1] == "ignore-file"
-            suppressions.append(Suppression(line, column, selector, codes, whole_file, below, line not in alone))
+            suppressions.append(Suppression(line, column, selector, codes, whole_file, below, line not in code_below))
     return suppressions, notices
 
 
