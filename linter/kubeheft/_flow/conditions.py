@@ -1,0 +1,73 @@
+"""The tests that must have passed for a piece of code to run."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kubeheft._flow.scopes import Ref
+from kubeheft._syntax.tree import (
+    Arm,
+    Branch,
+    Call,
+    Constant,
+    Expr,
+    Jump,
+    Name,
+    Node,
+    Operation,
+    Return,
+    Statement,
+)
+
+
+class Condition(NamedTuple):
+    test: Expr
+    holds: bool
+    branch: Node
+
+
+def conditions(ref: Ref) -> Iterator[Condition]:
+    """Within the function, innermost first: of the branches around it, and of earlier ones that leave."""
+    for node, child in ref.ancestors():
+        if isinstance(node, Branch) and isinstance(child, Arm):
+            for arm in node.arms[: node.arms.index(child) + 1]:
+                yield from split(arm.test, arm is child, node)
+        elif isinstance(node, Operation) and node.operator == "?:" and child is not node.operands[0]:
+            yield from split(node.operands[0], child is node.operands[1], node)
+        elif isinstance(node, Operation) and node.operator in ("and", "or"):
+            for earlier in node.operands[: node.operands.index(child)]:  # type: ignore[arg-type]
+                yield from split(earlier, node.operator == "and", node)
+        elif isinstance(child, Statement):
+            body = ref.scope.file.body(ref.scope.node) if node is ref.scope.node else getattr(node, "body", ())
+            for before in reversed(body[: body.index(child)] if child in body else ()):
+                if isinstance(before, Branch) and before.arms and leaves(before.arms[0].body):
+                    yield from split(before.arms[0].test, False, before)
+
+
+def split(test: Expr | None, holds: bool, branch: Node) -> Iterator[Condition]:
+    """Takes apart negations, and conjunctions that hold."""
+    if isinstance(test, Operation) and test.operator in ("not", "and" if holds else "or"):
+        for operand in test.operands:
+            yield from split(operand, holds != (test.operator == "not"), branch)
+    elif test:
+        yield Condition(test, holds, branch)
+
+
+def leaves(body: list[Statement]) -> bool:
+    return bool(body) and isinstance(body[-1], Return | Jump)
+
+
+def emptiness(condition: Condition) -> tuple[Expr, bool]:
+    """The expression that a condition tests, and whether it shows that to be nil, empty or false."""
+    test, holds, _ = condition
+    if isinstance(test, Operation) and test.operator in ("==", "!=", ">") and len(test.operands) == 2:
+        subject, other = sorted(test.operands, key=lambda operand: isinstance(operand, Constant))
+        if isinstance(other, Constant) and not other.value:
+            measured = isinstance(subject, Call) and subject.name == "len" and subject.items
+            return subject.items[0] if measured else subject, holds == (test.operator == "==")  # type: ignore[union-attr]
+    return test, not holds
+
+
+def surely_filled(ref: Ref) -> bool:
+    """Whether a test has shown the variable that `ref` reads not to be empty."""
+    tested = map(emptiness, conditions(ref))
+    return any(isinstance(s, Name) and s.id == getattr(ref.node, "id", None) and not empty for s, empty in tested)

@@ -1,0 +1,207 @@
+"""The entry point: what may this expression hold?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from kubeheft._flow.calls import Calls
+from kubeheft._flow.containers import Containers
+from kubeheft._flow.members import Members
+from kubeheft._flow.memo import Memo
+from kubeheft._flow.names import Meaning, Names, Own, Variable
+from kubeheft._flow.operations import operate
+from kubeheft._flow.program import Program
+from kubeheft._flow.scopes import Arguments, Invocation, Ref
+from kubeheft._flow.standard import CONSTANTS, library_name
+from kubeheft._flow.types import Types
+from kubeheft._flow.uses import Uses
+from kubeheft._flow.values import (
+    HOLE,
+    Any,
+    Callable,
+    Known,
+    Missing,
+    Mode,
+    Opaque,
+    Package,
+    Path,
+    Step,
+    Type,
+    Value,
+    Values,
+    dotted,
+    opaque,
+)
+from kubeheft._flow.variables import Variables
+from kubeheft._syntax.tree import (
+    Attribute,
+    Call,
+    Class,
+    Composite,
+    Comprehension,
+    Constant,
+    Emit,
+    Function,
+    Index,
+    Name,
+    Operation,
+    Return,
+    walk,
+)
+
+_MAX_VALUES = 80
+_MAX_PATH = 7
+
+
+class Flow:
+    def __init__(self, program: Program, names: Names, constants: Mapping[str, str]) -> None:
+        """`constants` gives the values of library constants by their qualified names."""
+        self.program = program
+        self.names = names
+        self.memo = Memo()
+        self.types = Types(self)
+        self.variables = Variables(self)
+        self.members = Members(self)
+        self.containers = Containers(self)
+        self.calls = Calls(self)
+        self.uses = Uses(self)
+        self._constants: dict[str, str | float] = {**CONSTANTS, **constants}
+
+    def values(self, ref: Ref, *path: Step) -> Values:
+        """What the expression, or the part of it at `path`, may hold."""
+        return self.evaluate(ref, path, Mode.VALUES) or opaque(ref, path)
+
+    def kinds(self, ref: Ref, *path: Step) -> list[str]:
+        """The library types that it may have, or the chains of library calls that may give it."""
+        return [value.name for value in self.evaluate(ref, path, Mode.TYPES) if isinstance(value, Opaque)]
+
+    def callee(self, call: Ref) -> str:
+        return library_name(self, call)
+
+    def argument(self, call: Ref, position: int | None, keyword: str | None = None, *path: Step) -> Values:
+        return self.calls.argument(Invocation((Arguments(call),)), position, keyword, path)
+
+    def calls_named(self, name: str) -> Iterator[Ref]:
+        for scope in self.program.scopes_with(name):
+            yield from (Ref(call, scope) for call in scope.index.calls if call.name == name)
+
+    def evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
+        if type(ref.node) is Constant and not path:
+            return (Known(ref, ref.node.value),)
+        return self.memo.ask(("value", ref, path, mode), self._evaluate, (), (Opaque(ref, "?", True),))
+
+    def _evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
+        if len(path) > _MAX_PATH:
+            return opaque(ref, path[:1])
+        values = tuple(dict.fromkeys(self._dispatch(ref, path, mode)))
+        return values if len(values) <= _MAX_VALUES else (*values[: _MAX_VALUES - 1], Opaque(ref, "?", True))
+
+    def _dispatch(self, ref: Ref, path: Path, mode: Mode) -> Iterable[Value]:
+        match node := ref.node:
+            case Name():
+                return self.meant(ref, self.names.lookup(ref.scope, node.id), path, mode)
+            case Attribute():
+                base = ref.to(node.base)
+                values = self.evaluate(base, (node.name, *path), mode)
+                return values if path else [_bind(value, node.name, base) for value in self.members.as_whole(values)]
+            case Call():
+                return self.calls.result(ref, path, mode)
+            case Composite():
+                return self.containers.literal(ref, path, mode)
+            case Operation():
+                return operate(self, ref, path, mode)
+            case Index():
+                return self._indexed(ref, node, path, mode)
+            case Comprehension():
+                emitted = [ref.to(emit.value) for emit in walk(node) if isinstance(emit, Emit)]
+                return self.containers.elements(emitted[:1], ref, (Any.ITEM, *path[1:]) if path else (), mode)
+            case Function():
+                return self.members.select([Callable(ref, ref.scope.inner[node], ref.frame)], path, mode)
+            case Class():
+                return self.members.select([Type(Ref(node, ref.scope), ref.scope.inner[node.body])], path, mode)
+            case Constant():
+                return self.members.select([Known(ref, node.value)], path, mode)
+        return opaque(ref, path)
+
+    def _indexed(self, ref: Ref, node: Index, path: Path, mode: Mode) -> Iterable[Value]:
+        base = ref.to(node.base)
+        if not path and (generic := [v for v in self.evaluate(base, (), Mode.TYPES) if isinstance(v, Callable | Type)]):
+            return generic
+        keys = (
+            self.evaluate(ref.to(node.key), (), Mode.VALUES)
+            if mode is not Mode.TYPES or type(node.key) is Constant
+            else ()
+        )
+        texts = [
+            key.value for key in keys if isinstance(key, Known) and isinstance(key.value, str) and HOLE not in key.value
+        ]
+        steps: Sequence[Step] = texts if texts and len(texts) == len(keys) else [Any.ITEM]
+        values = tuple(value for step in steps for value in self.evaluate(base, (step, *path), mode))
+        # In Python a missing key raises.
+        present = values if ref.scope.is_go or path else tuple(v for v in values if not isinstance(v, Missing))
+        return present if path else self.members.as_whole(present)
+
+    def meant(self, ref: Ref, meanings: Iterable[Meaning], path: Path, mode: Mode) -> list[Value]:
+        found: list[Value] = []
+        for meaning in meanings:
+            if isinstance(meaning, Variable):
+                found += self.variables.read(ref, meaning, path, mode)
+            elif isinstance(meaning, Own):
+                found += self.members.select([Package(ref, meaning.location)], path, mode)
+            elif (name := meaning + dotted(path)) in self._constants:
+                found.append(Known(ref, self._constants[name]))
+            else:
+                found += opaque(ref, path, meaning)
+        return found
+
+    def mentions_of_global(self, variable: Variable, for_writing: bool) -> Iterator[Ref]:
+        home, name = variable.scope.file, variable.name
+        if not variable.scope.is_go:
+            files = [home] if for_writing else self.program.files_with(name)
+        elif name[0].isupper():
+            files = [file for file in self.program.files_with(name) if file in self.names.importers(home.folder)]
+        else:
+            files = self.program.folders[home.folder]
+        around = _may_be_assigned if for_writing and variable.scope.is_go else None
+        for file in files:
+            renamed = (
+                [] if variable.scope.is_go else [e.alias for e in file.module.imports if e.name == name != e.alias]
+            )
+            for word in dict.fromkeys([name, *renamed]):
+                for scope in self.program.scopes_with(word, around, [file]):
+                    if word in scope.index.names and variable in self.names.lookup(scope, word):
+                        yield from (Ref(node, scope) for node in scope.index.names[word])
+                    for node in scope.index.attributes.get(word, ()):
+                        if variable in self._qualified(Ref(node, scope)):
+                            yield Ref(node, scope)
+
+    def _qualified(self, ref: Ref) -> tuple[Meaning, ...]:
+        """What `package.name` stands for, from imports alone."""
+        node = ref.node
+        if isinstance(node, Name):
+            return self.names.lookup(ref.scope, node.id)
+        if not isinstance(node, Attribute):
+            return ()
+        packages = [meaning for meaning in self._qualified(ref.to(node.base)) if isinstance(meaning, Own)]
+        return tuple(m for package in packages for m in self.names.member(package.location, node.name, ref.scope.is_go))
+
+    def is_given_up(self, value: Value) -> bool:
+        """Whether it is the nil or empty result of a Go `return` that reports an error."""
+        for node, child in value.at.ancestors():
+            if isinstance(node, Return) and isinstance(child, Composite) and child.items:
+                error = child.items[-1]
+                return isinstance(value, Known | Missing) and not isinstance(error, Constant)
+        return False
+
+
+def _bind(value: Value, name: str, receiver: Ref) -> Value:
+    is_method = isinstance(value, Callable) and value.bound and not value.receiver and value.scope.node.name == name
+    return replace(value, receiver=receiver) if is_method else value
+
+
+def _may_be_assigned(before: bytes, after: bytes) -> bool:
+    return (
+        before.rstrip(b".").endswith(b"&") or b"=" in after.replace(b"==", b"").replace(b"!=", b"") or after[:1] == b"."
+    )

@@ -1,0 +1,113 @@
+"""The files that can refer to one another. They are searched as text, and lowered only when a search leads there."""
+
+from __future__ import annotations
+
+import os.path
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Protocol
+
+from kubeheft._flow.scopes import Scope
+from kubeheft._syntax.source import Source, UnreadableSource
+from kubeheft._syntax.tree import Function, Import, Module, Statement
+
+# A few searches are quicker as plain scans than by building the index of all words.
+_SCANS_BEFORE_INDEXING = 50
+
+# Looks at the text around a word (the line before it, the rest of the line) to rule a place out unparsed.
+Neighbourhood = Callable[[bytes, bytes], object]
+
+
+class Lowerer(Protocol):
+    def file(self, source: Source) -> Module: ...
+    def body(self, source: Source, function: Function) -> list[Statement]: ...
+
+
+class File:
+    def __init__(self, source: Source, lowerer: Lowerer) -> None:
+        self.source = source
+        self.path = source.path
+        self.folder = os.path.dirname(source.path)
+        self.problem: str | None = None  # why it reads as empty, in whole or in part
+        self._lowerer = lowerer
+
+    @cached_property
+    def module(self) -> Module:
+        try:
+            return self._lowerer.file(self.source)
+        except UnreadableSource as error:
+            self.problem = str(error)
+            return Module(Function(0, 0, "", []), [])
+
+    @cached_property
+    def top(self) -> Scope:
+        return Scope(self, self.module.top, None)
+
+    @cached_property
+    def imports(self) -> dict[str, list[Import]]:
+        by_alias = defaultdict(list)
+        for entry in dict.fromkeys(self.module.imports):
+            by_alias[entry.alias].append(entry)
+        return dict(by_alias)
+
+    def body(self, function: Function) -> list[Statement]:
+        try:
+            return self._lowerer.body(self.source, function) if function.body is None else function.body
+        except UnreadableSource as error:
+            self.problem = str(error)
+            return []
+
+    def places(self, word: str, around: Neighbourhood | None = None) -> Iterator[int]:
+        data, needle = self.source.data, word.encode()
+        for at in self.source.occurrences(needle):
+            end = at + len(needle)
+            if not around:
+                yield at
+            elif around(data[max(at - 160, 0) : at].rpartition(b"\n")[2], data[end : end + 160].partition(b"\n")[0]):
+                yield at
+
+    def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
+        return next(self.places(word, around), None) is not None
+
+    def scopes_at(self, offsets: Iterable[int]) -> Iterator[Scope]:
+        """The innermost scope at each offset, and the one around it where a decorator or default could be meant."""
+        found: dict[Scope, None] = {}
+        for offset in offsets:
+            scope = self.top
+            while inner := next((f for f in scope.index.functions if f.start <= offset < f.end), None):
+                scope = scope.inner[inner]
+            found[scope] = None
+            if scope.outer and not scope.is_go:
+                found[scope.outer] = None
+        return iter(found)
+
+
+class Program:
+    def __init__(self, sources: Iterable[Source], lowerer: Lowerer) -> None:
+        self.files = {source.path: File(source, lowerer) for source in sorted(sources, key=lambda s: s.path)}
+        self.folders: dict[str, list[File]] = {}
+        for file in self.files.values():
+            self.folders.setdefault(file.folder, []).append(file)
+        self._scanned: dict[str, list[File]] = {}
+
+    def files_with(self, word: str) -> list[File]:
+        if word not in self._scanned:
+            if len(self._scanned) >= _SCANS_BEFORE_INDEXING:
+                return self._by_word.get(word.encode(), [])
+            self._scanned[word] = [file for file in self.files.values() if file.mentions(word)]
+        return self._scanned[word]
+
+    def scopes_with(
+        self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None
+    ) -> Iterator[Scope]:
+        for file in self.files_with(word) if files is None else files:
+            yield from file.scopes_at(file.places(word, around))
+
+    @cached_property
+    def _by_word(self) -> dict[bytes, list[File]]:
+        index = defaultdict(list)
+        for file in self.files.values():
+            for word in file.source.words():
+                index[word].append(file)
+        return index

@@ -1,0 +1,238 @@
+"""Functions with their nodes indexed, and references to nodes inside them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+
+from kubeheft._syntax.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Class,
+    Comprehension,
+    Function,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Parameter,
+    is_operation,
+    last_name,
+)
+
+if TYPE_CHECKING:
+    from kubeheft._flow.program import File
+
+
+N = TypeVar("N", bound=Node)
+
+
+class Scope:
+    """The body of a function, class or file."""
+
+    def __init__(self, file: File, node: Function, outer: Scope | None) -> None:
+        self.file = file
+        self.node = node
+        self.outer = outer
+        self.is_go = file.source.language == "go"
+        declaration = outer.index.parents.get(node) if outer else None
+        self.declares = declaration if isinstance(declaration, Class) else None
+
+    @cached_property
+    def index(self) -> ScopeIndex:
+        return ScopeIndex(self.node, self.file.body(self.node))
+
+    @cached_property
+    def inner(self) -> dict[Function, Scope]:
+        return {function: Scope(self.file, function, self) for function in self.index.functions}
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        assigned = {name for name, nodes in self.index.names.items() if any(map(self.index.binds, nodes))}
+        if self.is_go and self.outer and not self.declares:
+            # A Go local is named after the offset of its declaration.
+            assigned = {
+                name for name in assigned if self.node.start <= int(name.partition("#")[2] or -1) < self.node.end
+            }
+        return frozenset(assigned.difference(self.node.nonlocals).union(self.parameters))
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        receiver = [self.node.receiver] if self.node.receiver else []
+        return {parameter.name: parameter for parameter in receiver + self.node.parameters}
+
+    @cached_property
+    def receiver(self) -> Parameter | None:
+        """Go's receiver, or a Python method's `self` or `cls`."""
+        if self.is_go or not (self.outer and self.outer.declares) or self.decorated("staticmethod"):
+            return self.node.receiver
+        return next((first for first in self.node.parameters[:1] if not first.kind), None)
+
+    @cached_property
+    def title(self) -> str:
+        own = [last_name(self.node.receiver.type), self.node.name] if self.node.receiver else [self.node.name]
+        return ".".join(filter(None, [self.outer.title, *own])) if self.outer else ""
+
+    def decorated(self, *names: str) -> bool:
+        return any(last_name(d.callee if isinstance(d, Call) else d) in names for d in self.node.decorators)
+
+    def nested(self) -> Iterator[Scope]:
+        """This scope and every one inside it."""
+        yield self
+        for scope in self.inner.values():
+            yield from scope.nested()
+
+    def enclosing(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
+
+    @property
+    def definition(self) -> Ref:
+        """The function as an expression of the scope around it."""
+        return Ref(self.node, self.outer or self)
+
+    def __repr__(self) -> str:
+        return f"{self.file.path}:{self.title}"
+
+
+class ScopeIndex:
+    """The nodes of one scope by what they are looked up by, each list in source order."""
+
+    def __init__(self, function: Function, body: Sequence[Node]) -> None:
+        self.parents: dict[Node, Node] = {}
+        self.names: dict[str, list[Name]] = defaultdict(list)
+        self.attributes: dict[str, list[Attribute]] = defaultdict(list)
+        self.by_type: dict[type[Node], list[Node]] = defaultdict(list)
+        self._add(function, [*function.parameters, *body])
+        self.functions = self.all(Function)
+        self.calls = self.all(Call)
+
+    def _add(self, parent: Node, children: Iterable[Node | None]) -> None:
+        for node in children:
+            if node is None:
+                continue
+            self.parents[node] = parent
+            if type(node) is Name:
+                self.names[node.id].append(node)
+                continue
+            if type(node) is Attribute:
+                self.attributes[node.name].append(node)
+            else:
+                self.by_type[type(node)].append(node)
+            self._add(node, node.children())
+
+    def all(self, kind: type[N]) -> list[N]:
+        return cast("list[N]", self.by_type.get(kind, []))
+
+    def binds(self, node: Node) -> bool:
+        """Whether the node is a target of an assignment or a loop."""
+        parent = self.parents[node]
+        if isinstance(parent, Loop):
+            return node is parent.key or node in parent.targets
+        return isinstance(parent, Assign) and node is not parent.value
+
+
+class Arguments(NamedTuple):
+    """The arguments of a call, less the first few where the call passes them on to one of those."""
+
+    call: Ref
+    skip: int = 0
+
+
+class Invocation(NamedTuple):
+    """One way in which a function is called. Each `partial` adds a layer before the call itself."""
+
+    layers: tuple[Arguments, ...]
+    receiver: Ref | None = None
+    bound: bool = True  # False when a Python method gets `self` as an ordinary argument
+
+    @property
+    def site(self) -> Ref:
+        return self.layers[-1].call
+
+
+class Frame:
+    """A function as entered by one invocation. `outer` is the frame that a closure was made in."""
+
+    __slots__ = ("depth", "invocation", "outer", "scope")
+
+    def __init__(self, scope: Scope, invocation: Invocation, outer: Frame | None) -> None:
+        self.scope = scope
+        self.invocation = invocation
+        self.outer = outer
+        caller = invocation.site.frame
+        self.depth: int = 1 + max(caller.depth if caller else 0, outer.depth if outer else 0)
+
+
+class Ref(NamedTuple):
+    """A node where it stands. With no frame, its function may have been called from anywhere."""
+
+    node: Node
+    scope: Scope
+    frame: Frame | None = None
+
+    def to(self, node: Node) -> Ref:
+        return Ref(node, self.scope, self.frame)
+
+    def frame_of(self, scope: Scope) -> Frame | None:
+        frame = self.frame
+        while frame and frame.scope is not scope:
+            frame = frame.outer
+        return frame
+
+    @property
+    def parent(self) -> Node | None:
+        return self.scope.index.parents.get(self.node)
+
+    def ancestors(self) -> Iterator[tuple[Node, Node]]:
+        """Each node around this one within its function, innermost first, with the child that leads here."""
+        parents, child = self.scope.index.parents, self.node
+        while (parent := parents.get(child)) is not None:
+            yield parent, child
+            if parent is self.scope.node:
+                return
+            child = parent
+
+    @property
+    def in_comprehension(self) -> bool:
+        return any(isinstance(node, Comprehension) for node, _ in self.ancestors())
+
+    @property
+    def text(self) -> str:
+        return self.scope.file.source.data[self.node.start : self.node.end].decode(errors="replace")
+
+    @property
+    def order(self) -> tuple[str, int, int]:
+        return self.scope.file.path, self.node.start, self.node.end
+
+    @property
+    def receiver(self) -> Ref | None:
+        """For a call, what stands before the dot."""
+        callee = self.node.callee if isinstance(self.node, Call) else None
+        return self.to(callee.base) if isinstance(callee, Attribute) else None
+
+    @property
+    def items(self) -> list[Ref]:
+        """For a call, its positional arguments."""
+        return [self.to(item) for item in self.node.items] if isinstance(self.node, Call) else []
+
+    @property
+    def name(self) -> str:
+        return self.node.name if isinstance(self.node, Call) else last_name(self.node)
+
+    def __repr__(self) -> str:
+        line, _ = self.scope.file.source.position(self.node.start)
+        return f"{self.scope.file.path}:{line} `{self.text[:50]}`"
+
+
+def root_of(node: Node) -> Node:
+    """The `a` of `&a.b[0].c`."""
+    while isinstance(node, Attribute | Index) or is_operation(node, "&"):
+        node = node.operands[0] if isinstance(node, Operation) else cast("Attribute | Index", node).base
+    return node

@@ -1,0 +1,192 @@
+"""What a variable holds at a given point."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from kubeheft._flow.conditions import surely_filled
+from kubeheft._flow.names import Variable
+from kubeheft._flow.reaching import ON_ENTRY, Effect, Reaching
+from kubeheft._flow.scopes import Frame, Ref, Scope
+from kubeheft._flow.values import Callable, Instance, Missing, Mode, Path, Value, Values, is_empty, opaque
+from kubeheft._flow.writes import Write, lends_address, lent_argument, may_overlap, writes_at
+from kubeheft._syntax.tree import Class, Function, Node, Statement, is_operation
+
+if TYPE_CHECKING:
+    from kubeheft._flow.flow import Flow
+
+# Library calls are taken to fill in what they get the address of, save these.
+_ONLY_READS = ("List", "Get", "Watch", "DeleteAllOf", "append", "VersionedParams", "Print", "Sprint", "Info", "Debug")
+_DECODES = ("Unmarshal", "Decode", "Convert", "ApplyTo", "DeepCopyInto")
+
+
+class Variables:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self.mentions = cache(self._mentions)
+        self._own_writes = cache(self._find_own_writes)
+        self._reaching = cache(self._solve)
+
+    def read(self, ref: Ref, variable: Variable, path: Path, mode: Mode) -> list[Value]:
+        frame = ref.frame_of(variable.scope)
+        if mode is Mode.TYPES and (declared := self._declared(variable, path)):
+            return list(declared)
+        point = next((s.node for s in ref.scope.enclosing() if s.outer is variable.scope), ref.node)
+        is_global = ref.scope is not variable.scope and (variable.scope.outer is None or variable.scope.declares)
+        if is_global or (variable.scope.is_go and variable.scope.outer is None):
+            values = self.at_exit(variable, frame, path, mode)
+        else:
+            values = self._at(variable, frame, point, path, mode, and_later=point is not ref.node)
+        if not path and surely_filled(ref):
+            return [value for value in values if not is_empty(value)]
+        return values
+
+    def at_exit(self, variable: Variable, frame: Frame | None, path: Path, mode: Mode) -> list[Value]:
+        return self._at(variable, frame, None, path, mode)
+
+    def reaches(self, assignment: Node, read: Ref, variable: Variable) -> bool:
+        """Whether what an assignment or parameter gave the variable can still be there at `read`."""
+        writes = self._relevant(variable, (), Mode.TYPES)
+        if read.scope is not variable.scope or variable.scope.outer is None or not writes:
+            return True
+        state = self._reaching(variable.scope, writes).before.get(_statement_of(read), -1)
+        bits = [2 << i for i, write in enumerate(writes) if _statement_of(write.mention) is assignment]
+        return bool(state & (sum(bits) or (ON_ENTRY if assignment in variable.scope.parameters.values() else -1)))
+
+    def written(self, write: Write, frame: Frame | None, path: Path, mode: Mode) -> Values:
+        """What a write leaves at `path` of the variable or field."""
+        at, rest = Ref(write.mention.node, write.mention.scope, frame), path[len(write.target) :]
+        if write.kind == "lend":
+            return self._after_lending(write, at, rest, mode)
+        if write.value:
+            values = self._flow.evaluate(at.to(write.value), write.taken + rest, mode)
+            values = values if rest or not write.taken else self._flow.members.as_whole(values)
+            return tuple(v for v in values if not isinstance(v, Missing)) if write.kind == "merge" else values
+        if not at.scope.is_go and write.type:
+            return ()
+        own = self._flow.types.declared(at.to(write.type), ()) if write.type else ()
+        if own and isinstance(own[0], Instance) and (rest or self._flow.types.is_concrete(own[0].scope)):
+            return self._flow.members.select(own, rest, mode)
+        return (Missing(at),)
+
+    def _at(
+        self,
+        variable: Variable,
+        frame: Frame | None,
+        point: Node | None,
+        path: Path,
+        mode: Mode,
+        and_later: bool = False,
+    ) -> list[Value]:
+        scope = variable.scope
+        writes = self._relevant(variable, path, mode)
+        parameter = scope.parameters.get(variable.name)
+        if not writes:
+            state = ON_ENTRY
+        elif len(writes) == 1 and not parameter:
+            state = 2
+        else:
+            reaching = self._reaching(scope, writes)
+            state = reaching.before.get(_statement_of(Ref(point, scope)), -1) if point else reaching.at_exit
+        values: list[Value] = []
+        if state & ON_ENTRY and parameter:
+            values += self._flow.calls.parameter(Ref(parameter, scope, frame), path, mode)
+        for position, write in enumerate(writes):
+            if state & (2 << position) or (and_later and point and write.mention.node.start > point.start):
+                values += self.written(write, frame, path, mode)
+        elsewhere = [w for w in self._writes_elsewhere(variable, path) if w.kind != "lend" or lends_address(w)]
+        if elsewhere and scope.outer is None and not path:
+            values = [value for value in values if not isinstance(value, Missing)]
+        return values + [value for write in elsewhere for value in self.written(write, frame, path, mode)]
+
+    def _relevant(self, variable: Variable, path: Path, mode: Mode) -> tuple[Write, ...]:
+        writes = [write for write in self._own_writes(variable) if may_overlap(write.target, path)]
+        return tuple(w for w in writes if w.kind != "lend" or (mode is not Mode.TYPES and self._may_change(w, path)))
+
+    def _writes_elsewhere(self, variable: Variable, path: Path) -> Iterator[Write]:
+        """In closures, or for a global in any function."""
+        for mention in self.mentions(variable, True):
+            if mention.scope is not variable.scope:
+                yield from (write for write in writes_at(mention) if may_overlap(write.target, path))
+
+    def _find_own_writes(self, variable: Variable) -> list[Write]:
+        names = variable.scope.index.names.get(variable.name, ())
+        return [write for name in names for write in writes_at(Ref(name, variable.scope))]
+
+    def _mentions(self, variable: Variable, for_writing: bool = False) -> list[Ref]:
+        scope, name = variable
+        if scope.outer is not None:
+            inner = [
+                s for s in scope.nested() if name in s.index.names and variable in self._flow.names.lookup(s, name)
+            ]
+            return [Ref(node, s) for s in inner for node in s.index.names[name]]
+        if for_writing and not any(map(_may_vary, self._own_writes(variable))):
+            return []
+        return list(self._flow.mentions_of_global(variable, for_writing))
+
+    def _solve(self, scope: Scope, writes: tuple[Write, ...]) -> Reaching:
+        effects = defaultdict(list)
+        for position, write in sorted(enumerate(writes), key=lambda item: item[1].kind != "lend"):
+            # A callee's result for a lent variable includes what it left alone.
+            effects[_statement_of(write.mention)].append(Effect(2 << position, write.kind in ("assign", "lend")))
+        return Reaching(scope.file.body(scope.node), effects)
+
+    def _declared(self, variable: Variable, path: Path) -> Values:
+        scope = variable.scope
+        parameter = scope.parameters.get(variable.name)
+        if parameter and (parameter is not scope.receiver or scope.is_go) and parameter.type:
+            return self._flow.types.declared(Ref(parameter.type, scope.outer or scope), path)
+        typed = next((write.type for write in self._own_writes(variable) if write.type), None)
+        return self._flow.types.declared(Ref(typed, scope), path) if typed else ()
+
+    def _may_change(self, write: Write, path: Path) -> bool:
+        call = write.mention.to(write.value or write.mention.node)
+        if not lends_address(write) and (not path or (call.scope.is_go and not self._is_pointer(write.mention))):
+            return False
+        if call.name.startswith(_ONLY_READS):
+            return False
+        # What happens to the program's own objects is known from the stores to their fields.
+        if any(isinstance(value, Instance) for value in self._flow.evaluate(write.mention, (), Mode.TYPES)):
+            return False
+        if any(isinstance(target, Callable) for target in self._flow.calls.targets(call)):
+            return True
+        return call.scope.is_go and (lends_address(write) or call.name.startswith(_DECODES) or not call.receiver)
+
+    def _is_pointer(self, mention: Ref) -> bool:
+        for variable in self._flow.names.lookup(mention.scope, getattr(mention.node, "id", "")):
+            if isinstance(variable, Variable):
+                if parameter := variable.scope.parameters.get(variable.name):
+                    return not parameter.copied and not parameter.kind
+                return any(is_operation(write.value, "&") for write in self._own_writes(variable))
+        return False
+
+    def _after_lending(self, write: Write, mention: Ref, path: Path, mode: Mode) -> Values:
+        call = mention.to(write.value or mention.node)
+        argument = lent_argument(write)
+        values: list[Value] = []
+        for target in self._flow.calls.targets(call):
+            if not isinstance(target, Callable):
+                # A nil function is never called.
+                values += () if is_empty(target) else opaque(call, path)
+                continue
+            frame = self._flow.calls.enter(target, call)
+            parameter, inside = self._flow.calls.receiving(target, call, argument)
+            if frame and parameter and not parameter.copied and not inside:
+                values += self.at_exit(Variable(target.scope, parameter.name), frame, path, mode)
+            elif not frame:
+                values += opaque(call, path)
+        return tuple(values) or self._flow.evaluate(mention, write.target + path, mode)
+
+
+def _may_vary(write: Write) -> bool:
+    """False for the definition of a function or class."""
+    return not (isinstance(write.value, Class) or (isinstance(write.value, Function) and write.value.name))
+
+
+def _statement_of(ref: Ref) -> Node:
+    if isinstance(ref.node, Statement):
+        return ref.node
+    return next((node for node, _ in ref.ancestors() if isinstance(node, Statement | Function)), ref.node)

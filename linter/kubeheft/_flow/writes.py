@@ -1,0 +1,113 @@
+"""The ways in which code changes a variable or a field, read off the nodes around a mention of it."""
+
+from typing import Literal, NamedTuple
+
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Any, Path, Step
+from kubeheft._syntax.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Entry,
+    Expr,
+    Index,
+    Loop,
+    Node,
+    Operation,
+    is_operation,
+)
+
+_ADDS_ELEMENT = {"append", "add", "insert", "put", "put_nowait"}
+_SETS_KEY = {"setdefault", "Store", "LoadOrStore", "Set", "Add"}
+
+
+class Write(NamedTuple):
+    """assign: `target` gets `taken` of `value`, or its zero value. add: as assign, but may leave what was there.
+    merge: gets whatever `value` has. lend: `value` is the call that it is handed to, which may change it.
+    """
+
+    kind: Literal["assign", "add", "merge", "lend"]
+    mention: Ref
+    target: Path
+    value: Expr | None
+    taken: Path = ()
+    type: Expr | None = None
+
+
+def step_of(key: Node | None) -> Step:
+    return key.value if isinstance(key, Constant) and isinstance(key.value, str) else Any.ITEM
+
+
+def writes_at(mention: Ref) -> list[Write]:
+    parents = mention.scope.index.parents
+    node, parent = mention.node, parents[mention.node]
+    target: Path = ()
+    while isinstance(parent, Attribute | Index) and parent.base is node:
+        outer = parents[parent]
+        if isinstance(outer, Call) and outer.callee is parent:
+            return _by_method(mention, target, outer)
+        target += (parent.name if isinstance(parent, Attribute) else step_of(parent.key),)
+        node, parent = parent, outer
+    if isinstance(parent, Assign) and node is not parent.value:
+        taken = (parent.targets.index(node),) if len(parent.targets) > 1 else ()  # type: ignore[arg-type]
+        kind: Literal["assign", "add"] = "add" if Any.ITEM in target else "assign"
+        return [Write(kind, mention, target, parent.value, taken, None if target else parent.type)]
+    if isinstance(parent, Loop) and node is parent.key:
+        return [Write("assign", mention, target, parent.over, (Any.KEY,))]
+    if isinstance(parent, Loop) and node in parent.targets:
+        taken = (parent.targets.index(node),) if len(parent.targets) > 1 else ()
+        return [Write("assign", mention, target, parent.over, (Any.ITEM if mention.scope.is_go else Any.EACH, *taken))]
+    lent_address = is_operation(parent, "&")
+    if lent_address or (isinstance(parent, Entry) and parent.key and not mention.scope.is_go):
+        node, parent = parent, parents[parent]
+    if isinstance(parent, Call) and node is not parent.callee and (lent_address or not target):
+        return [Write("lend", mention, target, parent)]
+    return []
+
+
+def lends_address(write: Write) -> bool:
+    return any(isinstance(node, Operation) and node.operator == "&" for node, _ in _up_to_call(write))
+
+
+def _up_to_call(write: Write) -> list[tuple[Node, Node]]:
+    steps = []
+    for node, child in write.mention.ancestors():
+        steps.append((node, child))
+        if node is write.value:
+            break
+    return steps
+
+
+def lent_argument(write: Write) -> Node:
+    """The argument or keyword entry of the call that holds the mention."""
+    return _up_to_call(write)[-1][1]
+
+
+def _by_method(mention: Ref, target: Path, call: Call) -> list[Write]:
+    name, items = call.name, call.items
+    if name in _SETS_KEY and len(items) == 2:
+        return [Write("assign" if name == "Set" else "add", mention, (*target, step_of(items[0])), items[1])]
+    if mention.scope.is_go:
+        return []
+    if name in _ADDS_ELEMENT and items:
+        return [Write("add", mention, (*target, Any.ITEM), items[-1])]
+    if name == "extend" and items:
+        return [Write("add", mention, (*target, Any.ITEM), items[0], (Any.EACH,))]
+    if name == "pop" and items and isinstance(step_of(items[0]), str):
+        return [Write("assign", mention, (*target, step_of(items[0])), None)]
+    if name == "update":
+        merged = [
+            Write("merge", mention, target, value) for value in (*items, *(e.value for e in call.entries if not e.key))
+        ]
+        return merged + [Write("assign", mention, (*target, e.label), e.value) for e in call.entries if e.label]
+    return []
+
+
+def may_overlap(written: Path, wanted: Path) -> bool:
+    """Whether a write to `written` can change what stands at `wanted`."""
+    return len(written) <= len(wanted) and all(map(steps_match, written, wanted))
+
+
+def steps_match(one: Step, other: Step) -> bool:
+    return one == other or isinstance(one, Any) or isinstance(other, Any)

@@ -1,0 +1,1 @@
+"""Lowers Go and Python to one small tree. Knows nothing of Kubernetes."""

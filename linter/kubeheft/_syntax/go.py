@@ -1,0 +1,100 @@
+"""Lowers a Go file's declarations. Function bodies wait until they are needed, as most never are."""
+
+import re
+from functools import cache
+
+import tree_sitter_go
+from tree_sitter import Language, Parser
+from tree_sitter import Node as Syntax
+
+from kubeheft._syntax.go_statements import Statements
+from kubeheft._syntax.source import Source, UnreadableSource
+from kubeheft._syntax.tree import Assign, Evaluate, Function, Import, Module, Name, Statement
+
+# Go 1.26 lets `new` take a value, which the grammar rejects. Any other name of that length parses as a call.
+_NEW = re.compile(rb"\bnew\((?!\[\]|\*?map\[|struct\b|interface\b|func\b|chan\b)")
+_METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
+
+
+def lower_file(source: Source) -> Module:
+    root = _parse(source, 0, len(source.data))
+    lowering = Statements(source.data, 0)
+    package = ""
+    imports: list[Import] = []
+    body: list[Statement] = []
+    for node in root.named_children:
+        match node.type:
+            case "package_clause":
+                package = lowering.text(node.named_children[-1])
+            case "import_declaration":
+                imports += _imports(node, lowering)
+            case "function_declaration" | "method_declaration":
+                function = lowering.signature(node)
+                span = function.start, function.end
+                named = Assign(*span, [Name(*span, function.name)], function)
+                body.append(Evaluate(*span, function) if function.receiver else named)
+            case _:
+                body += lowering.statement(node)
+    return Module(Function(0, len(source.data), package, body), imports)
+
+
+def lower_body(source: Source, function: Function) -> list[Statement]:
+    declaration = _parse(source, function.start, function.end).named_children[0]
+    return Statements(source.data, function.start).function(declaration).body or []
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_go.language()))
+
+
+def _parse(source: Source, start: int, end: int) -> Syntax:
+    text = source.data[start:end] + b"\n"
+    root = _parser().parse(text).root_node
+    if root.has_error:
+        root = _parser().parse(_mask_new_syntax(text)).root_node
+    if root.has_error and (error := _first_error(root)):
+        line, _ = source.position(min(start + error.start_byte, end))
+        raise UnreadableSource(f"syntax error on line {line}")
+    return root
+
+
+def _mask_new_syntax(text: bytes) -> bytes:
+    text = _METHOD_TYPE_PARAMETERS.sub(lambda found: found[1] + b" " * len(found[2]), text)
+    text = _NEW.sub(b"neW(", text)
+    return text.decode(errors="surrogateescape").encode(errors="replace")
+
+
+def _first_error(node: Syntax) -> Syntax | None:
+    """None when the grammar only missed the semicolon that Go lets one leave out before a bracket."""
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if node.is_error or node.is_missing:
+            return node
+        stack += [child for child in reversed(node.children) if child.has_error]
+    return None
+
+
+def _imports(declaration: Syntax, lowering: Statements) -> list[Import]:
+    specs = [spec for child in declaration.named_children for spec in (child, *child.named_children)]
+    explicit, guessed = [], []
+    for spec in specs:
+        if spec.type == "import_spec" and (quoted := spec.child_by_field_name("path")):
+            path = lowering.text(quoted)[1:-1]
+            if alias := spec.child_by_field_name("name"):
+                explicit.append(Import(lowering.text(alias).replace(".", "*"), path))
+            else:
+                first, *others = _package_names(path)
+                explicit.append(Import(first, path))
+                guessed += [Import(name, path) for name in others]
+    taken = {entry.alias for entry in explicit}
+    return explicit + [entry for entry in guessed if entry.alias not in taken]
+
+
+def _package_names(path: str) -> list[str]:
+    """What a package is likely to call itself, as only its own source says for sure."""
+    *parents, last = path.split("/")
+    if parents and re.fullmatch(r"v\d+", last):
+        return [last, parents[-1].removeprefix("go-"), parents[-1] + last]
+    return list(dict.fromkeys([last, last.removeprefix("go-").split(".")[0].replace("-", "")]))

@@ -1,0 +1,180 @@
+"""Lowers Go expressions and types."""
+
+import re
+from collections import ChainMap
+
+from tree_sitter import Node as Syntax
+
+from kubeheft._syntax.source import MAX_DEPTH, TOO_DEEP, UnreadableSource
+from kubeheft._syntax.tree import (
+    Attribute,
+    Call,
+    Composite,
+    Constant,
+    Entry,
+    Expr,
+    Function,
+    Index,
+    Name,
+    Operation,
+    is_operation,
+)
+
+_OPERATORS = {"&&": "and", "||": "or", "!": "not"}
+_KEYWORD_VALUES = {"true": True, "false": False, "nil": None}
+_NAMES = {"identifier", "type_identifier", "package_identifier", "field_identifier"}
+_WRAPPERS = {"parenthesized_expression", "parenthesized_type", "pointer_type", "literal_element", "type_elem"}
+_COLLECTIONS = {"slice_type", "array_type", "implicit_length_array_type", "map_type", "channel_type"}
+_ESCAPE = re.compile(r"\\(.)")
+
+
+def parts(node: Syntax | None) -> list[Syntax]:
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+class Expressions:
+    def __init__(self, data: bytes, offset: int) -> None:
+        self.data = data
+        self.offset = offset  # of the parsed text within `data`
+        self.variables: ChainMap[str, str] = ChainMap()  # written name -> unique name, by block
+        self.depth = 0
+
+    def function(self, node: Syntax) -> Function:
+        raise NotImplementedError
+
+    def span(self, node: Syntax) -> tuple[int, int]:
+        return node.start_byte + self.offset, node.end_byte + self.offset
+
+    def text(self, node: Syntax) -> str:
+        return self.data[node.start_byte + self.offset : node.end_byte + self.offset].decode(errors="replace")
+
+    def field(self, node: Syntax, name: str) -> Expr | None:
+        child = node.child_by_field_name(name)
+        return self.expression(child) if child else None
+
+    def expressions(self, node: Syntax | None) -> list[Expr]:
+        return [self.expression(child) for child in parts(node)]
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise UnreadableSource(TOO_DEEP)
+
+    def expression(self, node: Syntax) -> Expr:
+        kind = node.type
+        start, end = node.start_byte + self.offset, node.end_byte + self.offset
+        if kind in _NAMES:
+            name = self.data[start:end].decode(errors="replace")
+            for block in self.variables.maps:
+                if name in block:
+                    return Name(start, end, block[name])
+            return Name(start, end, name)
+        self.descend()
+        lowered = self._compound(node, kind, start, end)
+        self.depth -= 1
+        return lowered
+
+    def _compound(self, node: Syntax, kind: str, start: int, end: int) -> Expr:
+        if kind in ("interpreted_string_literal", "raw_string_literal"):
+            text = self.text(node)[1:-1]
+            return Constant(start, end, _ESCAPE.sub(_unescape, text) if "\\" in text and kind[0] == "i" else text)
+        if kind in _KEYWORD_VALUES:
+            return Constant(start, end, _KEYWORD_VALUES[kind])
+        inner = parts(node)
+        match kind:
+            case "selector_expression" | "qualified_type":
+                return Attribute(start, end, self.expression(inner[0]), self.text(inner[-1]))
+            case "call_expression":
+                return self._call(self.expression(inner[0]), self.expressions(inner[-1]), start, end)
+            case "binary_expression":
+                return self._binary(node, start, end)
+            case "unary_expression":
+                operator, operand = node.children[0].type, self.expression(inner[0])
+                return (
+                    operand if operator == "*" else Operation(start, end, _OPERATORS.get(operator, operator), [operand])
+                )
+            case "composite_literal":
+                return self._composite(inner[-1], self.expression(inner[0]), start)
+            case "func_literal":
+                return self.function(node)
+            case "int_literal" | "float_literal":
+                return _number(self.text(node), start, end)
+            case "index_expression":
+                return Index(start, end, self.expression(inner[0]), self.expression(inner[1]))
+            case "slice_expression":
+                return Operation(start, end, "slice", [self.expression(child) for child in inner])
+            case "variadic_argument":
+                return Operation(start, end, "...", [self.expression(inner[0])])
+            case "type_assertion_expression":
+                return Operation(start, end, "as", [self.expression(child) for child in inner])
+            case "type_conversion_expression":  # also how the grammar reads `pkg.F[T](x)`
+                return Call(start, end, self.expression(inner[0]), [self.expression(inner[1])])
+            case "generic_type" | "type_instantiation_expression":
+                return self.expression(inner[0])
+            case "function_type":
+                return Operation(start, end, "func", [])
+        if kind in _WRAPPERS and inner:
+            return self.expression(inner[0])
+        if kind in _COLLECTIONS:
+            key = [self.expression(inner[0])] if kind == "map_type" else []
+            return Operation(start, end, "[]", [self.expression(inner[-1]), *key])
+        return Operation(start, end, "other", [])
+
+    def _call(self, callee: Expr, arguments: list[Expr], start: int, end: int) -> Expr:
+        if isinstance(callee, Name) and arguments:
+            if callee.id == "make":
+                return Composite(start, end, [], [], arguments[0])
+            if callee.id == "new":
+                is_type = isinstance(arguments[0], Attribute | Name) and "#" not in getattr(arguments[0], "id", "")
+                return Composite(start, end, [], [], arguments[0]) if is_type else arguments[0]
+        return Call(start, end, callee, arguments)
+
+    def _binary(self, node: Syntax, start: int, end: int) -> Expr:
+        """A run of one operator is flattened, so that a long concatenation does not count as deep."""
+        operator = _operator(node)
+        rest = []
+        while node.type == "binary_expression" and _operator(node) == operator:
+            node, right = parts(node)
+            rest.append(right)
+        operands = [self.expression(operand) for operand in (node, *reversed(rest))]
+        return Operation(start, end, _OPERATORS.get(operator, operator), operands)
+
+    def _composite(self, body: Syntax, type_: Expr | None, start: int) -> Composite:
+        self.descend()
+        inner_types = type_.operands if isinstance(type_, Operation) and is_operation(type_, "[]") else []
+        composite = Composite(start, self.span(body)[1], [], [], type_)
+        for element in parts(body):
+            if element.type != "keyed_element":
+                composite.items.append(self._element(element, inner_types[:1]))
+                continue
+            key, value = parts(element)
+            is_field = not inner_types and parts(key)[0].type == "identifier"
+            label = Constant(*self.span(key), self.text(key)) if is_field else self._element(key, inner_types[1:])
+            composite.entries.append(Entry(*self.span(element), label, self._element(value, inner_types[:1])))
+        self.depth -= 1
+        return composite
+
+    def _element(self, element: Syntax, elided_type: list[Expr]) -> Expr:
+        node = parts(element)[0]
+        if node.type == "literal_value":
+            return self._composite(node, next(iter(elided_type), None), self.span(node)[0])
+        return self.expression(node)
+
+
+def _operator(node: Syntax) -> str:
+    operator = node.child_by_field_name("operator")
+    return operator.type if operator else "other"
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return {"n": "\n", "t": "\t"}.get(escape[1], escape[1])
+
+
+def _number(text: str, start: int, end: int) -> Expr:
+    try:
+        value = int(text, 0) if text[:2].lower() in ("0x", "0b", "0o") or text.isdigit() else float(text)
+    except ValueError:
+        return Operation(start, end, "other", [])
+    if abs(value) >= 2**63:
+        return Operation(start, end, "other", [])
+    return Constant(start, end, int(value) if value == int(value) else value)

@@ -1,0 +1,188 @@
+"""Lowers a Python file from the standard library's `ast`."""
+
+import ast
+import warnings
+from collections.abc import Iterable
+
+from kubeheft._syntax.python_expressions import Expressions
+from kubeheft._syntax.source import TOO_DEEP, Source, UnreadableSource
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Branch,
+    Call,
+    Class,
+    Constant,
+    Emit,
+    Evaluate,
+    Function,
+    Import,
+    Index,
+    Jump,
+    Loop,
+    Module,
+    Name,
+    Operation,
+    Return,
+    Statement,
+    Try,
+)
+
+
+def lower_file(source: Source) -> Module:
+    try:
+        data, tree = _parse(source.data)
+        lowering = _Statements(data)
+        return Module(Function(0, len(data), "", lowering.block(tree.body)), lowering.imports)
+    except UnicodeDecodeError as error:
+        line, _ = source.position(error.start)
+        raise UnreadableSource(f"line {line} is not in the file's encoding (UTF-8, or its coding line)") from None
+    except (RecursionError, MemoryError):
+        raise UnreadableSource(TOO_DEEP) from None
+
+
+def _parse(data: bytes) -> tuple[bytes, ast.Module]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return data, ast.parse(data.decode())
+        except SyntaxError as error:
+            problem = UnreadableSource(f"syntax error on line {error.lineno}: {error.msg}")
+            if "too many" in error.msg:
+                raise problem from None
+        from kubeheft._syntax.python_newer import mask_newer_syntax
+
+        try:
+            masked = mask_newer_syntax(data)
+            return masked, ast.parse(masked.decode())
+        except SyntaxError:
+            raise problem from None
+
+
+class _Statements(Expressions):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.imports: list[Import] = []
+        self.nonlocals: list[str] = []
+
+    def block(self, nodes: Iterable[ast.stmt]) -> list[Statement]:
+        self.descend()
+        outer = self.hoisted
+        lowered: list[Statement] = []
+        for node in nodes:
+            self.hoisted = []
+            statements = self._statement(node, *self.span(node))
+            lowered += self.hoisted + statements
+        self.hoisted = outer
+        self.depth -= 1
+        return lowered
+
+    def _statement(self, node: ast.stmt, start: int, end: int) -> list[Statement]:
+        match node:
+            case ast.Expr(ast.Constant()):
+                return []
+            case ast.Expr(ast.Yield(ast.expr() as value)):
+                return [Emit(start, end, self.expression(value))]
+            case ast.Expr(ast.YieldFrom(value)):
+                return [Emit(start, end, Operation(start, end, "...", [self.expression(value)]))]
+            case ast.Expr(value):
+                lowered = self.expression(value)
+                exits = isinstance(lowered, Call) and lowered.name in ("exit", "_exit")
+                return [Evaluate(start, end, lowered), *([Jump(end, end, "raise")] if exits else [])]
+            case ast.Assign([target], value):
+                return [Assign(start, end, self.targets(target), self.expression(value))]
+            case ast.Assign(targets, value):
+                shared = f"#{start}"
+                copies = [Assign(start, end, self.targets(target), Name(start, start, shared)) for target in targets]
+                return [Assign(start, end, [Name(start, start, shared)], self.expression(value)), *copies]
+            case ast.AnnAssign(target, annotation, initial):
+                return [Assign(start, end, self.targets(target), self.optional(initial), self.type(annotation))]
+            case ast.AugAssign(target, operator, value):
+                changed = Operation(
+                    start, end, self.operator(operator), [self.expression(target), self.expression(value)]
+                )
+                return [Assign(start, end, self.targets(target), changed)]
+            case ast.Return(result):
+                return [Return(start, end, self.optional(result))]
+            case ast.If():
+                return [self._if(node)]
+            case ast.For() | ast.AsyncFor():
+                over, taken = self.expression(node.iter), self.targets(node.target)
+                return [Loop(start, end, self.block(node.body), None, over, taken), *self.block(node.orelse)]
+            case ast.While(test, body, orelse):
+                condition = None if isinstance(test, ast.Constant) and test.value else self.expression(test)
+                each_round, self.hoisted = self.hoisted, []
+                return [Loop(start, end, each_round + self.block(body), condition), *self.block(orelse)]
+            case ast.With() | ast.AsyncWith():
+                return self._with(node)
+            case ast.Try() | ast.TryStar():
+                handlers = [self._handler(handler) for handler in node.handlers]
+                return [Try(start, end, self.block(node.body + node.orelse), handlers, self.block(node.finalbody))]
+            case ast.Match(subject, cases):
+                arms = [Arm(start, end, Operation(start, start, "other", []), self.block(case.body)) for case in cases]
+                return [Evaluate(start, end, self.expression(subject)), Branch(start, end, arms)]
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                return [Assign(start, end, [Name(start, start, node.name)], self._definition(node))]
+            case ast.Raise(error):
+                raised: list[Statement] = [Evaluate(start, end, self.expression(error))] if error else []
+                return [*raised, Jump(start, end, "raise")]
+            case ast.Break() | ast.Continue():
+                return [Jump(start, end, type(node).__name__.lower())]
+            case ast.Assert(test):
+                return [Evaluate(start, end, Operation(start, end, "not", [self.expression(test)]))]
+            case ast.Delete(targets):
+                keys = [target for target in map(self.expression, targets) if isinstance(target, Index)]
+                return [Assign(start, end, [key], Constant(start, end, None)) for key in keys]
+            case ast.Global(names) | ast.Nonlocal(names):
+                self.nonlocals += names
+            case ast.Import(aliases):
+                for alias in aliases:
+                    top = alias.name.partition(".")[0]
+                    self.imports.append(Import(alias.asname or top, alias.name if alias.asname else top))
+            case ast.ImportFrom(module, aliases, level):
+                origin = "." * level + (module or "")
+                self.imports += [Import(alias.asname or alias.name, origin, alias.name) for alias in aliases]
+        return []
+
+    def _if(self, node: ast.If) -> Branch:
+        branch = Branch(*self.span(node), [])
+        while True:
+            branch.arms.append(Arm(*self.span(node), self.expression(node.test), self.block(node.body)))
+            if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+                break
+            node = node.orelse[0]
+        if node.orelse:
+            branch.arms.append(Arm(self.span(node.orelse[0])[0], branch.end, None, self.block(node.orelse)))
+        return branch
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> list[Statement]:
+        entered: list[Statement] = []
+        suppresses = False
+        for item in node.items:
+            value = self.expression(item.context_expr)
+            suppresses |= isinstance(value, Call) and value.name == "suppress"
+            if item.optional_vars:
+                entered.append(Assign(value.start, value.end, self.targets(item.optional_vars), value))
+            else:
+                entered.append(Evaluate(value.start, value.end, value))
+        span, body = self.span(node), self.block(node.body)
+        return [*entered, Try(*span, body, [Arm(*span, None, [])])] if suppresses else entered + body
+
+    def _handler(self, node: ast.ExceptHandler) -> Arm:
+        start, end = self.span(node)
+        caught: list[Statement] = []
+        if node.name:
+            caught.append(Assign(start, start, [Name(start, start, node.name)], Operation(start, start, "other", [])))
+        return Arm(start, end, self.optional(node.type), caught + self.block(node.body))
+
+    def _definition(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Function | Class:
+        decorators = [self.expression(decorator) for decorator in node.decorator_list]
+        outer, self.nonlocals = self.nonlocals, []
+        function = Function(*self.span(node), node.name, self.block(node.body), decorators=decorators)
+        function.nonlocals, self.nonlocals = self.nonlocals, outer
+        if isinstance(node, ast.ClassDef):
+            bases = [base.value if isinstance(base, ast.Subscript) else base for base in node.bases]
+            return Class(*self.span(node), function, [self.expression(base) for base in bases])
+        function.parameters = self.parameters(node.args)
+        function.results = self.results(node.returns)
+        return function

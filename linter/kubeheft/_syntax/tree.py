@@ -1,0 +1,255 @@
+"""The language-neutral tree. Plain data with byte spans; nodes compare by identity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+
+class Node(Struct, eq=False, array_like=True, tag_field="node", gc=False):
+    start: int
+    end: int
+
+    def children(self) -> Iterable[Node | None]:
+        """What runs as part of this node: no types, and no bodies of functions."""
+        return ()
+
+
+class Constant(Node):
+    value: str | int | float | bool | None
+
+
+class Name(Node):
+    """A variable. One that shadows another in the same function carries a suffix after `#`."""
+
+    id: str
+
+
+class Attribute(Node):
+    base: Expr
+    name: str
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.base,)
+
+
+class Index(Node):
+    base: Expr
+    key: Expr
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.base, self.key)
+
+
+class Entry(Node):
+    """A keyword argument, struct field or map entry. With no key it is `**value`."""
+
+    key: Expr | None
+    value: Expr
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.key, self.value)
+
+    @property
+    def label(self) -> str | None:
+        return self.key.value if isinstance(self.key, Constant) and isinstance(self.key.value, str) else None
+
+
+class Call(Node):
+    callee: Expr
+    items: list[Expr]
+    entries: list[Entry] = []
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.callee, *self.items, *self.entries)
+
+    @property
+    def name(self) -> str:
+        """The called name as written, without what precedes its dot."""
+        return last_name(self.callee)
+
+
+class Composite(Node):
+    """A struct, slice, map, list, tuple or dict literal."""
+
+    items: list[Expr]
+    entries: list[Entry] = []
+    type: Expr | None = None
+
+    def children(self) -> Iterable[Node | None]:
+        return (*self.items, *self.entries)
+
+
+class Operation(Node):
+    """An operator, in Python's spelling where it has one.
+
+    Beyond those: `?:` (test, then, else), `&` (address), `<-` (receive), `...` (spread), `as` (value, type),
+    `str` (a formatted value), `slice`, `[]` (a collection type), `func` (a function type) and `other`.
+    """
+
+    operator: str
+    operands: list[Expr]
+
+    def children(self) -> Iterable[Node | None]:
+        return self.operands
+
+
+class Comprehension(Node):
+    loop: Loop
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.loop,)
+
+
+class Parameter(Node):
+    name: str
+    type: Expr | None = None
+    default: Expr | None = None
+    kind: str = ""  # "*" and "**" collect the rest; "=" is keyword-only
+    copied: bool = False  # passed by value, so the caller never sees a change
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.default,)
+
+
+class Function(Node):
+    """A function, or the body of a class or file. `body` is None until a Go function is first needed."""
+
+    name: str
+    body: list[Statement] | None
+    parameters: list[Parameter] = []
+    results: list[Parameter] = []
+    receiver: Parameter | None = None
+    decorators: list[Expr] = []
+    nonlocals: list[str] = []  # Python names assigned here that live further out
+
+    def children(self) -> Iterable[Node | None]:
+        return self.decorators
+
+
+class Class(Node):
+    """A class or named type. Its fields and Python methods are the variables of `body`."""
+
+    body: Function
+    bases: list[Expr] = []  # embedded types too
+    kind: str = "class"  # or "interface"; "alias" and "named" stand for their one base
+
+    def children(self) -> Iterable[Node | None]:
+        return (*self.bases, self.body)
+
+
+class Assign(Node):
+    """Several targets take the value apart by position. No value declares a variable."""
+
+    targets: list[Expr]
+    value: Expr | None
+    type: Expr | None = None
+
+    def children(self) -> Iterable[Node | None]:
+        return (*self.targets, self.value)
+
+
+class Evaluate(Node):
+    value: Expr
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.value,)
+
+
+class Return(Node):
+    value: Expr | None
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.value,)
+
+
+class Emit(Node):
+    """Adds an element to the enclosing generator or comprehension."""
+
+    value: Expr
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.value,)
+
+
+class Jump(Node):
+    kind: str  # break, continue or raise
+    levels: int = 1  # of loops
+
+
+class Arm(Node):
+    test: Expr | None
+    body: list[Statement]
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.test, *self.body)
+
+
+class Branch(Node):
+    """An if, switch, match or select. A last arm with no test is the default."""
+
+    arms: list[Arm]
+    select: bool = False  # waits until one arm is ready
+
+    def children(self) -> Iterable[Node | None]:
+        return self.arms
+
+
+class Loop(Node):
+    """Runs `over` a collection, or while `test` holds, or for ever."""
+
+    body: list[Statement]
+    test: Expr | None = None
+    over: Expr | None = None
+    targets: list[Expr] = []  # take each element apart, as in Assign
+    key: Expr | None = None  # Go's first range variable
+    counted: bool = False  # a three-clause Go loop
+
+    def children(self) -> Iterable[Node | None]:
+        return (self.over, self.key, *self.targets, self.test, *self.body)
+
+
+class Try(Node):
+    body: list[Statement]
+    handlers: list[Arm]
+    final: list[Statement] = []
+
+    def children(self) -> Iterable[Node | None]:
+        return (*self.body, *self.handlers, *self.final)
+
+
+class Import(Struct, array_like=True, frozen=True):
+    """Binds `alias` to a module or to one of its names. An alias of `*` binds them all."""
+
+    alias: str
+    module: str  # a relative Python import keeps its leading dots
+    name: str = ""
+
+
+class Module(Struct, array_like=True):
+    top: Function  # named after the Go package
+    imports: list[Import]
+
+
+Expr = Constant | Name | Attribute | Index | Call | Composite | Operation | Comprehension | Function | Class
+Statement = Assign | Evaluate | Return | Emit | Jump | Branch | Loop | Try
+
+
+def last_name(node: Node | None) -> str:
+    if isinstance(node, Attribute):
+        return node.name
+    return node.id.partition("#")[0] if isinstance(node, Name) else ""
+
+
+def is_operation(node: Node | None, *operators: str) -> bool:
+    return isinstance(node, Operation) and node.operator in operators
+
+
+def walk(*roots: Node | None) -> Iterator[Node]:
+    """The roots and all that runs as part of them, in source order."""
+    stack = list(reversed(roots))
+    while stack:
+        if (node := stack.pop()) is not None:
+            yield node
+            stack.extend(reversed(tuple(node.children())))
