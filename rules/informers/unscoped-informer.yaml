@@ -1,0 +1,47 @@
+rules:
+  - id: go-unscoped-informer
+    languages: [go]
+    severity: WARNING
+    message: &message >-
+      This informer lists, watches and keeps every Secret or ConfigMap in the cluster. Streaming (Kubernetes 1.32, and
+      from 1.34) eases only its start. Give it a namespace or a selector, or watch metadata only. The price is that
+      anything outside that scope must be read live.
+    metadata: &metadata
+      code: KH302
+      category: performance
+      technology: [kubernetes]
+      references:
+        - https://kubernetes.io/docs/concepts/overview/working-with-objects/field-selectors/
+    patterns:
+      # Passes over generated files, and spares parsing those with nothing to find.
+      - pattern-regex: '(?s)\A(?!.{0,2000}// Code generated ).*(NewSharedInformerFactory|New(Secret|ConfigMap)Informer)\(.*'
+      - pattern-either:
+          - patterns:
+              - pattern-inside: |
+                  $FACTORY := $INFORMERS.NewSharedInformerFactory(...)
+                  ...
+              - pattern: $FACTORY.Core().V1().$KIND()
+          - pattern: $INFORMERS.NewSharedInformerFactory(...).Core().V1().$KIND()
+          - pattern: $INFORMERS.$KIND($CLIENT, "", ...)
+          - pattern: $INFORMERS.$KIND($CLIENT, $META.NamespaceAll, ...)
+      - metavariable-regex:
+          metavariable: $KIND
+          regex: '^(Secrets|ConfigMaps|NewSecretInformer|NewConfigMapInformer)$'
+      - focus-metavariable: $KIND
+
+  - id: python-unscoped-informer
+    languages: [python]
+    severity: WARNING
+    message: *message
+    metadata: *metadata
+    patterns:
+      - pattern-either:
+          - pattern: kubernetes.informer.SharedInformer($API.$LIST, ...)
+          - pattern: kubernetes.informer.SharedInformer(..., list_func=$API.$LIST, ...)
+      - pattern-not: $INFORMER(..., label_selector=$_, ...)
+      - pattern-not: $INFORMER(..., field_selector=$_, ...)
+      - pattern-not: $INFORMER(..., **$_, ...)
+      - metavariable-regex:
+          metavariable: $LIST
+          regex: '^list_(secret|config_map)_for_all_namespaces$'
+      - focus-metavariable: $LIST
