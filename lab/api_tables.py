@@ -5,6 +5,7 @@ Run `python -m lab.api_tables` after adding a release to SERVERS or upgrading th
 
 import inspect
 import re
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,11 +13,12 @@ from typing import Any
 
 from kubernetes import client
 
-from lab import install
+from lab import install, programs
 from lab.cluster import Cluster, running
 
 SERVERS = ("1.24.3", "1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3", "1.35.12", "1.36.3", "1.37.3")
 EVERY_API = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")
+USUAL_STRUCT_BYTES = "400"  # for the few kinds that client-go does not hold
 OUTPUT = Path(__file__).parents[1] / "linter/kubeheft/_api"
 
 # Discovery does not list selectable fields, so each kind is asked about every field that any kind is known to take.
@@ -52,7 +54,7 @@ def main() -> None:
                 for field in fields:
                     accepted[key].setdefault(field, last_seen.get(key, -1) + 1)
                 last_seen[key] = cluster.minor
-    write("resources", "group plural kind scope versions short-names", resource_rows(resources, versions))
+    write("resources", "group plural kind scope versions short-names struct-bytes", resource_rows(resources, versions))
     write("fields", "group plural field[@first-minor]...", field_rows(accepted))
     write("python_methods", "method group plural scope", method_rows(resources))
 
@@ -73,10 +75,12 @@ def selectable_fields(cluster: Cluster, path: str) -> Iterator[str]:
 
 
 def resource_rows(resources: dict[Key, dict[str, Any]], versions: dict[Key, set[str]]) -> Iterator[list[str]]:
+    sizes = dict(map(str.split, subprocess.check_output([programs.build("structsizes")], text=True).splitlines()))
     for key, resource in sorted(resources.items()):
-        preferred_first = ",".join(sorted(versions[key], key=maturity, reverse=True))
+        preferred_first = sorted(versions[key], key=maturity, reverse=True)
+        size = sizes.get(f"{key[0]}/{preferred_first[0]}/{resource['kind']}", USUAL_STRUCT_BYTES)
         short_names = ",".join(resource.get("shortNames", []))
-        yield [*key, resource["kind"], scope(resource["namespaced"]), preferred_first, short_names]
+        yield [*key, resource["kind"], scope(resource["namespaced"]), ",".join(preferred_first), short_names, size]
 
 
 def maturity(version: str) -> tuple[bool, bool, str]:

@@ -1,11 +1,12 @@
 """Reads kube-apiserver's heap through its own profiling endpoint and its collector's trace."""
 
 import re
+import time
 from collections.abc import Callable
 
 from msgspec import Struct
 
-from lab.cluster import Cluster
+from lab.cluster import Cluster, wait_until
 
 
 class Heap(Struct, frozen=True):
@@ -19,6 +20,17 @@ def collect(cluster: Cluster) -> Heap:
         statistics = cluster.http.get("/debug/pprof/heap?gc=1&debug=1").text
     values = dict(re.findall(r"^# (\w+) = (\d+)$", statistics, re.MULTILINE))
     return Heap(int(values["HeapAlloc"]), int(values["TotalAlloc"]))
+
+
+def settle(cluster: Cluster) -> None:
+    """Wait for the server's own informers to catch up with what was written."""
+
+    def quiet() -> bool:
+        before = collect(cluster).allocated
+        time.sleep(1)
+        return collect(cluster).allocated - before < 3_000_000
+
+    wait_until(quiet, "the server to fall idle")
 
 
 def peak_during(cluster: Cluster, action: Callable[[], object]) -> tuple[int, int]:

@@ -35,6 +35,24 @@ def deployment() -> Body:
     return {"spec": spec, "status": {"replicas": 3, "conditions": _conditions("Available", "Progressing")}}
 
 
+def replica_set() -> Body:
+    return {"spec": {"replicas": 0, "selector": {"matchLabels": {"app": "app-000"}}, "template": _pod_template(0)}}
+
+
+def ingress() -> Body:
+    backend = {"service": {"name": "web", "port": {"number": 80}}}
+    paths = [{"path": f"/section-{n}", "pathType": "Prefix", "backend": backend} for n in range(4)]
+    hosts = [f"host-{n}.apps.example.com" for n in range(3)]
+    rules = [{"host": host, "http": {"paths": paths}} for host in hosts]
+    return {"spec": {"ingressClassName": "edge", "rules": rules, "tls": [{"hosts": hosts, "secretName": "tls"}]}}
+
+
+def volume_claim() -> Body:
+    modes, amount = ["ReadWriteOnce"], {"storage": "100Gi"}
+    spec = {"accessModes": modes, "resources": {"requests": amount}, "volumeName": f"pvc-{_digest('')[:36]}"}
+    return {"spec": spec, "status": {"phase": "Bound", "accessModes": modes, "capacity": amount}}
+
+
 def job() -> Body:
     template = _pod_template(3)
     template["spec"]["restartPolicy"] = "Never"

@@ -15,6 +15,7 @@ class ApiResource(Struct, frozen=True):
     kind: str
     namespaced: bool
     short_names: tuple[str, ...]
+    struct_bytes: int  # the size of its Go struct
 
 
 class PythonMethod(Struct, frozen=True):
@@ -38,8 +39,8 @@ def _items(cell: str) -> tuple[str, ...]:
 
 
 RESOURCES: tuple[ApiResource, ...] = tuple(
-    ApiResource(group, _items(versions), plural, kind, scope == "namespace", _items(short_names))
-    for group, plural, kind, scope, versions, short_names in _rows("resources")
+    ApiResource(group, _items(versions), plural, kind, scope == "namespace", _items(short_names), int(size))
+    for group, plural, kind, scope, versions, short_names, size in _rows("resources")
 )
 
 PYTHON_METHODS: Mapping[str, PythonMethod] = {
