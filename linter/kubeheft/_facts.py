@@ -118,7 +118,14 @@ class Waste(Struct, frozen=True):
 class Mistake(Struct, frozen=True):
     """An option that never reaches the server as written."""
 
-    kind: Literal["integer-version", "misspelt-parameter", "unsupported-option", "raw-limit", "paged-cache", "version-with-continue"]
+    kind: Literal[
+        "integer-version",
+        "misspelt-parameter",
+        "unsupported-option",
+        "raw-limit",
+        "paged-cache",
+        "version-with-continue",
+    ]
     place: Place
     written: str = ""
     meant: str = ""

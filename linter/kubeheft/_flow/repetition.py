@@ -56,7 +56,9 @@ def outward(flow: Flow, level: Level) -> Iterator[Level]:
         if scope.decorated("property") and scope.outer.declares:
             yield from (Level(read, level) for read in flow.members.reads(scope.outer, scope.node.name))
         else:
-            yield from (Level(use.ref, level, True) for use in flow.uses.of_function(scope).ends if _is_handed(flow, use))
+            yield from (
+                Level(use.ref, level, True) for use in flow.uses.of_function(scope).ends if _is_handed(flow, use)
+            )
 
 
 def _is_handed(flow: Flow, use: Use) -> bool:
@@ -97,7 +99,9 @@ def exclusive(one: Ref, other: Ref) -> bool:
     for node, child in first.ancestors():
         if node in around:
             return isinstance(node, Branch | Try) and child is not around[node] and isinstance(around[node], Arm)
-        if isinstance(node, Return) or (isinstance(node, Arm) and node.body and isinstance(node.body[-1], Return | Jump)):
+        if isinstance(node, Return) or (
+            isinstance(node, Arm) and node.body and isinstance(node.body[-1], Return | Jump)
+        ):
             return True
     return False
 
@@ -119,7 +123,9 @@ def meeting(flow: Flow, one: Ref, other: Ref, passes: Callable[[Level], bool]) -
     others = levels(other)
     for left in levels(one):
         for right in others:
-            apart = left.ref.node is not right.ref.node and not {r.node for r in left.chain[:1]} & {r.node for r in right.chain}
+            apart = left.ref.node is not right.ref.node and not {r.node for r in left.chain[:1]} & {
+                r.node for r in right.chain
+            }
             if apart and left.ref.scope is right.ref.scope and not exclusive(left.ref, right.ref):
                 return left, right
     return None
@@ -132,7 +138,9 @@ def varies_with(flow: Flow, expressions: Iterable[Ref], level: Level, loop: Loop
         parameters = {v.name for v in _sources(flow, refs) if v.name in v.scope.parameters}
         captured = [ref for ref in refs if site.scope in ref.scope.enclosing()]
         refs = captured + [argument for name, argument in _arguments(site, refs) if name in parameters]
-    own = {name.id for name in walk(loop.key, *loop.targets, loop.test if loop.counted else None) if isinstance(name, Name)}
+    own = {
+        name.id for name in walk(loop.key, *loop.targets, loop.test if loop.counted else None) if isinstance(name, Name)
+    }
     return any(variable.name in own and variable.scope is level.ref.scope for variable in _sources(flow, refs))
 
 

@@ -1,0 +1,6 @@
+"""From files to facts."""
+
+from kubeheft._analysis.analyse import analyse
+from kubeheft._analysis.result import Analysis, Skipped
+
+__all__ = ["Analysis", "Skipped", "analyse"]

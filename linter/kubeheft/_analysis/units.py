@@ -1,0 +1,100 @@
+"""Splits a project into units: sets of files in one language that can refer to one another."""
+
+import os.path
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kubeheft._errors import InputError
+from kubeheft._facts import Language
+from kubeheft._project.files import project_root, walk_project
+from kubeheft._project.gomod import GoMod, read_go_mod
+
+
+class Unit(NamedTuple):
+    language: Language
+    root: Path
+    files: list[str]  # all that flow may look at
+    wanted: list[str]  # those whose facts were asked for
+    go_mods: list[GoMod]
+
+
+def units_of(wanted: Iterable[str]) -> Iterator[Unit]:
+    by_root: dict[Path, set[str]] = {}
+    for path in wanted:
+        by_root.setdefault(project_root(Path(path)), set()).add(path)
+    for root, own in sorted(by_root.items()):
+        listing = walk_project(root)
+        files = sorted(own.union(listing.sources))
+        if any(path.endswith(".go") for path in own):
+            modules = list(_read_all(listing.go_mods))
+            groups = _go_groups(modules)
+            for group, members in _grouped([f for f in files if f.endswith(".go")], groups).items():
+                if asked := [path for path in members if path in own]:
+                    yield Unit(
+                        "go", root, members, asked, [m for m in modules if groups[os.path.dirname(m.path)] == group]
+                    )
+        python = [path for path in files if not path.endswith(".go")]
+        for members in _grouped(python, _python_groups(python, listing.python_roots, str(root))).values():
+            if asked := [path for path in members if path in own]:
+                yield Unit("python", root, members, asked, [])
+
+
+def _read_all(paths: Sequence[str]) -> Iterator[GoMod]:
+    for path in paths:
+        with suppress(InputError):  # its versions then count as unknown
+            yield read_go_mod(path)
+
+
+def _grouped(files: Sequence[str], groups: dict[str, str]) -> dict[str, list[str]]:
+    """`groups` names the group of some folders. A file belongs with the nearest of those above it."""
+    members: dict[str, list[str]] = {}
+    for path in files:
+        members.setdefault(groups.get(_nearest(path, groups), ""), []).append(path)
+    return members
+
+
+def _nearest(path: str, folders: dict[str, str]) -> str:
+    while path not in folders and path != (path := os.path.dirname(path)):
+        pass
+    return path
+
+
+def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:
+    """Modules belong together when one requires another, or a go.work stands above both."""
+    groups = {os.path.dirname(module.path): module.path for module in modules}
+
+    def join(one: str, other: str) -> None:
+        old, new = groups[one], groups[other]
+        groups.update({folder: new for folder, group in groups.items() if group == old})
+
+    by_workspace: dict[str, str] = {}
+    for module in modules:
+        folder = os.path.dirname(module.path)
+        for required in module.requires:
+            copies = [os.path.dirname(other.path) for other in modules if other.module == required]
+            nearest = max(copies, key=lambda copy: len(os.path.commonpath([copy, folder])), default=None)
+            if (provider := module.local_replaces.get(required, nearest)) in groups:
+                join(folder, provider or folder)
+        if workspace := next(
+            (str(above) for above in Path(module.path).parents if (above / "go.work").is_file()), None
+        ):
+            join(folder, by_workspace.setdefault(workspace, folder))
+    return groups
+
+
+def _python_groups(files: Sequence[str], python_roots: Sequence[str], root: str) -> dict[str, str]:
+    """All projects of a repository belong together, but for those that have a module of the same name."""
+    tops = {
+        top: top
+        for top in python_roots
+        if top != root and not any(top.startswith(f"{o}/") for o in python_roots if o != root)
+    }
+    taken: dict[str, set[str]] = {"": set()}
+    groups = {}
+    for top, members in _grouped(files, tops).items():
+        modules = {path[len(top) :] for path in members if top and path.count("/") > top.count("/") + 1}
+        groups[top] = next((group for group, names in taken.items() if names.isdisjoint(modules)), top)
+        taken.setdefault(groups[top], set()).update(modules)
+    return groups

@@ -1,0 +1,1 @@
+"""One module per client library recognises its calls and emits facts. Knows nothing of rules or server versions."""

@@ -1,0 +1,1 @@
+"""Recognises the calls of Go client libraries."""

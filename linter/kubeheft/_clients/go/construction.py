@@ -1,0 +1,44 @@
+"""Kubernetes clients that repeat discovery or open connections of their own. Plain NewForConfig does neither."""
+
+import re
+from collections.abc import Iterator
+
+from kubeheft._clients.go.libraries import CLIENT_GO, CONTROLLER_RUNTIME
+from kubeheft._clients.go.origins import PACKAGE
+from kubeheft._clients.options import is_given
+from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.usage.repeats import repeats_of
+from kubeheft._facts import Fact, KubeClient
+from kubeheft._flow.program import File
+from kubeheft._flow.values import Callable, Opaque
+
+_DISCOVERS = re.compile(
+    r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
+)
+_NAMES = (
+    *("NewWithWatch", "GetAPIGroupResources", "NewDeferredDiscoveryRESTMapper"),
+    *("NewDynamicRESTMapper", "NewDiscoveryRESTMapper"),
+)
+
+
+def find(reader: Reader, file: File) -> Iterator[Fact]:
+    flow, data = reader.flow, file.source.data
+    if b"k8s.io/c" not in data:
+        return
+    aliases = [entry.alias for entry in file.module.imports if entry.module == f"{PACKAGE}/pkg/client"]
+    makes_client = any(f"{alias}.New(".encode() in data for alias in aliases)
+    dials = reader.uses_any("Dial", "Proxy")
+    for call in calls_in(file, [*_NAMES, *(["New"] * makes_client), *(["NewForConfig", "NewForConfigOrDie"] * dials)]):
+        name, items = flow.callee(call), call.items
+        library = CONTROLLER_RUNTIME if name.startswith(PACKAGE) else CLIENT_GO
+        is_client = name.startswith(f"{PACKAGE}/pkg/client.New") and len(items) == 2
+        if _DISCOVERS.search(name) or (is_client and not is_given(flow.values(items[1], "Mapper"))):
+            yield KubeClient(
+                place=place_of(call), library=library, overhead="discovery", repeats=repeats_of(flow, call, items[:1])
+            )
+        elif call.name.startswith("NewForConfig") and name and items:
+            hooks = [value for field in ("Dial", "Proxy") for value in flow.values(items[0], field)]
+            if any(isinstance(hook, Callable) or (isinstance(hook, Opaque) and not hook.unseen) for hook in hooks):
+                yield KubeClient(
+                    place=place_of(call), library=library, overhead="connections", repeats=repeats_of(flow, call, items)
+                )

@@ -1,0 +1,210 @@
+"""Reads through a controller-runtime client."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from kubeheft._clients.go import reflector
+from kubeheft._clients.go.client_go import VERBS
+from kubeheft._clients.go.collections import Objects, objects_of
+from kubeheft._clients.go.informers import spread
+from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
+from kubeheft._clients.go.list_options import FIELDS, read_options
+from kubeheft._clients.go.modules import is_builtin
+from kubeheft._clients.go.origins import PACKAGE, Origin, Source, origins_of, source_of
+from kubeheft._clients.go.selectors import selector_values
+from kubeheft._clients.options import deciders, is_given, options_of, scope_of
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.resources import one_of
+from kubeheft._clients.usage.request import with_usage
+from kubeheft._facts import Fact, Mistake, Request
+from kubeheft._flow.conditions import conditions
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref, root_of
+from kubeheft._flow.values import HOLE, Built, Callable, Known, Missing, Opaque, Value, Values, is_empty, opaque
+from kubeheft._syntax.tree import Call, Name, Operation
+
+_FUNCTIONAL = {"InNamespace": "namespace", "Limit": "limit", "Continue": "continue_token"}
+_SELECTORS = {"MatchingLabels": "label_selector", "HasLabels": "label_selector", "MatchingFields": "field_selector"}
+_OWN_FIELDS = {
+    "namespace": "Namespace",
+    **{name: FIELDS[name] for name in ("limit", "continue_token", "field_selector", "label_selector")},
+}
+
+
+class Read(NamedTuple):
+    call: Ref
+    source: Source
+    origins: list[Origin]
+    objects: list[Objects]
+    target: Ref  # the object or list that is filled
+
+
+def find(reader: Reader, file: File) -> Iterator[Fact]:
+    if reader.once(is_used):
+        yield from (_request(reader, read) for read in reads_in(reader, file))
+
+
+def is_used(reader: Reader) -> bool:
+    return any(PACKAGE.encode() in file.source.data for file in reader.flow.program.files.values())
+
+
+def reads_in(reader: Reader, file: File) -> list[Read]:
+    if b"k8s.io" not in file.source.data and b"/api" not in file.source.data:
+        return []
+    return list(filter(None, (read_of(reader.flow, call) for call in calls_in(file, VERBS))))
+
+
+def read_of(flow: Flow, call: Ref) -> Read | None:
+    position = 2 if call.name == "Get" else 1
+    if not call.receiver or len(call.items) <= position:
+        return None
+    callees = flow.calls.callees(call)
+    is_library = any(isinstance(callee, Opaque) and callee.name.startswith(PACKAGE) for callee in callees)
+    target = call.items[position]
+    if (
+        is_library
+        and call.name == "Watch"
+        and not any("WithWatch" in getattr(callee, "name", "") for callee in callees)
+    ):
+        return None
+    is_unclear = any(
+        getattr(c, "name", "").startswith("?") or (isinstance(c, Callable) and not c.scope.node.receiver)
+        for c in callees
+    )
+    if not is_library and not (is_unclear and "Options" not in call.items[-1].text[-12:] and objects_of(flow, target)):
+        return None
+    origins = origins_of(flow, call.receiver)
+    if (origins and all(origin.kind == "fake" for origin in origins)) or not (
+        is_library or any(o.kind != "unknown" for o in origins)
+    ):
+        return None
+    objects = objects_of(flow, target)
+    sources = {source_of(flow, origin, objects) for origin in origins}
+    # No cache can watch.
+    source: Source = "live" if call.name == "Watch" else sources.pop() if len(sources) == 1 else "unknown"
+    return Read(call, source, origins, objects, target)
+
+
+def _request(reader: Reader, read: Read) -> Request:
+    flow, call = reader.flow, read.call
+    verb = VERBS[call.name]
+    given, mistakes = _options(flow, call, call.items[3 if verb == "get" else 2 :])
+    namespace = flow.values(call.items[1], "Namespace") if verb == "get" else given["namespace"]
+    namespace = (
+        tuple(v for origin in read.origins if origin.namespace for v in flow.values(origin.namespace)) or namespace
+    )
+    given = {
+        name: values for name, values in given.items() if name in (("resource_version",) if verb == "get" else FIELDS)
+    }
+    driver = reflector.driver_of(flow, call, given) if verb != "get" else None
+    in_informer = bool(driver and driver.kind == "reflector")
+    if (
+        read.source == "cache"
+        and is_given(given.get("continue_token", ()))
+        and not any(getattr(v, "unseen", False) for v in given["continue_token"])
+    ):
+        mistakes = [Mistake("paged-cache", place_of(call))]
+    resource = one_of([objects.resource for objects in read.objects] or [None])
+    forms = {objects.form for objects in read.objects}
+    scope, name = scope_of(namespace)
+    notes = [(origin.at, "the client comes from here") for origin in read.origins[:2] if origin.kind != "unknown"]
+    request = Request(
+        place=place_of(call),
+        library=CONTROLLER_RUNTIME,
+        verb=verb,
+        source="informer" if in_informer else read.source,
+        resource=resource,
+        scope="namespace" if verb == "get" and scope == "unknown" else scope,
+        namespace=name,
+        options=options_of(reflector.first_request(given, verb == "watch") if in_informer else given),
+        encoding="protobuf" if forms == {"metadata"} or (forms == {"typed"} and is_builtin(resource)) else "json",
+        metadata_only=forms == {"metadata"},
+        via=explain(call, [*deciders(call, given), *notes]),
+        default_limit=in_informer,
+        paged=bool(driver),
+        mistakes=tuple(mistakes),
+    )
+    narrowing = [item for item in call.items[2:] if "Namespace" in item.text]
+    identity = [
+        *(_namespace_part(item) for item in narrowing),
+        *filter(None, [call.receiver]),
+        *(() if len(read.objects) == 1 else [read.target]),
+    ]
+    return with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
+
+
+def _namespace_part(option: Ref) -> Ref:
+    literal = option.node.operands[0] if isinstance(option.node, Operation) and option.node.operands else option.node
+    return next((option.to(e.value) for e in getattr(literal, "entries", ()) if e.label == "Namespace"), option)
+
+
+def _holders(read: Read) -> list[Ref]:
+    """The later mentions of the variable that the call fills."""
+    variable = root_of(read.target.node)
+    if not isinstance(variable, Name):
+        return []
+    mentions = [
+        Ref(name, scope) for scope in read.call.scope.nested() for name in scope.index.names.get(variable.id, ())
+    ]
+    later = [mention for mention in mentions if mention.node.start >= read.call.node.end]
+    is_own = variable.id in read.call.scope.variables and variable.id not in read.call.scope.parameters
+    # Filled for the caller, or outside a closure: its uses are not all in sight.
+    return later if is_own else [*later, read.call]
+
+
+def _options(flow: Flow, call: Ref, arguments: list[Ref]) -> tuple[dict[str, Values], list[Mistake]]:
+    found: dict[str, list[Value]] = {name: [] for name in ("namespace", *FIELDS)}
+    mistakes: list[Mistake] = []
+    for argument in arguments:
+        is_spread = isinstance(argument.node, Operation) and argument.node.operator == "..."
+        for option in spread(flow, argument):
+            holder = option.at if is_spread else argument
+            parts = _parts(flow, option, holder, mistakes)
+            sometimes = is_spread and any(
+                c.branch.start <= option.at.node.start < c.branch.end
+                and not c.branch.start <= call.node.start < c.branch.end
+                for c in conditions(option.at)
+            )
+            for name, values in parts.items():
+                found[name] += (
+                    [*values, *([Missing(option.at)] if sometimes and not found[name] else [])]
+                    if is_given(values)
+                    else ()
+                )
+    return {name: tuple(values) or (Missing(call),) for name, values in found.items()}, mistakes
+
+
+def _parts(flow: Flow, option: Value, holder: Ref, mistakes: list[Mistake]) -> dict[str, Values]:
+    """What one option sets."""
+    at = option.at
+    if isinstance(option, Missing) and any(kind.endswith("Options()") for kind in flow.kinds(at)):
+        option = Built(at, "ListOptions")
+    if is_empty(option):
+        return {}
+    is_call = isinstance(option, Opaque) and isinstance(at.node, Call) and option.name.startswith(PACKAGE)
+    kind = at.name if is_call else getattr(option, "type", "").rpartition(".")[2]
+    if kind in _FUNCTIONAL and at.items:
+        return {_FUNCTIONAL[kind]: flow.values(at.items[0])}
+    if kind in _SELECTORS:
+        spelt = selector_values(flow, (option,))
+        return {_SELECTORS[kind]: tuple(v if isinstance(v, Known) and v.value else Known(at, HOLE) for v in spelt)}
+    if kind.removesuffix("Selector") in _SELECTORS:
+        return {_SELECTORS[kind.removesuffix("Selector")]: selector_values(flow, flow.values(at, "Selector"))}
+    if "UnsafeDisableDeepCopy" in getattr(option, "name", kind):
+        return {}
+    if kind not in ("ListOptions", "GetOptions"):
+        return dict.fromkeys(("namespace", *FIELDS), opaque(at, ("?",)))
+    parts = read_options(flow, partial(flow.values, holder, "Raw"))
+    own = {name: flow.values(holder, field) for name, field in _OWN_FIELDS.items()}
+    # The outer Limit and Continue replace those of Raw, even when they are zero.
+    lost = [value for value in parts["limit"] if isinstance(value, Known) and value.value]
+    if lost and not is_given(own["limit"]):
+        mistakes.append(Mistake("raw-limit", place_of(lost[0].at), "Raw.Limit", "Limit"))
+    for name, values in own.items():
+        if "selector" not in name:
+            parts[name] = values
+        elif is_given(values):
+            parts[name] = selector_values(flow, values)
+    return parts

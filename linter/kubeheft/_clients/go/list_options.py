@@ -1,0 +1,64 @@
+"""Reads a metav1.ListOptions."""
+
+from collections.abc import Callable
+
+from kubeheft._clients.go.selectors import selector_values
+from kubeheft._clients.reader import place_of
+from kubeheft._facts import Mistake, Place
+from kubeheft._flow.conditions import conditions
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Built, Input, Known, Value, Values, is_empty
+from kubeheft._syntax.tree import Attribute, Call, Composite
+
+FIELDS = {
+    "resource_version": "ResourceVersion",
+    "resource_version_match": "ResourceVersionMatch",
+    "limit": "Limit",
+    "continue_token": "Continue",
+    "field_selector": "FieldSelector",
+    "label_selector": "LabelSelector",
+    "allow_watch_bookmarks": "AllowWatchBookmarks",
+    "send_initial_events": "SendInitialEvents",
+}
+
+
+def read_options(flow: Flow, field: Callable[[str], Values], only_version: bool = False) -> dict[str, Values]:
+    """`field` gives what a field of the struct holds. GetOptions has `only_version`."""
+    given = {name: field(spelt) for name, spelt in FIELDS.items() if not only_version or name == "resource_version"}
+    return {name: selector_values(flow, values) if "selector" in name else values for name, values in given.items()}
+
+
+def tests_version(value: Value) -> bool:
+    """Whether a write only happens for some resourceVersions, or never for a watch."""
+    tests = (value.at.to(condition.test).text for condition in conditions(value.at))
+    return any(word in test for test in tests for word in ("ResourceVersion", "Watch", "TimeoutSeconds"))
+
+
+def version_with_continue(given: dict[str, Values], relists: bool) -> tuple[Mistake, ...]:
+    """A later page may not name a version. A reflector that `relists` names one the second time round."""
+    tokens = [
+        value for value in given.get("continue_token", ()) if not is_empty(value) and not isinstance(value, Input)
+    ]
+    versions = given["resource_version"]
+    is_cleared = any(isinstance(v, Known) and not v.value and not tests_version(v) for v in versions)
+    if tokens and relists and any(isinstance(value, Input) for value in versions) and not is_cleared:
+        return (Mistake("version-with-continue", place_of(tokens[0].at)),)
+    return ()
+
+
+def own_literal(flow: Flow, options: Ref) -> Place | None:
+    """The literal behind the options, if it serves this call alone and nothing changes its version later."""
+    values = flow.values(options)
+    if len(values) != 1 or not isinstance(values[0], Built) or not isinstance(values[0].at.node, Composite):
+        return None
+    literal = values[0].at._replace(frame=None)
+    if literal.node is options.node:
+        return place_of(literal)
+    trail = flow.uses.follow(literal)
+    calls = [use.ref.node for use in trail.ends if isinstance(use.ref.parent, Call)]
+    sets_version = any(isinstance(p := use.ref.parent, Attribute) and p.name == "ResourceVersion" for use in trail.ends)
+    is_own = (
+        trail.complete and calls == [options.node] and not sets_version and literal.scope.file is options.scope.file
+    )
+    return place_of(literal) if is_own else None

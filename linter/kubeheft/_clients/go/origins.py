@@ -1,0 +1,138 @@
+"""Where a controller-runtime client comes from, which alone tells whether it reads a cache or the server."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kubeheft._clients.go.collections import Objects, objects_of
+from kubeheft._clients.options import is_given
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.names import Variable
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Any, Callable, Input, Instance, Known, Mode, Opaque, Path, Value, is_empty
+
+PACKAGE = "sigs.k8s.io/controller-runtime"
+Source = Literal["live", "cache", "unknown"]
+
+_WRAPPERS = {"NewNamespacedClient", "NewDryRunClient", "WithFieldOwner", "WithFieldValidation", "NewClient"}
+_MAX_WRAPPERS = 4
+
+
+class Origin(NamedTuple):
+    kind: Literal["direct", "manager", "cache", "unknown", "fake"]
+    at: Ref
+    owners: tuple[Ref, ...] = ()  # the calls that build the manager or cache; none when they are out of sight
+    namespace: Ref | None = None  # of NewNamespacedClient
+
+
+def origins_of(flow: Flow, client: Ref) -> list[Origin]:
+    for mode in (Mode.VALUES, Mode.OBJECTS):
+        found = list(dict.fromkeys(_origins(flow, client, (), mode, _MAX_WRAPPERS)))
+        found = [origin for origin in found if origin.kind != "fake"] or found
+        # A function that nothing calls adds no client of its own.
+        found = [origin for origin in found if not _is_never_called(flow, origin)] or found
+        if len({origin.kind for origin in found}) < 2:
+            break
+    return found
+
+
+def _is_never_called(flow: Flow, origin: Origin) -> bool:
+    scope = origin.at.scope
+    return origin.at.node in scope.parameters.values() and not flow.uses.of_function(scope).ends
+
+
+def _origins(flow: Flow, client: Ref, path: Path, mode: Mode, depth: int) -> Iterator[Origin]:
+    for value in flow.evaluate(client, path, mode):
+        if isinstance(value, Instance) and depth:
+            for name, _ in flow.types.bases(value.scope):
+                inner = flow.evaluate(client, (*path, name), Mode.TYPES)
+                if any(
+                    PACKAGE in getattr(v, "name", "") or (isinstance(v, Instance) and flow.types.library_bases(v.scope))
+                    for v in inner
+                ):
+                    yield from _origins(flow, client, (*path, name), mode, depth - 1)
+        elif isinstance(value, Opaque):
+            yield from _origin(flow, value, mode, depth)
+
+
+def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Origin]:
+    at, name = value.at, value.name
+    made = at.name if name.endswith(f"{at.name}()") and not isinstance(value, Input) else ""
+    is_own = name.startswith((PACKAGE, "?"))
+    if "/fake." in name:
+        yield Origin("fake", at)
+    elif is_own and made == "GetAPIReader":
+        yield Origin("direct", at)
+    elif name.startswith(PACKAGE) and made in ("GetClient", "GetCache") and at.receiver:
+        yield Origin("manager" if made == "GetClient" else "cache", at, managers_of(flow, at.receiver))
+    elif name == f"{PACKAGE}/pkg/cache.New()":
+        yield Origin("cache", at, (at._replace(frame=None),))
+    elif name in (f"{PACKAGE}/pkg/client.New()", f"{PACKAGE}/pkg/client.NewWithWatch()") and len(at.items) == 2:
+        cache = flow.values(at.items[1], "Cache", "Reader")
+        is_unseen = any(isinstance(reader, Opaque) and reader.unseen for reader in cache)
+        yield Origin(
+            "unknown" if is_unseen else "manager" if is_given(cache) else "direct", at, (at._replace(frame=None),)
+        )
+    elif name.startswith(PACKAGE) and made in _WRAPPERS and at.items and depth:
+        namespace = at.items[1] if made == "NewNamespacedClient" and len(at.items) == 2 else None
+        yield from (
+            o._replace(namespace=namespace or o.namespace) for o in _origins(flow, at.items[0], (), mode, depth - 1)
+        )
+    else:
+        yield Origin("unknown", at)
+
+
+def managers_of(flow: Flow, manager: Ref) -> tuple[Ref, ...]:
+    built = (v.at for v in flow.values(manager) if isinstance(v, Opaque) and v.name.startswith(PACKAGE))
+    return tuple(
+        dict.fromkeys(at._replace(frame=None) for at in built if at.name in ("NewManager", "New") and len(at.items) > 1)
+    )
+
+
+def setting(flow: Flow, owner: Ref, *path: str | Any) -> list[Value]:
+    """A setting of a manager, given as its path in manager.Options. A cache or client has its own part of those."""
+    part = flow.callee(owner).removeprefix(f"{PACKAGE}/pkg/").partition(".")[0].capitalize()
+    if part in ("Cache", "Client"):
+        return [v for v in flow.values(owner.items[1], *path[1:]) if not is_empty(v)] if path[0] == part else []
+    given = flow.values(owner.items[1])
+    edits = [
+        Variable(f.scope, f.scope.node.parameters[0].name)
+        for f in given
+        if isinstance(f, Callable) and f.scope.node.parameters
+    ]
+    values = [
+        v
+        for options in edits
+        for v in flow.variables.at_exit(options, None, path, Mode.VALUES)
+        if not isinstance(v, Input)
+    ]
+    return [
+        value
+        for value in (values if edits else flow.evaluate(owner.items[1], path, Mode.VALUES))
+        if not is_empty(value)
+    ]
+
+
+def source_of(flow: Flow, origin: Origin, objects: list[Objects]) -> Source:
+    if origin.kind != "manager":
+        return {"direct": "live", "cache": "cache"}.get(origin.kind, "unknown")  # type: ignore[return-value]
+    owners: tuple[Ref | None, ...] = origin.owners or (None,)
+    sources = {_through_manager(flow, owner, each) for owner in owners for each in objects or [Objects(None)]}
+    return sources.pop() if len(sources) == 1 else "unknown"
+
+
+def _through_manager(flow: Flow, owner: Ref | None, objects: Objects) -> Source:
+    if not owner:
+        return "unknown" if objects.form == "unstructured" else "cache"
+    if any(isinstance(value, Callable) for value in setting(flow, owner, "NewClient")):
+        return "unknown"
+    uncached = [
+        *setting(flow, owner, "Client", "Cache", "DisableFor", Any.ITEM),
+        *setting(flow, owner, "ClientDisableCacheFor", Any.ITEM),
+    ]
+    plurals = {each.resource.plural for value in uncached for each in objects_of(flow, value.at) if each.resource}
+    if objects.resource and objects.resource.plural in plurals:
+        return "live"
+    if objects.form == "unstructured":
+        cached = setting(flow, owner, "Client", "Cache", "Unstructured")
+        return "live" if not cached else "cache" if all(isinstance(value, Known) for value in cached) else "unknown"
+    return "cache"

@@ -1,0 +1,49 @@
+"""Reads selectors that are built with apimachinery's `fields` and `labels` packages."""
+
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.operations import concatenate, spellings
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import HOLE, Built, Known, Opaque, Value, Values, is_empty
+from kubeheft._syntax.tree import Composite
+
+_OF_RECEIVER = {"String", "AsSelector", "AsSelectorPreValidated", "DeepCopySelector"}
+_OF_ARGUMENT = {
+    *("Set", "SelectorFromSet", "SelectorFromValidatedSet", "ParseSelector", "ParseSelectorOrDie", "Parse"),
+    *("MatchingLabels", "MatchingFields", "FormatLabels"),
+}
+_TERMS = {"OneTermEqualSelector": "=", "OneTermNotEqualSelector": "!="}
+
+
+def selector_values(flow: Flow, values: Values, depth: int = 6) -> Values:
+    """The values with each selector object spelt as its query string."""
+    return tuple(spelt for value in values for spelt in _spelt(flow, value, depth))
+
+
+def _spelt(flow: Flow, value: Value, depth: int) -> Values:
+    at = value.at
+
+    def inner(ref: Ref) -> Values:
+        return selector_values(flow, flow.values(ref), depth - 1)
+
+    if isinstance(value, Built) and isinstance(at.node, Composite) and at.node.entries:
+        terms = [
+            (spellings(flow.values(at.to(e.key))), spellings(flow.values(at.to(e.value))))
+            for e in at.node.entries
+            if e.key
+        ]
+        return concatenate(at, [piece for keys, texts in terms for piece in ([","], keys, ["="], texts)][1:])
+    if not depth or not isinstance(value, Opaque) or value.unseen or not value.name.endswith("()"):
+        return (value,)
+    name, items = at.name, at.items
+    if name in ("Everything", "NewSelector") and not items:
+        return (Known(at, ""),)
+    if name in _OF_RECEIVER and at.receiver:
+        return inner(at.receiver)
+    if name in _OF_ARGUMENT and items:
+        return inner(items[0])
+    if name in _TERMS and len(items) == 2:
+        return concatenate(at, [spellings(flow.values(items[0])), [_TERMS[name]], spellings(flow.values(items[1]))])
+    if name == "AndSelectors" and items:
+        parts = [spellings(part) for part in map(inner, items) if not all(map(is_empty, part))]
+        return concatenate(at, [piece for part in parts for piece in ([","], part)][1:])
+    return (Known(at, HOLE),)

@@ -1,0 +1,89 @@
+"""From the values that flow finds to the options and scope of a request."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from kubeheft._clients.reader import place_of
+from kubeheft._facts import HOLE, Option, Options, Scope
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Known, Missing, Opaque, Value, Values, is_empty
+from kubeheft._syntax.tree import Constant
+
+# What each field of Options was found to hold.
+Given = Mapping[str, Values]
+
+_MAX_CALLERS = 4
+
+
+def option_of(values: Iterable[Value]) -> Option:
+    texts: dict[str, None] = {}
+    literals: dict[Ref, None] = {}
+    unset = unknown = False
+    for value in values:
+        if is_empty(value):
+            unset = True
+        elif isinstance(value, Opaque) and value.unseen:
+            unknown = True
+        else:
+            texts[text_of(value)] = None
+            if isinstance(value.at.node, Constant):
+                literals[value.at._replace(frame=None)] = None
+    return Option(tuple(texts), unset, unknown or not (texts or unset), tuple(map(place_of, literals)))
+
+
+def options_of(given: Given) -> Options:
+    return Options(**{name: option_of(values) for name, values in given.items()})
+
+
+def text_of(value: Value) -> str:
+    if not isinstance(value, Known):
+        return HOLE
+    return str(value.value).lower() if isinstance(value.value, bool) else str(value.value)
+
+
+def texts_of(values: Iterable[Value]) -> list[str]:
+    """The strings among the values that are known in full."""
+    texts = (value.value for value in values if isinstance(value, Known) and isinstance(value.value, str))
+    return [text for text in dict.fromkeys(texts) if text and HOLE not in text]
+
+
+def is_given(values: Values) -> bool:
+    """Whether some path gives it a value."""
+    return not all(map(is_empty, values))
+
+
+def is_absent(values: Values) -> bool:
+    return all(isinstance(value, Missing) or (isinstance(value, Known) and value.value is None) for value in values)
+
+
+def scope_of(namespace: Values) -> tuple[Scope, str | None]:
+    """For a client to which no namespace means all of them. A variable counts as one namespace."""
+    if all(map(is_empty, namespace)):
+        return "cluster", None
+    if all(is_empty(value) or (isinstance(value, Opaque) and value.unseen) for value in namespace):
+        return "unknown", None
+    return "namespace", only_text(namespace)
+
+
+def only_text(values: Values) -> str | None:
+    texts = texts_of(values)
+    return texts[0] if len(texts) == 1 and all(isinstance(v, Known) and v.value == texts[0] for v in values) else None
+
+
+def widest(scopes: Iterable[tuple[Scope, str | None]]) -> tuple[Scope, str | None]:
+    """One scope for a call that has several."""
+    distinct = set(scopes)
+    if len(distinct) == 1:
+        return distinct.pop()
+    return ("namespace", None) if any(scope == "namespace" for scope, _ in distinct) else ("unknown", None)
+
+
+def deciders(call: Ref, given: Given) -> Iterator[tuple[Ref, str]]:
+    """The places in other functions that decide the options."""
+    own = set(call.scope.enclosing())
+    values = (value for name in sorted(given, key="resource_version".__ne__) for value in given[name])
+    elsewhere = {
+        v.at.scope: v.at
+        for v in values
+        if isinstance(v, Known | Missing) and v.at.scope not in own and v.at.scope.outer
+    }
+    return ((ref, "the options come from here") for ref in list(elsewhere.values())[:_MAX_CALLERS])

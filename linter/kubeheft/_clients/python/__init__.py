@@ -1,0 +1,1 @@
+"""Recognises the calls of Python client libraries."""

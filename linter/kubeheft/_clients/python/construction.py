@@ -1,0 +1,35 @@
+"""Python clients that open a connection pool of their own, or repeat discovery."""
+
+import re
+from collections.abc import Iterator
+
+from kubeheft._clients.options import is_absent
+from kubeheft._clients.python.libraries import DYNAMIC, LIGHTKUBE, OFFICIAL, PYKUBE
+from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.usage.repeats import repeats_of
+from kubeheft._facts import Fact, KubeClient
+from kubeheft._flow.program import File
+from kubeheft._syntax.tree import Call
+
+_NAME = re.compile(rb"\b(\w+Api|\w*Client|new_client_from_config\w*)\(")
+_LIBRARIES = re.compile(rb"kubernetes|openshift|lightkube|pykube")
+_POOLS = re.compile(r"kubernetes.*\.(ApiClient|new_client_from_config\w*)|lightkube.*Client|pykube.*HTTPClient")
+
+
+def find(reader: Reader, file: File) -> Iterator[Fact]:
+    flow, data = reader.flow, file.source.data
+    names = {name.decode() for name in _NAME.findall(data)} if _LIBRARIES.search(data) else ()
+    for call in calls_in(file, names):
+        name = flow.callee(call)
+        is_dynamic = bool(re.fullmatch(r"(kubernetes|openshift).*\.DynamicClient", name))
+        is_api = re.fullmatch(r"kubernetes[\w.]*Api", name) and is_absent(flow.argument(call, 0, "api_client"))
+        is_argument = isinstance(call.parent, Call) and call.parent.name == "DynamicClient"
+        if is_dynamic or is_api or (_POOLS.fullmatch(name) and not is_argument):
+            yield KubeClient(
+                place=place_of(call),
+                library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], OFFICIAL),
+                overhead="discovery" if is_dynamic else "connections",
+                repeats=repeats_of(
+                    flow, call, [*call.items, *(call.to(e.value) for e in getattr(call.node, "entries", ()))]
+                ),
+            )

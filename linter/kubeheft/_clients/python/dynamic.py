@@ -1,0 +1,99 @@
+"""The dynamic clients of `kubernetes`, `kubernetes_asyncio` and `openshift`."""
+
+from collections.abc import Iterator
+
+from kubeheft._clients.options import deciders, is_absent, only_text, options_of, scope_of, texts_of
+from kubeheft._clients.python.keywords import KEYWORDS, direct, is_true, read_keywords, wrong_keywords
+from kubeheft._clients.python.libraries import DYNAMIC
+from kubeheft._clients.reader import Reader, explain, in_file, place_of
+from kubeheft._clients.resources import named, one_of
+from kubeheft._clients.usage.request import with_usage
+from kubeheft._facts import Fact, Request, Resource
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Any, Opaque, is_empty
+from kubeheft._syntax.tree import Attribute, Call
+
+
+def find(reader: Reader, file: File) -> list[Fact]:
+    data = file.source.data
+    return in_file(file, reader.once(_survey)) if b".get(" in data or b".watch(" in data else []
+
+
+def _survey(reader: Reader) -> list[Fact]:
+    flow = reader.flow
+    if not reader.uses_any("DynamicClient", "api_version"):
+        return []
+    scopes = flow.program.scopes_with(
+        "resources", lambda before, after: before.endswith(b".") and after.startswith((b".get(", b".search("))
+    )
+    lookups = [call for scope in scopes for node in scope.index.calls if _is_lookup(flow, call := Ref(node, scope))]
+    sends: dict[Ref, tuple[Ref, int]] = {}
+    for lookup in lookups:
+        for use in flow.uses.follow(lookup, (Any.ITEM,) if lookup.name == "search" else ()).ends:
+            sends |= _sent(use.ref._replace(frame=None)) if not use.path else {}
+    return [fact for call, (resource, skip) in sends.items() for fact in _requests(reader, call, resource, skip)]
+
+
+def _is_lookup(flow: Flow, call: Ref) -> bool:
+    if call.name not in ("get", "search") or not call.receiver or call.receiver.name != "resources":
+        return False
+    name = flow.callee(call)
+    names_kind = any(
+        entry.label in ("kind", "api_version") or "api_version" in call.text
+        for entry in getattr(call.node, "entries", ())
+    )
+    return "DynamicClient" in name or (name.startswith(("?", "kubernetes", "openshift")) and names_kind)
+
+
+def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
+    """`resource.get(…)` or `client.get(resource, …)`, with how many arguments come before the options."""
+    parent = resource.parent
+    if isinstance(parent, Attribute) and parent.name in ("get", "watch"):
+        call = resource.to(parent).parent
+        return {resource.to(call): (resource, 0)} if isinstance(call, Call) and call.callee is parent else {}
+    is_first = isinstance(parent, Call) and parent.name in ("get", "watch") and parent.items[:1] == [resource.node]
+    return {resource.to(parent): (resource, 1)} if parent and is_first else {}
+
+
+def _resource(flow: Flow, resource: Ref) -> Resource | None:
+    found: list[Resource | None] = []
+    for lookup in (
+        value.at for value in flow.values(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
+    ):
+        api_version = only_text(flow.argument(lookup, None, "api_version"))
+        group, _, version = api_version.rpartition("/") if api_version else (None, "", None)
+        kinds = texts_of(v for keyword in ("kind", "name") for v in flow.argument(lookup, None, keyword))
+        found += [named(kind, only_text(flow.argument(lookup, None, "group")) or group, version) for kind in kinds]
+    return one_of(found or [None])
+
+
+def _requests(reader: Reader, call: Ref, resource: Ref, skip: int) -> Iterator[Request]:
+    flow, is_watch = reader.flow, call.name == "watch"
+    name = flow.argument(call, skip + is_watch, "name")
+    namespace = flow.argument(call, skip + (not is_watch), "namespace")
+    given = read_keywords(flow, [direct(call)], KEYWORDS)
+    is_watch |= is_true(flow.argument(call, None, "watch"))
+    selects = not is_absent(given["label_selector"] + given["field_selector"])
+    # It lists when there is no name, which with a selector beside it must be meant to happen.
+    lists = any(map(is_empty, name)) or selects
+    if not (lists or is_watch):
+        given = {"resource_version": given["resource_version"]}
+    scope, only = scope_of(namespace)
+    request = Request(
+        place=place_of(call),
+        library=DYNAMIC,
+        verb="watch" if is_watch else "list" if lists else "get",
+        resource=_resource(flow, resource),
+        scope=scope,
+        namespace=only,
+        options=options_of(given),
+        via=explain(call, deciders(call, given)),
+        mistakes=tuple(wrong_keywords([direct(call)])),
+        options_at=place_of(call)
+        if lists and not is_watch and is_absent(name) and all(e.key for e in getattr(call.node, "entries", ()))
+        else None,
+    )
+    identity = [resource, *(call.to(e.value) for e in getattr(call.node, "entries", ()) if e.label == "namespace")]
+    yield with_usage(reader, request, call, identity)

@@ -1,0 +1,155 @@
+"""API paths sent through `call_api`, requests, httpx, aiohttp or urllib."""
+
+import re
+from collections.abc import Iterator
+
+from kubeheft._api import find_resource
+from kubeheft._clients.options import is_absent, options_of, texts_of
+from kubeheft._clients.python.keywords import is_true
+from kubeheft._clients.python.libraries import HTTP
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.urls import PARAMETERS, Url, meant_parameter, parse_url
+from kubeheft._clients.usage.request import with_usage
+from kubeheft._facts import HOLE, Fact, Mistake, Request
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Any, Built, Known, Missing, Opaque, Values, opaque
+from kubeheft._syntax.tree import Composite
+
+_LIBRARIES = ("requests", "httpx", "aiohttp", "urllib")
+# Where each call takes the URL and the method.
+_SENDERS = {
+    "get": (0, None),
+    "urlopen": (0, None),
+    "Request": (0, None),
+    "request": (1, 0),
+    "stream": (1, 0),
+    "call_api": (0, 1),
+}
+_API_PATH = re.compile(rb"api/v1\b|\bapis/")
+_KUBERNETES = re.compile(rb"(?i)kube|k8s")
+
+
+def find(reader: Reader, file: File) -> Iterator[Fact]:
+    data = file.source.data
+    if not (
+        _API_PATH.search(data)
+        or (any(name.encode() in data for name in (*_LIBRARIES, "call_api")) and reader.once(_has_paths))
+    ):
+        return
+    for call in calls_in(file, _SENDERS):
+        url_at, method_at = _SENDERS[call.name]
+        first = call.items[0].node if call.items else None
+        if call.name == "get" and "/" not in str(getattr(first, "value", "/")):
+            continue
+        if call.name == "call_api" and call.items and texts_of(reader.flow.values(call.items[0])) == ["GET"]:
+            url_at, method_at = 1, 0
+        name = reader.flow.callee(call)
+        if (
+            name.startswith(_LIBRARIES)
+            or (name and call.name == "call_api")
+            or (name.startswith("?") and _API_PATH.search(data))
+        ):
+            methods = [text.upper() for text in texts_of(reader.flow.argument(call, method_at, "method"))]
+            if "GET" in methods or (method_at is None and not methods):
+                yield from _requests(reader, call, url_at)
+
+
+def _has_paths(reader: Reader) -> bool:
+    return any(
+        _API_PATH.search(f.source.data) and _KUBERNETES.search(f.source.data)
+        for f in reader.flow.program.files.values()
+    )
+
+
+def _requests(reader: Reader, call: Ref, url_at: int) -> Iterator[Request]:
+    flow = reader.flow
+    values = flow.argument(call, url_at, "resource_path" if call.name == "call_api" else "url")
+    variants: dict[object, list[tuple[str, Url]]] = {}
+    for text in (value.value for value in values if isinstance(value, Known) and isinstance(value.value, str)):
+        url = parse_url(re.sub(r"\{\w+\}", HOLE, text))
+        if url and _is_kubernetes(url, text, call):
+            variants.setdefault((url.resource, url.namespace is None, url.names_one), []).append((text, url))
+    for spellings in variants.values():
+        yield _request(reader, call, [url for _, url in spellings])
+
+
+def _is_kubernetes(url: Url, text: str, call: Ref) -> bool:
+    """Many other APIs live under /api/v1."""
+    resource = url.resource
+    is_builtin = bool(resource and resource.group is not None and find_resource(resource.plural, resource.group))
+    in_context = call.name == "call_api" or bool(_KUBERNETES.search(text.encode() + call.scope.file.source.data))
+    if "apis/" in text:
+        return is_builtin or (in_context and bool(resource or url.namespace))
+    if resource is None:
+        return in_context and bool(url.namespace)
+    return is_builtin and (in_context or bool(url.namespace) or resource.plural in ("pods", "configmaps"))
+
+
+def _parameters(flow: Flow, call: Ref) -> dict[str, Values]:
+    """Those given beside the URL, as a dict or as pairs. The key `*` stands for any that are out of sight."""
+    position, keyword = (3, "query_params") if call.name == "call_api" else (None, "params")
+    containers = flow.argument(call, position, keyword)
+    if is_absent(containers):
+        return {}
+    if not all(isinstance(value, Built) or is_absent((value,)) for value in containers):
+        return {"*": opaque(call, ("?",))}
+    found: dict[str, Values] = {}
+    for pair in (value.at for value in flow.argument(call, position, keyword, Any.ITEM)):
+        if isinstance(pair.node, Composite) and len(pair.node.items) == 2:
+            found |= dict.fromkeys(texts_of(flow.values(pair, 0)), flow.values(pair, 1))
+    if found:
+        return found
+    keys = {*PARAMETERS, "watch", *texts_of(flow.argument(call, position, keyword, Any.KEY))}
+    by_key = {key: flow.argument(call, position, keyword, key) for key in sorted(keys)}
+    return {
+        key: values
+        for key, values in by_key.items()
+        if not is_absent(values)
+        and not all(isinstance(v, Opaque) and v.at.node in (c.at.node for c in containers) for v in values)
+    }
+
+
+def _request(reader: Reader, call: Ref, urls: list[Url]) -> Request:
+    flow, first = reader.flow, urls[0]
+    beside = _parameters(flow, call)
+
+    def sent(key: str) -> Values:
+        if key in beside:
+            return beside[key]
+        unseen = opaque(call, ("?",))[0]
+        return tuple(
+            Known(call, url.query[key])
+            if key in url.query
+            else unseen
+            if url.open_ended or "*" in beside
+            else Missing(call)
+            for url in urls
+        )
+
+    given = {name: sent(key) for key, name in PARAMETERS.items() if not first.names_one or name == "resource_version"}
+    given = {
+        name: tuple(
+            Known(v.at, "0") if name == "resource_version" and getattr(v, "value", None) == 0 else v for v in values
+        )
+        for name, values in given.items()
+    }
+    written = dict.fromkeys([*beside, *(key for url in urls for key in url.query)])
+    request = Request(
+        place=place_of(call),
+        library=HTTP,
+        verb="watch" if is_true(sent("watch")) else "get" if first.names_one else "list",
+        resource=first.resource,
+        scope="cluster" if first.namespace is None else "namespace",
+        namespace=first.namespace if first.namespace and HOLE not in first.namespace else None,
+        options=options_of(given),
+        metadata_only="PartialObjectMetadata" in "".join(texts_of(flow.argument(call, None, "headers", "Accept"))),
+        via=explain(call, ()),
+        mistakes=tuple(
+            Mistake("misspelt-parameter", place_of(call), key, meant)
+            for key in written
+            if (meant := meant_parameter(key))
+        ),
+    )
+    return with_usage(reader, request, call, call.items[:2] if first.namespace else ())

@@ -1,0 +1,91 @@
+"""pykube-ng's lazy queries: `Pod.objects(api).filter(…)`, sent when iterated or measured."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from kubeheft._clients.options import deciders, is_absent, only_text, options_of
+from kubeheft._clients.python.classes import resource_of
+from kubeheft._clients.python.keywords import direct, read_keywords
+from kubeheft._clients.python.libraries import PYKUBE
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.usage.request import with_usage
+from kubeheft._facts import Fact, Request
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Values
+from kubeheft._syntax.tree import Attribute, Call
+
+_NARROWS = ("filter", "all")
+_SENDS = ("get", "get_or_none", "get_by_name", "watch", "iterator")
+_SELECTORS = {"label_selector": "selector", "field_selector": "field_selector"}
+
+
+def find(reader: Reader, file: File) -> Iterator[Fact]:
+    if not reader.uses_any("pykube"):
+        return
+    for call in calls_in(file, ("objects",)):
+        name = reader.flow.callee(call)
+        has_api = call.items or any(entry.label == "api" for entry in getattr(call.node, "entries", ()))
+        if (
+            call.receiver
+            and has_api
+            and (name.startswith("pykube") or (name.startswith("?") and b"pykube" in file.source.data))
+        ):
+            requests = [_request(reader, chain, call.receiver) for chain in _chains(reader.flow, [call])]
+            yield from {(request.verb, request.scope, request.options): request for request in requests}.values()
+
+
+def _chains(flow: Flow, chain: list[Ref]) -> Iterator[list[Ref]]:
+    """Each way in which the query is narrowed and then sent."""
+    if len(chain) > 6 or (len(chain) > 1 and chain[-1].name in _SENDS):
+        yield chain
+        return
+    ends = [use.ref for use in flow.uses.follow(chain[-1]).ends if not use.path]
+    methods = [
+        ref.to(ref.parent) for ref in ends if isinstance(ref.parent, Attribute) and ref.parent.name in _NARROWS + _SENDS
+    ]
+    steps = [
+        m.to(m.parent)
+        for m in methods
+        if isinstance(m.parent, Call) and all(m.parent is not step.node for step in chain)
+    ]
+    if len(methods) < len(ends) or not ends:
+        yield chain
+    yield from (longer for step in steps for longer in _chains(flow, [*chain, step]))
+
+
+def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
+    flow, first, last = reader.flow, chain[0], chain[-1]
+    namespace = flow.argument(first, 1, "namespace")
+    given: dict[str, Values] = {}
+    for step in chain[1:]:
+        keywords = {"resource_version": "since"} if step.name == "watch" else _SELECTORS
+        given |= {
+            name: values
+            for name, values in read_keywords(flow, [direct(step)], keywords).items()
+            if not is_absent(values)
+        }
+        narrower = flow.argument(step, 0 if step.name == "filter" else None, "namespace")
+        namespace = namespace if is_absent(narrower) else narrower
+    by_name = last.name == "get_by_name" or (
+        last.name.startswith("get") and not is_absent(flow.argument(last, None, "name"))
+    )
+    verb: Literal["list", "watch", "get"] = "watch" if last.name == "watch" else "get" if by_name else "list"
+    is_everywhere = all(getattr(value, "name", "").endswith(".all") for value in namespace)
+    request = Request(
+        place=place_of(first),
+        library=PYKUBE,
+        verb=verb,
+        resource=resource_of(flow, kind),
+        scope="cluster" if is_everywhere else "namespace",
+        namespace=only_text(namespace),
+        options=options_of({} if by_name else given),
+        via=explain(first, deciders(first, given)),
+    )
+    identity = [
+        kind,
+        *first.items[1:],
+        *(s.to(e.value) for s in chain for e in getattr(s.node, "entries", ()) if e.label == "namespace"),
+    ]
+    return with_usage(reader, request, first, identity, [] if last.name.startswith("get") else [last], iterable=True)

@@ -1,0 +1,83 @@
+"""What every client module works with: the flow of one program, and the project around it."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kubeheft._facts import Fact, Place, Via
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref
+from kubeheft._project.gomod import GoMod
+from kubeheft._syntax.tree import Attribute, Call, Node
+
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], wants_gets: bool) -> None:
+        self.flow = flow
+        self.root = root
+        self.go_mods = go_mods
+        self.wants_gets = wants_gets  # whether anyone will ask how often a plain get repeats
+        self._surveys: dict[object, Any] = {}
+
+    def once(self, survey: Callable[..., T], *arguments: object) -> T:
+        """Remembers `survey(self, *arguments)`, for what takes the whole program to know."""
+        key = (survey, *arguments)
+        if key not in self._surveys:
+            self._surveys[key] = survey(self, *arguments)
+        return self._surveys[key]  # type: ignore[no-any-return]
+
+    def uses_any(self, *words: str) -> bool:
+        return any(map(self.flow.program.files_with, words))
+
+    def all_calls(self, names: Collection[str]) -> Iterator[Ref]:
+        files = {file.path: file for name in names for file in self.flow.program.files_with(name)}
+        return (call for _, file in sorted(files.items()) for call in calls_in(file, names))
+
+
+# Finds the facts that stand in one file.
+Client = Callable[[Reader, File], Iterable[Fact]]
+
+
+def calls_in(file: File, names: Collection[str]) -> list[Ref]:
+    """The calls of functions or methods with these names, in source order."""
+    offsets = sorted(offset for name in names for offset in file.places(name, _is_called))
+    found = [Ref(call, scope) for scope in file.scopes_at(offsets) for call in scope.index.calls if call.name in names]
+    return sorted(found, key=lambda call: call.node.end)
+
+
+def _is_called(before: bytes, after: bytes) -> bool:
+    return after.lstrip(b" \t)").startswith((b"(", b"[", b"\\")) and not before.endswith((b"func ", b"def "))
+
+
+def in_file(file: File, facts: Iterable[Fact]) -> list[Fact]:
+    return [fact for fact in facts if fact.place.path == file.path]
+
+
+def place_of(ref: Ref) -> Place:
+    source, node = ref.scope.file.source, ref.node
+    start, end = _name_span(node)
+    line, column = source.position(start)
+    shown = source.data[start : min(end, start + 400)].splitlines()[:1]
+    width = max(len(b"".join(shown).decode(errors="replace")), 1)
+    first, last = source.position(node.start)[0], source.position(max(node.end - 1, node.start))[0]
+    return Place(source.path, line, column, column + width, first, last, node.start, node.end, ref.scope.title)
+
+
+def _name_span(node: Node) -> tuple[int, int]:
+    named = node.callee if isinstance(node, Call) else node
+    return (
+        (named.end - len(named.name.encode()), named.end) if isinstance(named, Attribute) else (named.start, named.end)
+    )
+
+
+def explain(own: Ref, notes: Iterable[tuple[Ref, str]]) -> tuple[Via, ...]:
+    """One note for each line other than the entry's own."""
+    here = place_of(own)
+    by_line = {(here.path, here.line): Via(here, "")}
+    for ref, note in notes:
+        place = place_of(ref)
+        by_line.setdefault((place.path, place.line), Via(place, note))
+    return tuple(by_line.values())[1:]

@@ -1,0 +1,1 @@
+"""What the code around a request does with it, whichever library sends it."""

@@ -1,0 +1,92 @@
+"""Recognises work that is done once and kept, however often its function runs."""
+
+from kubeheft._flow.conditions import conditions, emptiness
+from kubeheft._flow.repetition import Level
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.writes import writes_at
+from kubeheft._syntax.tree import Arm, Attribute, Call, Constant, Index, Loop, Name, Node, Operation, last_name, walk
+
+_RUNS_ONCE = {"Do", "OnceFunc", "OnceValue", "OnceValues"}
+_REMEMBERS = ("cache", "lru_cache", "cached", "cached_property", "cachedmethod", "ttl_cache", "memoize", "alru_cache")
+_LOOKUPS = {"Load", "Get", "get", "getattr", "hasattr"}
+
+
+def is_remembered(level: Level) -> bool:
+    """Whether the function that `level` stands in or hands over gives a stored result after its first run."""
+    return level.ref.scope.decorated(*_REMEMBERS) or bool(level.taker and level.taker.name in _RUNS_ONCE)
+
+
+def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
+    """Whether `ref` only runs while some state is empty, and its function then fills that state.
+
+    The state must outlive the loop, or with no loop the function.
+    """
+    tested = [_missing(condition.test, condition.holds, emptiness(condition)) for condition in conditions(ref)]
+    for node, child in ref.ancestors():
+        if isinstance(child, Arm) and child in getattr(node, "handlers", ()):
+            tested += [index.base for index in walk(*getattr(node, "body", ())) if isinstance(index, Index)]
+    states = (state for subject in tested if subject for state in _states(ref, subject))
+    return any(_outlives(ref, state, loop) and _is_filled(ref, state) for state in states)
+
+
+def _missing(test: Node, holds: bool, empty: tuple[Node, bool]) -> Node | None:
+    if isinstance(test, Operation) and test.operator in ("in", "not in"):
+        return test.operands[1] if holds == (test.operator == "not in") else None
+    if isinstance(test, Operation) and test.operator in ("or", "and"):
+        subjects = (empty_side for operand in test.operands if (empty_side := _subject(operand)))
+        return next(subjects, None)
+    return empty[0] if empty[1] else None
+
+
+def _subject(test: Node) -> Node:
+    return _subject(test.operands[0]) if isinstance(test, Operation) and test.operands else test
+
+
+def _states(ref: Ref, subject: Node) -> list[Node]:
+    """What a tested expression reads: itself, and for a variable whatever it was looked up in."""
+    found = [_container(subject)]
+    for mention in ref.scope.index.names.get(subject.id, ()) if isinstance(subject, Name) else ():
+        for write in writes_at(ref.to(mention)):
+            # Go's `v, ok := m[k]` is two assignments with one span.
+            siblings = [
+                n.value
+                for n in ref.scope.index.parents
+                if type(n) is type(write.mention.parent)
+                and n.start == getattr(write.mention.parent, "start", -1)
+                and hasattr(n, "targets")
+                and hasattr(n, "value")
+            ]
+            found += [_container(value) for value in siblings if value and write.kind == "assign"]
+    return found
+
+
+def _container(node: Node) -> Node:
+    if isinstance(node, Index):
+        return _container(node.base)
+    if isinstance(node, Call) and node.name in _LOOKUPS:
+        if isinstance(node.callee, Attribute):
+            return node.callee.base
+        if len(node.items) > 1 and isinstance(node.items[1], Constant):
+            return Attribute(node.start, node.end, node.items[0], str(node.items[1].value))
+    return node
+
+
+def _outlives(ref: Ref, state: Node, loop: Loop | None) -> bool:
+    if not isinstance(state, Name):
+        return isinstance(state, Attribute)
+    if state.id not in ref.scope.variables:
+        return True
+    if state.id in ref.scope.parameters:
+        return False
+    return bool(loop and any(name.start < loop.start for name in ref.scope.index.names[state.id]))
+
+
+def _is_filled(ref: Ref, state: Node) -> bool:
+    index = ref.scope.index
+    mentions: list[Name] | list[Attribute]
+    mentions = index.names.get(state.id, []) if isinstance(state, Name) else index.attributes.get(last_name(state), [])
+    writes = (write for mention in mentions for write in writes_at(ref.to(mention)))
+    return any(
+        w.kind != "lend" and w.value and w.value.end >= ref.node.start and not isinstance(w.value, Constant)
+        for w in writes
+    )

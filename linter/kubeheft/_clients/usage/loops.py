@@ -1,0 +1,163 @@
+"""Tells what kind of repetition a loop is."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kubeheft._clients.usage.pauses import pauses, seconds, takes_from_queue, timer_of
+from kubeheft._flow.conditions import conditions
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.repetition import ends_loop, exclusive, loops_around
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Built, Callable
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Branch,
+    Call,
+    Composite,
+    Jump,
+    Loop,
+    Name,
+    Node,
+    Return,
+    is_operation,
+    walk,
+)
+
+Kind = Literal["item", "timer", "forever", "wait", "reconcile", "event", "request"]
+
+_FEW = 8
+_PAGES = re.compile(r"""Continue\b|_continue\b|continue_|["']continue["']|(?i:continue_?token)""")
+_STOP_OR_ERROR = re.compile(r"(?i)stop|shut|quit|cancel|closed|\.done\(|\bdone\b|exit|\berr\w* != nil|\.Err\(\)|!ok\b")
+_TIME_LIMIT = re.compile(r"(?i)timeout|deadline")
+_STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
+
+
+class Rhythm(NamedTuple):
+    kind: Kind
+    period: float | None = None
+
+
+def is_paging(ref: Ref, loop: Loop) -> bool:
+    is_bounded_count = isinstance(loop.over, Call) and loop.over.name in ("range", "count")
+    inner = next(loops_around(ref), None)
+    return loop is inner and (not loop.over or is_bounded_count) and bool(_PAGES.search(ref.to(loop).text))
+
+
+def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None:
+    """How the loop repeats `ref`. None when it does so a few times at most."""
+    if loop.over and not (isinstance(loop.over, Call) and loop.over.name == "count"):
+        return _over(flow, ref, ref.to(loop.over), loop)
+    if loop.counted and loop.test and "len(" in ref.to(loop.test).text:
+        return None if ends_loop(ref, loop) else Rhythm("item")
+    calls = [ref.to(node) for node in walk(loop) if isinstance(node, Call)]
+    if any(takes_from_queue(call) or call.name.startswith("processNext") for call in calls):
+        return Rhythm("reconcile")
+    if ends_loop(ref, loop) or _has_an_end(ref, loop):
+        return Rhythm("wait")
+    if arm := _select_arm(ref, loop):
+        return _ticking(flow, arm) or Rhythm("event")
+    if not is_watch and any(
+        _watches(flow, call) and not exclusive(ref, call) for call in calls if call.node.start > ref.node.end
+    ):
+        return Rhythm("wait")
+    return _paced(flow, ref, loop, calls)
+
+
+def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
+    values = flow.values(over)
+    if ref.scope.is_go and (ticking := _ticking(flow, over)):
+        return Rhythm("wait") if _has_an_end(ref, loop) else ticking
+    if any(value.at.name in _STREAMS for value in values):
+        return Rhythm("wait" if ends_loop(ref, loop) else "event")
+    counts = over.name == "range" or (ref.scope.is_go and not loop.targets and seconds(flow, over))
+    if counts and "len(" not in over.text:
+        return Rhythm("wait")
+    literals = [v.at.node for v in values if isinstance(v, Built) and isinstance(v.at.node, Composite)]
+    is_short = len(literals) == len(values) and all(0 < len(n.items) + len(n.entries) <= _FEW for n in literals)
+    is_fixed = is_short and (
+        isinstance(over.node, Composite) or f"{over.name}.append" not in ref.to(ref.scope.node).text
+    )
+    return None if is_fixed or ends_loop(ref, loop) else Rhythm("item")
+
+
+def _ticking(flow: Flow, channel: Ref) -> Rhythm | None:
+    timer = timer_of(flow, channel)
+    return Rhythm("timer", seconds(flow, timer.items[0]) if timer.items else None) if timer else None
+
+
+def _select_arm(ref: Ref, loop: Loop) -> Ref | None:
+    for node, child in ref.ancestors():
+        if node is loop:
+            break
+        if isinstance(node, Branch) and node.select and isinstance(child, Arm) and child.test:
+            return ref.to(child.test)
+    return None
+
+
+def _paced(flow: Flow, ref: Ref, loop: Loop, calls: list[Ref]) -> Rhythm:
+    selects = [node for node in walk(loop) if isinstance(node, Branch) and node.select]
+    receives = [ref.to(node) for node in walk(loop) if is_operation(node, "<-")]
+    if ticking := next(filter(None, (_ticking(flow, receive) for receive in receives)), None):
+        return ticking
+    sleeps = [call for call in calls if call.name in ("Sleep", "sleep", "wait") and call.items]
+    usual = [call for call in sleeps if not _follows_failure(call, loop)]
+    if usual:
+        return Rhythm("timer", seconds(flow, usual[-1].items[0]))
+    if any(select.arms and select.arms[-1].test for select in selects):
+        return Rhythm("event")
+    return Rhythm("timer" if not sleeps and pauses(flow, ref, loop, depth=1) else "forever")
+
+
+def _follows_failure(ref: Ref, loop: Loop) -> bool:
+    inside = [(node, child) for node, child in ref.ancestors() if node.start >= loop.start]
+    in_handler = any(child in getattr(node, "handlers", ()) for node, child in inside)
+    return in_handler or any(
+        c.holds and "err" in ref.to(c.test).text for c in conditions(ref) if c.branch.start > loop.start
+    )
+
+
+def _has_an_end(ref: Ref, loop: Loop) -> bool:
+    """Whether the loop ends for a reason other than an error or a request to stop."""
+    if loop.counted or any(is_operation(node, "<", "<=", ">", ">=") for node in walk(loop.test)):
+        return True
+    assigned = {
+        t.id for node in walk(*loop.body) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)
+    }
+    if any(isinstance(node, Name) and node.id in assigned for node in walk(loop.test)):
+        return True
+    if loop.test and ref.node in walk(loop.test):
+        return True
+    return any(map(_is_goal, _exits(ref, loop)))
+
+
+def _exits(ref: Ref, loop: Loop) -> Iterator[tuple[Ref, Loop]]:
+    for node in walk(*loop.body):
+        leaves = isinstance(node, Return) or (isinstance(node, Jump) and node.kind == "raise")
+        if isinstance(node, Jump) and node.kind == "break":
+            leaves = list(loops_around(ref.to(node)))[node.levels - 1 : node.levels] == [loop]
+        if leaves:
+            yield ref.to(node), loop
+
+
+def _is_goal(way_out: tuple[Ref, Loop]) -> bool:
+    ref, loop = way_out
+    tests = " ".join(
+        ref.to(c.test).text for c in conditions(ref) if c.branch.start > loop.start and _encloses(c.branch, ref.node)
+    )
+    if _TIME_LIMIT.search(tests) and not _follows_failure(ref, loop):
+        return True
+    raises = isinstance(ref.node, Jump) and ref.node.kind == "raise"
+    return not (raises or _follows_failure(ref, loop) or _STOP_OR_ERROR.search(tests)) or "err == nil" in tests
+
+
+def _encloses(outer: Node, inner: Node) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _watches(flow: Flow, call: Ref, depth: int = 2) -> bool:
+    if call.name in _STREAMS or "watch" in call.name.lower() or re.search(r"watch\s*=\s*(True|true|1)", call.text):
+        return True
+    helpers = [t.scope for t in flow.calls.targets(call) if isinstance(t, Callable)] if depth else []
+    return any(_watches(flow, Ref(inner, scope), depth - 1) for scope in helpers for inner in scope.index.calls)

@@ -1,0 +1,51 @@
+"""Recognises code that waits, and for how long."""
+
+import re
+
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Callable, Known, Opaque
+from kubeheft._syntax.tree import Attribute, Branch, Call, Node, Operation, is_operation, walk
+
+_WAITS = re.compile(r"(?i)sleep|back_?off|wait|delay|pause|throttle|^accept$|^acquire$")
+_TIMERS = {"NewTicker", "Tick", "After", "NewTimer"}
+
+
+def pauses(flow: Flow, at: Ref, *nodes: Node | None, depth: int = 2) -> bool:
+    """Whether the nodes, which stand in the function of `at`, or helpers that they call, block for a while."""
+    for node in walk(*nodes):
+        if isinstance(node, Branch) and node.select and node.arms and node.arms[-1].test:
+            return True
+        if is_operation(node, "<-") and not _is_polled(at.to(node)):
+            return True
+        if isinstance(node, Call) and (_WAITS.search(node.name) or takes_from_queue(at.to(node))):
+            return True
+    calls = [at.to(node) for node in walk(*nodes) if isinstance(node, Call)] if depth else []
+    helpers = (t.scope for call in calls for t in flow.calls.targets(call) if isinstance(t, Callable))
+    return any(pauses(flow, Ref(s.node, s), *s.file.body(s.node), depth=depth - 1) for s in helpers)
+
+
+def _is_polled(receive: Ref) -> bool:
+    """A select with a default does not wait."""
+    branch = next((node for node, _ in receive.ancestors() if isinstance(node, Branch)), None)
+    return bool(branch and branch.select and any(arm.test is receive.node for arm in branch.arms))
+
+
+def takes_from_queue(call: Ref) -> bool:
+    return call.name in ("Get", "get") and not call.items and "queue" in (call.receiver or call).name.lower()
+
+
+def seconds(flow: Flow, duration: Ref) -> float | None:
+    values = flow.values(duration)
+    numbers = [v.value for v in values if isinstance(v, Known) and isinstance(v.value, int | float) and v.value > 0]
+    return float(max(numbers)) if len(numbers) == len(values) else None
+
+
+def timer_of(flow: Flow, channel: Ref) -> Ref | None:
+    """The call that made the ticker or timer behind a channel, or the channel itself if it only looks like one."""
+    node = channel.node
+    if isinstance(node, Operation) and node.operator == "<-":
+        channel = channel.to(node.operands[0])
+    made = (value.at for value in flow.values(channel) if isinstance(value, Opaque) and value.at.name in _TIMERS)
+    is_timer_field = isinstance(channel.node, Attribute | Call) and channel.name == "C"
+    return next(made, channel if is_timer_field else None)

@@ -1,0 +1,158 @@
+"""What the code does with the list that it gets."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from kubeheft._clients.reader import place_of
+from kubeheft._clients.usage.filters import filter_of
+from kubeheft._facts import Waste
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.repetition import loops_around
+from kubeheft._flow.scopes import Ref, Scope
+from kubeheft._flow.uses import Trail
+from kubeheft._flow.values import Any, Callable
+from kubeheft._flow.writes import step_of
+from kubeheft._syntax.tree import Arm, Attribute, Call, Constant, Index, Loop, Operation, Return, last_name
+
+_TOKEN = re.compile(r"""Continue\b|_continue\b|["']continue["']|RemainingItemCount|remaining_?[iI]tem_?[cC]ount""")
+_WRITES = re.compile(r"(?i)^_*(delete|evict|update|patch|create|replace|apply|remove|drain|cordon|kill|scale)")
+_API_WRITES = re.compile(r"^(Delete|Evict|Update|Patch|Create|Apply|(delete|patch|create|replace)(_\w+)?$)")
+_OUTPUT = re.compile(r"(?i)print|log|info|debug|warn|error|format|dump|marshal|encode|^(len|str|repr|append|write)")
+_SAME_LIST = {"to_dict", "json", "DeepCopy"}
+_ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVersion", "raise_for_status", "status_code"}
+
+
+class Result:
+    def __init__(self, flow: Flow, call: Ref, holders: Sequence[Ref], iterable: bool = False) -> None:
+        """`holders` are the expressions that hold the list. An `iterable` one gives its items directly."""
+        self._flow = flow
+        self._call = call
+        self._complete = True
+        self._items: list[Ref] = list(holders) if iterable else []
+        self._other_uses: list[Ref] = []
+        for holder in () if iterable else holders:
+            self._unwrap(holder, 0)
+
+    def _follow(self, ref: Ref, *path: Any) -> Trail:
+        trail = self._flow.uses.follow(ref, path)
+        self._complete &= trail.complete
+        return trail
+
+    def _unwrap(self, ref: Ref, depth: int) -> None:
+        for use in self._follow(ref).ends:
+            part, taken = (None, None) if use.path else _part_of(use.ref)
+            if taken and part in ("Items", "items"):
+                self._items.append(taken)
+            elif taken and part in _SAME_LIST and depth < 2:
+                self._unwrap(taken, depth + 1)
+            elif (
+                part not in _ENVELOPE
+                and not isinstance(use.ref.parent, Operation | Arm)
+                and use.ref.parent is not self._call.node
+            ):
+                self._other_uses.append(use.ref)
+
+    @cached_property
+    def _item_uses(self) -> list[Ref]:
+        uses = [use for ref in self._items for use in self._follow(ref).ends]
+        self._other_uses += [use.ref for use in uses if use.path]
+        return [
+            use.ref
+            for use in uses
+            if not use.path and use.ref.to(use.ref.parent or use.ref.node).name not in ("list", "sorted")
+        ]
+
+    def reads_token(self) -> bool:
+        scopes = {ref.scope: None for ref in (self._call, *self._items, *self._other_uses)}
+        return any(_TOKEN.search(Ref(scope.node, scope).text) for scope in scopes)
+
+    def waste(self) -> Waste | None:
+        uses = self._item_uses
+        if not uses or self._other_uses or not self._complete:
+            return None
+        counts = [use for use in uses if _is_count(use)]
+        if len(counts) == len(uses):
+            return Waste("count", place_of(counts[0]))
+        loops = [(use, use.parent) for use in uses if isinstance(use.parent, Loop)]
+        if len(loops) != 1:
+            return None
+        use, loop = loops[0]
+        # In another loop, one list serves many searches.
+        if any(outer.start > self._call.node.start or use.scope is not self._call.scope for outer in loops_around(use)):
+            return None
+        aside = [
+            other for other in uses if not loop.start <= other.node.start < loop.end or other.scope is not use.scope
+        ]
+        return filter_of(use.to(loop)) if all(map(_only_sizes, aside)) else None
+
+    def feeds_write(self) -> bool | None:
+        elements = [use.ref for ref in self._items for use in self._follow(ref, Any.ITEM).ends]
+        uses = [*self._item_uses, *elements, *self._other_uses]
+        scopes = {ref.scope: None for ref in (self._call, *uses)}
+        callers = {s: self._flow.uses.callers(s) for s in scopes if _gives_back(s)}
+        after = [call for scope in scopes for call in _calls_after(scope, self._call)]
+        after += [call for sites in callers.values() for c in sites for call in _calls_after(c.site.scope, c.site)]
+        if self._writes(after, 2):
+            return True
+        handed = (use.to(use.parent) for use in uses if isinstance(use.parent, Call))
+        escapes = any(not _OUTPUT.search(call.name) for call in handed) or not all(callers.values())
+        return None if escapes or not self._complete else False
+
+    def _writes(self, calls: Iterable[Ref], depth: int) -> bool:
+        candidates = list(calls)
+        if any(
+            _WRITES.match(call.name)
+            and (_API_WRITES.match(call.name) or "_" in call.name or call.scope.is_go)
+            and call.name != "delete"
+            or (call.name in ("delete", "patch", "scale") and call.receiver)
+            for call in candidates
+        ):
+            return True
+        helpers = {
+            t.scope: None
+            for c in candidates
+            if depth and not _OUTPUT.search(c.name)
+            for t in self._flow.calls.targets(c)
+            if isinstance(t, Callable)
+        }
+        return any(self._writes(_calls_after(scope, None), depth - 1) for scope in helpers)
+
+
+def _part_of(ref: Ref) -> tuple[object, Ref | None]:
+    """The field, key or method that is taken from `ref`, and the expression that gives it."""
+    parent = ref.parent
+    if isinstance(parent, Index):
+        return step_of(parent.key), ref.to(parent)
+    if not isinstance(parent, Attribute):
+        return None, None
+    call = ref.to(parent).parent
+    if isinstance(call, Call) and call.callee is parent:
+        return step_of(call.items[0]) if parent.name == "get" and call.items else parent.name, ref.to(call)
+    return parent.name, ref.to(parent)
+
+
+def _is_count(use: Ref) -> bool:
+    parent = use.parent
+    if isinstance(parent, Call):
+        return parent.name in ("len", "bool")
+    return isinstance(parent, Arm) or (isinstance(parent, Operation) and parent.operator == "not")
+
+
+def _only_sizes(use: Ref) -> bool:
+    """A test for emptiness, or the capacity of a slice."""
+    outer = use.to(use.parent or use.node).parent
+    is_zero_test = isinstance(outer, Operation) and any(isinstance(o, Constant) and not o.value for o in outer.operands)
+    return _is_count(use) and (is_zero_test or not isinstance(use.parent, Call))
+
+
+def _gives_back(scope: Scope) -> bool:
+    if scope.is_go:
+        return any(last_name(result.type) != "error" for result in scope.node.results)
+    return any(statement.value and not isinstance(statement.value, Constant) for statement in scope.index.all(Return))
+
+
+def _calls_after(scope: Scope, point: Ref | None) -> Iterator[Ref]:
+    start = point.node.end if point and point.scope is scope else 0
+    bodies = scope.nested() if scope.outer else [scope]
+    return (Ref(call, inner) for inner in bodies for call in inner.index.calls if call.end > start)
