@@ -31,7 +31,7 @@ class Environment:
             return
         print(f"Setting up {folder.relative_to(ROOT)} (once) ...", file=sys.stderr)
         venv.create(folder, clear=True, symlinks=os.name != "nt", with_pip=True)
-        install = ("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile")
+        install = ("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
         if self.run(*install, *pip_options, "--editable", "."):
             sys.exit("error: pip could not install the packages named above")
         stamp.write_text(digest)

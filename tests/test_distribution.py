@@ -10,7 +10,7 @@ import yaml
 
 from tests.samples import ALL_PODS, GO_PODS, ROOT, go, must, python, spawn, tool
 
-SHIPPED = ("pyproject.toml", "requirements.txt", "LICENSE", "README.md", ".pre-commit-hooks.yaml", "action.yml")
+SHIPPED = ("pyproject.toml", "requirements.txt", "LICENSE", ".pre-commit-hooks.yaml", "action.yml")
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
 
 

@@ -101,6 +101,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         os.environ["KUBEHEFT_CACHE_DIR"] = str(scratch / "cache")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every run would compile its modules again
         tree = shutil.copytree(options.directory, scratch / "tree", symlinks=True)
         if not (lines := count_lines(tree)):
             parser.error(f"{options.directory} holds no Go or Python code")

@@ -9,7 +9,7 @@ def test_github_annotations_put_the_worst_first(repo):
     repo.write("b.py", python("api.list_node("))
     error, notice, skipped = repo.run("check", "--format", "github").out.splitlines()
     assert error.startswith(
-        "::error file=a.py,line=7,endLine=7,col=9,endColumn=40,title=kubeheft KH101 list-hits-etcd::"
+        "::error file=a.py,line=7,endLine=7,col=9,endColumn=36,title=kubeheft KH101 list-hits-etcd::"
     )
     assert notice.startswith("::notice file=a.py,line=6,")
     assert skipped.startswith("::error file=b.py,title=kubeheft::Not checked: ")

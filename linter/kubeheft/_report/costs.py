@@ -73,12 +73,13 @@ def _row(item: Item, quote: Quote) -> list[str]:
 
 def _request(item: Item) -> str:
     query, fact = item.estimate.query, item.fact
+    paging = "limit ignored" if item.estimate.worst.limit_honoured is False else "paged" if query.paged else "limit"
     traits = {
         "namespace": bool(query.namespace) and fact.scope == "namespace" and query.verb != "get",
         "namespace?": bool(query.namespace) and fact.scope == "unknown" and query.verb != "get",
         _marked("fields", fact.options.field_selector): fact.options.field_selector.state != "unset",
         _marked("labels", fact.options.label_selector): fact.options.label_selector.state != "unset",
-        "paged" if query.paged else "limit": bool(query.limit) and item.source != "informer",
+        paging: bool(query.limit) and item.source != "informer",
         "rv=0": query.resource_version == "0" and item.source != "informer",
         "metadata": fact.metadata_only,
         "streamed": isinstance(fact, Informer) and query.verb == "watch",

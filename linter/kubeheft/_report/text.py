@@ -100,8 +100,8 @@ def _in_full(finding: Finding, outcome: Outcome, terminal: Terminal) -> list[str
     if cost and cost.served_by != "rejected":
         footnote("cost", _estimate(cost))
     everywhere = outcome.survey.resolver.for_file(place.path).target.versions
-    if finding.versions and len(everywhere) > 1:
-        footnote("holds on", f"Kubernetes {describe_versions(finding.versions)}")
+    if len(everywhere) > 1 and (versions := describe_versions(finding.versions)) not in finding.message:
+        footnote("versions", f"Kubernetes {versions}")
     footnote("help", *filter(None, finding.advice.split("\n")))
     if fix := finding.fix:
         footnote("fix", f"{fix.title} ({'--fix' if fix.safe else '--fix --unsafe-fixes'})")

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from kubeheft._analysis import Skipped, analyse
 from kubeheft._facts import Fact
+from kubeheft._project.manifests import daemon_sets
 from kubeheft._run.discovery import Discovery, discover, locate
 from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
@@ -30,11 +31,9 @@ class Survey(Struct, frozen=True):
 
     def unpriced_daemon_set(self) -> str | None:
         """A manifest that runs something on every node, when no setting says which code that is."""
-        from kubeheft._project.manifests import daemon_sets
-
         if not self.facts or self.resolver.sets_replicas():
             return None
-        return next((path for root in self.found.roots for path in daemon_sets(root)), None)
+        return min((path for root in self.found.roots for path in daemon_sets(root)), key=len, default=None)
 
 
 def survey(
