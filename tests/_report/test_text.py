@@ -29,7 +29,7 @@ def test_carets_allow_for_wide_characters():
 
 def test_a_very_long_line_is_cut_around_the_call():
     source, marker = framed(["x" * 5000 + ".List(" + "y" * 5000], 1, 5002)[2:4]
-    assert len(source) < 220
+    assert len(source) == Terminal().width
     assert source.index("List") == marker.index("^^^^")
 
 

@@ -9,7 +9,7 @@ from kubeheft._report.words import position
 
 _LINES_BEFORE = 2
 _LINES_AFTER = 4
-_LONGEST = 200  # a longer line is cut around the call
+_CUT = "..."
 
 
 def gutter_width(place: Place) -> int:
@@ -26,36 +26,41 @@ def frame(place: Place, lines: Sequence[str], label: str, style: str, terminal: 
         return output
     shown = {number: _visible(lines[number - 1]) for number in range(first, last + 1)}
     margin = min((len(text) - len(text.lstrip()) for text in shown.values() if text.strip()), default=0)
+    room = terminal.width - width - len(" | ")
     output.append(bar)
     for number, text in shown.items():
         source = lines[number - 1]
         column = len(_visible(source[: place.column - 1])) - margin if number == place.line else 0
-        text, column = _cut(text[margin:], column)
+        text, column = _cut(text[margin:], column, room)
         output.append(f"{terminal.paint(f'{number:{width}} |', 'frame')} {text}".rstrip())
         if number == place.line:
             indent = _cells(text[:column])
-            carets = "^" * max(1, min(_cells(source[place.column - 1 : place.end_column - 1]), _LONGEST // 2))
-            output.append(f"{bar} {_marker(indent, carets, label, style, terminal, terminal.width - width - 3)}")
+            carets = "^" * max(1, min(_cells(source[place.column - 1 : place.end_column - 1]), room - indent))
+            output += [f"{bar} {terminal.paint(line, style)}" for line in _marker(indent, carets, label, room)]
     if last < place.last_line:
         output.append(f"{bar} ...")
     return [*output, bar]
 
 
-def _marker(indent: int, carets: str, label: str, style: str, terminal: Terminal, room: int) -> str:
-    """The label goes to the left of the carets when it would run off the right."""
-    if indent + len(carets) + len(label) >= room and len(label) < indent:
-        return " " * (indent - len(label) - 1) + terminal.paint(f"{label} {carets}", style)
-    return " " * indent + terminal.paint(f"{carets} {label}".rstrip(), style)
+def _marker(indent: int, carets: str, label: str, room: int) -> list[str]:
+    """The label goes to the right of the carets, or else to the left, or else below."""
+    if indent + len(carets) + len(label) < room or not label:
+        return [f"{'':{indent}}{carets} {label}".rstrip()]
+    if len(label) < indent:
+        return [f"{label:>{indent - 1}} {carets}"]
+    return [" " * indent + carets, f"{label:>{min(room, indent + len(label))}}"]
 
 
 def _visible(text: str) -> str:
     return printable(text.replace("\t", "    "))
 
 
-def _cut(text: str, column: int) -> tuple[str, int]:
-    if len(text) > _LONGEST and column > _LONGEST // 2:
-        text, column = "..." + text[column - 40 :], 43
-    return (text if len(text) <= _LONGEST else text[:_LONGEST] + "..."), column
+def _cut(text: str, column: int, room: int) -> tuple[str, int]:
+    """A line that wrapped would part the carets from the call, so it is cut around `column`."""
+    if len(text) > room and column > room * 2 // 3:
+        start = column - room // 3
+        text, column = _CUT + text[start:], column - start + len(_CUT)
+    return (text if len(text) <= room else text[: room - len(_CUT)] + _CUT), column
 
 
 def _cells(text: str) -> int:

@@ -10,6 +10,8 @@ from kubeheft._report.words import allocation, counted, position, relative, weig
 from kubeheft._run.check import Outcome
 from kubeheft._server import Cost, describe_versions, format_bytes
 
+_FIX_FLAGS = {True: "--fix", False: "--fix --unsafe-fixes"}  # by whether the fix is safe
+
 
 def text(outcome: Outcome, terminal: Terminal) -> list[str]:
     """Mildest first, so that the worst ends up next to the summary and stays on the screen."""
@@ -62,8 +64,7 @@ def _version_hint(outcome: Outcome) -> list[str]:
 
 def _fix_hint(findings: list[Finding]) -> list[str]:
     fixes = Counter(finding.fix.safe for finding in findings if finding.fix)
-    flags = {True: "--fix", False: "--fix --unsafe-fixes"}
-    offers = [f"{fixes[safe]:,} with `{flag}`" for safe, flag in flags.items() if fixes[safe]]
+    offers = [f"{fixes[safe]:,} with `{flag}`" for safe, flag in _FIX_FLAGS.items() if fixes[safe]]
     return [f"Fixable: {', '.join(offers)}. `--diff` shows the changes first."] if offers else []
 
 
@@ -104,7 +105,7 @@ def _in_full(finding: Finding, outcome: Outcome, terminal: Terminal) -> list[str
         footnote("versions", f"Kubernetes {versions}")
     footnote("help", *filter(None, finding.advice.split("\n")))
     if fix := finding.fix:
-        footnote("fix", f"{fix.title} ({'--fix' if fix.safe else '--fix --unsafe-fixes'})")
+        footnote("fix", f"{fix.title}, with `{_FIX_FLAGS[fix.safe]}`.")
     return lines
 
 
