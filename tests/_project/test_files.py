@@ -96,6 +96,7 @@ def test_links_neither_loop_nor_double(repo):
     repo.write("a/real.py")
     (repo.root / "a/up").symlink_to("..")
     (repo.root / "alias.py").symlink_to("a/real.py")
+    (repo.root / "a/.#real.py").symlink_to("user@host.1234")
     assert sources(repo.root) == ["a/real.py"]
 
 

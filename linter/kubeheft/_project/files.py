@@ -137,12 +137,12 @@ def _is_manifest(name: str) -> bool:
 
 
 def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
-    """A link to a folder, or to a source file that the walk meets anyway."""
+    """A link to a folder, or to a source file that the walk meets anyway, or the lock that Emacs leaves."""
     if not entry.is_symlink():
         return False
     target = os.path.realpath(entry.path)
     inside = target.startswith(os.path.join(top, "")) and target.endswith(SOURCE_SUFFIXES)
-    return os.path.isdir(target) or (inside and os.path.isfile(target))
+    return os.path.isdir(target) or (inside and os.path.isfile(target)) or entry.name.startswith(".#")
 
 
 def _walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:

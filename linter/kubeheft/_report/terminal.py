@@ -10,6 +10,7 @@ from msgspec import Struct
 
 _CODES = {"bold": "1", "dim": "2", "error": "1;31", "good": "1;32", "warning": "1;33", "frame": "1;34", "note": "1;36"}
 _ESCAPE = re.compile("\x1b\\[[0-9;]*m")
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=[kMGT]?B\b)")
 _WIDEST = 120
 _NARROWEST = 50
 # Control characters, line separators, bidirectional overrides, and the bytes of a file name that are not UTF-8.
@@ -42,7 +43,9 @@ class Terminal(Struct, frozen=True):
     def wrap(self, text: str, indent: int = 0) -> list[str]:
         """Lines that fit beside `indent` columns."""
         width = max(self.width - indent, 20)
-        lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) or [""]
+        glued = _BEFORE_UNIT.sub("\0", text)
+        lines = textwrap.wrap(glued, width, break_long_words=False, break_on_hyphens=False) or [""]
+        lines = [line.replace("\0", " ") for line in lines]
         return [re.sub("^::", "\\\\::", line) for line in lines]  # in a CI log, "::" starts a command
 
     def hang(self, lead: str, text: str, style: str | None = None) -> list[str]:

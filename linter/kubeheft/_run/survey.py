@@ -14,7 +14,7 @@ from kubeheft._run.sources import Sources
 from kubeheft._server import Target
 
 Progress = Callable[[int, int], None]
-_GET_RULE = "KH109"  # the only rule that reads live gets, which take most of the time to trace
+_GET_RULE = "KH109"  # the only rule that asks how often a get runs, which is slow to trace
 
 
 class Survey(Struct, frozen=True):
@@ -38,11 +38,7 @@ class Survey(Struct, frozen=True):
 
 
 def survey(
-    paths: Sequence[Path],
-    flags: Flags,
-    unsaved: Mapping[Path, bytes] | None,
-    progress: Progress | None,
-    every_get: bool,
+    paths: Sequence[Path], flags: Flags, unsaved: Mapping[Path, bytes] | None, progress: Progress | None
 ) -> Survey:
     texts = {str(locate(path)): data for path, data in (unsaved or {}).items()}
     resolver = Resolver(flags)
@@ -53,7 +49,7 @@ def survey(
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,
-        wants_gets=every_get or any(_GET_RULE in resolver.for_file(file).codes for file in found.files),
+        wants_gets=any(_GET_RULE in resolver.for_file(file).codes for file in found.files),
     )
     failed = {skipped.path for skipped in analysis.skipped}
     files = tuple(file for file in found.files if file not in failed)
