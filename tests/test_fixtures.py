@@ -123,3 +123,15 @@ def test_a_reported_bug_is_found_until_it_is_mended(folder, side, tmp_path):
     shutil.copy(next(folder.glob(f"{side}.*")), tmp_path)
     findings = check(tmp_path, "--select", ",".join(case["rules"]), "--kube-version", case["kube_version"])
     assert bool(findings) == (side == "before"), case["why"]
+
+
+def test_the_demo_shows_its_findings_from_inside_this_repository():
+    found = [(f["path"], f["code"], f["severity"]) for f in check(FIXTURES / "demo")]
+    assert sorted(found) == [
+        ("agent/agent.go", "KH103", "error"),
+        ("agent/agent.go", "KH202", "warning"),
+        ("agent/agent.go", "KH301", "warning"),
+        ("agent/agent.go", "KH302", "warning"),
+        ("scripts/cleanup.py", "KH101", "note"),
+        ("scripts/cleanup.py", "KH102", "error"),
+    ]

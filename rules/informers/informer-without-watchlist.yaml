@@ -4,9 +4,10 @@ rules:
     severity: INFO
     message: >-
       Before client-go v0.35 (controller-runtime v0.23), informers start with a list that arrives in one piece, unless
-      WatchListClient is turned on. If go.mod is older, upgrade, or from v0.31 set KUBE_FEATURE_WatchListClient=true.
-      Servers have WatchList by default on Kubernetes 1.32 and from 1.34. Elsewhere the informer falls back to a list,
-      but behind a proxy or an aggregated API that drops the closing bookmark it never syncs.
+      WatchListClient is turned on. If go.mod is older, upgrade, or from v0.31 set the variable
+      KUBE_FEATURE_WatchListClient to true. Servers have WatchList by default on Kubernetes 1.32 and from 1.34.
+      Elsewhere the informer falls back to a list, but behind a proxy or an aggregated API that drops the closing
+      bookmark it never syncs.
     metadata: &metadata
       code: KH301
       category: performance
