@@ -25,6 +25,18 @@ def test_a_repeated_list(make, verdict, resource, scope, kind, fields, expected)
     assert verdict(make.request(resource, scope=scope, repeats=(make.repeat(kind, **fields),))) == expected
 
 
+def test_a_distant_loop_adds_no_weight(make, verdict):
+    repeats = (make.repeat("timer", period=1, through=(make.place(5),) * 5),)
+    assert verdict(make.request(scope="namespace", repeats=repeats)) == "KH202 note"
+
+
+def test_a_list_that_stands_in_for_a_get_is_not_polling(make, verdict):
+    by_name = {"field_selector": "metadata.name=a", "limit": "100", "default_limit": True, "paged": True}
+    request = make.request("nodes", repeats=(make.repeat("event"), make.repeat("item")), **by_name)
+    assert verdict(request) == ""
+    assert verdict(request, select="KH109") == "KH109 note"
+
+
 def test_polling_is_priced_by_the_minute(make, check):
     [finding] = check(make.request("nodes", repeats=(make.repeat("timer", period=5),)), kube="1.34")
     assert finding.message == "A list of all nodes is sent every 5 s: 840 MB returned a minute"

@@ -14,6 +14,11 @@ def is_lookup(weighed: Weighed) -> bool:
     return reads_one_object(weighed.estimate.query)
 
 
+def is_get(request: Request, weighed: Weighed) -> bool:
+    """A get, or the list by name that a library such as kr8s sends in its place."""
+    return request.verb == "get" or (request.verb == "list" and request.default_limit and is_lookup(weighed))
+
+
 def is_events(fact: Request | Informer) -> bool:
     return not has_watch_cache(fact.resource)
 

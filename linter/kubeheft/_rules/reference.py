@@ -3,7 +3,7 @@
 from kubeheft._rules import RULES, Rule, Thresholds
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE
-from kubeheft._rules.weight import ITEMS, REPLY_SHARE, RUNS_A_MINUTE
+from kubeheft._rules.weight import ITEMS, LONGEST_SURE_CHAIN, REPLY_SHARE, RUNS_A_MINUTE
 from kubeheft._server import format_bytes
 
 _LANGUAGES = {"go": "Go", "python": "Python"}
@@ -37,14 +37,14 @@ def _example(example: Example) -> str:
 
 def _severity() -> str:
     default = Thresholds()
-    in_cluster, in_namespace = (default.warning * share for share in (LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE))
+    warning, error = format_bytes(default.warning), format_bytes(default.error)
+    large, heavy = (format_bytes(default.warning * share) for share in (LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE))
     return f"""\
 ## Severity
 
-A finding is a **warning** from a weight of {format_bytes(default.warning)} and an **error** from \
-{format_bytes(default.error)}. Below that it is a note, which does
-not fail a run. Both thresholds can be changed in the settings. The weight is taken on the dearest target version, is
-multiplied by the replicas of the component, and is the largest of:
+A finding is a **warning** from a weight of {warning} and an **error** from {error}. Below that it is a note, which does
+not fail a run. Both thresholds can be [configured](configuration.md). The weight is taken on the dearest target
+version, is multiplied by the replicas of the component, and is the largest of:
 
 | Figure | Counts for |
 |---|---|
@@ -54,17 +54,16 @@ multiplied by the replicas of the component, and is the largest of:
 | the whole collection | an informer that is too wide or doubled (KH302 to KH304), and a watch that replays it |
 | bytes read or returned, times the repeats | the rules about repetition, and KH105, KH106 and KH109 |
 
-Repeats are counted over a minute where the period is known. Otherwise a loop is taken to have {ITEMS} items, and a \
-handler
-to run {RUNS_A_MINUTE} times. A resource that the code does not show is priced as a typical custom resource, and a \
-namespace that it
-does not show as one namespace.
-
-A reply is large enough for KH104 from {format_bytes(in_cluster)} across the cluster or \
-{format_bytes(in_namespace)} in one namespace. A kind is heavy
-enough for KH303 from {format_bytes(in_namespace)}. These scale with the warning threshold. Faults of correctness \
-(KH106, KH107, KH305),
-tight retries (KH203) and the rules about clients do not go by size alone; each says how it is graded.
+- Repeats are counted over a minute where the period is known. Otherwise a loop is taken to have {ITEMS} items, and a
+  handler to run {RUNS_A_MINUTE} times.
+- A loop or handler more than {LONGEST_SURE_CHAIN} calls away is shown but adds no weight, as so long a chain usually
+  hides a condition.
+- A resource that the code does not show is priced as a typical custom resource, and an unknown namespace as one
+  namespace.
+- A reply is large enough for KH104 from {large} across the cluster, or {heavy} in one namespace. A kind is heavy enough
+  for KH303 from {heavy}. These scale with the warning threshold.
+- Faults of correctness (KH106, KH107, KH305), tight retries (KH203) and the rules about clients do not go by size
+  alone. Each says how it is graded.
 
 ## One finding for a call
 

@@ -15,6 +15,8 @@ REPLY_SHARE = 3
 # What is assumed where the code does not say: items in a loop, and runs of a handler in a minute.
 ITEMS = 10
 RUNS_A_MINUTE = 10
+# A longer chain of calls nearly always hides a condition, such as a retry after an error, that makes the call rare.
+LONGEST_SURE_CHAIN = 4
 
 
 class Weighed(Struct, frozen=True):
@@ -68,9 +70,14 @@ def _weight(cost: Cost, query: Query) -> int:
     return max(in_flight, cost.returned_bytes // max(cost.pages, 1) // REPLY_SHARE)
 
 
+def is_sure(repeat: Repeat) -> bool:
+    """Whether the same work is done again, surely enough to raise a severity."""
+    return repeat.kind != "wait" and not repeat.disjoint and len(repeat.through) <= LONGEST_SURE_CHAIN
+
+
 def times(repeats: Iterable[Repeat]) -> float:
     """How often a call is taken to be sent: in one run of its loop, or in a minute. 0 if it is not repeated."""
-    counted = [repeat for repeat in repeats if repeat.kind != "wait" and not repeat.disjoint]
+    counted = [repeat for repeat in repeats if is_sure(repeat)]
     rates = [60 / each.period if each.period else RUNS_A_MINUTE for each in counted if each.kind != "item"]
     items = ITEMS if len(rates) < len(counted) else 1
     return items * max(rates, default=1) if counted else 0

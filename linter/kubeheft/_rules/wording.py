@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from kubeheft._facts import Informer, Override, Repeat, Request, Via
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.options import always_selects
+from kubeheft._rules.weight import Weighed, is_sure
 from kubeheft._server import describe_versions, queries_of
 
 _WHEN = {
@@ -26,6 +27,10 @@ def collection(fact: Request | Informer) -> str:
     if not queries_of(fact)[0].namespace:
         return f"all {plural(fact)}" if fact.resource else "a whole collection"
     return f"a namespace's {plural(fact)}" if fact.scope == "namespace" else plural(fact)
+
+
+def a_list(request: Request) -> str:
+    return f"A {'filtered ' if always_selects(request.options) else ''}list of {collection(request)}"
 
 
 def on(weighed: Weighed) -> str:
@@ -51,6 +56,8 @@ def trail(*repeats: Repeat) -> Iterator[Via]:
 
 
 def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:
-    """The repeat to name: the shortest known period, or else the innermost."""
+    """The repeat to name: a sure one, with the shortest known period, or else the innermost."""
     chosen = (repeat for repeat in repeats if repeat.kind in kinds)
-    return min(chosen, key=lambda repeat: (repeat.disjoint, repeat.period or float("inf")), default=None)
+    return min(
+        chosen, key=lambda repeat: (repeat.disjoint, not is_sure(repeat), repeat.period or float("inf")), default=None
+    )

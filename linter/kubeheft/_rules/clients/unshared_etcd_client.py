@@ -6,6 +6,7 @@ from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import is_sure
 from kubeheft._rules.wording import most_frequent, trail, when
 
 _ADVICE = "Build one client at start-up, or on first use, and share it. It is safe for concurrent use and reconnects."
@@ -16,7 +17,7 @@ def check(program: Program) -> Iterator[Finding]:
         if repeat := most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request"):
             message = f"An etcd client is built {when(repeat)}, each with its own connection and handshake"
             # A client for each cluster, or a new one after a failure, may well be meant.
-            severity: Severity = "note" if repeat.disjoint or repeat.kind == "forever" else "warning"
+            severity: Severity = "warning" if is_sure(repeat) and repeat.kind != "forever" else "note"
             yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
         elif client.twin:
             message = "A second etcd client is built from the same config, with a connection of its own"

@@ -35,7 +35,7 @@ def _list(program: Program, request: Request, weighed: Weighed) -> Finding:
         if repeat.kind == "item":
             advice = f"List them once, before the loop, and group them by the object that they are about.\n{advice}"
         elif request.library.resume:
-            advice = f"List once, then watch the namespace from that point with {request.library.resume}.\n{advice}"
+            advice = f"List once, then watch the namespace, resuming with {request.library.resume}.\n{advice}"
     message += ", as Events have no watch cache"
     return RULE.finding(
         request.place, weighed.severity(times(request.repeats)), message, advice, weighed=weighed, via=via

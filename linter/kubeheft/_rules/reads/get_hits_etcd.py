@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
-from kubeheft._rules.faults import is_events
+from kubeheft._rules.faults import is_events, is_get
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import times
@@ -11,7 +11,9 @@ from kubeheft._rules.wording import most_frequent, plural, trail, when
 
 
 def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("get"):
+    for request, weighed in program.live("get", "list"):
+        if not is_get(request, weighed):
+            continue
         repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if not repeat or request.options.resource_version.state != "unset" or not weighed.etcd_versions:
             continue

@@ -9,7 +9,7 @@ from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import plural
 
-_LARGEST_PROBE = 2  # "is there one?" and "is there exactly one?"
+_LARGEST_PROBE = 5  # "is there one?", "is there exactly one?", "may I list these?"
 _SMALLEST_PAGE = 20  # a smaller limit is more often a sample than a page
 
 
@@ -39,7 +39,7 @@ RULE: Rule = Rule(
 until the collection outgrows the page. Then it misses objects, with no error.
 
 This is a fault of correctness, so it is a warning whatever it costs. A limit under 20, or one that is only known at run
-time, may be meant as a sample and is a note. A probe with a limit of 1 or 2 is not reported.""",
+time, may be meant as a sample and is a note. A probe with a limit of up to 5 is not reported.""",
     examples=(
         Example(
             "go",

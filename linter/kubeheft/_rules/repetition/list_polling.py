@@ -4,12 +4,12 @@ from kubeheft._facts import Repeat, Request
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
-from kubeheft._rules.faults import is_events
+from kubeheft._rules.faults import is_events, is_get
 from kubeheft._rules.program import Program
 from kubeheft._rules.remedies import describe_remedies
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed, times
-from kubeheft._rules.wording import collection, most_frequent, trail, when
+from kubeheft._rules.wording import a_list, most_frequent, trail, when
 from kubeheft._server import describe_versions, format_bytes, key_of
 
 
@@ -17,8 +17,9 @@ def check(program: Program) -> Iterator[Finding]:
     watches = [watch for watch, _ in program.live("watch")]
     for request, weighed in program.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
-        if repeat := most_frequent(polls, "timer", "forever", "reconcile", "event"):
-            message = f"A list of {collection(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
+        repeat = most_frequent(polls, "timer", "forever", "reconcile", "event")
+        if repeat and not is_get(request, weighed):
+            message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
             severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]
             advice = _advice(program, request, weighed)
             yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
@@ -31,7 +32,7 @@ def _starts_watch(request: Request, repeat: Repeat, watches: list[Request]) -> b
 
 def _traffic(weighed: Weighed, repeat: Repeat) -> str:
     scale, unit = (60 / repeat.period, "a minute") if repeat.period else (1, "each time")
-    if weighed.cost.etcd_bytes < weighed.cost.returned_bytes and not weighed.etcd_versions:
+    if not weighed.etcd_versions:
         return f"{format_bytes(weighed.cost.returned_bytes * scale)} returned {unit}"
     etcd = format_bytes(weighed.on(weighed.etcd_versions).cost.etcd_bytes * scale)
     returned = format_bytes(weighed.cost.returned_bytes * scale)
@@ -41,7 +42,7 @@ def _traffic(weighed: Weighed, repeat: Repeat) -> str:
 def _advice(program: Program, request: Request, weighed: Weighed) -> str:
     library = request.library
     if library.informer and not is_events(request):
-        lines = [f"Keep a local copy with {library.informer}: one list, then only changes. It may lag a little."]
+        lines = [f"Keep a local copy with {library.informer}, so that only changes are sent. It may lag."]
         if request.scope == "cluster" and request.resource and key_of(request.resource) in ("secrets", "configmaps"):
             lines[0] += " Scope it by namespace or label, as it holds all that it watches."
     elif library.resume:

@@ -2,23 +2,25 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Request
+from kubeheft._facts import Request, Via
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_get
 from kubeheft._rules.program import Program
 from kubeheft._rules.remedies import follow_up
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.weight import Weighed, times
-from kubeheft._rules.wording import collection, most_frequent, plural, trail
+from kubeheft._rules.weight import Weighed, is_sure, times
+from kubeheft._rules.wording import a_list, collection, most_frequent, plural, trail, when
 from kubeheft._server import describe_versions, format_bytes
 
 
 def check(program: Program) -> Iterator[Finding]:
     for request, weighed in program.live("list", "watch"):
         repeat = most_frequent(request.repeats, "item")
-        if repeat is None:
+        if repeat is None or is_get(request, weighed):
             continue
+        clock = most_frequent(filter(is_sure, request.repeats), "timer", "forever", "reconcile", "event", "request")
         via = [*request.via, *trail(repeat)]
         if not repeat.disjoint:
             severity = weighed.severity(times(request.repeats))
@@ -26,7 +28,11 @@ def check(program: Program) -> Iterator[Finding]:
                 f"{request.verb.capitalize()} once, outside the loop, for all the items, and look each up in a map."
             )
             advice += follow_up(program, replace(request, repeats=()), severity)
-            yield RULE.finding(request.place, severity, _message(request, weighed), advice, weighed=weighed, via=via)
+            message = _message(request, weighed)
+            if clock:
+                message += f". The loop runs {when(clock)}"
+                via.append(Via(clock.place, f"runs {when(clock)}"))
+            yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
         elif request.resource and request.scope == "namespace" and not request.namespace:
             message = f"One {request.verb} of {plural(request)} is sent for each namespace in a loop"
             advice = "Nothing is read twice. If the loop covers most namespaces, one paged list needs fewer requests."
@@ -39,7 +45,7 @@ def _message(request: Request, weighed: Weighed) -> str:
         each = f"reads {format_bytes(weighed.cost.etcd_bytes)} from etcd on {describe_versions(weighed.etcd_versions)}"
     if request.verb == "watch":
         return f"A watch on {collection(request)} is opened once per item of a loop"
-    return f"A list of {collection(request)} is sent once per item of a loop, and each {each}"
+    return f"{a_list(request)} is sent once per item of a loop, and each {each}"
 
 
 RULE: Rule = Rule(

@@ -1,0 +1,44 @@
+import ast
+import subprocess
+
+import pytest
+
+from kubeheft._analysis import analyse
+from kubeheft._rules import RULES
+
+GO_MOD = "module example.org/app\n\ngo 1.24\n\nrequire k8s.io/client-go v0.34.1\n"
+EXAMPLES = [pytest.param(rule, each, id=f"{rule.code}-{each.language}") for rule in RULES for each in rule.examples]
+
+
+@pytest.fixture
+def findings(tmp_path, check):
+    def run(example, side, **given):
+        folder = tmp_path / side
+        (folder / ".git").mkdir(parents=True, exist_ok=True)
+        (folder / "go.mod").write_text(GO_MOD)
+        path = folder / ("app.go" if example.language == "go" else "app.py")
+        path.write_text(getattr(example, side))
+        return check(*analyse([path]).facts, kube=example.kube_version, etcd=example.etcd_version, **given)
+
+    return run
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_an_example_is_well_formed(rule, example):
+    for source in (example.bad, example.good):
+        if example.language == "go":
+            assert subprocess.run(["gofmt"], input=source, capture_output=True, text=True).stdout == source
+        else:
+            assert ast.parse(source).body
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_the_bad_example_fires_and_the_good_one_does_not(findings, rule, example):
+    assert [each.code for each in findings(example, "bad", select=rule.code)] == [rule.code]
+    assert findings(example, "good", select=rule.code) == []
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_the_good_example_fails_no_run(findings, rule, example):
+    failing = [each for each in findings(example, "good") if each.severity != "note" and each.module is None]
+    assert [each.message for each in failing] == []
