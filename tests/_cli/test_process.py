@@ -26,6 +26,11 @@ def test_a_closed_pipe_ends_quietly(repo):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+def test_closed_streams_leave_the_exit_status(repo):
+    repo.write("a.py", python(ALL_PODS))
+    assert spawn("sh", "-c", '"$0" check >&- 2>&-', KUBEHEFT).returncode == 1
+
+
 def test_ctrl_c_ends_quietly(repo):
     with subprocess.Popen(
         [KUBEHEFT, "check", "-", "--stdin-filename", "a.py"],

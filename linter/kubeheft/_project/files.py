@@ -80,6 +80,7 @@ def walk(folder: Path, root: Path, *, include_tests: bool = False) -> Listing:
     return _walk(str(folder), _ignores_above(str(folder), str(root)), include_tests)
 
 
+@cache
 def left_out(path: Path, root: Path, *, include_tests: bool = False) -> Reason | None:
     """Why a walk from `root` would not reach `path`."""
     if path == root:
@@ -101,7 +102,7 @@ def is_generated(data: bytes) -> bool:
 
 def forget() -> None:
     """Drop what is remembered of the disk, for a process that outlives changes to it."""
-    for remembered in (_root_of, walk_project, _ignores_above, _ignores_in):
+    for remembered in (_root_of, walk_project, left_out, _ignores_above, _ignores_in):
         remembered.cache_clear()
 
 
