@@ -72,6 +72,11 @@ def test_one_read(make, verdict, resource, fields, kube, expected):
     assert verdict(make.request(resource, **fields), kube=kube) == expected
 
 
+def test_a_selector_on_some_paths_only_is_a_scan_on_those(make, verdict):
+    assert verdict(make.request(label_selector=SOMETIMES), select="KH103") == "KH103 error"
+    assert verdict(make.request(), select="KH103") == ""
+
+
 def test_an_old_etcd_keeps_lists_away_from_the_cache(make, verdict):
     assert verdict(make.request(), kube="1.34", etcd="3.5.12") == "KH101 error"
 

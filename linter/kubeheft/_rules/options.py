@@ -34,6 +34,15 @@ def may_select_nothing(options: Options) -> bool:
     return options.field_selector.unset and options.label_selector.unset
 
 
+def where_selecting(options: Options) -> Options:
+    """The options on the paths that set a selector, if there are any."""
+    if not may_select_nothing(options):
+        return options
+    selectors = options.field_selector, options.label_selector
+    fields, labels = (Option(each.values) if each.values else each for each in selectors)
+    return replace(options, field_selector=fields, label_selector=labels)
+
+
 def at_their_best(options: Options) -> Options:
     """The options to price: a limit that may be set is set, and so is a selector that could not be followed."""
 

@@ -7,7 +7,7 @@ from kubeheft._findings import Finding, rank
 # Among equally grave findings on a call, the earlier one names the fault whose cure also settles the later.
 _PRECEDENCE = (
     *("KH106", "KH203", "KH305", "KH102", "KH107", "KH204", "KH105", "KH201", "KH202", "KH108"),
-    *("KH103", "KH101", "KH104", "KH109", "KH304", "KH303", "KH302", "KH404", "KH401", "KH403"),
+    *("KH101", "KH103", "KH104", "KH109", "KH304", "KH303", "KH302", "KH404", "KH401", "KH403"),
 )
 # These are about something other than the call's own request: a module's setting, and a client's logger.
 _BESIDE = ("KH301", "KH402")

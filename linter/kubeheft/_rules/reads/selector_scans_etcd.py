@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kubeheft._facts import Request
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
-from kubeheft._rules.options import may_select_nothing
+from kubeheft._rules.options import may_select_nothing, where_selecting
 from kubeheft._rules.program import Program
 from kubeheft._rules.remedies import advise
 from kubeheft._rules.rule import Rule
@@ -16,10 +18,13 @@ from kubeheft._server import format_bytes
 
 
 def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list"):
-        if not bypasses_cache(request, weighed) or may_select_nothing(request.options):
+    for call, _ in program.live("list"):
+        # Where only some paths select, KH101 has the others, and stands for the call if both rules are on.
+        request = replace(call, options=where_selecting(call.options))
+        weighed = program.weigh(request)
+        if may_select_nothing(request.options) or _may_be_lookup(request, weighed):
             continue
-        if _may_be_lookup(request, weighed):
+        if not bypasses_cache(request, weighed):
             continue
         weighed = weighed.on(weighed.etcd_versions)
         read, returned = format_bytes(weighed.cost.etcd_bytes), format_bytes(weighed.cost.returned_bytes)
