@@ -1,7 +1,6 @@
 """The facts of the checked code, sorted by kind and priced for the target."""
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -20,6 +19,7 @@ class Program:
         self._facts = facts
         self._context = context
         self._estimates: dict[Hashable, Estimate] = {}  # most calls, and most alternatives, have many equals
+        self._live: dict[str, list[tuple[Request, Weighed]]] = {}
         self.target = context.target
         self.thresholds = context.thresholds
 
@@ -28,7 +28,10 @@ class Program:
 
     def live(self, *verbs: str) -> list[tuple[Request, Weighed]]:
         """The requests that surely reach a server, and that it accepts."""
-        return [(request, weighed) for request, weighed in self._live if request.verb in verbs]
+        for verb in set(verbs) - self._live.keys():
+            sent = (request for request in self.all(Request) if request.source == "live" and request.verb == verb)
+            self._live[verb] = [(request, weighed) for request in sent if not (weighed := self.weigh(request)).rejected]
+        return [pair for verb in verbs for pair in self._live[verb]]
 
     def weigh(self, fact: Request | Informer) -> Weighed:
         fact = replace(fact, options=at_their_best(fact.options))
@@ -36,8 +39,3 @@ class Program:
         if key not in self._estimates:
             self._estimates[key] = estimate(fact, self.target)
         return Weighed(self._estimates[key], self._context.replicas(fact.place.path), self._context.thresholds)
-
-    @cached_property
-    def _live(self) -> list[tuple[Request, Weighed]]:
-        weighed = ((request, self.weigh(request)) for request in self.all(Request) if request.source == "live")
-        return [pair for pair in weighed if not pair[1].rejected]

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from kubeheft._facts import HOLE, Informer, Mistake, Option, Request, Via
 from kubeheft._findings import Finding, Fix
@@ -66,6 +66,8 @@ def check(program: Program) -> Iterator[Finding]:
 def _rejection(program: Program, fact: Request | Informer) -> Weighed | None:
     """The call, or its second page, where every target version refuses it whatever its unknown options hold."""
     options = fact.options
+    if not any(option.values for option in astuple(options)):
+        return None
     first = replace(
         options,
         resource_version=_at_any_value(options.resource_version),
