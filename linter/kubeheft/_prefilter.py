@@ -3,7 +3,15 @@
 _LIBRARIES = (b"kubernetes", b"openshift", b"kr8s", b"lightkube", b"pykube", b"kopf", b"etcd")
 _CALLS = (
     *(b"_namespaced_", b"_for_all_namespaces", b"_custom_object", b".list_cluster_", b".list_node", b".list_namespace"),
-    *(b".list_persistent_volume", b"_class(", b"_resource_definition", b"_webhook_configuration", b"_signing_request"),
+    *(
+        b".list_persistent_volume",
+        b"list_storage_class",
+        b"list_priority_class",
+        b"list_ingress_class",
+        b"_resource_definition",
+        b"_webhook_configuration",
+        b"_signing_request",
+    ),
     *(b"label_selector", b"field_selector", b"/api/v1", b"/apis/", b"k8s", b"kube", b"Kube"),
 )
 _GO = (b"k8s.io/client-go", b"controller-runtime", b"etcd", b"ListOptions", b"GetOptions", b"Informer")

@@ -22,6 +22,7 @@ from kubeheft._flow.values import (
     Value,
     Values,
     dotted,
+    is_empty,
     opaque,
 )
 from kubeheft._syntax.tree import Attribute, Call, Emit, Entry, Expr, Node, Operation, Parameter, Return, is_operation
@@ -92,7 +93,7 @@ class Calls:
             if declared and all(declared):
                 return [value for values in declared for value in values]
         found: list[Value] = []
-        for target in self.targets(call):
+        for target in (targets := self.targets(call)):
             if isinstance(target, Callable):
                 found += self.returned(target.scope, self.enter(target, call), path, mode)
             elif isinstance(target, Type) and call.scope.is_go and call.items and mode is not Mode.TYPES:
@@ -102,8 +103,8 @@ class Calls:
             elif isinstance(target, Opaque):
                 # The first of several results is the one that counts.
                 found += opaque(call, path[1:] if path[:1] == (0,) else path, f"{target.name}()")
-            elif isinstance(target, Instance):
-                found += opaque(call, path)
+            elif isinstance(target, Instance) or all(map(is_empty, targets)):
+                found += opaque(call, path[1:] if path[:1] == (0,) else path)
         return found
 
     def _declared_result(self, scope: Scope, path: Path) -> Values:
@@ -149,6 +150,7 @@ class Calls:
                 kind = Type if scope.decorated("classmethod") else Instance
                 own = [kind(owner.definition, owner, False) for owner in self._flow.types.type_of_method(scope)]
                 return self._flow.members.select(own, path, mode)
+            callers = [caller for caller in callers if not self._is_unused_delegate(caller)] or callers
             return tuple(value for caller in callers for value in self._passed(ref, caller, path, mode))
         if ref.frame:
             return self._passed(ref, ref.frame.invocation, path, mode)
@@ -165,6 +167,11 @@ class Calls:
             found.append(Input(ref, root + dotted(path), bool(path), path))
             found += self._flow.evaluate(Ref(parameter.default, scope), path, mode) if parameter.default else ()
         return tuple(found)
+
+    def _is_unused_delegate(self, caller: Invocation) -> bool:
+        scope = caller.site.scope
+        is_own = caller.receiver and scope.receiver and getattr(caller.receiver.node, "id", "") == scope.receiver.name
+        return bool(is_own) and not self._flow.uses.of_function(scope).ends
 
     def _passed(self, ref: Ref, invocation: Invocation, path: Path, mode: Mode) -> Values:
         parameter, scope = ref.node, ref.scope

@@ -94,7 +94,10 @@ class Members:
         for literal in [value.at] if is_built_here else self.literals(owner):
             if given := self._given(literal, owner, name):
                 found += self._flow.evaluate(given, rest, mode)
-        found += self._stored(owner, name, rest, mode, None)
+        stored = self._stored(owner, name, rest, mode, None)
+        if not rest and any(isinstance(v, Opaque) and "Var" in v.at.name for v in stored):
+            found = [v for v in found if not is_empty(v)]  # the default of a command-line flag
+        found += stored
         return found or ([Missing(value.at)] if is_built_here else [])
 
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:
@@ -270,4 +273,4 @@ def _may_be_stored(before: bytes, after: bytes) -> bool:
 
 
 def _opens_literal(_before: bytes, after: bytes) -> bool:
-    return after.lstrip(b" ").startswith((b"{", b"[")) and not after.startswith(b" {") or after.startswith(b" {}")
+    return (after.lstrip(b" ").startswith((b"{", b"[")) and not after.startswith(b" {")) or after.startswith(b" {}")

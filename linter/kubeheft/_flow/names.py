@@ -128,8 +128,12 @@ class Names:
             if location.endswith(f"/{tail}") and f"{location}.py" != file.path:
                 base = location[: -len(tail) - 1]
                 is_source_root = f"{base}/__init__.py" not in self._program.files
-                is_package = f"{base}/{steps[0]}/__init__.py" in self._program.files or len(steps) > 2
-                if base == file.folder or (is_source_root and (is_package or _within(file.folder, base))):
+                is_package = f"{base}/{steps[0]}/__init__.py" in self._program.files
+                if (
+                    base == file.folder
+                    or len(steps) > 2
+                    or (is_source_root and (is_package or _within(file.folder, base)))
+                ):
                     candidates.append(location)
             # The project may be installed below a package of another name, as an Ansible collection is.
             elif (inside := location[len(self._root) :]).count("/") > 1 and tail.endswith(inside):
@@ -154,9 +158,51 @@ class Names:
 
 
 _BUILTINS = frozenset(
-    "any append bool byte cap clear close copy delete dict enumerate error float float32 float64 getattr int int16 "
-    "int32 int64 int8 isinstance len list max min next panic print range recover rune set sorted str string super "
-    "tuple uint uint16 uint32 uint64 uint8".split()
+    [
+        "any",
+        "append",
+        "bool",
+        "byte",
+        "cap",
+        "clear",
+        "close",
+        "copy",
+        "delete",
+        "dict",
+        "enumerate",
+        "error",
+        "float",
+        "float32",
+        "float64",
+        "getattr",
+        "int",
+        "int16",
+        "int32",
+        "int64",
+        "int8",
+        "isinstance",
+        "len",
+        "list",
+        "max",
+        "min",
+        "next",
+        "panic",
+        "print",
+        "range",
+        "recover",
+        "rune",
+        "set",
+        "sorted",
+        "str",
+        "string",
+        "super",
+        "tuple",
+        "uint",
+        "uint16",
+        "uint32",
+        "uint64",
+        "uint8",
+    ]
 )
 
 

@@ -62,9 +62,9 @@ class File:
         data, needle = self.source.data, word.encode()
         for at in self.source.occurrences(needle):
             end = at + len(needle)
-            if not around:
-                yield at
-            elif around(data[max(at - 160, 0) : at].rpartition(b"\n")[2], data[end : end + 160].partition(b"\n")[0]):
+            if not around or around(
+                data[max(at - 160, 0) : at].rpartition(b"\n")[2], data[end : end + 160].partition(b"\n")[0]
+            ):
                 yield at
 
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:

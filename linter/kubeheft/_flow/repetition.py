@@ -4,15 +4,18 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from kubeheft._flow.calls import positional
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Variable
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.scopes import Invocation, Ref, Scope
 from kubeheft._flow.uses import Use
 from kubeheft._flow.writes import writes_at
 from kubeheft._syntax.tree import Arm, Branch, Call, Entry, Jump, Loop, Name, Node, Return, Statement, Try, walk
 
 _MAX_CALLS = 6
 _MAX_LEVELS = 40
+
+Stop = Callable[[Node], bool]
 
 
 class Level(NamedTuple):
@@ -21,6 +24,7 @@ class Level(NamedTuple):
     ref: Ref  # that code, a call that leads to it, or a function that holds it, as it is handed to a library
     inner: "Level | None" = None
     handed: bool = False
+    invocation: Invocation | None = None
 
     @property
     def chain(self) -> list[Ref]:
@@ -50,9 +54,9 @@ def climb(flow: Flow, start: Ref, goes_on: Callable[[Level], bool]) -> None:
 def outward(flow: Flow, level: Level) -> Iterator[Level]:
     scope = level.ref.scope
     if frame := level.ref.frame_of(scope):
-        yield Level(frame.invocation.site, level)
+        yield Level(frame.invocation.site, level, False, frame.invocation)
     elif scope.outer and not scope.declares:
-        yield from (Level(caller.site, level) for caller in flow.uses.callers(scope))
+        yield from (Level(caller.site, level, False, caller) for caller in flow.uses.callers(scope))
         if scope.decorated("property") and scope.outer.declares:
             yield from (Level(read, level) for read in flow.members.reads(scope.outer, scope.node.name))
         else:
@@ -82,7 +86,7 @@ def blocks_after(ref: Ref, within: Node) -> Iterator[list[Statement]]:
 
 def ends_loop(ref: Ref, loop: Loop) -> bool:
     """Whether the loop is over once `ref` has run without an error."""
-    if any(isinstance(node, Return) for node, _ in ref.ancestors()):
+    if any(isinstance(node, Return) and node.start > loop.start for node, _ in ref.ancestors()):
         return True
     for block in blocks_after(ref, loop):
         if any(isinstance(node, Jump) and node.kind == "continue" for node in walk(*block)):
@@ -131,40 +135,53 @@ def meeting(flow: Flow, one: Ref, other: Ref, passes: Callable[[Level], bool]) -
     return None
 
 
-def varies_with(flow: Flow, expressions: Iterable[Ref], level: Level, loop: Loop) -> bool:
-    """Whether any of the expressions, which stand at the bottom of the chain, is computed from the loop's element."""
-    refs = list(expressions)
-    for site in reversed(level.chain[:-1]):
-        parameters = {v.name for v in _sources(flow, refs) if v.name in v.scope.parameters}
-        captured = [ref for ref in refs if site.scope in ref.scope.enclosing()]
-        refs = captured + [argument for name, argument in _arguments(site, refs) if name in parameters]
-    own = {
-        name.id for name in walk(loop.key, *loop.targets, loop.test if loop.counted else None) if isinstance(name, Name)
-    }
-    return any(variable.name in own and variable.scope is level.ref.scope for variable in _sources(flow, refs))
+def varies_with(flow: Flow, level: Level, loop: Loop, seeds: Callable[[Level], Iterable[Ref]], stop: Stop) -> bool:
+    """Whether any expression that `seeds` picks along the chain is computed from the loop's element.
+
+    What stands inside a node for which `stop` holds does not count.
+    """
+    names = walk(loop.key, *loop.targets, loop.test if loop.counted else None)
+    own = {Variable(level.ref.scope, name.id) for name in names if isinstance(name, Name)}
+    return not own.isdisjoint(_sources(flow, _traced(flow, level, seeds, stop), stop))
 
 
-def _sources(flow: Flow, refs: list[Ref]) -> list[Variable]:
+def _traced(flow: Flow, level: Level, seeds: Callable[[Level], Iterable[Ref]], stop: Stop) -> list[Ref]:
+    """The seeds from here down, and the arguments that they depend on."""
+    refs = _traced(flow, level.inner, seeds, stop) if level.inner else []
+    if level.inner and level.invocation:
+        sources = _sources(flow, refs, stop)
+        called = level.inner.ref.scope
+        refs += [given for name, given in _arguments(level.invocation, called) if Variable(called, name) in sources]
+    return [*refs, *seeds(level)]
+
+
+def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     """The local variables that the expressions are computed from."""
-    found: dict[Variable, None] = {}
+    found: set[Variable] = set()
     pending = list(refs)
     while pending:
         ref = pending.pop()
-        for name in (node for node in walk(ref.node) if isinstance(node, Name)):
-            for variable in flow.names.lookup(ref.scope, name.id):
-                if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
-                    found[variable] = None
-                    writes = (write for mention in flow.variables.mentions(variable) for write in writes_at(mention))
-                    pending += [w.mention.to(w.value) for w in writes if w.value and w.kind != "lend"]
-    return list(found)
+        if not isinstance(ref.node, Name):
+            pending += () if stop(ref.node) else [ref.to(child) for child in ref.node.children() if child]
+            continue
+        for variable in flow.names.lookup(ref.scope, ref.node.id):
+            if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
+                found.add(variable)
+                writes = (write for mention in flow.variables.mentions(variable) for write in writes_at(mention))
+                pending += [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
+                parameter = variable.scope.parameters.get(variable.name)
+                pending += [Ref(parameter.default, variable.scope.outer)] if parameter and parameter.default else []
+    return found
 
 
-def _arguments(site: Ref, inner: list[Ref]) -> Iterator[tuple[str, Ref]]:
-    if not isinstance(site.node, Call) or not inner:
-        return
-    scope = inner[0].scope
-    if scope.receiver and site.receiver:
-        yield scope.receiver.name, site.receiver
-    listed = [parameter.name for parameter in scope.node.parameters if parameter is not scope.receiver]
-    yield from zip(listed, site.items, strict=False)
-    yield from ((entry.label, site.to(entry.value)) for entry in site.node.entries if entry.label)
+def _arguments(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:
+    if called.receiver and invocation.receiver:
+        yield called.receiver.name, invocation.receiver
+    listed = [parameter for parameter in called.node.parameters if parameter is not called.receiver]
+    rest = {parameter.kind: parameter.name for parameter in listed}
+    for position, given in enumerate(positional(invocation)):
+        yield listed[position].name if position < len(listed) else rest.get("*", ""), given
+    for call, _ in invocation.layers:
+        yield from (
+            (e.label if e.label in called.parameters else rest.get("**", ""), call.to(e.value)) for e in call.entries
+        )  # type: ignore[misc]

@@ -12,7 +12,9 @@ from kubeheft._syntax.tree import (
     Attribute,
     Call,
     Class,
+    Composite,
     Comprehension,
+    Entry,
     Function,
     Index,
     Loop,
@@ -221,6 +223,14 @@ class Ref(NamedTuple):
     def items(self) -> list[Ref]:
         """For a call, its positional arguments."""
         return [self.to(item) for item in self.node.items] if isinstance(self.node, Call) else []
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The keyword arguments of a call, or the keyed parts of a literal."""
+        return self.node.entries if isinstance(self.node, Call | Composite) else []
+
+    def keywords(self, *labels: str) -> list[Ref]:
+        return [self.to(entry.value) for entry in self.entries if entry.label in labels]
 
     @property
     def name(self) -> str:

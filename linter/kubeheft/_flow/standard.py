@@ -24,6 +24,7 @@ from kubeheft._flow.values import (
     Type,
     Value,
     Values,
+    is_empty,
     opaque,
 )
 from kubeheft._flow.writes import step_of
@@ -37,9 +38,27 @@ CONSTANTS = {"time.Millisecond": 0.001, "time.Second": 1, "time.Minute": 60, "ti
 
 # Functions that give back one of their arguments, as far as flow cares, with its position.
 PASS_THROUGH = {
-    **dict.fromkeys("string int int32 int64 float64 float str list tuple set sorted reversed iter".split(), 0),
-    **dict.fromkeys("copy.copy copy.deepcopy contextlib.closing asyncio.wait_for asyncio.run".split(), 0),
-    **dict.fromkeys("time.Duration strconv.Itoa maps.Clone slices.Clone k8s.io/utils/ptr.To".split(), 0),
+    **dict.fromkeys(
+        [
+            "string",
+            "int",
+            "int32",
+            "int64",
+            "float64",
+            "float",
+            "str",
+            "list",
+            "tuple",
+            "set",
+            "sorted",
+            "reversed",
+            "iter",
+        ],
+        0,
+    ),
+    **dict.fromkeys(["copy.copy", "copy.deepcopy", "contextlib.closing", "asyncio.wait_for", "asyncio.run"], 0),
+    **dict.fromkeys(["time.Duration", "strconv.Itoa", "maps.Clone", "slices.Clone", "k8s.io/utils/ptr.To"], 0),
+    "github.com/samber/lo.Must": 0,
     "typing.cast": 1,
 }
 COPYING_METHODS = {"copy", "DeepCopy"}
@@ -62,7 +81,8 @@ def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[V
     """None for any other call."""
     node, items = call.node, call.items
     assert isinstance(node, Call)
-    if not (name := library_name(flow, call)):
+    # A dict has no entry named `get`, so such a method means nothing at all.
+    if not (name := library_name(flow, call)) and not all(map(is_empty, flow.calls.callees(call))):
         return None
     if PASS_THROUGH.get(name, len(items)) < len(items):
         return flow.evaluate(items[PASS_THROUGH[name]], path, mode)

@@ -15,9 +15,6 @@ from kubeheft._syntax.tree import Class, Function, Operation, is_operation, last
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
-# Declared types that say nothing about the value.
-_VAGUE = ("typing.", "collections.", "?", "any", "object", "type", "dict", "list", "tuple", "set")
-
 
 class Types:
     def __init__(self, flow: Flow) -> None:
@@ -36,9 +33,8 @@ class Types:
         for value in self._flow.evaluate(Ref(node, annotation.scope), (), Mode.TYPES):
             if isinstance(value, Type):
                 found += self._instance(value.scope, path)
-            elif isinstance(value, Opaque) and value.name != "any" and len(value.name) > 1:
-                if annotation.scope.is_go or ("." in value.name and not value.name.startswith(_VAGUE)):
-                    found += opaque(annotation, path, f"{value.name}()")
+            elif isinstance(value, Opaque) and _tells(value.name, annotation.scope.is_go):
+                found += opaque(annotation, path, f"{value.name}()")
         return tuple(found)
 
     def _instance(self, scope: Scope, path: Path) -> Values:
@@ -130,7 +126,7 @@ class Types:
         return tuple(method for method in methods if self.implements(method, abstract))
 
     def implements(self, method: Scope, abstract: Scope) -> bool:
-        if _shape(method.node) != _shape(abstract.node) or not abstract.outer:
+        if not _same_signature(method.node, abstract.node) or not abstract.outer:
             return False
         required = sorted(abstract.outer.variables)
         return any(all(self.owner(own, name) for name in required) for own in self.type_of_method(method))
@@ -145,8 +141,13 @@ class Types:
         return [abstract for abstract in candidates if self.implements(method, abstract)]
 
 
-def _shape(function: Function) -> tuple[int, int]:
-    return len(function.parameters), len(function.results)
+def _same_signature(one: Function, other: Function) -> bool:
+    """By the names of the types. A short name may be a type parameter, which fits anything."""
+    if (len(one.parameters), len(one.results)) != (len(other.parameters), len(other.results)):
+        return False
+    pairs = zip(one.parameters + one.results, other.parameters + other.results, strict=True)
+    names = ((last_name(left.type), last_name(right.type)) for left, right in pairs)
+    return all(left == right or 0 < len(left) <= 3 or 0 < len(right) <= 3 for left, right in names)
 
 
 def _declares_method(before: bytes, _after: bytes) -> bool:
@@ -159,3 +160,10 @@ def _lists_method(before: bytes, after: bytes) -> bool:
 
 def _among_bases(before: bytes, after: bytes) -> bool:
     return b"class " in before or (not before.strip() and after.strip() in (b"", b","))
+
+
+def _tells(name: str, is_go: bool) -> bool:
+    """Whether a type says something of the value, as `any` and type parameters do not."""
+    if is_go:
+        return "." in name or (name.islower() and name != "any")
+    return "." in name and not name.startswith(("typing.", "collections.", "?"))

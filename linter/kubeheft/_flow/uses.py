@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kubeheft._flow.names import Variable
 from kubeheft._flow.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.standard import COPYING_METHODS, PASS_THROUGH, RUNS_ARGUMENT, WRAPS_ARGUMENT, library_name
-from kubeheft._flow.values import Any, Callable, Instance, Mode, Opaque, Path, Step, Type
+from kubeheft._flow.values import Any, Callable, Instance, Mode, Path, Step, Type
 from kubeheft._flow.writes import step_of, steps_match
 from kubeheft._syntax.tree import (
     Assign,
@@ -264,7 +264,7 @@ class Uses:
                 yield from self._into_constructor(use, call, target.scope, argument)
             elif isinstance(target, Callable):
                 yield from self._into_function(use, call, target, argument)
-            elif isinstance(target, Opaque):
+            else:
                 yield from self._into_library(use, call, argument)
 
     def _into_function(self, use: Use, call: Ref, target: Callable, argument: Node, skip: int = 0) -> Iterator[Use]:

@@ -18,9 +18,11 @@ from kubeheft._syntax.tree import Class, Function, Node, Statement, is_operation
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
-# Library calls are taken to fill in what they get the address of, save these.
-_ONLY_READS = ("List", "Get", "Watch", "DeleteAllOf", "append", "VersionedParams", "Print", "Sprint", "Info", "Debug")
-_DECODES = ("Unmarshal", "Decode", "Convert", "ApplyTo", "DeepCopyInto")
+# A library call is taken to fill in what it gets the address of, unless it only prints it or it holds options.
+_ONLY_READS = ("append", "Print", "Sprint", "Info", "Debug")
+# These also fill in what a pointer variable points to.
+_FILLS = ("Unmarshal", "Decode", "Convert", "ApplyTo", "DeepCopyInto", "Get", "List", "Create", "Update", "Patch")
+_TAKES_OPTIONS = ("Get", "List", "Watch", "Delete", "VersionedParams")
 
 
 class Variables:
@@ -149,11 +151,14 @@ class Variables:
         if call.name.startswith(_ONLY_READS):
             return False
         # What happens to the program's own objects is known from the stores to their fields.
-        if any(isinstance(value, Instance) for value in self._flow.evaluate(write.mention, (), Mode.TYPES)):
+        types = self._flow.evaluate(write.mention, write.target, Mode.TYPES)
+        if any(isinstance(value, Instance) for value in types):
+            return False
+        if call.name.startswith(_TAKES_OPTIONS) and any(getattr(v, "name", "").endswith("Options()") for v in types):
             return False
         if any(isinstance(target, Callable) for target in self._flow.calls.targets(call)):
             return True
-        return call.scope.is_go and (lends_address(write) or call.name.startswith(_DECODES) or not call.receiver)
+        return call.scope.is_go and (lends_address(write) or call.name.startswith(_FILLS) or not call.receiver)
 
     def _is_pointer(self, mention: Ref) -> bool:
         for variable in self._flow.names.lookup(mention.scope, getattr(mention.node, "id", "")):
@@ -166,6 +171,8 @@ class Variables:
     def _after_lending(self, write: Write, mention: Ref, path: Path, mode: Mode) -> Values:
         call = mention.to(write.value or mention.node)
         argument = lent_argument(write)
+        if not path and call.name.endswith(("Var", "VarP")):
+            return opaque(call)  # a command-line flag
         values: list[Value] = []
         for target in self._flow.calls.targets(call):
             if not isinstance(target, Callable):

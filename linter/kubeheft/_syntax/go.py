@@ -12,7 +12,9 @@ from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Assign, Evaluate, Function, Import, Module, Name, Statement
 
 # Go 1.26 lets `new` take a value, which the grammar rejects. Any other name of that length parses as a call.
-_NEW = re.compile(rb"\bnew\((?!\[\]|\*?map\[|struct\b|interface\b|func\b|chan\b)")
+_NEW = re.compile(
+    rb"\bnew\((?!struct\b|interface\b|func\b|chan\b|\*?(?:\[|map\[)(?:[^{()]|(?:interface|struct)\{\})*\))"
+)
 _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 

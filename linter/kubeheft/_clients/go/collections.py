@@ -55,7 +55,7 @@ def _collection(flow: Flow, value: Opaque) -> Collection | None:
     if len(at.items) > 1 or not re.fullmatch(r"[A-Z]\w*(s|Endpoints|ata)", at.name):
         return None
     scope = scope_of(flow.values(at.items[0])) if at.items else ("cluster", None)
-    return Collection(resource_of_accessor(at.name.lower(), name), *scope)  # type: ignore[arg-type]
+    return Collection(resource_of_accessor(at.name.lower(), name), *scope)
 
 
 def resource_of_accessor(name: str, chain: str) -> Resource:
@@ -80,9 +80,9 @@ def _gvr(flow: Flow, value: Value) -> list[Resource | None]:
         return [named(plural, group, version) for plural in texts_of(flow.values(at, "Resource"))] or [None]
     if isinstance(value, Opaque) and at.name == "WithResource" and at.items and at.receiver:
         chain = "".join(flow.kinds(at.receiver)[:1])
-        group = re.search(r"k8s\.io/api/(\w+)/", chain)
+        package = re.search(r"k8s\.io/api/(\w+)/", chain)
         plurals = texts_of(flow.values(at.items[0]))
-        return [in_short_group(plural, group[1] if group else "custom") for plural in plurals] or [None]
+        return [in_short_group(plural, package[1] if package else "custom") for plural in plurals] or [None]
     return [] if is_empty(value) else [None]
 
 

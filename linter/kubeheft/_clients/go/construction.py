@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from kubeheft._clients.go.libraries import CLIENT_GO, CONTROLLER_RUNTIME
 from kubeheft._clients.go.origins import PACKAGE
-from kubeheft._clients.options import is_given
+from kubeheft._clients.options import is_given, option_of
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.program import File
-from kubeheft._flow.values import Callable, Opaque
 
 _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
@@ -38,7 +37,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             )
         elif call.name.startswith("NewForConfig") and name and items:
             hooks = [value for field in ("Dial", "Proxy") for value in flow.values(items[0], field)]
-            if any(isinstance(hook, Callable) or (isinstance(hook, Opaque) and not hook.unseen) for hook in hooks):
+            if option_of(hooks).values or any("Dialer" in hook.at.text for hook in hooks):
                 yield KubeClient(
                     place=place_of(call), library=library, overhead="connections", repeats=repeats_of(flow, call, items)
                 )

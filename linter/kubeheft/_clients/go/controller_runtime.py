@@ -13,7 +13,7 @@ from kubeheft._clients.go.list_options import FIELDS, read_options
 from kubeheft._clients.go.modules import is_builtin
 from kubeheft._clients.go.origins import PACKAGE, Origin, Source, origins_of, source_of
 from kubeheft._clients.go.selectors import selector_values
-from kubeheft._clients.options import deciders, is_given, options_of, scope_of
+from kubeheft._clients.options import deciders, is_given, option_of, options_of, scope_of
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.resources import one_of
 from kubeheft._clients.usage.request import with_usage
@@ -100,11 +100,7 @@ def _request(reader: Reader, read: Read) -> Request:
     }
     driver = reflector.driver_of(flow, call, given) if verb != "get" else None
     in_informer = bool(driver and driver.kind == "reflector")
-    if (
-        read.source == "cache"
-        and is_given(given.get("continue_token", ()))
-        and not any(getattr(v, "unseen", False) for v in given["continue_token"])
-    ):
+    if read.source == "cache" and option_of(given.get("continue_token", ())).values:
         mistakes = [Mistake("paged-cache", place_of(call))]
     resource = one_of([objects.resource for objects in read.objects] or [None])
     forms = {objects.form for objects in read.objects}

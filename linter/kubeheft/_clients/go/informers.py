@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from kubeheft._clients.go.collections import objects_of, resource_of_accessor, resources_of_gvr
 from kubeheft._clients.go.client_go import is_fake
+from kubeheft._clients.go.collections import objects_of, resource_of_accessor, resources_of_gvr
 from kubeheft._clients.go.informer_facts import Feed, Plan, informer_facts
 from kubeheft._clients.go.list_watches import feeds_of, tweaked
 from kubeheft._clients.options import scope_of
@@ -125,7 +125,7 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
                 namespace += given
             elif option.at.name == "WithTweakListOptions":
                 tweaks += given
-            elif isinstance(option, Input) or getattr(option, "name", "").startswith("?") and not given:
+            elif isinstance(option, Input) or (getattr(option, "name", "").startswith("?") and not given):
                 return Feed(options=None, flavour=flavour)
     return Feed(None, *scope_of(namespace), *tweaked(flow, factory, tweaks), flavour)
 
@@ -151,10 +151,9 @@ def _constructed(reader: Reader, call: Ref) -> Iterator[Plan]:
             kinds = [objects.resource for objects in objects_of(flow, items[position + 1])]
             feeds = feeds_of(reader, items[position], (), kinds)
         elif call.name in ("New", "NewInformerWithOptions") and items:
-            examples = flow.values(items[0], "ObjectType")
-            feeds = feeds_of(
-                reader, items[0], ("ListerWatcher",), [o.resource for v in examples for o in objects_of(flow, v.at)]
-            )
+            examples = [e for value in flow.values(items[0]) for e in value.at.keywords("ObjectType")]
+            kinds = [objects.resource for example in examples for objects in objects_of(flow, example)]
+            feeds = feeds_of(reader, items[0], ("ListerWatcher",), kinds)
     elif not (typed := _TYPED.fullmatch(call.name)) or len(items) < 2 or is_fake(flow, items[0]):
         return
     elif typed[2] in ("Dynamic", "Metadata") and len(items) == 6:

@@ -42,7 +42,7 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
 def feeds_of(reader: Reader, ref: Ref, path: Path, kinds: Sequence[Resource | None]) -> list[Feed]:
     """One for each resource. `kinds` are those of the informer's example object."""
     found = list(_feeds(reader, ref, path, _MAX_WRAPPERS))
-    resources = list(dict.fromkeys(filter(None, kinds))) or [one_of([feed.resource for feed in found] or [None])]
+    resources = [kind for kind in dict.fromkeys(kinds) if kind] or [one_of([feed.resource for feed in found] or [None])]
     feeds = []
     for resource in resources:
         own = [feed for feed in found if not (resource and feed.resource) or feed.resource.plural == resource.plural]

@@ -194,5 +194,5 @@ def _key_of(entry: Ref) -> Ref | None:
 def _namespace_names(flow: Flow, value: Value) -> tuple[Value, ...]:
     if not isinstance(value, Built):
         return (value,)
-    keys = flow.values(value.at, Any.KEY) if getattr(value.at.node, "entries", None) else (Opaque(value.at),)
+    keys = flow.values(value.at, Any.KEY) if value.at.entries else (Opaque(value.at),)
     return tuple(key for key in keys if isinstance(key, Known | Opaque | Missing))

@@ -129,9 +129,9 @@ def _values_beside(reader: Reader, name: Ref) -> Iterator[object]:
     """What the gate that `name` names is set to, if it is being set."""
     parent: Node | None = name.parent
     value: Node | None = None
-    if isinstance(parent, Call) and len(parent.items) == 1 and parent.name not in ("Enabled", "Getenv", "LookupEnv"):
-        yield from _values_beside(reader, name.to(parent))
-    elif isinstance(parent, Index):
+    if (
+        isinstance(parent, Call) and len(parent.items) == 1 and parent.name not in ("Enabled", "Getenv", "LookupEnv")
+    ) or isinstance(parent, Index):
         yield from _values_beside(reader, name.to(parent))
     elif isinstance(parent, Call) and name.node in parent.items[:-1] and parent.name.startswith(("Set", "Sprintf")):
         value = parent.items[-1]

@@ -122,7 +122,8 @@ def source_of(flow: Flow, origin: Origin, objects: list[Objects]) -> Source:
 
 def _through_manager(flow: Flow, owner: Ref | None, objects: Objects) -> Source:
     if not owner:
-        return "unknown" if objects.form == "unstructured" else "cache"
+        may_cache_all = any(b"Unstructured: " in file.source.data for file in flow.program.files_with("CacheOptions"))
+        return "cache" if objects.form != "unstructured" else "unknown" if may_cache_all else "live"
     if any(isinstance(value, Callable) for value in setting(flow, owner, "NewClient")):
         return "unknown"
     uncached = [

@@ -44,7 +44,7 @@ def _node_names(scope: Scope) -> Iterator[Ref]:
         if len(call.items) == 1 and "node" in call.text.lower().partition(".get(")[0]:
             yield call.items[0]
         elif len(call.items) == 3 and "node" in call.items[2].text.lower():
-            yield from (call.to(e.value) for e in getattr(call.items[1].node, "entries", ()) if isinstance(e, Entry))
+            yield from (call.to(e.value) for e in call.items[1].entries if isinstance(e, Entry))
 
 
 def _is_own(flow: Flow, name: Ref) -> bool:

@@ -3,8 +3,8 @@
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.operations import concatenate, spellings
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import HOLE, Built, Known, Opaque, Value, Values, is_empty
-from kubeheft._syntax.tree import Composite
+from kubeheft._flow.values import HOLE, Built, Known, Mode, Opaque, Value, Values, is_empty
+from kubeheft._syntax.tree import Composite, Constant
 
 _OF_RECEIVER = {"String", "AsSelector", "AsSelectorPreValidated", "DeepCopySelector"}
 _OF_ARGUMENT = {
@@ -27,7 +27,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
 
     if isinstance(value, Built) and isinstance(at.node, Composite) and at.node.entries:
         terms = [
-            (spellings(flow.values(at.to(e.key))), spellings(flow.values(at.to(e.value))))
+            (spellings(_key(flow, at.to(e.key))), spellings(flow.values(at.to(e.value))))
             for e in at.node.entries
             if e.key
         ]
@@ -47,3 +47,10 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
         parts = [spellings(part) for part in map(inner, items) if not all(map(is_empty, part))]
         return concatenate(at, [piece for part in parts for piece in ([","], part)][1:])
     return (Known(at, HOLE),)
+
+
+def _key(flow: Flow, key: Ref) -> Values:
+    """In a literal of a named map type, a constant's name reads like that of a struct field."""
+    if isinstance(key.node, Constant) and key.text.isidentifier():
+        return tuple(flow.meant(key, flow.names.lookup(key.scope, key.text), (), Mode.VALUES))
+    return flow.values(key)

@@ -23,8 +23,8 @@ def resource_of(flow: Flow, ref: Ref) -> Resource | None:
 
 def _resource(flow: Flow, value: Value) -> Resource | None:
     if isinstance(value, Known):
-        name, _, group = "".join(texts_of([value])).partition("/")[0].partition(".")
-        return named(name, group or None) if name else None
+        short, _, group = "".join(texts_of([value])).partition("/")[0].partition(".")
+        return named(short, group or None) if short else None
     if isinstance(value, Type | Instance):
         for attribute in ("endpoint", "plural", "kind"):
             if name := only_text(flow.members.select([value], (attribute,), Mode.VALUES)):

@@ -29,7 +29,5 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 place=place_of(call),
                 library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], OFFICIAL),
                 overhead="discovery" if is_dynamic else "connections",
-                repeats=repeats_of(
-                    flow, call, [*call.items, *(call.to(e.value) for e in getattr(call.node, "entries", ()))]
-                ),
+                repeats=repeats_of(flow, call, [*call.items, *(call.to(e.value) for e in call.entries)]),
             )

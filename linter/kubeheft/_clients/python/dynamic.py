@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from kubeheft._clients.options import deciders, is_absent, only_text, options_of, scope_of, texts_of
+from msgspec.structs import replace
+
+from kubeheft._clients.options import deciders, is_absent, is_given, only_text, options_of, scope_of, texts_of
 from kubeheft._clients.python.keywords import KEYWORDS, direct, is_true, read_keywords, wrong_keywords
 from kubeheft._clients.python.libraries import DYNAMIC
 from kubeheft._clients.reader import Reader, explain, in_file, place_of
@@ -40,10 +42,7 @@ def _is_lookup(flow: Flow, call: Ref) -> bool:
     if call.name not in ("get", "search") or not call.receiver or call.receiver.name != "resources":
         return False
     name = flow.callee(call)
-    names_kind = any(
-        entry.label in ("kind", "api_version") or "api_version" in call.text
-        for entry in getattr(call.node, "entries", ())
-    )
+    names_kind = any(entry.label in ("kind", "api_version") or "api_version" in call.text for entry in call.entries)
     return "DynamicClient" in name or (name.startswith(("?", "kubernetes", "openshift")) and names_kind)
 
 
@@ -92,8 +91,10 @@ def _requests(reader: Reader, call: Ref, resource: Ref, skip: int) -> Iterator[R
         via=explain(call, deciders(call, given)),
         mistakes=tuple(wrong_keywords([direct(call)])),
         options_at=place_of(call)
-        if lists and not is_watch and is_absent(name) and all(e.key for e in getattr(call.node, "entries", ()))
+        if lists and not is_watch and is_absent(name) and all(e.key for e in call.entries)
         else None,
     )
-    identity = [resource, *(call.to(e.value) for e in getattr(call.node, "entries", ()) if e.label == "namespace")]
-    yield with_usage(reader, request, call, identity)
+    identity = [resource, *call.keywords("namespace")]
+    request = with_usage(reader, request, call, identity)
+    # Where some callers give a name, the loops around them may all be about single objects.
+    yield replace(request, repeats=(), tight_retry=None) if lists and is_given(name) else request

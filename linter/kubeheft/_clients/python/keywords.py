@@ -43,9 +43,7 @@ def _selector(flow: Flow, value: Value) -> Values:
         return (value,)
     at = value.at
     terms = [
-        (spellings(flow.values(at.to(e.key))), spellings(flow.values(at.to(e.value))))
-        for e in getattr(at.node, "entries", ())
-        if e.key
+        (spellings(flow.values(at.to(e.key))), spellings(flow.values(at.to(e.value)))) for e in at.entries if e.key
     ]
     return concatenate(at, [piece for keys, texts in terms for piece in ([","], keys, ["="], texts)][1:] or [[HOLE]])
 

@@ -29,7 +29,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if (
             call.name != "get"
             or b"kr8s" in file.source.data
-            or getattr(call.node, "entries", None)
+            or call.entries
             or not call.receiver
             or call.receiver.name[:1].isupper()
         ):
@@ -68,7 +68,7 @@ def _request(reader: Reader, call: Ref, kind: Ref, name_at: int) -> Request:
     )
     identity = [
         kind,
-        *(call.to(entry.value) for entry in getattr(call.node, "entries", ()) if entry.label == "namespace"),
+        *call.keywords("namespace"),
     ]
     is_single = not name_at and call.name.endswith("get")
     return with_usage(reader, request, call, identity, [] if is_single else None, iterable=True)

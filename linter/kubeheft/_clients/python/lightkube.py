@@ -33,7 +33,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         for call in calls_in(file, (verb,)) if verb != "get" or b"lightkube" in file.source.data else ():
             given_as = [
                 *call.items[:1],
-                *(call.to(e.value) for e in getattr(call.node, "entries", ()) if e.label == "res"),
+                *call.keywords("res"),
             ]
             if not given_as or not call.receiver or hasattr(given_as[0].node, "value"):
                 continue
@@ -63,6 +63,6 @@ def _request(reader: Reader, call: Ref, verb: Verb, kind: Ref) -> Request:
     )
     identity = [
         kind,
-        *(call.to(entry.value) for entry in getattr(call.node, "entries", ()) if entry.label == "namespace"),
+        *call.keywords("namespace"),
     ]
     return with_usage(reader, request, call, identity, iterable=True)

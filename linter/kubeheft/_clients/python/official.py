@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._api import PYTHON_METHODS
-from kubeheft._clients.options import deciders, is_absent, only_text, option_of, options_of, scope_of, texts_of
+from kubeheft._clients.options import deciders, is_absent, only_text, option_of, options_of, scope_of, text_of, texts_of
 from kubeheft._clients.python.keywords import (
     KEYWORDS,
     direct,
@@ -20,11 +20,12 @@ from kubeheft._clients.python.keywords import (
 from kubeheft._clients.python.libraries import OFFICIAL
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.resources import named, one_of
-from kubeheft._clients.usage.repeats import repeats_of
+from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import UNKNOWN, Fact, Informer, Options, Request, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
+from kubeheft._flow.repetition import meeting
 from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.values import HOLE, Known, Mode, Opaque, Value
 from kubeheft._syntax.tree import Call, Entry, Jump, Loop, Return, walk
@@ -133,17 +134,18 @@ def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> It
         )
 
 
-def _resource(flow: Flow, method: Method, invocations: Sequence[Invocation]) -> Resource | None:
+def _resource(flow: Flow, mention: Ref, method: Method, invocations: Sequence[Invocation]) -> Resource | None:
+    if method.resource and method.resource.plural == "events":
+        # Two APIs have the same methods, and select on different fields.
+        hints = [*flow.kinds(mention), *map(text_of, passed(flow, invocations, None, "field_selector"))]
+        return named("events", "events.k8s.io" if re.search(r"EventsV1|regarding\.", " ".join(hints)) else "")
     if not method.is_custom:
         return method.resource
     group, version = (only_text(passed(flow, invocations, at, name)) for at, name in enumerate(("group", "version")))
-    plurals = texts_of(
-        [
-            *passed(flow, invocations, 2 + method.namespaced, "plural"),
-            *passed(flow, invocations, None, "resource_plural"),
-        ]
+    plurals = passed(flow, invocations, 2 + method.namespaced, "plural") + passed(
+        flow, invocations, None, "resource_plural"
     )
-    return one_of([Resource(plural, group, version) for plural in plurals] or [None])
+    return one_of([Resource(plural, group, version) for plural in texts_of(plurals)] or [None])
 
 
 def _request(
@@ -167,7 +169,7 @@ def _request(
         place=place_of(at),
         library=OFFICIAL,
         verb=verb,
-        resource=_resource(flow, method, invocations),
+        resource=_resource(flow, mention, method, invocations),
         scope=scope,  # type: ignore[arg-type]
         namespace=name,
         options=options_of(given),
@@ -209,6 +211,8 @@ def _informer(flow: Flow, mention: Ref, method: Method, call: Ref) -> Informer:
     invocation = [direct(call)]
     given = {name: passed(flow, invocation, at, name) for at, name in ((3, "label_selector"), (4, "field_selector"))}
     namespace: tuple[Value, ...] = passed(flow, invocation, 1, "namespace")
+    earlier = (other for other in flow.calls_named(call.name) if other.order < call.order and other.text == call.text)
+    twins = [other for other in earlier if meeting(flow, other, call, runs_each_time)]
     informer = Informer(
         place=place_of(call if call.scope.file is mention.scope.file else mention),
         library=OFFICIAL,
@@ -216,6 +220,7 @@ def _informer(flow: Flow, mention: Ref, method: Method, call: Ref) -> Informer:
         scope="namespace" if method.namespaced else "cluster",
         namespace=only_text(namespace),
         options=options_of(given),
+        twin=place_of(twins[0]) if twins else None,
         repeats=repeats_of(flow, call, call.items),
         relist_period=option_of(passed(flow, invocation, 2, "resync_period")),
     )

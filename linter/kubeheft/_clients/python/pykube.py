@@ -26,7 +26,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         return
     for call in calls_in(file, ("objects",)):
         name = reader.flow.callee(call)
-        has_api = call.items or any(entry.label == "api" for entry in getattr(call.node, "entries", ()))
+        has_api = call.items or any(entry.label == "api" for entry in call.entries)
         if (
             call.receiver
             and has_api
@@ -86,6 +86,6 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
     identity = [
         kind,
         *first.items[1:],
-        *(s.to(e.value) for s in chain for e in getattr(s.node, "entries", ()) if e.label == "namespace"),
+        *(s.to(e.value) for s in chain for e in s.entries if e.label == "namespace"),
     ]
     return with_usage(reader, request, first, identity, [] if last.name.startswith("get") else [last], iterable=True)

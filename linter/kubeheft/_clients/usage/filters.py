@@ -12,6 +12,7 @@ from kubeheft._syntax.tree import (
     Branch,
     Call,
     Constant,
+    Emit,
     Index,
     Jump,
     Loop,
@@ -39,7 +40,9 @@ def filter_of(at: Ref) -> Waste | None:
             return None
         del body[0]
     changing = {t.id for node in walk(loop) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)}
-    for condition in _kept(body):
+    holder = at.to(at.parent or loop).parent
+    is_search = isinstance(holder, Call) and holder.name == "any" and len(body) == 1 and isinstance(body[0], Emit)
+    for condition in split(body[0].value, True, loop) if is_search and isinstance(body[0], Emit) else _kept(body):
         test = condition.test
         if isinstance(test, Operation) and test.operator in ("==", "!=") and len(test.operands) == 2:
             for subject, other in (test.operands, test.operands[::-1]):

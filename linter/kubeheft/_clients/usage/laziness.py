@@ -4,7 +4,20 @@ from kubeheft._flow.conditions import conditions, emptiness
 from kubeheft._flow.repetition import Level
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.writes import writes_at
-from kubeheft._syntax.tree import Arm, Attribute, Call, Constant, Index, Loop, Name, Node, Operation, last_name, walk
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    last_name,
+    walk,
+)
 
 _RUNS_ONCE = {"Do", "OnceFunc", "OnceValue", "OnceValues"}
 _REMEMBERS = ("cache", "lru_cache", "cached", "cached_property", "cachedmethod", "ttl_cache", "memoize", "alru_cache")
@@ -44,20 +57,12 @@ def _subject(test: Node) -> Node:
 
 def _states(ref: Ref, subject: Node) -> list[Node]:
     """What a tested expression reads: itself, and for a variable whatever it was looked up in."""
-    found = [_container(subject)]
-    for mention in ref.scope.index.names.get(subject.id, ()) if isinstance(subject, Name) else ():
-        for write in writes_at(ref.to(mention)):
-            # Go's `v, ok := m[k]` is two assignments with one span.
-            siblings = [
-                n.value
-                for n in ref.scope.index.parents
-                if type(n) is type(write.mention.parent)
-                and n.start == getattr(write.mention.parent, "start", -1)
-                and hasattr(n, "targets")
-                and hasattr(n, "value")
-            ]
-            found += [_container(value) for value in siblings if value and write.kind == "assign"]
-    return found
+    index = ref.scope.index
+    mentions = index.names.get(subject.id, ()) if isinstance(subject, Name) else ()
+    # Go's `v, ok := m[k]` is two assignments with one span.
+    starts = {index.parents[mention].start for mention in mentions if index.binds(mention)}
+    sources = [assignment.value for assignment in index.all(Assign) if assignment.start in starts] if starts else []
+    return [_container(node) for node in (subject, *sources) if node]
 
 
 def _container(node: Node) -> Node:

@@ -30,6 +30,7 @@ Kind = Literal["item", "timer", "forever", "wait", "reconcile", "event", "reques
 _FEW = 8
 _PAGES = re.compile(r"""Continue\b|_continue\b|continue_|["']continue["']|(?i:continue_?token)""")
 _STOP_OR_ERROR = re.compile(r"(?i)stop|shut|quit|cancel|closed|\.done\(|\bdone\b|exit|\berr\w* != nil|\.Err\(\)|!ok\b")
+_RETURNS_ERROR = re.compile(r"^return\b.*\b(fmt\.Errorf|errors\.\w+)\(")
 _TIME_LIMIT = re.compile(r"(?i)timeout|deadline")
 _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
 
@@ -49,13 +50,13 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
     """How the loop repeats `ref`. None when it does so a few times at most."""
     if loop.over and not (isinstance(loop.over, Call) and loop.over.name == "count"):
         return _over(flow, ref, ref.to(loop.over), loop)
-    if loop.counted and loop.test and "len(" in ref.to(loop.test).text:
-        return None if ends_loop(ref, loop) else Rhythm("item")
+    if loop.counted and loop.test:
+        return _counted(flow, ref, ref.to(loop.test), loop)
     calls = [ref.to(node) for node in walk(loop) if isinstance(node, Call)]
     if any(takes_from_queue(call) or call.name.startswith("processNext") for call in calls):
         return Rhythm("reconcile")
     if ends_loop(ref, loop) or _has_an_end(ref, loop):
-        return Rhythm("wait")
+        return None if is_watch and ends_loop(ref, loop) else Rhythm("wait")
     if arm := _select_arm(ref, loop):
         return _ticking(flow, arm) or Rhythm("event")
     if not is_watch and any(
@@ -72,14 +73,22 @@ def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
     if any(value.at.name in _STREAMS for value in values):
         return Rhythm("wait" if ends_loop(ref, loop) else "event")
     counts = over.name == "range" or (ref.scope.is_go and not loop.targets and seconds(flow, over))
-    if counts and "len(" not in over.text:
-        return Rhythm("wait")
+    if counts:
+        return _counted(flow, ref, over, loop)
     literals = [v.at.node for v in values if isinstance(v, Built) and isinstance(v.at.node, Composite)]
     is_short = len(literals) == len(values) and all(0 < len(n.items) + len(n.entries) <= _FEW for n in literals)
     is_fixed = is_short and (
         isinstance(over.node, Composite) or f"{over.name}.append" not in ref.to(ref.scope.node).text
     )
     return None if is_fixed or ends_loop(ref, loop) else Rhythm("item")
+
+
+def _counted(flow: Flow, ref: Ref, bound: Ref, loop: Loop) -> Rhythm | None:
+    """Attempts, unless it counts elements or runs every round whatever happens."""
+    if "len(" in bound.text:
+        return None if ends_loop(ref, loop) else Rhythm("item")
+    tries = ends_loop(ref, loop) or any(map(_is_goal, _exits(ref, loop))) or pauses(flow, ref, loop, depth=0)
+    return Rhythm("wait" if tries else "item")
 
 
 def _ticking(flow: Flow, channel: Ref) -> Rhythm | None:
@@ -120,7 +129,7 @@ def _follows_failure(ref: Ref, loop: Loop) -> bool:
 
 def _has_an_end(ref: Ref, loop: Loop) -> bool:
     """Whether the loop ends for a reason other than an error or a request to stop."""
-    if loop.counted or any(is_operation(node, "<", "<=", ">", ">=") for node in walk(loop.test)):
+    if any(is_operation(node, "<", "<=", ">", ">=") for node in walk(loop.test)):
         return True
     assigned = {
         t.id for node in walk(*loop.body) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)
@@ -148,7 +157,7 @@ def _is_goal(way_out: tuple[Ref, Loop]) -> bool:
     )
     if _TIME_LIMIT.search(tests) and not _follows_failure(ref, loop):
         return True
-    raises = isinstance(ref.node, Jump) and ref.node.kind == "raise"
+    raises = (isinstance(ref.node, Jump) and ref.node.kind == "raise") or _RETURNS_ERROR.search(ref.text)
     return not (raises or _follows_failure(ref, loop) or _STOP_OR_ERROR.search(tests)) or "err == nil" in tests
 
 

@@ -1,15 +1,17 @@
 """Why a call runs more than once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage import callbacks
 from kubeheft._clients.usage.laziness import is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
 from kubeheft._facts import Repeat
+from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import Level, climb, loops_around, varies_with
 from kubeheft._flow.scopes import Ref
+from kubeheft._syntax.tree import Attribute, Constant, Name, Node, Operation, last_name
 
 _MAX_REPEATS = 4
 
@@ -36,7 +38,10 @@ def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bo
             if is_lazy(ref, loop):
                 return False
             if not is_paging(ref, loop) and (rhythm := rhythm_of(flow, ref, loop, is_watch)):
-                disjoint = rhythm.kind == "item" and varies_with(flow, identity, level, loop)
+                if rhythm.kind == "item" and varies_with(flow, level, loop, _singled_out, lambda _: False):
+                    continue
+                own = varies_with(flow, level, loop, lambda at: () if at.inner else identity, _is_shared_by_items)
+                disjoint = rhythm.kind == "item" and own
                 if not note(level, ref.to(loop), rhythm, disjoint):
                     return False
         if is_lazy(ref) or is_remembered(level):
@@ -50,3 +55,21 @@ def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bo
 
 def runs_each_time(level: Level) -> bool:
     return not is_lazy(level.ref) and not is_remembered(level)
+
+
+def _singled_out(level: Level) -> Iterator[Ref]:
+    """What must equal a fixed name for the code to run. Of distinct elements, only one does."""
+    ref = level.ref
+    for test, holds, _ in conditions(ref):
+        if isinstance(test, Operation) and test.operator == ("==" if holds else "!=") and len(test.operands) == 2:
+            subject, other = test.operands
+            is_fixed = isinstance(other, Attribute) or (
+                isinstance(other, Constant) and isinstance(other.value, str) and other.value
+            )
+            if (isinstance(subject, Name) and is_fixed) or last_name(subject).lower() == "name":
+                yield ref.to(subject)
+
+
+def _is_shared_by_items(node: Node) -> bool:
+    """Many objects have the same namespace."""
+    return isinstance(node, Attribute) and node.name in ("Namespace", "GetNamespace", "namespace")

@@ -30,8 +30,8 @@ def with_usage(
     repeats = repeats_of(flow, call, identity, is_watch=request.verb == "watch")
     request = replace(request, repeats=repeats)
     if request.verb == "watch":
-        reopened = next((repeat.place for repeat in repeats[:1] if repeat.kind in ("forever", "timer")), None)
-        long_lived = request.long_lived or reopened is not None
+        reopened = next((repeat.place for repeat in repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
+        long_lived = request.long_lived or (reopened is not None and repeats[0].kind != "wait")
         return replace(request, tight_retry=tight_retry(flow, call), reopened=reopened, long_lived=long_lived)
     result = Result(flow, call, [call] if holders is None else holders, iterable)
     if request.verb == "get":

@@ -102,9 +102,11 @@ class Result:
     def _writes(self, calls: Iterable[Ref], depth: int) -> bool:
         candidates = list(calls)
         if any(
-            _WRITES.match(call.name)
-            and (_API_WRITES.match(call.name) or "_" in call.name or call.scope.is_go)
-            and call.name != "delete"
+            (
+                _WRITES.match(call.name)
+                and (_API_WRITES.match(call.name) or "_" in call.name or call.scope.is_go)
+                and call.name != "delete"
+            )
             or (call.name in ("delete", "patch", "scale") and call.receiver)
             for call in candidates
         ):
