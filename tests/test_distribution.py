@@ -10,15 +10,15 @@ import yaml
 
 from tests.samples import ALL_PODS, GO_PODS, ROOT, go, must, python, spawn, tool
 
-SHIPPED = ("pyproject.toml", "requirements.txt", "LICENSE", ".pre-commit-hooks.yaml", "action.yml")
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
 
 
 @pytest.fixture(scope="module")
 def origin(tmp_path_factory):
     folder = tmp_path_factory.mktemp("origin")
-    for name in SHIPPED:
-        shutil.copy(ROOT / name, folder)
+    for path in ROOT.iterdir():
+        if path.is_file() and path.name != ".git":  # it is a file in a linked work tree
+            shutil.copy(path, folder)
     for name in ("linter", "rules"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for arguments in (["init"], ["add", "."], ["commit", "--message", "Release"]):
