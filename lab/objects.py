@@ -98,6 +98,18 @@ def lease() -> Body:
     return {"spec": {"holderIdentity": NODE, "leaseDurationSeconds": 40, "renewTime": "2026-01-01T00:00:00.000000Z"}}
 
 
+def cluster_role() -> Body:
+    resources = [f"customthingsofkind{n}" for n in range(6)]
+    rules = [
+        {"apiGroups": [f"team-{n}.example.com"], "resources": resources, "verbs": ["get", "list"]} for n in range(20)
+    ]
+    return {"rules": rules}
+
+
+def cron_job() -> Body:
+    return {"spec": {"schedule": "*/5 * * * *", "jobTemplate": job()}, "status": {"lastScheduleTime": TIME}}
+
+
 def event() -> Body:
     return {
         "involvedObject": _reference(0),
@@ -147,6 +159,23 @@ def custom_workflow() -> Body:
         for n in range(80)
     }
     return {"spec": {"templates": [_container("main", 10)]}, "status": {"nodes": steps}}
+
+
+def custom_keyed() -> Body:
+    """Maps of maps, each key of which also appears in managedFields."""
+    limits = {"cpu": {"min": 1, "max": 8}, "memory": {"min": "1Gi", "max": "32Gi"}}
+    return {"spec": {f"tenant-{n}": {"owner": f"team-{n}@example.com", "limits": limits} for n in range(30)}}
+
+
+def custom_route() -> Body:
+    backends = [{"name": f"web-{n}", "kind": "Service", "port": 8080, "weight": 50} for n in range(2)]
+    rules = [
+        {"matches": [{"path": {"type": "PathPrefix", "value": f"/section-{n}"}}], "backendRefs": backends}
+        for n in range(8)
+    ]
+    parent = {"name": "edge", "namespace": "gateways"}
+    status = {"parents": [{"parentRef": parent, "conditions": _conditions("Accepted", "ResolvedRefs")}]}
+    return {"spec": {"parentRefs": [parent], "hostnames": ["shop.example.com"], "rules": rules}, "status": status}
 
 
 def _pod_template(variables: int) -> Body:

@@ -38,7 +38,7 @@ def run(cluster: Cluster, name: str, *arguments: str, environment: Mapping[str, 
         [*command, *arguments], env=access | dict(environment), capture_output=True, text=True, timeout=300
     )
     if done.returncode:
-        raise RuntimeError(f"{name} failed:\n{done.stderr[-3000:]}")
+        raise RuntimeError(f"{name} ended with status {done.returncode}:\n{done.stderr[-3000:]}")
 
 
 class EtcdClients(Struct, frozen=True):

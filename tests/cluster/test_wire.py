@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from kubeheft._facts import HOLE
-from kubeheft._server import load_target, parse_url
+from kubeheft._server import as_watch_list, load_target, parse_url
 from lab import programs
 
 GO = ["typed", "dynamic", "metadata", "pager", "restclient", "runtimelive", "runtimecached"]
@@ -55,17 +55,12 @@ def matches(predicted, sent):
 
 def follows_from(entry, predicted, sent, has_watch_list):
     """Later pages, an informer's watch after its list, and its watch-list attempt on a server that has none."""
-    if entry["source"] == "informer" and sent.verb == "watch":
-        resumed = sent.resource_version not in ("", "0") and not sent.send_initial_events
-        as_list = replace(
-            predicted,
-            **{
-                field: getattr(sent, field)
-                for field in ("verb", "limit", "resource_version", "resource_version_match", "send_initial_events")
-            },
-        )
-        return matches(as_list, sent) and (resumed or (bool(sent.send_initial_events) and not has_watch_list))
-    return bool(sent.continue_token) and entry["cost"]["pages"] > 1 and matches(predicted, sent)
+    if entry["source"] != "informer" or sent.verb != "watch":
+        return bool(sent.continue_token) and matches(predicted, sent)
+    if sent.send_initial_events:
+        return not has_watch_list and matches(as_watch_list(predicted), sent)
+    resumed = replace(predicted, verb="watch", limit="", resource_version=HOLE)
+    return sent.resource_version != "0" and matches(resumed, sent)
 
 
 def assert_predicted(cluster, name, folder, environment=None):

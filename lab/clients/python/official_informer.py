@@ -1,5 +1,6 @@
 """The official client's informer."""
 
+import os
 import threading
 
 from kubernetes import client, config
@@ -11,3 +12,4 @@ filled = threading.Event()
 informer.add_event_handler("ADDED", lambda _secret: filled.set())
 informer.start()
 assert filled.wait(60)
+os._exit(0)  # an orderly exit can abort while the informer thread is still running

@@ -8,9 +8,10 @@ from msgspec import Struct
 from kubeheft._api import find_resource
 from kubeheft._facts import Resource
 
-# opaque: mostly a few long strings. typed: a Go struct of many small fields. custom: nested maps, stored as JSON.
-Shape = Literal["opaque", "typed", "custom"]
-_OPAQUE = ("configmaps", "secrets", "controllerrevisions.apps")
+# text: mostly long strings, which Go shares. binary: mostly byte slices, which it copies.
+# typed: a struct of many small fields. custom: nested maps, stored as JSON.
+Shape = Literal["text", "binary", "typed", "custom"]
+_SHAPES: dict[str, Shape] = {"configmaps": "text", "secrets": "binary", "controllerrevisions.apps": "binary"}
 
 
 class Collection(Struct, frozen=True):
@@ -61,4 +62,4 @@ def resource_of(key: str) -> Resource:
 def shape_of(resource: Resource | None) -> Shape:
     if resource is None or not find_resource(resource.plural, resource.group):
         return "custom"
-    return "opaque" if key_of(resource) in _OPAQUE else "typed"
+    return _SHAPES.get(key_of(resource), "typed")

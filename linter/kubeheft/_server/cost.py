@@ -46,7 +46,7 @@ def price(query: Query, server: Server, cluster: Cluster) -> Cost:
         return Cost(server.version, "rejected", reason=reason)
     work = work_of(query, server, cluster, EVEN)
     sparse, dense = work, work
-    if query.namespace or query.field_selector or query.label_selector:
+    if query.namespace or query.field_selector or query.label_selector or query.metadata_only:
         sparse, dense = (work_of(query, server, cluster, skew) for skew in (SPARSE, DENSE))
     # A rare match makes a limited scan longer, so either skew can be the dearer one.
     expected = _allocated(work)
@@ -72,6 +72,7 @@ def _allocated(work: Work) -> float:
 
 
 def _held(work: Work) -> float:
-    """etcd's response is dropped before the encoding starts, so the two never add up."""
-    decoded = heap_bytes(load for load in work.held if load.stage == "decoded")
-    return max(heap_bytes(work.held), work.held_reading, work.held_reading / 2 + decoded)
+    """The most that is live in any phase."""
+    receiving = 2 * work.held_reading  # the gRPC message, and the values copied out of it
+    decoding = work.held_reading + heap_bytes(load for load in work.held if load.stage == "decoded")
+    return max(receiving, decoding, heap_bytes(work.held + work.held_encoding))

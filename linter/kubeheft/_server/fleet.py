@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from kubeheft._server.cluster import Cluster, resource_of, shape_of
+from kubeheft._server.cluster import Cluster, resource_of
 from kubeheft._server.cost import Cost
-from kubeheft._server.memory import Load, constants, heap_bytes
+from kubeheft._server.memory import at_rest, constants, heap_bytes
 from kubeheft._server.pricing import Estimate
 from kubeheft._server.routes import has_watch_cache, is_proxied
 from kubeheft._server.target import Target
@@ -49,7 +49,7 @@ def extra_heap(costs: Sequence[Cost], replicas: int, resting: int) -> int:
 
 def resting_heap(cluster: Cluster) -> int:
     caches = (
-        Load("cached", each.count, shape_of(resource), each.stored_bytes, each.json_bytes)
+        at_rest(resource, each)
         for key, each in cluster.collections.items()
         if has_watch_cache(resource := resource_of(key)) and not is_proxied(resource)
     )

@@ -1,37 +1,44 @@
 """What each stage of serving a request costs in kube-apiserver's heap.
 
-A stage costs `a + b * stored bytes + c * JSON bytes` for each object that passes through it. The three constants
-depend on the shape of the object, and `python -m bench.calibration fit` fits them into constants.json.
+A stage costs `a + b * struct bytes + c * stored bytes + d * JSON bytes` for each object that passes through it. The
+constants depend on the shape of the object, and `python -m bench.calibration fit` fits them into constants.json.
 """
 
 import os
 from collections.abc import Iterable
 from functools import cache
+from operator import mul
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from kubeheft._server.cluster import Shape
+from kubeheft._api import find_resource
+from kubeheft._facts import Resource
+from kubeheft._server.cluster import Collection, Shape, shape_of
 
 Stage = Literal[
     # Allocated:
     "read",  # fetch from etcd and decode
     "read_with_copy",
     "read_stream",
+    "to_metadata",
     "json_buffered",  # encode a list
     "json_streamed",
-    "indent",
+    "json_pretty",
+    "json_lean",
     "protobuf",
+    "protobuf_lean",
     "watch_json",
     "watch_protobuf",
     # Live while the client reads:
     "decoded",  # objects that came from etcd; those from the cache are shared
     "items",  # the list that is being encoded
+    "copied_items",
     "json_body",
     "protobuf_body",
     "watch_backlog",  # the objects that a watch has yet to send
-    "watch_buffers",  # the few that are on their way out
+    "in_flight",  # the few that a stream is sending
     # Live at rest:
     "cached",
 ]
@@ -43,12 +50,26 @@ class Load(Struct, frozen=True):
     stage: Stage
     objects: float
     shape: Shape
+    struct_bytes: int
     stored_bytes: float
     json_bytes: float
 
+    @property
+    def terms(self) -> tuple[float, ...]:
+        return tuple(self.objects * size for size in (1, self.struct_bytes, self.stored_bytes, self.json_bytes))
+
+
+def at_rest(resource: Resource | None, collection: Collection) -> Load:
+    """A whole collection in the watch cache."""
+    built_in = find_resource(resource.plural, resource.group) if resource else None
+    struct_bytes = built_in.struct_bytes if built_in else 0
+    return Load(
+        "cached", collection.count, shape_of(resource), struct_bytes, collection.stored_bytes, collection.json_bytes
+    )
+
 
 class Constants(Struct, frozen=True):
-    stages: dict[Shape, dict[Stage, tuple[float, float, float]]]
+    stages: dict[Shape, dict[Stage, tuple[float, float, float, float]]]
     error: tuple[float, float]  # the range, as multiples of the expected allocation
     idle_heap_bytes: int
 
@@ -63,8 +84,5 @@ def constants() -> Constants:
 
 
 def heap_bytes(loads: Iterable[Load]) -> float:
-    stages, total = constants().stages, 0.0
-    for load in loads:
-        per_object, per_stored_byte, per_json_byte = stages[load.shape][load.stage]
-        total += load.objects * (per_object + per_stored_byte * load.stored_bytes + per_json_byte * load.json_bytes)
-    return total
+    stages = constants().stages
+    return sum(sum(map(mul, stages[load.shape][load.stage], load.terms)) for load in loads)

@@ -17,16 +17,17 @@ _EVENTS_OF_ONE_OBJECT = 10
 
 
 class Skew(Struct, frozen=True):
-    """How far one namespace, node or selector may be from the even share."""
+    """How far one namespace, node or selector may be from its expected share, and metadata from its expected size."""
 
     namespace: float = 1
     node: float = 1
     selector: float = 1
+    metadata: float = 1
 
 
 EVEN = Skew()
-SPARSE = Skew(0.5, 0.5, 0.1)
-DENSE = Skew(3, 3, 10)
+SPARSE = Skew(0.5, 0.5, 0.1, 0.3)
+DENSE = Skew(3, 3, 10, 2)
 
 
 class Reach(Struct, frozen=True):

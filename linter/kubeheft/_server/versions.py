@@ -20,6 +20,7 @@ Feature = Literal[
     "etcd_reports_progress",
     "etcd_starves_watches",
     "extra_read_copy",
+    "lean_streaming",
     "namespace_selector_narrows",
     "range_stream",
     "send_initial_events_parameter",
@@ -62,6 +63,7 @@ _BOUNDARIES: dict[Feature, Callable[[Server], bool]] = {
     "streaming_lists": lambda s: s.minor >= 33,
     "extra_read_copy": lambda s: s.minor >= 33,  # an etcd response is copied once more on its way in
     "cache_snapshots": lambda s: s.minor >= 34,
+    "lean_streaming": lambda s: s.minor >= 37,  # the list is not copied, and its items share one buffer
     "range_stream": lambda s: s.minor >= 37 and (s.etcd is None or s.etcd >= (3, 7, 0)),
     "etcd_reports_progress": lambda s: not _etcd_before(s, 31, 13),
     "etcd_starves_watches": lambda s: _etcd_before(s, 28, 10),

@@ -5,8 +5,8 @@ import math
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._server.cluster import Cluster, shape_of
-from kubeheft._server.memory import Load, Stage
+from kubeheft._server.cluster import Cluster
+from kubeheft._server.memory import Load, Stage, at_rest
 from kubeheft._server.query import Query
 from kubeheft._server.reach import Reach, Skew, reach
 from kubeheft._server.routes import Route, is_proxied, replays, route
@@ -15,7 +15,8 @@ from kubeheft._server.versions import Server
 _LARGEST_BATCH = 10_000  # keys in one etcd read, when the server is filling a page
 _WATCH_BUFFER = 12  # objects
 _STREAM_CHUNK = 1_500_000  # bytes in one message of a streamed etcd read
-_INDENTED = {"opaque": 1.0, "typed": 2.3, "custom": 2.3}  # the size of pretty JSON
+_INDENTED = 2.3  # the size of a structured object as pretty JSON, over its compact size
+_METADATA_STRUCT = 264  # bytes
 
 
 class Work(Struct, frozen=True, kw_only=True):
@@ -27,7 +28,8 @@ class Work(Struct, frozen=True, kw_only=True):
     returned_bytes: float = 0
     allocated: tuple[Load, ...] = ()
     held: tuple[Load, ...] = ()  # while the client reads
-    held_reading: float = 0  # bytes of etcd's response, live while it is decoded
+    held_encoding: tuple[Load, ...] = ()  # besides those, until the body is built
+    held_reading: float = 0  # the bytes of etcd's largest response
 
 
 def work_of(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Work:
@@ -35,12 +37,12 @@ def work_of(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Work:
     if query.verb == "watch" and not replays(query, server):
         return Work(route=chosen)
     objects = reach(query, server, cluster, skew)
-    first = _page(query, server, cluster, chosen, objects)
+    first = _page(query, server, cluster, chosen, skew)
     if not (query.paged and chosen.limit and objects.matching > chosen.limit):
         return first
 
     following = replace(query, continue_token="next", resource_version="", resource_version_match="")
-    later = _page(following, server, cluster, route(following, server), objects)
+    later = _page(following, server, cluster, route(following, server), skew)
     repeats = objects.matching / chosen.limit - 1
     return replace(
         later,
@@ -60,59 +62,72 @@ def _on_later_pages(load: Load, repeats: float) -> Load:
     return replace(load, stage=stage, objects=load.objects * repeats)
 
 
-def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, objects: Reach) -> Work:
-    collection, shape = cluster.collection(query.resource), shape_of(query.resource)
-    whole = Load("read", 0, shape, collection.stored_bytes, collection.json_bytes)
+def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: Skew) -> Work:
+    objects = reach(query, server, cluster, skew)
     returned = min(objects.matching, chosen.limit or math.inf)
-    sent = replace(_metadata(whole) if query.metadata_only else whole, objects=returned)
-    protobuf = query.encoding == "protobuf" and sent.shape != "custom"
-    pretty = query.pretty.lower() in ("1", "t", "true") and not protobuf and query.verb != "watch"
-    size = sent.stored_bytes if protobuf else sent.json_bytes * (_INDENTED[sent.shape] if pretty else 1)
-    work = Work(route=chosen, objects_returned=returned, returned_bytes=returned * size)
+    whole = replace(at_rest(query.resource, cluster.collection(query.resource)), objects=returned)
+    work = _writing(query, server, chosen, whole, _metadata(whole, skew) if query.metadata_only else whole)
     if is_proxied(query.resource):
+        return replace(work, allocated=(), held=(), held_encoding=())
+    if chosen.served_by == "cache":
         return work
 
-    allocated, held = _writing(query, server, sent, protobuf, pretty)
-    if chosen.served_by == "cache":
-        return replace(work, allocated=allocated, held=held)
     read, batch = _batches(objects, chosen.limit)
     stage: Stage = "read_with_copy" if server.has("extra_read_copy") else "read"
     raw = batch * whole.stored_bytes
-    if server.has("range_stream") and not (chosen.limit and (query.field_selector or query.label_selector)):
+    filtered_page = chosen.limit and (query.field_selector or query.label_selector)
+    if server.has("range_stream") and not filtered_page:
         stage, raw = "read_stream", min(raw, max(_STREAM_CHUNK, whole.stored_bytes))
     return replace(
         work,
         objects_read=read,
         etcd_bytes=read * whole.stored_bytes,
-        allocated=(replace(whole, stage=stage, objects=read), *allocated),
-        held=(replace(whole, stage="decoded", objects=returned), *held),
-        held_reading=2 * raw,  # the gRPC message, and the values copied out of it
+        allocated=(replace(whole, stage=stage, objects=read), *work.allocated),
+        held=(replace(whole, stage="decoded"), *work.held),
+        held_reading=raw,
     )
 
 
-def _writing(
-    query: Query, server: Server, sent: Load, protobuf: bool, pretty: bool
-) -> tuple[tuple[Load, ...], tuple[Load, ...]]:
-    """What encoding the response allocates, and what it holds."""
+def _writing(query: Query, server: Server, chosen: Route, whole: Load, sent: Load) -> Work:
+    """The work of encoding the objects that are returned, of which the client gets `sent`."""
+    protobuf = query.encoding == "protobuf" and sent.shape != "custom"
+    pretty = query.pretty.lower() in ("1", "t", "true") and not protobuf and query.verb != "watch"
+    streamable = not pretty and not query.metadata_only
+    swelling = _INDENTED if pretty and sent.shape in ("typed", "custom") else 1
 
-    def through(stage: Stage, at_most: float = math.inf) -> Load:
-        return replace(sent, stage=stage, objects=min(sent.objects, at_most))
+    def through(stage: Stage, objects: float = sent.objects) -> Load:
+        return replace(sent, stage=stage, objects=objects)
 
+    allocated = [replace(whole, stage="to_metadata")] if query.metadata_only else []
+    held_encoding: list[Load] = []
     if query.verb == "watch":
-        held = through("watch_backlog"), through("watch_buffers", _WATCH_BUFFER)
-        return (through("watch_protobuf" if protobuf else "watch_json"),), held
-    streamed = server.has("streaming_lists") and not pretty and not query.metadata_only
-    held = through("items"), through("protobuf_body" if protobuf else "json_body", 1 if streamed else math.inf)
-    if pretty:
-        indented = replace(sent, stage="json_body", objects=sent.objects * (_INDENTED[sent.shape] - 1))
-        return (through("json_buffered"), through("indent")), (*held, indented)
-    return (through("protobuf" if protobuf else "json_streamed" if streamed else "json_buffered"),), held
+        allocated.append(through("watch_protobuf" if protobuf else "watch_json"))
+        held = [through("watch_backlog"), through("in_flight", min(sent.objects, _WATCH_BUFFER))]
+    elif streamable and server.has("lean_streaming"):
+        allocated.append(through("protobuf_lean" if protobuf else "json_lean"))
+        held = [through("items"), through("in_flight", min(sent.objects, 1))]
+    elif streamable and server.has("streaming_lists"):
+        allocated.append(through("protobuf" if protobuf else "json_streamed"))
+        held = [through("copied_items"), through("in_flight", min(sent.objects, 1))]
+    else:
+        allocated.append(through("protobuf" if protobuf else "json_pretty" if pretty else "json_buffered"))
+        held = [through("protobuf_body" if protobuf else "json_body", sent.objects * swelling)]
+        # Custom resources are copied for encoding, and the copy is dropped once the body is built.
+        (held_encoding if sent.shape == "custom" else held).append(through("items"))
+    return Work(
+        route=chosen,
+        objects_returned=sent.objects,
+        returned_bytes=sent.objects * (sent.stored_bytes if protobuf else sent.json_bytes * swelling),
+        allocated=tuple(allocated),
+        held=tuple(held),
+        held_encoding=tuple(held_encoding),
+    )
 
 
-def _metadata(whole: Load) -> Load:
+def _metadata(whole: Load, skew: Skew) -> Load:
     """Metadata is about half of a structured object, as managedFields mirrors the rest."""
-    size = min(whole.json_bytes / 2, 500 if whole.shape == "opaque" else 10_000)
-    return replace(whole, shape="typed", stored_bytes=size * 0.9, json_bytes=size)
+    size = skew.metadata * min(whole.json_bytes / 2, 10_000 if whole.shape in ("typed", "custom") else 500)
+    return replace(whole, shape="typed", struct_bytes=_METADATA_STRUCT, stored_bytes=size * 0.9, json_bytes=size)
 
 
 def _batches(objects: Reach, limit: int) -> tuple[float, float]:

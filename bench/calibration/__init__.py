@@ -1,0 +1,1 @@
+"""Measures real servers, and fits the cost model's constants to the measurements."""

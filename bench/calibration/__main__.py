@@ -1,0 +1,40 @@
+"""python -m bench.calibration measure | replay | fit | report"""
+
+import click
+
+from bench.calibration import fit, measure, replay, report
+
+
+@click.group()
+def calibration() -> None:
+    """Measure real servers, fit the cost model, and say how far off it is."""
+
+
+@calibration.command("measure")
+@click.argument("versions", nargs=-1)
+def measure_command(versions: tuple[str, ...]) -> None:
+    """Measure every dataset on each release. Takes about seven minutes a release."""
+    for version in versions or measure.SERVERS:
+        measure.measure(version)
+
+
+@calibration.command("replay")
+def replay_command() -> None:
+    """Run the informer and etcd client experiments. Needs about 12 GB of memory."""
+    replay.replay()
+
+
+@calibration.command("fit")
+def fit_command() -> None:
+    """Fit the model's constants to the measurements."""
+    fit.fit()
+
+
+@calibration.command("report")
+def report_command() -> None:
+    """Print the tables of docs/calibration.md, and redraw its plot."""
+    report.plot()
+    print(report.error_table(), replay.informer_table(), replay.etcd_client_table(), sep="\n\n")
+
+
+calibration()

@@ -1,0 +1,78 @@
+"""One measured request, the file that keeps them, and what the model says of each."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kubeheft._facts import Encoding
+from kubeheft._server import Cluster, Collection, Query, Server, key_of, parse_url
+from kubeheft._server.presets import preset
+from kubeheft._server.versions import Feature, parse_etcd_version, parse_kube_versions
+from lab.load import NAMESPACES, NODES
+
+DATA = Path(__file__).parent / "data"
+Row = TypeVar("Row", bound=Struct)
+
+
+class LabServer(Server, frozen=True):
+    """Measurements turn cache snapshots off, which leaves new releases a way to be made to read etcd."""
+
+    def has(self, feature: Feature) -> bool:
+        return feature != "cache_snapshots" and super().has(feature)
+
+
+class Sample(Struct, frozen=True, kw_only=True):
+    server: str
+    etcd: str
+    dataset: str
+    count: int
+    json_bytes: int
+    stored_bytes: int
+    resting_bytes: int  # the live heap with the objects loaded
+    idle_bytes: int  # and before
+    url: str
+    encoding: Encoding = "json"
+    metadata_only: bool = False
+    paged: bool = False
+    clients: int = 1
+    allocated_bytes: int = 0  # one client
+    held_bytes: int = 0  # one client, while it stalls; 0 where the response is too small to stall on
+    peak_bytes: int = 0  # several clients
+
+    @property
+    def query(self) -> Query:
+        return replace(parse_url(self.url, self.encoding, self.metadata_only), paged=self.paged)
+
+    @property
+    def model_server(self) -> Server:
+        [server] = parse_kube_versions(self.server)
+        return LabServer(server.minor, server.patch, parse_etcd_version(self.etcd))
+
+    @property
+    def cluster(self) -> Cluster:
+        assert self.query.resource
+        collections = {key_of(self.query.resource): Collection(self.count, self.json_bytes, self.stored_bytes)}
+        return replace(preset("small"), nodes=NODES, namespaces=NAMESPACES, collections=collections)
+
+
+def write_rows(name: str, rows: Iterable[Struct]) -> None:
+    rows = list(rows)
+    DATA.mkdir(exist_ok=True)
+    with (DATA / f"{name}.csv").open("w", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(rows[0].__struct_fields__)
+        writer.writerows(map(msgspec.structs.astuple, rows))
+
+
+def read_rows(name: str, kind: type[Row]) -> list[Row]:
+    with (DATA / f"{name}.csv").open(newline="") as file:
+        return [msgspec.convert(row, kind, strict=False) for row in csv.DictReader(file)]
+
+
+def read_samples() -> list[Sample]:
+    return [sample for path in sorted(DATA.glob("requests-*.csv")) for sample in read_rows(path.stem, Sample)]
