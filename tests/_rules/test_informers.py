@@ -39,7 +39,7 @@ def test_each_module_is_reported_once_on_its_dearest_informer(make, check):
         ("secrets", {"hidden": True}, "KH303 warning"),
         ("secrets", {"hidden": True, "scope": "namespace"}, ""),
         ("roles", {"hidden": True}, ""),
-        ("events", {}, "KH105 note"),
+        ("events", {"watch_list": OFF}, "KH105 note"),
         ("nodes", {"relist_period": Option(("10",))}, "KH305 warning"),
         ("nodes", {"relist_period": Option(("0",))}, ""),
     ],

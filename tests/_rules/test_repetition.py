@@ -15,6 +15,8 @@ RESUMED = Option((HOLE,), unset=True)
         ("nodes", "cluster", "timer", {"period": 1}, "KH202 error"),
         ("pods", "namespace", "timer", {"period": 1}, "KH202 warning"),
         ("pods", "namespace", "timer", {"period": 60}, "KH202 note"),
+        ("services", "cluster", "timer", {}, "KH202 note"),
+        ("services", "cluster", "event", {}, "KH202 warning"),
         ("roles", "namespace", "reconcile", {}, "KH202 note"),
         ("pods", "namespace", "wait", {"period": 1}, "KH101 note"),
         ("pods", "namespace", "request", {}, "KH101 note"),
@@ -23,6 +25,10 @@ RESUMED = Option((HOLE,), unset=True)
 )
 def test_a_repeated_list(make, verdict, resource, scope, kind, fields, expected):
     assert verdict(make.request(resource, scope=scope, repeats=(make.repeat(kind, **fields),))) == expected
+
+
+def test_polling_a_paged_list_is_no_error(make, verdict):
+    assert verdict(make.request(limit="500", paged=True, repeats=(make.repeat("timer", period=5),))) == "KH202 warning"
 
 
 def test_a_distant_loop_adds_no_weight(make, verdict):

@@ -54,8 +54,8 @@ version, is multiplied by the replicas of the component, and is the largest of:
 | the whole collection | an informer that is too wide or doubled (KH302 to KH304), and a watch that replays it |
 | bytes read or returned, times the repeats | the rules about repetition, and KH105, KH106 and KH109 |
 
-- Repeats are counted over a minute where the period is known. Otherwise a loop is taken to have {ITEMS} items, and a
-  handler to run {RUNS_A_MINUTE} times.
+- Repeats are counted over a minute where the period is known. Otherwise a loop is taken to have {ITEMS} items, a
+  handler to run {RUNS_A_MINUTE} times and a timer once. Repeats alone never make a paged list an error.
 - A loop or handler more than {LONGEST_SURE_CHAIN} calls away is shown but adds no weight, as so long a chain usually
   hides a condition.
 - A resource that the code does not show is priced as a typical custom resource, and an unknown namespace as one

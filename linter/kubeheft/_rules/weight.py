@@ -54,7 +54,10 @@ class Weighed(Struct, frozen=True):
 
     def severity(self, times: float = 0) -> Severity:
         """With `times`, the traffic of that many sendings counts too."""
-        return self.thresholds.severity(max(self.weight, self.replicas * self.traffic * times))
+        repeated = self.thresholds.severity(self.replicas * self.traffic * times)
+        if repeated == "error" and self.cost.pages > 1:
+            repeated = "warning"  # a steady load, but not one that can exhaust memory
+        return highest(self.thresholds.severity(self.weight), repeated)
 
     def on(self, versions: Iterable[str]) -> "Weighed":
         pairs = zip(self.estimate.costs, self.estimate.queries, strict=True)
@@ -78,9 +81,15 @@ def is_sure(repeat: Repeat) -> bool:
 def times(repeats: Iterable[Repeat]) -> float:
     """How often a call is taken to be sent: in one run of its loop, or in a minute. 0 if it is not repeated."""
     counted = [repeat for repeat in repeats if is_sure(repeat)]
-    rates = [60 / each.period if each.period else RUNS_A_MINUTE for each in counted if each.kind != "item"]
+    rates = [_rate(repeat) for repeat in counted if repeat.kind != "item"]
     items = ITEMS if len(rates) < len(counted) else 1
     return items * max(rates, default=1) if counted else 0
+
+
+def _rate(repeat: Repeat) -> float:
+    if repeat.period:
+        return 60 / repeat.period
+    return 1 if repeat.kind == "timer" else RUNS_A_MINUTE  # a period that is a setting is seldom short
 
 
 def highest(*severities: Severity) -> Severity:

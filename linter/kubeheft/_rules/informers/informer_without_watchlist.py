@@ -7,6 +7,7 @@ from kubeheft._facts import Informer, WatchListSetting
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed
@@ -25,7 +26,8 @@ def check(program: Program) -> Iterator[Finding]:
     versions = program.target.versions_with("watch_list")
     modules: dict[str, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
     for informer in program.all(Informer) if versions else ():
-        if (setting := informer.watch_list) and not setting.enabled:
+        # A list of Events is paged already, and streaming it from etcd would hold more.
+        if (setting := informer.watch_list) and not setting.enabled and not is_events(informer):
             modules[setting.module].append((informer, setting, program.weigh(informer).on(versions)))
     for informers in modules.values():
         informers.sort(key=lambda each: (-each[2].weight, each[0].place))
@@ -41,8 +43,8 @@ def _finding(program: Program, informer: Informer, setting: WatchListSetting, we
         state = f"may be off (the {library} version is not known)"
     else:
         state = f"is off in {library} {setting.library_version}" if setting.library_version else "is off"
-    size = format_bytes(weighed.cost.returned_bytes)
-    message = f"{switch} {state}, so this informer on {collection(informer)} syncs with one list ({size})"
+    size, lists = format_bytes(weighed.cost.returned_bytes), "one list" if weighed.cost.pages == 1 else "a paged list"
+    message = f"{switch} {state}, so this informer on {collection(informer)} syncs with {lists} ({size})"
     streamed = program.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
     advice = (
         f"{step}. The sync is then streamed {on(weighed)}: {format_bytes(streamed.cost.held_bytes)} held in place of"
