@@ -22,15 +22,16 @@ def collect(cluster: Cluster) -> Heap:
     return Heap(int(values["HeapAlloc"]), int(values["TotalAlloc"]))
 
 
-def settle(cluster: Cluster) -> None:
-    """Wait for the server's own informers to catch up with what was written."""
+def settle(cluster: Cluster) -> int:
+    """Wait for the server's own informers to catch up with what was written. Gives what one `collect` allocates."""
 
-    def quiet() -> bool:
+    def allocated_over(seconds: float) -> int:
         before = collect(cluster).allocated
-        time.sleep(1)
-        return collect(cluster).allocated - before < 3_000_000
+        time.sleep(seconds)
+        return collect(cluster).allocated - before
 
-    wait_until(quiet, "the server to fall idle")
+    wait_until(lambda: allocated_over(1) < 7_000_000, "the server to fall idle")
+    return min(allocated_over(0) for _ in range(2))
 
 
 def peak_during(cluster: Cluster, action: Callable[[], object]) -> tuple[int, int]:

@@ -23,23 +23,30 @@ Stages = dict[Shape, dict[Stage, list[float]]]
 
 
 def fit() -> None:
-    samples = [sample for sample in read_samples() if sample.dataset in FITTED]
-    observed = [each for sample in samples for each in _observations(sample)]
-    stages = _solve([each for each in observed if each[0][0].stage != "to_metadata"], {})
-    # The size of metadata is a guess, so it gets a stage of its own and no say in the others.
-    stages = _solve([each for each in observed if each[0][0].stage == "to_metadata"], stages)
-    constants = {
-        "error": ERROR_RANGE,
-        "idle_heap_bytes": round(median(s.idle_bytes for s in samples)),
-        "stages": stages,
-    }
-    text = json.dumps(constants, indent=1)
+    idle = round(median(sample.idle_bytes for sample in read_samples()))
+    text = json.dumps({"error": ERROR_RANGE, "idle_heap_bytes": idle, "stages": fitted_stages()}, indent=1)
     Path(CONSTANTS_FILE).write_text(text.replace("\n    ", " ").replace("\n   ]", " ]") + "\n")
 
 
+def fitted_stages() -> Stages:
+    whole: list[Observation] = []
+    metadata: list[Observation] = []
+    for sample in read_samples():
+        if sample.dataset in FITTED and sample.clients == 1:
+            (metadata if sample.metadata_only else whole).extend(_observations(sample))
+    # The size of metadata is a guess, so it gets a stage of its own and no say in the others.
+    return _solve(metadata, _solve(whole, {}))
+
+
+def _possible_terms(shape: Shape, stage: Stage) -> list[bool]:
+    """Stored and JSON sizes rise together, so the data alone cannot always say which one a stage depends on."""
+    writes_json = stage.startswith("json")
+    # A built-in kind with more JSON for each stored byte has more fields to decode and copy.
+    structure = shape == "typed" and not stage.startswith("protobuf")
+    return [stage != "in_flight", shape == "typed", not writes_json, writes_json or structure]
+
+
 def _observations(sample: Sample) -> list[Observation]:
-    if sample.clients > 1:
-        return []
     work = work_of(sample.query, sample.model_server, sample.cluster, EVEN)
     cached = at_rest(sample.query.resource, sample.cluster.collection(sample.query.resource))
     found: list[Observation] = [(work.allocated, sample.allocated_bytes)]
@@ -62,7 +69,7 @@ def _solve(observed: list[Observation], known: Stages) -> Stages:
                 terms[row, unknown.index((load.shape, load.stage))] += load.terms
             else:
                 rest[row] -= numpy.dot(known[load.shape][load.stage], load.terms)
-    terms[:, [shape != "typed" for shape, _ in unknown], 1] = 0  # the other shapes have one struct size each
+    terms *= [_possible_terms(*key) for key in unknown]
     matrix = terms.reshape(len(observed), -1) * weights[:, None]
     scale = numpy.linalg.norm(matrix, axis=0).clip(min=1e-9)
     solution, _ = nnls(matrix / scale, rest * weights, maxiter=10_000)

@@ -40,7 +40,7 @@ def measure_dataset(version: str, name: str) -> list[Sample]:
     with running(version, flags=["--feature-gates=ListFromCacheSnapshot=false"] if snapshots else []) as cluster:
         idle = heap.collect(cluster).live
         loaded = load(cluster, dataset.plural, dataset.body, dataset.count)
-        heap.settle(cluster)
+        overhead = heap.settle(cluster)
         base = Sample(
             server=version,
             etcd=cluster.etcd_version,
@@ -53,7 +53,8 @@ def measure_dataset(version: str, name: str) -> list[Sample]:
             url=loaded.path,
         )
         return [
-            (_alone if sample.clients == 1 else _together)(cluster, sample) for sample in _plan(cluster, loaded, base)
+            _alone(cluster, sample, overhead) if sample.clients == 1 else _together(cluster, sample)
+            for sample in _plan(cluster, loaded, base)
         ]
 
 
@@ -75,7 +76,7 @@ def _plan(cluster: Cluster, loaded: Loaded, base: Sample) -> Iterator[Sample]:
     yield from (replace(base, url=url, clients=CLIENTS) for url in urls[:2] if base.dataset in _CROWDED)
 
 
-def _alone(cluster: Cluster, sample: Sample) -> Sample:
+def _alone(cluster: Cluster, sample: Sample, overhead: int) -> Sample:
     before = heap.collect(cluster)
     with closing(_connect(cluster)) as connection:
         response = _send(connection, cluster, sample, sample.url)
@@ -83,9 +84,10 @@ def _alone(cluster: Cluster, sample: Sample) -> Sample:
         if not sample.paged and "limit=" not in sample.url and "Selector" not in sample.url:
             time.sleep(0.5)  # for the server to fill the socket
             held = heap.collect(cluster).live - before.live
+            overhead *= 2
         size = _read(connection, cluster, sample, response)
-    allocated = heap.collect(cluster).allocated - before.allocated
-    return replace(sample, allocated_bytes=allocated, held_bytes=max(held, 0) if size > STALLS_ABOVE else 0)
+    allocated = heap.collect(cluster).allocated - before.allocated - overhead
+    return replace(sample, allocated_bytes=max(allocated, 0), held_bytes=max(held, 0) if size > STALLS_ABOVE else 0)
 
 
 def _together(cluster: Cluster, sample: Sample) -> Sample:

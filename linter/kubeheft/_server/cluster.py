@@ -1,6 +1,7 @@
 """How many objects of each kind a cluster holds, and how large they are."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -32,6 +33,9 @@ class Cluster(Struct, frozen=True, kw_only=True):
     other_custom: Collection  # also stands for a resource that the code does not show
     kube_version: str | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # a mapping has no hash
+
     def collection(self, resource: Resource | None) -> Collection:
         if resource is None:
             return self.other_custom
@@ -44,6 +48,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
         return next(namesakes, self.other_custom) if resource.group is None else self.other_custom
 
 
+@cache
 def key_of(resource: Resource) -> str:
     """The name of a resource in a profile: `pods`, `deployments.apps`."""
     plural, group = resource.plural, resource.group
@@ -59,6 +64,7 @@ def resource_of(key: str) -> Resource:
     return Resource(plural, group or None)
 
 
+@cache
 def shape_of(resource: Resource | None) -> Shape:
     if resource is None or not find_resource(resource.plural, resource.group):
         return "custom"

@@ -1,8 +1,10 @@
 """The price of one query on one server."""
 
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.memory import constants, heap_bytes
@@ -10,10 +12,11 @@ from kubeheft._server.query import Query
 from kubeheft._server.reach import DENSE, EVEN, SPARSE
 from kubeheft._server.rejections import rejection
 from kubeheft._server.routes import asked_limit
-from kubeheft._server.versions import Server
+from kubeheft._server.versions import Feature, Server, features_of
 from kubeheft._server.work import Work, work_of
 
 _REQUEST_OVERHEAD = 30_000  # authentication, filters and logging, whatever the response
+_ALIKE: dict[frozenset[Feature], Server] = {}  # the first server seen with each set of features
 
 
 class Range(Struct, frozen=True):
@@ -44,6 +47,13 @@ class Cost(Struct, frozen=True):
 def price(query: Query, server: Server, cluster: Cluster) -> Cost:
     if reason := rejection(query, server, cluster):
         return Cost(server.version, "rejected", reason=reason)
+    # Most of a run's queries are alike, and so are most releases.
+    stand_in = _ALIKE.setdefault(features_of(server), server)
+    return replace(_accepted(query, stand_in, cluster), kube_version=server.version)
+
+
+@lru_cache(maxsize=10_000)
+def _accepted(query: Query, server: Server, cluster: Cluster) -> Cost:
     work = work_of(query, server, cluster, EVEN)
     sparse, dense = work, work
     if query.namespace or query.field_selector or query.label_selector or query.metadata_only:

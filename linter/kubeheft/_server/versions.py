@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -68,6 +69,12 @@ _BOUNDARIES: dict[Feature, Callable[[Server], bool]] = {
     "etcd_reports_progress": lambda s: not _etcd_before(s, 31, 13),
     "etcd_starves_watches": lambda s: _etcd_before(s, 28, 10),
 }
+
+
+@cache
+def features_of(server: Server) -> frozenset[Feature]:
+    return frozenset(filter(server.has, _BOUNDARIES))
+
 
 _VERSION = r"v?(\d{1,3})\.(\d{1,3})(?:\.(?:(\d{1,3})|[x*]))?"
 _VENDOR_SUFFIX = r"(?:[-+][\w.+-]*)?"
