@@ -60,7 +60,7 @@ def check(
     use_baseline: bool = True,
 ) -> Outcome:
     """`unsaved` gives the text of files that is not what the disk holds, such as standard input."""
-    run = survey(paths, flags, unsaved, progress)
+    run = survey(paths, flags, unsaved, progress, gets="mistakes")
     named = {run.resolver.for_file(path).baseline for path in run.files} if use_baseline else set()
     baselines = {path: read_baseline(path) for path in sorted(filter(None, named))}
     raised = _raise(run)

@@ -50,7 +50,7 @@ class Inventory(Struct, frozen=True):
 
 
 def take_inventory(paths: Sequence[Path], flags: Flags, *, progress: Progress | None = None) -> Inventory:
-    run = survey(paths, flags, None, progress)
+    run = survey(paths, flags, None, progress, gets="listed")
     items = [
         Item(fact, estimate(fact, run.resolver.for_file(fact.place.path).target))
         for fact in run.facts

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from kubeheft._analysis import Skipped, analyse
-from kubeheft._facts import Fact
+from kubeheft._facts import Fact, Gets
 from kubeheft._project.manifests import daemon_sets
 from kubeheft._run.discovery import Discovery, discover, locate
 from kubeheft._run.settings import Flags, Resolver
@@ -38,7 +38,7 @@ class Survey(Struct, frozen=True):
 
 
 def survey(
-    paths: Sequence[Path], flags: Flags, unsaved: Mapping[Path, bytes] | None, progress: Progress | None
+    paths: Sequence[Path], flags: Flags, unsaved: Mapping[Path, bytes] | None, progress: Progress | None, gets: Gets
 ) -> Survey:
     texts = {str(locate(path)): data for path, data in (unsaved or {}).items()}
     resolver = Resolver(flags)
@@ -49,7 +49,7 @@ def survey(
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,
-        wants_gets=any(_GET_RULE in resolver.for_file(file).codes for file in found.files),
+        gets="followed" if any(_GET_RULE in resolver.for_file(file).codes for file in found.files) else gets,
     )
     failed = {skipped.path for skipped in analysis.skipped}
     files = tuple(file for file in found.files if file not in failed)
