@@ -7,6 +7,8 @@ from msgspec import Struct
 Language = Literal["go", "python"]
 Scope = Literal["cluster", "namespace", "unknown"]
 Encoding = Literal["json", "protobuf"]
+# Reads of one object are many and cheap, so a run says how much it needs to know of them.
+Gets = Literal["mistakes", "listed", "followed"]
 
 # Stands in a string for a part that is only known at run time: "spec.nodeName={?}".
 HOLE = "{?}"

@@ -12,7 +12,18 @@ _CALLS = (
         b"_webhook_configuration",
         b"_signing_request",
     ),
-    *(b"label_selector", b"field_selector", b"/api/v1", b"/apis/", b"k8s", b"kube", b"Kube"),
+    *(
+        b"label_selector",
+        b"field_selector",
+        b"/pods",
+        b"/configmaps",
+        b"/namespaces/",
+        b"call_api",
+        b"/apis/",
+        b"k8s",
+        b"kube",
+        b"Kube",
+    ),
 )
 _GO = (b"k8s.io/client-go", b"controller-runtime", b"etcd", b"ListOptions", b"GetOptions", b"Informer")
 

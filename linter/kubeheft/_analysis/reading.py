@@ -9,6 +9,7 @@ from kubeheft._analysis.result import Analysis, Skipped
 from kubeheft._analysis.units import Unit
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import support_for
+from kubeheft._facts import Gets
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Names
 from kubeheft._flow.program import Program
@@ -22,7 +23,7 @@ _RECURSION_LIMIT = 8000
 
 
 class UnitReader:
-    def __init__(self, unit: Unit, unsaved: Mapping[str, bytes], cache: bool, wants_gets: bool) -> None:
+    def __init__(self, unit: Unit, unsaved: Mapping[str, bytes], cache: bool, gets: Gets) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._problems: dict[str, str] = {}
         self._support = support_for(unit.language)
@@ -31,7 +32,7 @@ class UnitReader:
         self._program = Program(self._sources(unit, unsaved), self.lowerer)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
-        self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, wants_gets)
+        self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, gets)
 
     def _sources(self, unit: Unit, unsaved: Mapping[str, bytes]) -> Iterator[Source]:
         for path in unit.files:
@@ -55,6 +56,8 @@ class UnitReader:
             )
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))
+        except Exception as error:  # the other files are still checked
+            return Analysis((), (Skipped(path, f"a bug in kubeheft, please report it: {error!r}"),))
         if (facts or self._may_matter(file.source.data)) and file.module and file.problem:
             return Analysis((), (Skipped(path, file.problem),))
         return Analysis(facts)

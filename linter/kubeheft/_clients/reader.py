@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kubeheft._facts import Fact, Place, Via
+from kubeheft._facts import Fact, Gets, Place, Via
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
@@ -15,11 +15,11 @@ T = TypeVar("T")
 
 
 class Reader:
-    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], wants_gets: bool) -> None:
+    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], gets: Gets) -> None:
         self.flow = flow
         self.root = root
         self.go_mods = go_mods
-        self.wants_gets = wants_gets  # whether anyone will ask how often a plain get repeats
+        self.gets = gets
         self._surveys: dict[object, Any] = {}
 
     def once(self, survey: Callable[..., T], *arguments: object) -> T:
@@ -41,15 +41,20 @@ class Reader:
 Client = Callable[[Reader, File], Iterable[Fact]]
 
 
-def calls_in(file: File, names: Collection[str]) -> list[Ref]:
-    """The calls of functions or methods with these names, in source order."""
-    offsets = sorted(offset for name in names for offset in file.places(name, _is_called))
-    found = [Ref(call, scope) for scope in file.scopes_at(offsets) for call in scope.index.calls if call.name in names]
-    return sorted(found, key=lambda call: call.node.end)
+def calls_in(file: File, names: Collection[str], arguments: int = 0) -> list[Ref]:
+    """The calls of functions or methods with these names and at least so many arguments, in source order."""
+    around = _has_several_arguments if arguments > 1 else _is_called
+    offsets = sorted(offset for name in names for offset in file.places(name, around))
+    calls = (Ref(call, scope) for scope in file.scopes_at(offsets) for call in scope.index.calls if call.name in names)
+    return sorted((call for call in calls if len(call.items) >= arguments), key=lambda call: call.node.end)
 
 
 def _is_called(before: bytes, after: bytes) -> bool:
-    return after.lstrip(b" \t)").startswith((b"(", b"[", b"\\")) and not before.endswith((b"func ", b"def "))
+    return after.lstrip(b" \t)").startswith((b"(", b"[", b"\\")) and not before.endswith((b"func ", b"def ", b") "))
+
+
+def _has_several_arguments(before: bytes, after: bytes) -> bool:
+    return _is_called(before, after) and (b"," in after or after.count(b"(") > after.count(b")"))
 
 
 def in_file(file: File, facts: Iterable[Fact]) -> list[Fact]:

@@ -25,12 +25,26 @@ from kubeheft._flow.values import (
     is_empty,
     opaque,
 )
-from kubeheft._syntax.tree import Attribute, Call, Emit, Entry, Expr, Node, Operation, Parameter, Return, is_operation
+from kubeheft._syntax.tree import (
+    Attribute,
+    Call,
+    Composite,
+    Constant,
+    Emit,
+    Entry,
+    Expr,
+    Node,
+    Operation,
+    Parameter,
+    Return,
+    is_operation,
+)
 
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
-MAX_FRAMES = 6
+MAX_FRAMES = 5
+_MAX_IMPLEMENTATIONS = 3  # more is a plug-in point, and anything may come back
 
 
 class Calls:
@@ -92,8 +106,14 @@ class Calls:
             ]
             if declared and all(declared):
                 return [value for values in declared for value in values]
+        targets = self.targets(call)
+        if (
+            mode.after_hop is not mode
+            and sum(isinstance(target, Callable) for target in targets) > _MAX_IMPLEMENTATIONS
+        ):
+            return list(opaque(call, path))
         found: list[Value] = []
-        for target in (targets := self.targets(call)):
+        for target in targets:
             if isinstance(target, Callable):
                 found += self.returned(target.scope, self.enter(target, call), path, mode)
             elif isinstance(target, Type) and call.scope.is_go and call.items and mode is not Mode.TYPES:
@@ -134,8 +154,7 @@ class Calls:
                     found += self._flow.variables.read(at.to(statement), named, rest, mode)
         if scope.index.all(Return):
             # What Go returns beside an error is not used.
-            failures = [v for v in found if len(results) > 1 and self._flow.is_given_up(v)]
-            return tuple(v for v in found if v not in failures) or tuple(found)
+            return tuple(v for v in found if len(results) < 2 or not _is_given_up(v)) or tuple(found)
         return self._declared_result(scope, path) or opaque(at, path)
 
     def parameter(self, ref: Ref, path: Path, mode: Mode) -> Values:
@@ -144,29 +163,34 @@ class Calls:
     def _parameter(self, ref: Ref, path: Path, mode: Mode) -> Values:
         parameter, scope = ref.node, ref.scope
         assert isinstance(parameter, Parameter)
-        annotation = Ref(parameter.type, scope.outer or scope) if parameter.type else None
-        if parameter is scope.receiver and not (ref.frame and ref.frame.invocation.receiver):
-            if mode is not Mode.OBJECTS or not (callers := [c for c in self._flow.uses.callers(scope) if c.receiver]):
-                kind = Type if scope.decorated("classmethod") else Instance
-                own = [kind(owner.definition, owner, False) for owner in self._flow.types.type_of_method(scope)]
-                return self._flow.members.select(own, path, mode)
-            callers = [caller for caller in callers if not self._is_unused_delegate(caller)] or callers
-            return tuple(value for caller in callers for value in self._passed(ref, caller, path, mode))
-        if ref.frame:
+        if ref.frame and (parameter is not scope.receiver or ref.frame.invocation.receiver):
             return self._passed(ref, ref.frame.invocation, path, mode)
-        declared = self._flow.types.declared(annotation, ()) if annotation else ()
+        if parameter is scope.receiver:
+            return self._any_receiver(ref, path, mode)
+        declared = self._flow.types.declared(Ref(parameter.type, scope.outer or scope), ()) if parameter.type else ()
         own_types = [v for v in declared if isinstance(v, Instance) and self._flow.types.is_concrete(v.scope)]
-        if own_types and mode is not Mode.OBJECTS:
+        if own_types and not (mode.tells_objects_apart and mode.after_hop):
             return self._flow.members.select(own_types, path, mode)
-        callers = list(self._flow.uses.callers(scope))
-        found = [value for caller in callers for value in self._passed(ref, caller, path, mode)]
+        root = next((value.name for value in declared if isinstance(value, Opaque)), "?")
+        if not mode.after_hop:
+            return opaque(ref, path, root)
+        callers = self._flow.uses.callers(scope)
+        found = [value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop)]
         if not callers or self._flow.uses.is_handed_out(scope):
             if own_types:
                 return (*found, *self._flow.members.select(own_types, path, mode))
-            root = next((value.name for value in declared if isinstance(value, Opaque)), "?")
             found.append(Input(ref, root + dotted(path), bool(path), path))
             found += self._flow.evaluate(Ref(parameter.default, scope), path, mode) if parameter.default else ()
         return tuple(found)
+
+    def _any_receiver(self, ref: Ref, path: Path, mode: Mode) -> Values:
+        if mode.tells_objects_apart and mode.after_hop:
+            callers = [caller for caller in self._flow.uses.callers(ref.scope) if caller.receiver]
+            if callers := [caller for caller in callers if not self._is_unused_delegate(caller)] or callers:
+                return tuple(value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop))
+        kind = Type if ref.scope.decorated("classmethod") else Instance
+        own = [kind(owner.definition, owner, False) for owner in self._flow.types.type_of_method(ref.scope)]
+        return self._flow.members.select(own, path, mode)
 
     def _is_unused_delegate(self, caller: Invocation) -> bool:
         scope = caller.site.scope
@@ -257,3 +281,11 @@ def _listed(scope: Scope, bound: bool) -> list[Parameter]:
 def _operand(node: Node) -> Expr:
     assert isinstance(node, Operation)
     return node.operands[0]
+
+
+def _is_given_up(value: Value) -> bool:
+    """Whether it is the nil or empty result of a Go `return` that reports an error."""
+    results = value.at.parent if is_empty(value) else None
+    if not isinstance(results, Composite) or not isinstance(value.at.to(results).parent, Return):
+        return False
+    return not isinstance(results.items[-1], Constant)

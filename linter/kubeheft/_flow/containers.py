@@ -66,7 +66,7 @@ class Containers:
             else:
                 keys = [
                     v.value if isinstance(v, Known) else None
-                    for v in self._flow.evaluate(ref.to(entry.key), (), Mode.VALUES)
+                    for v in self._flow.evaluate(ref.to(entry.key), (), mode.for_parts)
                 ]
                 if step in keys or None in keys:
                     found += self._flow.evaluate(ref.to(entry.value), rest, mode)

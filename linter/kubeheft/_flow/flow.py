@@ -11,7 +11,7 @@ from kubeheft._flow.containers import Containers
 from kubeheft._flow.members import Members
 from kubeheft._flow.memo import Memo
 from kubeheft._flow.names import Meaning, Names, Own, Variable
-from kubeheft._flow.operations import operate
+from kubeheft._flow.operations import operate, spellings
 from kubeheft._flow.program import Program
 from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.standard import CONSTANTS, library_name
@@ -47,7 +47,6 @@ from kubeheft._syntax.tree import (
     Index,
     Name,
     Operation,
-    Return,
     walk,
 )
 
@@ -72,6 +71,14 @@ class Flow:
     def values(self, ref: Ref, *path: Step) -> Values:
         """What the expression, or the part of it at `path`, may hold."""
         return self.evaluate(ref, path, Mode.VALUES) or opaque(ref, path)
+
+    def spellings(self, ref: Ref) -> list[str]:
+        """The expression as text, with a hole for whatever is not decided nearby."""
+        return spellings(self.evaluate(ref, (), Mode.NEARBY))
+
+    def origins(self, ref: Ref, *path: Step) -> Values:
+        """As `values`, from however far away."""
+        return self.evaluate(ref, path, Mode.ORIGINS) or opaque(ref, path)
 
     def kinds(self, ref: Ref, *path: Step) -> list[str]:
         """The library types that it may have, or the chains of library calls that may give it."""
@@ -129,11 +136,7 @@ class Flow:
         base = ref.to(node.base)
         if not path and (generic := [v for v in self.evaluate(base, (), Mode.TYPES) if isinstance(v, Callable | Type)]):
             return generic
-        keys = (
-            self.evaluate(ref.to(node.key), (), Mode.VALUES)
-            if mode is not Mode.TYPES or type(node.key) is Constant
-            else ()
-        )
+        keys = self.evaluate(ref.to(node.key), (), mode.for_parts) if _may_be_keyed(ref, node, mode) else ()
         texts = [
             key.value for key in keys if isinstance(key, Known) and isinstance(key.value, str) and HOLE not in key.value
         ]
@@ -187,14 +190,6 @@ class Flow:
         packages = [meaning for meaning in self._qualified(ref.to(node.base)) if isinstance(meaning, Own)]
         return tuple(m for package in packages for m in self.names.member(package.location, node.name, ref.scope.is_go))
 
-    def is_given_up(self, value: Value) -> bool:
-        """Whether it is the nil or empty result of a Go `return` that reports an error."""
-        for node, child in value.at.ancestors():
-            if isinstance(node, Return) and isinstance(child, Composite) and child.items:
-                error = child.items[-1]
-                return isinstance(value, Known | Missing) and not isinstance(error, Constant)
-        return False
-
 
 def _bind(value: Value, name: str, receiver: Ref) -> Value:
     is_method = isinstance(value, Callable) and value.bound and not value.receiver and value.scope.node.name == name
@@ -205,3 +200,8 @@ def _may_be_assigned(before: bytes, after: bytes) -> bool:
     return (
         before.rstrip(b".").endswith(b"&") or b"=" in after.replace(b"==", b"").replace(b"!=", b"") or after[:1] == b"."
     )
+
+
+def _may_be_keyed(ref: Ref, node: Index, mode: Mode) -> bool:
+    """Whether the key is worth knowing. Tables with fixed keys are a Python habit."""
+    return isinstance(node.key, Constant) or (mode is not Mode.TYPES and not ref.scope.is_go)

@@ -76,6 +76,8 @@ class Members:
             found += self._python_member(value, owners, name, rest, mode)
         if found or owners:
             return tuple(found) or opaque(value.at, rest)
+        if types.is_interface(value.scope) and not types.library_bases(value.scope):
+            return ()
         suffix = "()" if isinstance(value, Instance) else ""
         inherited = [opaque(b.at, (name, *rest), b.name + suffix)[0] for b in types.library_bases(value.scope)]
         return tuple(inherited) or opaque(value.at, (name, *rest))
@@ -89,12 +91,14 @@ class Members:
         if mode is Mode.TYPES and declaration and declaration.type:
             if declared := self._flow.types.declared(Ref(declaration.type, owner), rest):
                 return declared
+        if not mode.after_hop:
+            return opaque(value.at, rest)
         is_built_here = value.exact and value.scope is owner and isinstance(value.at.node, Composite)
         found = list(opaque(Ref(declaration, owner), rest)) if declaration and declaration.value else []
         for literal in [value.at] if is_built_here else self.literals(owner):
             if given := self._given(literal, owner, name):
-                found += self._flow.evaluate(given, rest, mode)
-        stored = self._stored(owner, name, rest, mode, None)
+                found += self._flow.evaluate(given, rest, mode if is_built_here else mode.after_hop)
+        stored = self._stored(owner, name, rest, mode.after_hop, None)
         if not rest and any(isinstance(v, Opaque) and "Var" in v.at.name for v in stored):
             found = [v for v in found if not is_empty(v)]  # the default of a command-line flag
         found += stored

@@ -53,6 +53,9 @@ class Memo:
         self._needs, self._deepest = MAX_DEPTH, depth + 1
         try:
             value = compute(*key[1:])
+        except BaseException:
+            self._drafts.clear()
+            raise
         finally:
             del self._open[key]
         if self._needs >= depth:

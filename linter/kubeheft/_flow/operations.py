@@ -44,7 +44,7 @@ def operate(flow: Flow, ref: Ref, path: Path, mode: Mode) -> Iterable[Value]:
         case "%" if mode is not Mode.TYPES and not path and len(operands) == 2:
             several = operands[1].node
             fillers = [ref.to(item) for item in several.items] if isinstance(several, Composite) else operands[1:]
-            return percent_format(flow, ref, operands[0], fillers)
+            return percent_format(flow, ref, operands[0], fillers, mode)
     return opaque(ref, path)
 
 
@@ -72,9 +72,9 @@ def concatenate(at: Ref, pieces: Sequence[Sequence[str]]) -> Values:
     return tuple(Known(at, text if len(text) < _MAX_LENGTH else HOLE) for text in texts)
 
 
-def percent_format(flow: Flow, at: Ref, template: Ref, fillers: Sequence[Ref]) -> Values:
+def percent_format(flow: Flow, at: Ref, template: Ref, fillers: Sequence[Ref], mode: Mode) -> Values:
     found: list[Value] = []
-    for value in flow.evaluate(template, (), Mode.VALUES):
+    for value in flow.evaluate(template, (), mode):
         if not (isinstance(value, Known) and isinstance(value.value, str)):
             found.append(Opaque(at))
             continue
@@ -82,7 +82,12 @@ def percent_format(flow: Flow, at: Ref, template: Ref, fillers: Sequence[Ref]) -
         pieces = [[first]]
         for position, literal in enumerate(literals):
             filled = position < len(fillers) and len(fillers) == len(literals)
-            pieces += [spellings(flow.evaluate(fillers[position], (), Mode.VALUES)) if filled else [HOLE], [literal]]
+            pieces += [
+                spellings(flow.evaluate(fillers[position], (), Mode.NEARBY if at.scope.is_go else mode))
+                if filled
+                else [HOLE],
+                [literal],
+            ]
         found += concatenate(at, pieces)
     return tuple(found)
 

@@ -14,6 +14,7 @@ from kubeheft._syntax.tree import Function, Import, Module, Statement
 
 # A few searches are quicker as plain scans than by building the index of all words.
 _SCANS_BEFORE_INDEXING = 50
+_REACH = 200  # of a neighbourhood, in bytes
 
 # Looks at the text around a word (the line before it, the rest of the line) to rule a place out unparsed.
 Neighbourhood = Callable[[bytes, bytes], object]
@@ -31,6 +32,7 @@ class File:
         self.folder = os.path.dirname(source.path)
         self.problem: str | None = None  # why it reads as empty, in whole or in part
         self._lowerer = lowerer
+        self._places: dict[str, list[int]] = {}
 
     @cached_property
     def module(self) -> Module:
@@ -58,17 +60,20 @@ class File:
             self.problem = str(error)
             return []
 
-    def places(self, word: str, around: Neighbourhood | None = None) -> Iterator[int]:
-        data, needle = self.source.data, word.encode()
-        for at in self.source.occurrences(needle):
-            end = at + len(needle)
-            if not around or around(
-                data[max(at - 160, 0) : at].rpartition(b"\n")[2], data[end : end + 160].partition(b"\n")[0]
-            ):
-                yield at
+    def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
+        """Where a word stands."""
+        if word not in self._places:
+            self._places[word] = self.source.occurrences(word.encode())
+        data, offsets = self.source.data, self._places[word]
+        if not around or not offsets:
+            return offsets
+        width = len(word.encode())
+        return [
+            at for at in offsets if around(_line_before(data, at), data[at + width : at + _REACH].partition(b"\n")[0])
+        ]
 
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
-        return next(self.places(word, around), None) is not None
+        return bool(self.places(word, around))
 
     def scopes_at(self, offsets: Iterable[int]) -> Iterator[Scope]:
         """The innermost scope at each offset, and the one around it where a decorator or default could be meant."""
@@ -95,7 +100,8 @@ class Program:
         if word not in self._scanned:
             if len(self._scanned) >= _SCANS_BEFORE_INDEXING:
                 return self._by_word.get(word.encode(), [])
-            self._scanned[word] = [file for file in self.files.values() if file.mentions(word)]
+            needle = word.encode()
+            self._scanned[word] = [f for f in self.files.values() if needle in f.source.data and f.mentions(word)]
         return self._scanned[word]
 
     def scopes_with(
@@ -111,3 +117,7 @@ class Program:
             for word in file.source.words():
                 index[word].append(file)
         return index
+
+
+def _line_before(data: bytes, at: int) -> bytes:
+    return data[max(at - _REACH, 0) : at].rpartition(b"\n")[2]

@@ -125,7 +125,7 @@ def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[V
             return flow.members.select(parents, path, mode)
     if (receiver := call.receiver) and (found_in_map := _from_map(flow, call, receiver, path, mode)) is not None:
         return found_in_map
-    return None if path or mode is Mode.TYPES else _text(flow, call, name)
+    return None if path or mode is Mode.TYPES else _text(flow, call, name, mode.for_parts)
 
 
 def _run(flow: Flow, call: Ref, position: int, path: Path, mode: Mode) -> Values:
@@ -169,34 +169,34 @@ def _from_map(flow: Flow, call: Ref, receiver: Ref, path: Path, mode: Mode) -> V
     return found
 
 
-def _text(flow: Flow, call: Ref, name: str) -> Values | None:
+def _text(flow: Flow, call: Ref, name: str, mode: Mode) -> Values | None:
     items, receiver = call.items, call.receiver
     if name == "fmt.Sprintf" and items:
-        return percent_format(flow, call, items[0], items[1:])
+        return percent_format(flow, call, items[0], items[1:], mode)
     if name == "strings.Join" and len(items) == 2:
-        return _join(flow, call, items[1], items[0])
+        return _join(flow, call, items[1], items[0], mode)
     if name in ("os.path.join", "posixpath.join", "path.Join", "urllib.parse.urljoin") and items:
-        pieces = [piece for item in items for piece in (["/"], spellings(flow.evaluate(item, (), Mode.VALUES)))]
+        pieces = [piece for item in items for piece in (["/"], spellings(flow.evaluate(item, (), mode)))]
         return concatenate(call, pieces[1:])
     if not receiver or call.name not in ("format", "join", "lower", "strip", "rstrip", "lstrip"):
         return None
-    subjects = flow.evaluate(receiver, (), Mode.VALUES)
+    subjects = flow.evaluate(receiver, (), mode)
     texts = [value.value for value in subjects if isinstance(value, Known) and isinstance(value.value, str)]
     if not texts:
         return None
     if call.name == "join":
-        return _join(flow, call, receiver, items[0]) if items else None
+        return _join(flow, call, receiver, items[0], mode) if items else None
     if call.name == "format":
         return tuple(value for text in texts for value in _brace_format(flow, call, text))
     changed = [Known(call, text.lower() if call.name == "lower" else text) for text in texts]
     return (*changed, *(opaque(call) if len(texts) < len(subjects) else ()))
 
 
-def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref) -> Values:
+def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref, mode: Mode) -> Values:
     if not isinstance(joined.node, Composite) or not joined.node.items:
         return opaque(call)
-    between = spellings(flow.evaluate(separator, (), Mode.VALUES))
-    parts = [spellings(flow.evaluate(joined.to(item), (), Mode.VALUES)) for item in joined.node.items]
+    between = spellings(flow.evaluate(separator, (), mode))
+    parts = [spellings(flow.evaluate(joined.to(item), (), mode)) for item in joined.node.items]
     return concatenate(call, [piece for part in parts for piece in (between, part)][1:])
 
 

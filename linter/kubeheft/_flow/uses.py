@@ -62,8 +62,8 @@ class Uses:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
 
-    def follow(self, ref: Ref, path: Path = ()) -> Trail:
-        return self._flow.memo.ask(("follow", (Use(ref, path),)), self._follow, Trail())
+    def follow(self, ref: Ref, path: Path = (), steps: int = _MAX_STEPS) -> Trail:
+        return self._flow.memo.ask(("follow", (Use(ref, path),), steps), self._follow, Trail())
 
     def of_function(self, scope: Scope) -> Trail:
         return self._flow.memo.ask(("function", scope), self._of_function, Trail())
@@ -113,7 +113,7 @@ class Uses:
         explicit_self = direct and not ref.scope.is_go and ref.name == "__init__" and not isinstance(direct.node, Call)
         return Invocation((*use.applied, last), None if explicit_self else direct, not explicit_self)
 
-    def _follow(self, starts: tuple[Use, ...]) -> Trail:
+    def _follow(self, starts: tuple[Use, ...], steps: int = _MAX_STEPS) -> Trail:
         queue, seen = deque(starts), set(starts)
         ends: list[Use] = []
         complete = True
@@ -123,7 +123,7 @@ class Uses:
                 for onward in self._step(use):
                     if onward is use:
                         ends.append(use)
-                    elif len(seen) > _MAX_STEPS or len(onward.path) > _MAX_PATH or len(onward.applied) > _MAX_PATH:
+                    elif len(seen) > steps or len(onward.path) > _MAX_PATH or len(onward.applied) > _MAX_PATH:
                         complete = False
                     elif onward not in seen:
                         seen.add(onward)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -17,16 +18,35 @@ class Any(Enum):
     EACH = "each"  # what iterating gives: the same, but for the keys of a Python dict
     KEY = "key"
 
+    __hash__ = object.__hash__  # these are in the keys of the memo, and Enum hashes slowly
+
 
 # Steps into a value: a field, attribute or key by name, a position in a tuple, or any element.
 Step = str | int | Any
 Path = tuple[Step, ...]
 
 
-class Mode(Enum):
-    TYPES = "types"  # stops at declared types: quick, and enough to tell which function a call means
-    VALUES = "values"  # follows callers; the instances of one class are not told apart
-    OBJECTS = "objects"  # also follows each receiver back to where it was built
+class Mode:
+    """How far to look. A hop is a step from a parameter to all callers, or from a field to all stores."""
+
+    TYPES: ClassVar[Mode]  # stops at declared types: quick, and enough to tell which function a call means
+    NEARBY: ClassVar[Mode]  # no hops: constants, locals and what helpers return
+    VALUES: ClassVar[Mode]  # a few hops: strings and options come from everywhere, and seldom matter from afar
+    ORIGINS: ClassVar[Mode]  # any number of hops, for clients and factories, which few places build
+    OBJECTS: ClassVar[Mode]  # also tells instances apart, by following each receiver back to where it was built
+
+    def __init__(self, hops: int | None = None, tells_objects_apart: bool = False) -> None:
+        self.tells_objects_apart = tells_objects_apart
+        self.after_hop: Mode | None = self if hops is None else Mode(hops - 1, tells_objects_apart) if hops else None
+
+    @property
+    def for_parts(self) -> Mode:
+        """For the keys and strings that a value is put together with."""
+        return Mode.VALUES if self.after_hop is self or self.tells_objects_apart else self
+
+
+Mode.TYPES, Mode.NEARBY, Mode.VALUES, Mode.ORIGINS = Mode(), Mode(hops=0), Mode(hops=4), Mode()
+Mode.OBJECTS = Mode(hops=7, tells_objects_apart=True)
 
 
 class Value(Struct, frozen=True):

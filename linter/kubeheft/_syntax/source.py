@@ -2,7 +2,6 @@
 
 import codecs
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cached_property
 from io import BytesIO
 from itertools import accumulate
@@ -30,14 +29,16 @@ class Source:
     def words(self) -> set[bytes]:
         return set(self.data.translate(_SPACE_BETWEEN_WORDS).split())
 
-    def occurrences(self, word: bytes) -> Iterator[int]:
+    def occurrences(self, word: bytes) -> list[int]:
         """Where `word` stands, other than inside a longer word."""
-        data, at = self.data, self.data.find(word)
+        data, at = self.data, self.data.find(word) if word else -1
+        found = []
         while at >= 0:
             end = at + len(word)
             if (at == 0 or data[at - 1] not in _WORD_BYTES) and (end == len(data) or data[end] not in _WORD_BYTES):
-                yield at
+                found.append(at)
             at = data.find(word, end)
+        return found
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1, with the column in characters."""

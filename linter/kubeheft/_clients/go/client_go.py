@@ -24,7 +24,9 @@ VERBS: dict[str, Verb] = {"List": "list", "Watch": "watch", "Get": "get"}
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    names = [name for name in VERBS if name != "Get" or b"GetOptions" in file.source.data]
+    names = [
+        name for name in VERBS if name != "Get" or (reader.gets != "mistakes" and b"GetOptions" in file.source.data)
+    ]
     for call in calls_in(file, names):
         yield from read_call(reader, call)
 

@@ -25,7 +25,7 @@ class Collection(NamedTuple):
 
 def collection_of(flow: Flow, client: Ref) -> Collection | None:
     """None when nothing shows that it is a Kubernetes client."""
-    found = [c for value in flow.values(client) if isinstance(value, Opaque) and (c := _collection(flow, value))]
+    found = [c for value in flow.origins(client) if isinstance(value, Opaque) and (c := _collection(flow, value))]
     found = found or [
         c for v in flow.evaluate(client, (), Mode.TYPES) if isinstance(v, Opaque) and (c := _collection(flow, v))
     ]

@@ -1,6 +1,6 @@
 """Reads through a controller-runtime client."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -43,17 +43,23 @@ class Read(NamedTuple):
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     if reader.once(is_used):
-        yield from (_request(reader, read) for read in reads_in(reader, file))
+        yield from (
+            _request(reader, read)
+            for read in reads_in(reader, file, ("List", "Watch") if reader.gets == "mistakes" else VERBS)
+        )
 
 
 def is_used(reader: Reader) -> bool:
     return any(PACKAGE.encode() in file.source.data for file in reader.flow.program.files.values())
 
 
-def reads_in(reader: Reader, file: File) -> list[Read]:
-    if b"k8s.io" not in file.source.data and b"/api" not in file.source.data:
-        return []
-    return list(filter(None, (read_of(reader.flow, call) for call in calls_in(file, VERBS))))
+def reads_in(reader: Reader, file: File, names: Collection[str]) -> list[Read]:
+    return list(filter(None, (read_of(reader.flow, call) for call in candidates_in(file, names))))
+
+
+def candidates_in(file: File, names: Collection[str]) -> list[Ref]:
+    may_have_objects = b"k8s.io" in file.source.data or b"/api" in file.source.data
+    return [call for call in calls_in(file, names, arguments=2) if call.receiver] if may_have_objects else []
 
 
 def read_of(flow: Flow, call: Ref) -> Read | None:
@@ -75,7 +81,7 @@ def read_of(flow: Flow, call: Ref) -> Read | None:
     )
     if not is_library and not (is_unclear and "Options" not in call.items[-1].text[-12:] and objects_of(flow, target)):
         return None
-    origins = origins_of(flow, call.receiver)
+    origins = origins_of(flow, call.receiver, worth_more=call.name == "List")
     if (origins and all(origin.kind == "fake" for origin in origins)) or not (
         is_library or any(o.kind != "unknown" for o in origins)
     ):

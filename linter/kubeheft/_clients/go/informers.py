@@ -73,7 +73,7 @@ def _of_factories(reader: Reader, factories: list[Ref]) -> Iterator[Plan]:
     flow = reader.flow
     accessors: dict[tuple[Ref, Resource | None], list[Ref]] = {}
     for call in reader.all_calls(("Informer", "Lister")):
-        for value in flow.values(call.receiver) if call.receiver and not call.items else ():
+        for value in flow.origins(call.receiver) if call.receiver and not call.items else ():
             for resource in _accessed(flow, value) if isinstance(value, Opaque) else ():
                 origins = _factories_behind(flow, value.at)
                 for factory in [origin for origin in origins if origin in factories] or [
@@ -103,7 +103,7 @@ def _accessed(flow: Flow, value: Opaque) -> list[Resource | None]:
 def _factories_behind(flow: Flow, accessor: Ref, depth: int = 4) -> list[Ref]:
     """The calls that built the factory, or else where it enters the program."""
     found: list[Ref] = []
-    for value in flow.values(accessor.receiver) if accessor.receiver else ():
+    for value in flow.origins(accessor.receiver) if accessor.receiver else ():
         at = value.at
         if isinstance(value, Opaque) and isinstance(at.node, Call) and not at.items and at.receiver and depth:
             found += _factories_behind(flow, at, depth - 1)

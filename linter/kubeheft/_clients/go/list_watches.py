@@ -35,7 +35,8 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
         return tuple(value for tweak in tweaks for value in after(tweak, name)) or (Input(at, path=(name,)),)
 
     given = read_options(flow, field)
-    spoiler = reflector.overwritten_version(given)
+    is_replaced = reflector.drops_options(given)
+    spoiler = given["resource_version"][0] if is_replaced else reflector.overwritten_version(given)
     return options_of(reflector.first_request(given, is_watch=False)), spoiler.at if spoiler else None
 
 

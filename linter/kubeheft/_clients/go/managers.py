@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._clients.go.collections import Objects, objects_of
-from kubeheft._clients.go.controller_runtime import Read, is_used, read_of, reads_in
+from kubeheft._clients.go.controller_runtime import Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.informer_facts import FIRST_LIST, Feed, Plan, informer_facts
 from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.origins import PACKAGE, managers_of, setting
@@ -36,7 +36,8 @@ def find(reader: Reader, file: File) -> list[Fact]:
     if not reader.once(is_used):
         return []
     declared = in_file(file, reader.once(_declared_facts)) if _MENTION.search(file.source.data) else []
-    hidden = [plan for read in reads_in(reader, file) for plan in _started_by(reader, read)]
+    calls = candidates_in(file, ("Get", "List"))
+    hidden = [plan for call in calls if (read := read_of(reader.flow, call)) for plan in _started_by(reader, read)]
     return declared + informer_facts(reader, hidden, find_twins=False)
 
 

@@ -8,7 +8,7 @@ from kubeheft._clients.options import is_given
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Variable
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Any, Callable, Input, Instance, Known, Mode, Opaque, Path, Value, is_empty
+from kubeheft._flow.values import Any, Callable, Input, Instance, Known, Mode, Opaque, Type, Value, Values, is_empty
 
 PACKAGE = "sigs.k8s.io/controller-runtime"
 Source = Literal["live", "cache", "unknown"]
@@ -24,13 +24,14 @@ class Origin(NamedTuple):
     namespace: Ref | None = None  # of NewNamespacedClient
 
 
-def origins_of(flow: Flow, client: Ref) -> list[Origin]:
-    for mode in (Mode.VALUES, Mode.OBJECTS):
-        found = list(dict.fromkeys(_origins(flow, client, (), mode, _MAX_WRAPPERS)))
+def origins_of(flow: Flow, client: Ref, worth_more: bool) -> list[Origin]:
+    """Mixed origins get a second, dearer look if the call is `worth_more`."""
+    for mode in (Mode.ORIGINS, Mode.OBJECTS):
+        found = list(dict.fromkeys(_origins(flow, flow.evaluate(client, (), mode), mode, _MAX_WRAPPERS)))
         found = [origin for origin in found if origin.kind != "fake"] or found
         # A function that nothing calls adds no client of its own.
         found = [origin for origin in found if not _is_never_called(flow, origin)] or found
-        if len({origin.kind for origin in found}) < 2:
+        if len({origin.kind for origin in found}) < 2 or not worth_more:
             break
     return found
 
@@ -40,18 +41,15 @@ def _is_never_called(flow: Flow, origin: Origin) -> bool:
     return origin.at.node in scope.parameters.values() and not flow.uses.of_function(scope).ends
 
 
-def _origins(flow: Flow, client: Ref, path: Path, mode: Mode, depth: int) -> Iterator[Origin]:
-    for value in flow.evaluate(client, path, mode):
-        if isinstance(value, Instance) and depth:
-            for name, _ in flow.types.bases(value.scope):
-                inner = flow.evaluate(client, (*path, name), Mode.TYPES)
-                if any(
-                    PACKAGE in getattr(v, "name", "") or (isinstance(v, Instance) and flow.types.library_bases(v.scope))
-                    for v in inner
-                ):
-                    yield from _origins(flow, client, (*path, name), mode, depth - 1)
-        elif isinstance(value, Opaque):
+def _origins(flow: Flow, values: Values, mode: Mode, depth: int) -> Iterator[Origin]:
+    for value in values:
+        if isinstance(value, Opaque):
             yield from _origin(flow, value, mode, depth)
+        elif isinstance(value, Instance) and depth:
+            for name, base in flow.types.bases(value.scope):
+                embedded = flow.types.library_bases(base.scope) if isinstance(base, Type) else [base]
+                if any(getattr(each, "name", "").startswith(f"{PACKAGE}/pkg/c") for each in embedded):
+                    yield from _origins(flow, flow.members.select([value], (name,), mode), mode, depth - 1)
 
 
 def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Origin]:
@@ -75,14 +73,15 @@ def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Origi
     elif name.startswith(PACKAGE) and made in _WRAPPERS and at.items and depth:
         namespace = at.items[1] if made == "NewNamespacedClient" and len(at.items) == 2 else None
         yield from (
-            o._replace(namespace=namespace or o.namespace) for o in _origins(flow, at.items[0], (), mode, depth - 1)
+            o._replace(namespace=namespace or o.namespace)
+            for o in _origins(flow, flow.evaluate(at.items[0], (), mode), mode, depth - 1)
         )
     else:
         yield Origin("unknown", at)
 
 
 def managers_of(flow: Flow, manager: Ref) -> tuple[Ref, ...]:
-    built = (v.at for v in flow.values(manager) if isinstance(v, Opaque) and v.name.startswith(PACKAGE))
+    built = (v.at for v in flow.origins(manager) if isinstance(v, Opaque) and v.name.startswith(PACKAGE))
     return tuple(
         dict.fromkeys(at._replace(frame=None) for at in built if at.name in ("NewManager", "New") and len(at.items) > 1)
     )

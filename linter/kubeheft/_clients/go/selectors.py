@@ -27,9 +27,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
 
     if isinstance(value, Built) and isinstance(at.node, Composite) and at.node.entries:
         terms = [
-            (spellings(_key(flow, at.to(e.key))), spellings(flow.values(at.to(e.value))))
-            for e in at.node.entries
-            if e.key
+            (spellings(_key(flow, at.to(e.key))), flow.spellings(at.to(e.value))) for e in at.node.entries if e.key
         ]
         return concatenate(at, [piece for keys, texts in terms for piece in ([","], keys, ["="], texts)][1:])
     if not depth or not isinstance(value, Opaque) or value.unseen or not value.name.endswith("()"):
@@ -42,7 +40,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
     if name in _OF_ARGUMENT and items:
         return inner(items[0])
     if name in _TERMS and len(items) == 2:
-        return concatenate(at, [spellings(flow.values(items[0])), [_TERMS[name]], spellings(flow.values(items[1]))])
+        return concatenate(at, [spellings(flow.values(items[0])), [_TERMS[name]], flow.spellings(items[1])])
     if name == "AndSelectors" and items:
         parts = [spellings(part) for part in map(inner, items) if not all(map(is_empty, part))]
         return concatenate(at, [piece for part in parts for piece in ([","], part)][1:])
@@ -52,5 +50,5 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
 def _key(flow: Flow, key: Ref) -> Values:
     """In a literal of a named map type, a constant's name reads like that of a struct field."""
     if isinstance(key.node, Constant) and key.text.isidentifier():
-        return tuple(flow.meant(key, flow.names.lookup(key.scope, key.text), (), Mode.VALUES))
-    return flow.values(key)
+        return tuple(flow.meant(key, flow.names.lookup(key.scope, key.text), (), Mode.NEARBY))
+    return flow.evaluate(key, (), Mode.NEARBY)

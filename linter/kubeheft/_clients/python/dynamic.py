@@ -59,7 +59,7 @@ def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
 def _resource(flow: Flow, resource: Ref) -> Resource | None:
     found: list[Resource | None] = []
     for lookup in (
-        value.at for value in flow.values(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
+        value.at for value in flow.origins(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
     ):
         api_version = only_text(flow.argument(lookup, None, "api_version"))
         group, _, version = api_version.rpartition("/") if api_version else (None, "", None)

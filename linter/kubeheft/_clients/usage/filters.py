@@ -40,14 +40,18 @@ def filter_of(at: Ref) -> Waste | None:
             return None
         del body[0]
     changing = {t.id for node in walk(loop) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)}
+    moving = {*changing, *paths, position}
     holder = at.to(at.parent or loop).parent
     is_search = isinstance(holder, Call) and holder.name == "any" and len(body) == 1 and isinstance(body[0], Emit)
     for condition in split(body[0].value, True, loop) if is_search and isinstance(body[0], Emit) else _kept(body):
         test = condition.test
-        if isinstance(test, Operation) and test.operator in ("==", "!=") and len(test.operands) == 2:
+        if isinstance(test, Call) and test.name == "Matches" and condition.holds and not _varies(test.callee, moving):
+            if any((_path(at, node, paths, position) or [""])[-1] == "labels" for node in walk(*test.items)):
+                return Waste("label", place_of(at.to(test)))
+        elif isinstance(test, Operation) and test.operator in ("==", "!=") and len(test.operands) == 2:
             for subject, other in (test.operands, test.operands[::-1]):
                 path = _path(at, subject, paths, position)
-                is_fixed = not any(isinstance(n, Name) and n.id in {*changing, *paths, position} for n in walk(other))
+                is_fixed = not _varies(other, moving)
                 is_nil = isinstance(other, Constant) and other.value is None
                 if (
                     path
@@ -57,6 +61,10 @@ def filter_of(at: Ref) -> Waste | None:
                 ):
                     return waste
     return None
+
+
+def _varies(node: Node, moving: set[str | None]) -> bool:
+    return any(isinstance(name, Name) and name.id in moving for name in walk(node))
 
 
 def _kept(body: list[Statement]) -> list[Condition]:

@@ -25,7 +25,7 @@ def with_usage(
     flow = reader.flow
     if is_cluster_scoped(request.resource):
         request = replace(request, scope="cluster", namespace=None)
-    if request.source != "live" or (request.verb == "get" and not reader.wants_gets):
+    if request.source != "live" or (request.verb == "get" and reader.gets != "followed"):
         return request
     repeats = repeats_of(flow, call, identity, is_watch=request.verb == "watch")
     request = replace(request, repeats=repeats)

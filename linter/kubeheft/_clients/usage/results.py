@@ -16,8 +16,11 @@ from kubeheft._flow.writes import step_of
 from kubeheft._syntax.tree import Arm, Attribute, Call, Constant, Index, Loop, Operation, Return, last_name
 
 _TOKEN = re.compile(r"""Continue\b|_continue\b|["']continue["']|RemainingItemCount|remaining_?[iI]tem_?[cC]ount""")
-_WRITES = re.compile(r"(?i)^_*(delete|evict|update|patch|create|replace|apply|remove|drain|cordon|kill|scale)")
-_API_WRITES = re.compile(r"^(Delete|Evict|Update|Patch|Create|Apply|(delete|patch|create|replace)(_\w+)?$)")
+_WRITES = re.compile(
+    r"(?i:_*(delete|evict|patch|drain|cordon|kill|scale|(update|create|apply|remove)\w))|Update|Create|Apply|replace_"
+)
+_MAX_STEPS = 24  # a result that travels further counts as out of sight
+_MAX_CALLS = 60
 _OUTPUT = re.compile(r"(?i)print|log|info|debug|warn|error|format|dump|marshal|encode|^(len|str|repr|append|write)")
 _SAME_LIST = {"to_dict", "json", "DeepCopy"}
 _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVersion", "raise_for_status", "status_code"}
@@ -35,7 +38,7 @@ class Result:
             self._unwrap(holder, 0)
 
     def _follow(self, ref: Ref, *path: Any) -> Trail:
-        trail = self._flow.uses.follow(ref, path)
+        trail = self._flow.uses.follow(ref, path, _MAX_STEPS)
         self._complete &= trail.complete
         return trail
 
@@ -87,38 +90,39 @@ class Result:
         return filter_of(use.to(loop)) if all(map(_only_sizes, aside)) else None
 
     def feeds_write(self) -> bool | None:
+        if _writes(_calls_after(self._call.scope, self._call)):
+            return True
         elements = [use.ref for ref in self._items for use in self._follow(ref, Any.ITEM).ends]
         uses = [*self._item_uses, *elements, *self._other_uses]
         scopes = {ref.scope: None for ref in (self._call, *uses)}
-        callers = {s: self._flow.uses.callers(s) for s in scopes if _gives_back(s)}
+        callers = [self._flow.uses.callers(scope) for scope in scopes if _gives_back(scope)]
         after = [call for scope in scopes for call in _calls_after(scope, self._call)]
-        after += [call for sites in callers.values() for c in sites for call in _calls_after(c.site.scope, c.site)]
-        if self._writes(after, 2):
+        after += [
+            call for sites in callers for caller in sites for call in _calls_after(caller.site.scope, caller.site)
+        ]
+        if _writes(after):
             return True
         handed = (use.to(use.parent) for use in uses if isinstance(use.parent, Call))
-        escapes = any(not _OUTPUT.search(call.name) for call in handed) or not all(callers.values())
-        return None if escapes or not self._complete else False
+        if not self._complete or not all(callers) or any(not _OUTPUT.search(call.name) for call in handed):
+            return None
+        return self._helpers_write(after, depth=2)
 
-    def _writes(self, calls: Iterable[Ref], depth: int) -> bool:
-        candidates = list(calls)
-        if any(
-            (
-                _WRITES.match(call.name)
-                and (_API_WRITES.match(call.name) or "_" in call.name or call.scope.is_go)
-                and call.name != "delete"
-            )
-            or (call.name in ("delete", "patch", "scale") and call.receiver)
-            for call in candidates
-        ):
+    def _helpers_write(self, calls: list[Ref], depth: int) -> bool | None:
+        targets = (
+            target for call in calls if not _OUTPUT.search(call.name) for target in self._flow.calls.targets(call)
+        )
+        helpers = {target.scope: None for target in targets if isinstance(target, Callable)}
+        inner = [call for scope in helpers for call in _calls_after(scope, None)]
+        if _writes(inner):
             return True
-        helpers = {
-            t.scope: None
-            for c in candidates
-            if depth and not _OUTPUT.search(c.name)
-            for t in self._flow.calls.targets(c)
-            if isinstance(t, Callable)
-        }
-        return any(self._writes(_calls_after(scope, None), depth - 1) for scope in helpers)
+        if len(inner) > _MAX_CALLS:
+            return None
+        return self._helpers_write(inner, depth - 1) if depth > 1 else False
+
+
+def _writes(calls: Iterable[Ref]) -> bool:
+    # Without a receiver, `delete` is Go's built-in.
+    return any(_WRITES.match(call.name) and (call.receiver or call.name != "delete") for call in calls)
 
 
 def _part_of(ref: Ref) -> tuple[object, Ref | None]:

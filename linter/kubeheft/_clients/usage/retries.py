@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage.pauses import pauses
@@ -38,18 +39,34 @@ def tight_retry(flow: Flow, call: Ref) -> Place | None:
         ref = level.ref
         if level.handed or found:
             return False
-        loop = next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None)
-        within = loop or ref.scope.node
-        for path in _failure_paths(ref, within):
-            ending = _ending(flow, ref, path)
-            if loop and ending == "again" and not pauses(flow, ref, *_before(ref, loop), depth=1):
+        if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
+            paths = [passed for path in _failure_paths(ref, loop) if (passed := _until_retry(ref, path)) is not None]
+            if any(not pauses(flow, ref, *path, *_before(ref, loop)) for path in paths) and not _helpers_pause(
+                flow, level
+            ):
                 found.append(ref.to(loop))
-            if not loop and ending and len(level.chain) < _MAX_CALLS:
-                return not pauses(flow, ref, *_before(ref, within), depth=0) and not _retried_at_once(flow, ref, found)
-        return False
+            return False
+        if decorator := _retry_decorator(flow, ref):
+            found.extend(() if "wait" in decorator.text or "**" in decorator.text else (decorator,))
+        return not decorator and len(level.chain) < _MAX_CALLS
 
     climb(flow, call, visit)
     return place_of(found[0]) if found else None
+
+
+def _helpers_pause(flow: Flow, level: Level) -> bool:
+    """On their way to the request, or on every way out after it fails."""
+    for ref in level.chain[1:]:
+        paths = _failure_paths(ref, ref.scope.node)
+        if pauses(flow, ref, *_before(ref, ref.scope.node), depth=0) or all(
+            pauses(flow, ref, *_until_exit(p)) for p in paths
+        ):
+            return True
+    return False
+
+
+def _until_exit(path: list[Statement]) -> list[Statement]:
+    return list(takewhile(lambda statement: not isinstance(statement, Return | Jump), path))
 
 
 def _may_retry(ref: Ref, loop: Loop) -> bool:
@@ -61,14 +78,10 @@ def _may_retry(ref: Ref, loop: Loop) -> bool:
     return not (loop.counted and loop.test and "len(" in ref.to(loop.test).text)
 
 
-def _retried_at_once(flow: Flow, ref: Ref, found: list[Ref]) -> bool:
-    """Tenacity does not wait unless told to."""
-    for decorator in ref.scope.node.decorators:
-        at = Ref(decorator, ref.scope.outer or ref.scope)
-        if any(kind.startswith("tenacity.retry") for kind in flow.kinds(at)):
-            found += [] if "wait" in at.text or "**" in at.text else [at]
-            return True
-    return False
+def _retry_decorator(flow: Flow, ref: Ref) -> Ref | None:
+    """Tenacity's, which does not wait unless told to."""
+    decorators = (Ref(decorator, ref.scope.outer or ref.scope) for decorator in ref.scope.node.decorators)
+    return next((at for at in decorators if any(kind.startswith("tenacity.retry") for kind in flow.kinds(at))), None)
 
 
 def _before(ref: Ref, within: Node) -> list[Node | None]:
@@ -124,23 +137,15 @@ def _is_same(operands: Sequence[Node], variable: Node | None) -> bool:
     return isinstance(variable, Name) and any(isinstance(o, Name) and o.id == variable.id for o in operands)
 
 
-def _ending(flow: Flow, ref: Ref, path: list[Statement]) -> str | None:
-    """`again` or `out`, or None when there is a pause on the way or the failure is a harmless one."""
-    for statement in path:
-        if isinstance(statement, Return | Jump):
-            return "again" if isinstance(statement, Jump) and statement.kind == "continue" else "out"
-        if isinstance(statement, Branch):
-            tests = [ref.to(arm.test).text for arm in statement.arms if arm.test]
-            if (
-                tests
-                and _HARMLESS.search(tests[0])
-                and re.search(r"!=|not |!\w", tests[0])
-                and leaves(statement.arms[0].body)
-            ):
-                return None
-            if statement.arms and not statement.arms[-1].test and not statement.select:
-                if (ending := _ending(flow, ref, statement.arms[-1].body + [Jump(0, 0, "continue")])) != "again":
-                    return ending
-        if pauses(flow, ref, statement):
+def _until_retry(ref: Ref, path: list[Statement]) -> list[Statement] | None:
+    """What runs before the next round. None when there is none, or only after a harmless failure."""
+    passed = _until_exit(path)
+    last = path[len(passed) : len(passed) + 1]
+    for branch in (statement for statement in passed if isinstance(statement, Branch) and statement.arms):
+        first, final = branch.arms[0], branch.arms[-1]
+        test = ref.to(first.test).text if first.test else ""
+        if _HARMLESS.search(test) and re.search(r"!=|not |!\w", test) and leaves(first.body):
             return None
-    return "again"
+        if not final.test and not branch.select and _until_retry(ref, final.body) is None:
+            return None
+    return passed if all(isinstance(exit_, Jump) and exit_.kind == "continue" for exit_ in last) else None

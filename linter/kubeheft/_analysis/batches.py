@@ -1,0 +1,52 @@
+"""The work that one process takes at a time. It keeps the last unit open, as the next batch is often of the same."""
+
+import gc
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from kubeheft._analysis.result import Analysis, combined
+from kubeheft._analysis.units import Unit
+from kubeheft._facts import Gets
+
+if TYPE_CHECKING:
+    from kubeheft._analysis.reading import UnitReader
+
+
+class Job(NamedTuple):
+    unsaved: Mapping[str, bytes]
+    cache: bool
+    gets: Gets
+
+
+class Batch(NamedTuple):
+    job: Job
+    unit: Unit
+    paths: list[str]
+
+
+_open: list[tuple[Unit, "UnitReader"]] = []
+
+
+def read_batch(batch: Batch) -> Analysis:
+    from kubeheft._analysis.reading import UnitReader
+
+    # Nearly all that is built here lives until the unit is done, so collecting on the way only costs time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        if _open and _open[0][0] != batch.unit:
+            release()
+            gc.collect()
+        if not _open:
+            _open.append((batch.unit, UnitReader(batch.unit, *batch.job)))
+        reader = _open[0][1]
+        analysis = combined(map(reader.read, batch.paths))
+        reader.lowerer.save()
+        return analysis
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def release() -> None:
+    _open.clear()
