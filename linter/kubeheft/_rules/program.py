@@ -1,6 +1,6 @@
 """The facts of the checked code, sorted by kind and priced for the target."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from kubeheft._facts import Fact, Informer, Request
 from kubeheft._rules.context import Context
 from kubeheft._rules.options import at_their_best
 from kubeheft._rules.weight import Weighed
-from kubeheft._server import Estimate, estimate, queries_of
+from kubeheft._server import estimate
 
 F = TypeVar("F", bound=Fact)
 
@@ -18,7 +18,6 @@ class Program:
     def __init__(self, facts: Sequence[Fact], context: Context) -> None:
         self._facts = facts
         self._context = context
-        self._estimates: dict[Hashable, Estimate] = {}  # most calls, and most alternatives, have many equals
         self._live: dict[str, list[tuple[Request, Weighed]]] = {}
         self.target = context.target
         self.thresholds = context.thresholds
@@ -34,8 +33,5 @@ class Program:
         return [pair for verb in verbs for pair in self._live[verb]]
 
     def weigh(self, fact: Request | Informer) -> Weighed:
-        fact = replace(fact, options=at_their_best(fact.options))
-        key = queries_of(fact), isinstance(fact, Informer) and fact.watch_list
-        if key not in self._estimates:
-            self._estimates[key] = estimate(fact, self.target)
-        return Weighed(self._estimates[key], self._context.replicas(fact.place.path), self._context.thresholds)
+        priced = estimate(replace(fact, options=at_their_best(fact.options)), self.target)
+        return Weighed(priced, self._context.replicas(fact.place.path), self.thresholds)
