@@ -13,8 +13,8 @@ _UNTRUSTED = 2
 
 def main() -> int:
     try:
-        # A run builds many small objects that live to its end, and looking for cycles among them finds none.
-        gc.set_threshold(100_000, 50, 100)
+        # A run builds many small objects that live to its end; the analysis collects between its units.
+        gc.disable()
         # A stream that the caller closed is None.
         sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
         if isinstance(sys.stdout, io.TextIOWrapper):
