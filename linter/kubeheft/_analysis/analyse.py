@@ -1,5 +1,6 @@
 """Shares the files out among processes, where that pays, and gathers their facts."""
 
+import gc
 import os.path
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -9,9 +10,9 @@ from kubeheft._analysis.result import Analysis, combined
 from kubeheft._analysis.units import units_of
 from kubeheft._facts import Gets
 
-# With fewer files, starting processes and repeating their common work costs more than it saves.
-_FILES_PER_PROCESS = 150
-_BATCHES_PER_PROCESS = 6
+# Processes that share a unit repeat much of each other's work, so only a very large one is shared.
+_FILES_PER_PROCESS = 1500
+_FILES_PER_BATCH = 50  # between two reports of progress
 
 
 def analyse(
@@ -27,10 +28,14 @@ def analyse(
     job = Job({os.path.abspath(path): data for path, data in (unsaved or {}).items()}, cache, gets)
     units = list(units_of(map(os.path.abspath, files)))
     total = sum(len(unit.wanted) for unit in units)
-    processes = max(min(jobs, total // _FILES_PER_PROCESS), 1)
-    size = max(total // (processes * _BATCHES_PER_PROCESS), _FILES_PER_PROCESS // _BATCHES_PER_PROCESS)
+    processes = min(
+        jobs, sum(1 + len(unit.wanted) // _FILES_PER_PROCESS for unit in units if len(unit.wanted) > _FILES_PER_BATCH)
+    )
+    size = _FILES_PER_PROCESS if processes > 1 else _FILES_PER_BATCH
     batches = [
-        Batch(job, unit, unit.wanted[at : at + size]) for unit in units for at in range(0, len(unit.wanted), size)
+        Batch(job, unit, unit.wanted[at : at + size], processes > 1 or at + size >= len(unit.wanted))
+        for unit in units
+        for at in range(0, len(unit.wanted), size)
     ]
     if processes > 1:
         from kubeheft._analysis.pool import read_in_pool
@@ -39,6 +44,9 @@ def analyse(
     else:
         results = ((batch, read_batch(batch)) for batch in batches)
     parts, done = [], 0
+    # Nearly all that is built lives until its unit is done, so collecting on the way only costs time.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         for batch, part in results:
             parts.append(part)
@@ -48,4 +56,6 @@ def analyse(
     finally:
         results.close()
         release()
+        if was_collecting:
+            gc.enable()
     return combined(parts)

@@ -22,6 +22,7 @@ class Batch(NamedTuple):
     job: Job
     unit: Unit
     paths: list[str]
+    is_last: bool = True  # that this process is sure to get of the unit
 
 
 _open: list[tuple[Unit, "UnitReader"]] = []
@@ -30,22 +31,16 @@ _open: list[tuple[Unit, "UnitReader"]] = []
 def read_batch(batch: Batch) -> Analysis:
     from kubeheft._analysis.reading import UnitReader
 
-    # Nearly all that is built here lives until the unit is done, so collecting on the way only costs time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        if _open and _open[0][0] != batch.unit:
-            release()
-            gc.collect()
-        if not _open:
-            _open.append((batch.unit, UnitReader(batch.unit, *batch.job)))
-        reader = _open[0][1]
-        analysis = combined(map(reader.read, batch.paths))
+    if _open and _open[0][0] != batch.unit:
+        release()
+        gc.collect()
+    if not _open:
+        _open.append((batch.unit, UnitReader(batch.unit, *batch.job)))
+    reader = _open[0][1]
+    analysis = combined(map(reader.read, batch.paths))
+    if batch.is_last:
         reader.lowerer.save()
-        return analysis
-    finally:
-        if was_collecting:
-            gc.enable()
+    return analysis
 
 
 def release() -> None:

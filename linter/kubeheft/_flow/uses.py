@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 _MAX_STEPS = 1500
+_MAX_STEPS_NEARBY = 40
 _MAX_PATH = 4
 
 
@@ -42,9 +43,10 @@ class Use(NamedTuple):
     ref: Ref
     path: Path = ()
     applied: tuple[Arguments, ...] = ()  # by `partial` on the way
+    nearby: bool = False  # given up on once it is stored in a field, or has gone some way
 
     def moved(self, ref: Ref, path: Path | None = None) -> Use:
-        return Use(ref, self.path if path is None else path, self.applied)
+        return Use(ref, self.path if path is None else path, self.applied, self.nearby)
 
 
 class Trail(NamedTuple):
@@ -62,8 +64,8 @@ class Uses:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
 
-    def follow(self, ref: Ref, path: Path = (), steps: int = _MAX_STEPS) -> Trail:
-        return self._flow.memo.ask(("follow", (Use(ref, path),), steps), self._follow, Trail())
+    def follow(self, ref: Ref, path: Path = (), nearby: bool = False) -> Trail:
+        return self._flow.memo.ask(("follow", (Use(ref, path, (), nearby),)), self._follow, Trail())
 
     def of_function(self, scope: Scope) -> Trail:
         return self._flow.memo.ask(("function", scope), self._of_function, Trail())
@@ -113,10 +115,11 @@ class Uses:
         explicit_self = direct and not ref.scope.is_go and ref.name == "__init__" and not isinstance(direct.node, Call)
         return Invocation((*use.applied, last), None if explicit_self else direct, not explicit_self)
 
-    def _follow(self, starts: tuple[Use, ...], steps: int = _MAX_STEPS) -> Trail:
+    def _follow(self, starts: tuple[Use, ...]) -> Trail:
         queue, seen = deque(starts), set(starts)
         ends: list[Use] = []
         complete = True
+        steps = _MAX_STEPS_NEARBY if starts and starts[0].nearby else _MAX_STEPS
         while queue:
             use = queue.popleft()
             try:
@@ -227,6 +230,8 @@ class Uses:
                 yield use.moved(Ref(mention.node, mention.scope, frame), path)
 
     def _into_field(self, use: Use, scope: Scope, name: str, path: Path) -> Iterator[Use]:
+        if use.nearby:
+            raise _Lost
         owner = (self._flow.types.owner(scope, name) if scope.is_go else None) or scope
         reads = self._flow.members.reads(owner, name)
         yield from (use.moved(read, path) for read in reads if not read.scope.index.binds(read.node))

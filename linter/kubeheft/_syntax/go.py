@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 import tree_sitter_go
-from tree_sitter import Language, Parser
+from tree_sitter import Language, Parser, Range
 from tree_sitter import Node as Syntax
 
 from kubeheft._syntax.go_statements import Statements
@@ -15,11 +15,16 @@ from kubeheft._syntax.tree import Assign, Evaluate, Function, Import, Module, Na
 _NEW = re.compile(
     rb"\bnew\((?!struct\b|interface\b|func\b|chan\b|\*?(?:\[|map\[)(?:[^{()]|(?:interface|struct)\{\})*\))"
 )
+# In a larger file, a syntax error inside a function is only noticed if the analysis needs that function.
+_SKIMMED_FROM_BYTES = 4096
+_FUNCTION_OPENING = re.compile(rb"\n(?:func [^\n]*|\)[^\n]*) \{\r?\n")
+_MAY_SPAN_LINES = re.compile(rb"`|/\*|\nfunc ")
 _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 
 def lower_file(source: Source) -> Module:
-    root = _parse(source, 0, len(source.data))
+    skimmed = _parse_declarations(source.data) if len(source.data) > _SKIMMED_FROM_BYTES else None
+    root = skimmed or _parse(source, 0, len(source.data))
     lowering = Statements(source.data, 0)
     package = ""
     imports: list[Import] = []
@@ -46,15 +51,32 @@ def lower_body(source: Source, function: Function) -> list[Statement]:
 
 
 @cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_go.language()))
+def _language() -> Language:
+    return Language(tree_sitter_go.language())
+
+
+def _parse_declarations(data: bytes) -> Syntax | None:
+    """Leaves out the bodies that gofmt's layout makes plain to see, which is most of the text."""
+    ranges, start = [], 0
+    for opening in _FUNCTION_OPENING.finditer(data):
+        end = data.find(b"\n}", opening.end() - 1)
+        if (
+            opening.start() >= start
+            and end > opening.end()
+            and not _MAY_SPAN_LINES.search(data, opening.end() - 1, end)
+        ):
+            ranges.append(Range((0, 0), (0, 0), start, opening.end()))
+            start = end
+    parser = Parser(_language(), included_ranges=[*ranges, Range((0, 0), (0, 0), start, len(data) + 1)])
+    root = parser.parse(data + b"\n").root_node
+    return None if root.has_error else root
 
 
 def _parse(source: Source, start: int, end: int) -> Syntax:
     text = source.data[start:end] + b"\n"
-    root = _parser().parse(text).root_node
+    root = Parser(_language()).parse(text).root_node
     if root.has_error:
-        root = _parser().parse(_mask_new_syntax(text)).root_node
+        root = Parser(_language()).parse(_mask_new_syntax(text)).root_node
     if root.has_error and (error := _first_error(root)):
         line, _ = source.position(min(start + error.start_byte, end))
         raise UnreadableSource(f"syntax error on line {line}")

@@ -18,7 +18,7 @@ from kubeheft._facts import UNSET, Fact
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Any, Built, Known, Missing, Mode, Opaque, Value, is_empty
+from kubeheft._flow.values import Any, Built, Instance, Known, Missing, Mode, Opaque, Value, is_empty
 from kubeheft._syntax.tree import Assign, Call, Entry, Index
 
 # The position of the object among the arguments.
@@ -120,30 +120,23 @@ def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
 
 
 def _kind_name(flow: Flow, read: Read) -> str:
-    names = [
-        getattr(value, "name", "") or getattr(getattr(getattr(value, "scope", None), "node", None), "name", "")
-        for value in flow.evaluate(read.target, (), Mode.TYPES)
-    ]
+    types = flow.evaluate(read.target, (), Mode.TYPES)
+    names = [value.scope.node.name if isinstance(value, Instance) else getattr(value, "name", "") for value in types]
     return names[0].removesuffix("()").rpartition(".")[2].removesuffix("List") if names else ""
 
 
 def _first_read(reader: Reader, key: Key, kind: str) -> Ref | None:
     """Among the reads in functions that name the kind."""
-    flow = reader.flow
-    scopes = [scope for word in (kind, f"{kind}List") if kind for scope in flow.program.scopes_with(word, _is_built)]
-    calls = (
-        Ref(c, inner)
-        for scope in scopes
-        for inner in scope.nested()
-        if scope.outer
-        for c in inner.index.calls
-        if c.name in ("Get", "List")
-    )
-    for call in sorted(set(calls), key=lambda call: call.order):
-        if (read := read_of(flow, call)) and read.source == "cache" and len(read.objects) == 1:
-            owners = [owner for origin in read.origins for owner in _owners(reader, origin.owners)]
-            if any(_key(owner, read.objects[0]) == key for owner in owners):
-                return call
+    words = (kind, f"{kind}List")
+    for file in sorted({f for word in words for f in reader.flow.program.files_with(word)}, key=lambda f: f.path):
+        naming = [offset for word in words for offset in file.places(word, _is_built)]
+        for call in candidates_in(file, ("Get", "List")) if naming else ():
+            function = list(call.scope.enclosing())[-2:][0].node
+            is_near = any(function.start <= offset < function.end for offset in naming)
+            if is_near and (read := read_of(reader.flow, call)) and read.source == "cache" and len(read.objects) == 1:
+                owners = [owner for origin in read.origins for owner in _owners(reader, origin.owners)]
+                if any(_key(owner, read.objects[0]) == key for owner in owners):
+                    return call
     return None
 
 

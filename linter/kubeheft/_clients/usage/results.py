@@ -19,7 +19,6 @@ _TOKEN = re.compile(r"""Continue\b|_continue\b|["']continue["']|RemainingItemCou
 _WRITES = re.compile(
     r"(?i:_*(delete|evict|patch|drain|cordon|kill|scale|(update|create|apply|remove)\w))|Update|Create|Apply|replace_"
 )
-_MAX_STEPS = 24  # a result that travels further counts as out of sight
 _MAX_CALLS = 60
 _OUTPUT = re.compile(r"(?i)print|log|info|debug|warn|error|format|dump|marshal|encode|^(len|str|repr|append|write)")
 _SAME_LIST = {"to_dict", "json", "DeepCopy"}
@@ -38,7 +37,7 @@ class Result:
             self._unwrap(holder, 0)
 
     def _follow(self, ref: Ref, *path: Any) -> Trail:
-        trail = self._flow.uses.follow(ref, path, _MAX_STEPS)
+        trail = self._flow.uses.follow(ref, path, nearby=True)
         self._complete &= trail.complete
         return trail
 
