@@ -1,17 +1,20 @@
 """From the values that flow finds to the options and scope of a request."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import HOLE, Option, Options, Scope
+from kubeheft._facts import HOLE, Mistake, Option, Options, Scope
+from kubeheft._flow.conditions import conditions
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Known, Missing, Opaque, Value, Values, is_empty
-from kubeheft._syntax.tree import Constant
+from kubeheft._flow.values import Input, Known, Missing, Opaque, Value, Values, is_empty
+from kubeheft._syntax.tree import Call, Composite, Constant
 
 # What each field of Options was found to hold.
 Given = Mapping[str, Values]
 
 _MAX_CALLERS = 4
+_VERSION_FIELD = re.compile(r"(?i)\.(get)?resource_?version(\(\))?$")
 
 
 def option_of(values: Iterable[Value]) -> Option:
@@ -81,9 +84,31 @@ def deciders(call: Ref, given: Given) -> Iterator[tuple[Ref, str]]:
     """The places in other functions that decide the options."""
     own = set(call.scope.enclosing())
     values = (value for name in sorted(given, key="resource_version".__ne__) for value in given[name])
-    elsewhere = {
-        v.at.scope: v.at
-        for v in values
-        if isinstance(v, Known | Missing) and v.at.scope not in own and v.at.scope.outer
-    }
+    decided = (value.at for value in values if _is_decision(value))
+    elsewhere = {at.scope: at for at in decided if at.scope not in own and at.scope.outer}
     return ((ref, "the options come from here") for ref in list(elsewhere.values())[:_MAX_CALLERS])
+
+
+def _is_decision(value: Value) -> bool:
+    if isinstance(value, Missing):
+        return isinstance(value.at.node, Call | Composite)
+    return isinstance(value, Known) and value.value is not None
+
+
+def version_with_continue(given: Given) -> tuple[Mistake, ...]:
+    """A later page may not name a version: neither a reflector's, as it relists, nor one read from an object."""
+    tokens = [
+        value for value in given.get("continue_token", ()) if not is_empty(value) and not isinstance(value, Input)
+    ]
+    versions = given.get("resource_version", ())
+    is_cleared = any(is_empty(version) and not tests_version(version) for version in versions)
+    is_named = any(isinstance(version, Opaque) and _VERSION_FIELD.search(version.name) for version in versions)
+    if is_named and not is_cleared and option_of(tokens).values:
+        return (Mistake("version-with-continue", place_of(tokens[0].at)),)
+    return ()
+
+
+def tests_version(value: Value) -> bool:
+    """Whether a write only happens for some resourceVersions, or never for a watch."""
+    tests = (value.at.to(condition.test).text for condition in conditions(value.at))
+    return any(word in test for test in tests for word in ("ResourceVersion", "Watch", "TimeoutSeconds"))

@@ -16,6 +16,7 @@ from kubeheft._syntax.tree import (
     Operation,
     Return,
     Statement,
+    split_block,
 )
 
 
@@ -36,9 +37,8 @@ def conditions(ref: Ref) -> Iterator[Condition]:
         elif isinstance(node, Operation) and node.operator in ("and", "or"):
             for earlier in node.operands[: node.operands.index(child)]:  # type: ignore[arg-type]
                 yield from split(earlier, node.operator == "and", node)
-        elif isinstance(child, Statement):
-            body = ref.scope.file.body(ref.scope.node) if node is ref.scope.node else getattr(node, "body", ())
-            for before in reversed(body[: body.index(child)] if child in body else ()):
+        else:
+            for before in reversed(split_block(node, child)[0]):
                 if isinstance(before, Branch) and before.arms and leaves(before.arms[0].body):
                     yield from split(before.arms[0].test, False, before)
 

@@ -26,6 +26,7 @@ from kubeheft._flow.values import (
     dotted,
     is_empty,
     opaque,
+    without_flag_defaults,
 )
 from kubeheft._flow.writes import Write, lends_address, may_overlap, writes_at
 from kubeheft._syntax.tree import Assign, Call, Composite, Name, last_name
@@ -88,9 +89,8 @@ class Members:
         declaration = _declaration(owner, name)
         if self._flow.types.is_interface(owner):
             return [Callable(s.definition, s, bound=True) for s in owner.inner.values() if s.node.name == name]
-        if mode is Mode.TYPES and declaration and declaration.type:
-            if declared := self._flow.types.declared(Ref(declaration.type, owner), rest):
-                return declared
+        if declared := self._declared(declaration, owner, rest, mode):
+            return declared
         if not mode.after_hop:
             return opaque(value.at, rest)
         is_built_here = value.exact and value.scope is owner and isinstance(value.at.node, Composite)
@@ -98,10 +98,7 @@ class Members:
         for literal in [value.at] if is_built_here else self.literals(owner):
             if given := self._given(literal, owner, name):
                 found += self._flow.evaluate(given, rest, mode if is_built_here else mode.after_hop)
-        stored = self._stored(owner, name, rest, mode.after_hop, None)
-        if not rest and any(isinstance(v, Opaque) and "Var" in v.at.name for v in stored):
-            found = [v for v in found if not is_empty(v)]  # the default of a command-line flag
-        found += stored
+        found = without_flag_defaults(found + self._stored(owner, name, rest, mode.after_hop, None))
         return found or ([Missing(value.at)] if is_built_here else [])
 
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:
@@ -110,35 +107,27 @@ class Members:
         pairs = [*((e.label, e.value) for e in literal.node.entries), *zip(fields, literal.node.items, strict=False)]
         return next((literal.to(value) for label, value in pairs if label == name), None)
 
+    def _declared(self, declaration: Assign | None, owner: Scope, rest: Path, mode: Mode) -> Values:
+        annotation = declaration.type if declaration and mode is Mode.TYPES else None
+        return self._flow.types.declared(Ref(annotation, owner), rest) if annotation else ()
+
     def _python_member(
         self, value: Instance | Type, owners: list[Scope], name: str, rest: Path, mode: Mode
     ) -> Iterable[Value]:
+        if methods := [m for owner in owners for m in owner.inner.values() if m.node.name == name and not m.declares]:
+            return [part for method in methods for part in self._method(value, method, rest, mode)]
         found: list[Value] = []
         for owner in owners:
             declaration = _declaration(owner, name)
-            if mode is Mode.TYPES and declaration and declaration.type:
-                if declared := self._flow.types.declared(Ref(declaration.type, owner), rest):
-                    return declared
-            if methods := [s for s in owner.inner.values() if s.node.name == name and not s.declares]:
-                return (
-                    [
-                        v
-                        for o in owners
-                        for m in o.inner.values()
-                        if m.node.name == name
-                        for v in self._method(value, m, rest, mode)
-                    ]
-                    if methods
-                    else []
-                )
+            if declared := self._declared(declaration, owner, rest, mode):
+                return declared
             defaults = self._flow.variables.at_exit(Variable(owner, name), None, rest, mode)
             is_field = declaration and declaration.type and isinstance(value, Instance)
             found += self._constructed(value, owner, name, rest, mode, defaults) if is_field else defaults
-        stored = self._stored(value.scope, name, rest, mode, value if value.exact else None)
         # A placeholder in a base class is not what its subclasses run with.
         if len(owners) > 1 and not rest:
             found = [v for v in found if not (is_empty(v) and v.at.scope is owners[0])] or found
-        return found + stored
+        return found + self._stored(value.scope, name, rest, mode, value if value.exact else None)
 
     def _method(self, value: Instance | Type, method: Scope, rest: Path, mode: Mode) -> Iterable[Value]:
         if method.decorated("setter", "deleter", "overload"):
@@ -277,4 +266,4 @@ def _may_be_stored(before: bytes, after: bytes) -> bool:
 
 
 def _opens_literal(_before: bytes, after: bytes) -> bool:
-    return (after.lstrip(b" ").startswith((b"{", b"[")) and not after.startswith(b" {")) or after.startswith(b" {}")
+    return after.startswith((b"{", b"[", b" {}"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import os.path
 import re
 import sys
@@ -28,6 +29,13 @@ class Own(NamedTuple):
 # A string is the qualified name of something outside the program.
 Meaning = Variable | Own | str
 
+_BUILTINS = frozenset(
+    (
+        *dir(builtins),
+        *("append", "byte", "cap", "clear", "close", "copy", "delete", "error", "float64", "int32", "int64", "panic"),
+        *("recover", "rune", "string", "uint", "uint32", "uint64"),
+    )
+)
 _BEFORE_DECLARED_NAME = re.compile(
     rb"(?:^|;|\b(?:var|const|type)\s*\()\s*(?:(?:func|type|var|const)\s+)?(?:\w+\s*,\s*)*$"
 )
@@ -72,8 +80,8 @@ class Names:
         is_go = file.source.language == "go"
         location = self._go_folder(entry.module) if is_go else self._python_module(file, entry.module)
         if location is None and not is_go and entry.name:
-            if whole := self._python_module(file, f"{entry.module}.{entry.name}"):
-                return (Own(whole),)
+            whole = self._python_module(file, f"{entry.module}.{entry.name}")
+            return (Own(whole) if whole else f"{entry.module}.{entry.name}",)
         if location is None:
             return (f"{entry.module}.{entry.name}" if entry.name else entry.module,)
         return self._member(location, entry.name, is_go, seen) if entry.name else (Own(location),)
@@ -89,9 +97,12 @@ class Names:
 
     def _importers(self, folder: str) -> frozenset[File]:
         """The Go files of a package and those that import it."""
-        module = next((item for item in self._go_modules.items() if _within(folder, item[1])), None)
         nearest = max(self._go_modules.items(), key=lambda item: len(item[1]) * _within(folder, item[1]), default=None)
-        path = nearest[0] + folder[len(nearest[1]) :] if module and nearest else folder[len(self._root) :]
+        path = (
+            nearest[0] + folder[len(nearest[1]) :]
+            if nearest and _within(folder, nearest[1])
+            else folder[len(self._root) :]
+        )
         quoted = f'{path}"'.encode()
         candidates = self._program.files_with(re.split(r"\W", path)[-1]) if path else []
         return frozenset([*self._program.folders.get(folder, ()), *(f for f in candidates if quoted in f.source.data)])
@@ -155,55 +166,6 @@ class Names:
         for location in self._python_locations:
             by_name.setdefault(os.path.basename(location), []).append(location)
         return by_name
-
-
-_BUILTINS = frozenset(
-    [
-        "any",
-        "append",
-        "bool",
-        "byte",
-        "cap",
-        "clear",
-        "close",
-        "copy",
-        "delete",
-        "dict",
-        "enumerate",
-        "error",
-        "float",
-        "float32",
-        "float64",
-        "getattr",
-        "int",
-        "int16",
-        "int32",
-        "int64",
-        "int8",
-        "isinstance",
-        "len",
-        "list",
-        "max",
-        "min",
-        "next",
-        "panic",
-        "print",
-        "range",
-        "recover",
-        "rune",
-        "set",
-        "sorted",
-        "str",
-        "string",
-        "super",
-        "tuple",
-        "uint",
-        "uint16",
-        "uint32",
-        "uint64",
-        "uint8",
-    ]
-)
 
 
 def _may_declare(before: bytes, _after: bytes) -> object:

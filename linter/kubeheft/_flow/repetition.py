@@ -10,7 +10,21 @@ from kubeheft._flow.names import Variable
 from kubeheft._flow.scopes import Invocation, Ref, Scope
 from kubeheft._flow.uses import Use
 from kubeheft._flow.writes import writes_at
-from kubeheft._syntax.tree import Arm, Branch, Call, Entry, Jump, Loop, Name, Node, Return, Statement, Try, walk
+from kubeheft._syntax.tree import (
+    Arm,
+    Branch,
+    Call,
+    Entry,
+    Jump,
+    Loop,
+    Name,
+    Node,
+    Return,
+    Statement,
+    Try,
+    split_block,
+    walk,
+)
 
 _MAX_CALLS = 6
 _MAX_LEVELS = 40
@@ -77,9 +91,7 @@ def loops_around(ref: Ref) -> Iterator[Loop]:
 def blocks_after(ref: Ref, within: Node) -> Iterator[list[Statement]]:
     """The statements that follow `ref` in each block around it, innermost first, up to the body of `within`."""
     for node, child in ref.ancestors():
-        body = ref.scope.file.body(ref.scope.node) if node is ref.scope.node else getattr(node, "body", ())
-        if child in body:
-            yield body[body.index(child) + 1 :]  # type: ignore[arg-type]
+        yield split_block(node, child)[1]
         if node is within:
             return
 
@@ -184,4 +196,4 @@ def _arguments(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref
     for call, _ in invocation.layers:
         yield from (
             (e.label if e.label in called.parameters else rest.get("**", ""), call.to(e.value)) for e in call.entries
-        )  # type: ignore[misc]
+        )

@@ -38,27 +38,10 @@ CONSTANTS = {"time.Millisecond": 0.001, "time.Second": 1, "time.Minute": 60, "ti
 
 # Functions that give back one of their arguments, as far as flow cares, with its position.
 PASS_THROUGH = {
-    **dict.fromkeys(
-        [
-            "string",
-            "int",
-            "int32",
-            "int64",
-            "float64",
-            "float",
-            "str",
-            "list",
-            "tuple",
-            "set",
-            "sorted",
-            "reversed",
-            "iter",
-        ],
-        0,
-    ),
-    **dict.fromkeys(["copy.copy", "copy.deepcopy", "contextlib.closing", "asyncio.wait_for", "asyncio.run"], 0),
-    **dict.fromkeys(["time.Duration", "strconv.Itoa", "maps.Clone", "slices.Clone", "k8s.io/utils/ptr.To"], 0),
-    "github.com/samber/lo.Must": 0,
+    **dict.fromkeys(("string", "int", "int32", "int64", "float64", "time.Duration", "strconv.Itoa"), 0),
+    **dict.fromkeys(("maps.Clone", "slices.Clone", "k8s.io/utils/ptr.To", "github.com/samber/lo.Must"), 0),
+    **dict.fromkeys(("float", "str", "list", "tuple", "set", "sorted", "reversed", "iter"), 0),
+    **dict.fromkeys(("copy.copy", "copy.deepcopy", "contextlib.closing", "asyncio.wait_for", "asyncio.run"), 0),
     "typing.cast": 1,
 }
 COPYING_METHODS = {"copy", "DeepCopy"}

@@ -246,6 +246,13 @@ def is_operation(node: Node | None, *operators: str) -> bool:
     return isinstance(node, Operation) and node.operator in operators
 
 
+def split_block(holder: Node, child: Node) -> tuple[list[Statement], list[Statement]]:
+    """The statements before and after `child` in the body of `holder`. None if it stands elsewhere."""
+    body = (holder.body if isinstance(holder, Function | Arm | Loop | Try) else None) or []
+    position = next((position for position, statement in enumerate(body) if statement is child), None)
+    return ([], []) if position is None else (body[:position], body[position + 1 :])
+
+
 def walk(*roots: Node | None) -> Iterator[Node]:
     """The roots and all that runs as part of them, in source order."""
     stack = list(reversed(roots))

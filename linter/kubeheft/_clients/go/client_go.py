@@ -1,34 +1,43 @@
 """client-go's typed, dynamic and metadata clients, and generated clientsets for custom resources."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Literal
+
+from msgspec.structs import replace
 
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.collections import Collection, collection_of
 from kubeheft._clients.go.libraries import CLIENT_GO, META
-from kubeheft._clients.go.list_options import FIELDS, own_literal, read_options, version_with_continue
-from kubeheft._clients.go.modules import typed_encoding
-from kubeheft._clients.options import deciders, is_given, options_of
+from kubeheft._clients.go.list_options import own_literal, read_options
+from kubeheft._clients.go.modules import encoding_of
+from kubeheft._clients.options import Given, deciders, is_given, options_of, version_with_continue
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Encoding, Fact, Override, Request, Unresolved
+from kubeheft._facts import Fact, Override, Request, Unresolved
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import HOLE, Callable, Input, Known, Opaque, Values, is_empty
-from kubeheft._syntax.tree import Call
+from kubeheft._flow.values import HOLE, Callable, Known, Opaque, Values, is_empty
 
 Verb = Literal["list", "watch", "get"]
 VERBS: dict[str, Verb] = {"List": "list", "Watch": "watch", "Get": "get"}
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    names = [
-        name for name in VERBS if name != "Get" or (reader.gets != "mistakes" and b"GetOptions" in file.source.data)
-    ]
+    data = file.source.data
+    names = [name for name in VERBS if name != "Get" or (reader.gets != "mistakes" and b"GetOptions" in data)]
     for call in calls_in(file, names):
         yield from read_call(reader, call)
+    for call in calls_in(file, ("Search", "SearchWithContext"), arguments=2) if b"Event" in data else ():
+        yield from _event_search(reader, call)
+
+
+def _event_search(reader: Reader, call: Ref) -> Iterator[Request]:
+    events = collection_of(reader.flow, call.receiver) if call.receiver and reader.flow.callee(call) else None
+    if events and events.resource and events.resource.plural == "events":
+        given: dict[str, Values] = {"field_selector": (Known(call, f"involvedObject.name={HOLE}"),)}
+        yield with_usage(reader, request_of(reader, call, events, given), call)
 
 
 def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
@@ -54,15 +63,11 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
     elif not collection and not flow.callee(call):
         yield Unresolved(place_of(call))
     elif driver:
-        yield _paged(reader, call, collection or Collection(), given, driver)
+        yield _paged(reader, call, collection or Collection(), given, driver.pagers)
     else:
-        request = _request(
-            reader,
-            call,
-            collection or Collection(),
-            given,
-            options_at=own_literal(flow, options) if verb == "list" else None,
-        )
+        request = request_of(reader, call, collection or Collection(), given)
+        if verb == "list":
+            request = replace(request, options_at=own_literal(flow, options), mistakes=version_with_continue(given))
         yield with_usage(reader, request, call, [client])
 
 
@@ -88,32 +93,20 @@ def is_fake(flow: Flow, client: Ref, depth: int = 4) -> bool:
     )
 
 
-def encoding_of(reader: Reader, call: Ref, collection: Collection) -> Encoding:
-    if collection.flavour != "typed":
-        return "protobuf" if collection.flavour == "metadata" else "json"
-    return typed_encoding(reader, call.scope.file, collection.resource)
-
-
-def _request(
-    reader: Reader,
-    call: Ref,
-    collection: Collection,
-    given: dict[str, Values],
-    notes: list[tuple[Ref, str]] | None = None,
-    **more: object,
+def request_of(
+    reader: Reader, call: Ref, collection: Collection, given: Given, notes: Iterable[tuple[Ref, str]] = ()
 ) -> Request:
     return Request(
         place=place_of(call),
         library=CLIENT_GO,
-        verb=VERBS[call.name],
+        verb=VERBS.get(call.name, "list"),
         resource=collection.resource,
         scope=collection.scope,
         namespace=collection.namespace,
         options=options_of(given),
-        encoding=encoding_of(reader, call, collection),
+        encoding=encoding_of(reader, call.scope.file, collection.resource, collection.flavour),
         metadata_only=collection.flavour == "metadata",
-        via=explain(call, [*(notes or ()), *deciders(call, given)]),
-        **more,  # type: ignore[arg-type]
+        via=explain(call, [*notes, *deciders(call, given)]),
     )
 
 
@@ -123,15 +116,12 @@ def _in_list_watch(
     """One that `wraps` another ListWatch sends nothing itself, but can still spoil the options."""
     is_watch = call.name == "Watch"
     sent = reflector.first_request(given, is_watch)
-    request = _request(
-        reader,
-        call,
-        collection or Collection(),
-        sent,
+    request = replace(
+        request_of(reader, call, collection or Collection(), sent),
         source="informer",
         default_limit=not reflector.has_own_limit(given),
         paged=is_given(sent["continue_token"]) or None,
-        mistakes=() if is_watch else version_with_continue(given, relists=True),
+        mistakes=() if is_watch else version_with_continue(given),
     )
     if not wraps or not (request.default_limit or is_watch):
         yield request
@@ -154,41 +144,12 @@ def _in_list_watch(
         )
 
 
-def _paged(
-    reader: Reader, call: Ref, collection: Collection, given: dict[str, Values], driver: reflector.Driver
-) -> Request:
-    flow, runs = reader.flow, driver.pagers
-
-    def from_pager(name: str, value: Input) -> Values:
-        if not runs or name == "continue_token":
-            return (Known(value.at, HOLE),) if name in ("continue_token", "limit") else (value,)
-        passed = tuple(v for run in runs for v in read_options(flow, partial(flow.values, run.items[1]))[name])
-        if name != "limit" or is_given(passed):
-            return passed
-        sizes = [
-            v
-            for run in runs
-            if run.receiver
-            for v in flow.values(run.receiver, "PageSize")
-            if not getattr(v, "unseen", False)
-        ]
-        return tuple(sizes) if sizes and is_given(tuple(sizes)) else (Known(value.at, reflector.PAGE_SIZE),)
-
-    sent = {
-        name: tuple(
-            v
-            for value in given[name]
-            for v in (from_pager(name, value) if isinstance(value, Input) and len(value.path) == 1 else (value,))
-        )
-        for name in FIELDS
-    }
-    # The pager itself keeps the version and the token apart.
-    first_page = {name: values for name, values in sent.items() if name != "continue_token"}
-    at = own_literal(flow, runs[0].items[1]) if len(runs) == 1 and isinstance(runs[0].node, Call) else None
-    if (outer := runs and reflector.driver_of(flow, runs[0], first_page)) and outer.kind == "reflector":
-        filled = reflector.first_request(first_page, is_watch=False)
-        return _request(reader, call, collection, filled, source="informer", paged=True, default_limit=True)
-    request = _request(
-        reader, call, collection, first_page, [(run, "the pager runs here") for run in runs], paged=True, options_at=at
-    )
-    return with_usage(reader, request, runs[0] if runs else call, holders=[])
+def _paged(reader: Reader, call: Ref, collection: Collection, given: Given, runs: tuple[Ref, ...]) -> Request:
+    flow = reader.flow
+    sent = reflector.first_page(flow, given, runs)
+    if runs and (outer := reflector.driver_of(flow, runs[0], sent)) and outer.kind == "reflector":
+        request = request_of(reader, call, collection, reflector.first_request(sent, is_watch=False))
+        return replace(request, source="informer", paged=True, default_limit=True)
+    request = request_of(reader, call, collection, sent, [(run, "the pager runs here") for run in runs])
+    literal = own_literal(flow, runs[0].items[1]) if len(runs) == 1 else None
+    return with_usage(reader, replace(request, paged=True, options_at=literal), runs[0] if runs else call, holders=[])

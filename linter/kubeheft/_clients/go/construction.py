@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from kubeheft._clients.go.libraries import CLIENT_GO, CONTROLLER_RUNTIME
 from kubeheft._clients.go.origins import PACKAGE
-from kubeheft._clients.options import is_given, option_of
+from kubeheft._clients.options import is_given
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.program import File
+from kubeheft._flow.values import Callable, Opaque, Value
 
 _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
@@ -32,12 +33,19 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         library = CONTROLLER_RUNTIME if name.startswith(PACKAGE) else CLIENT_GO
         is_client = name.startswith(f"{PACKAGE}/pkg/client.New") and len(items) == 2
         if _DISCOVERS.search(name) or (is_client and not is_given(flow.values(items[1], "Mapper"))):
-            yield KubeClient(
-                place=place_of(call), library=library, overhead="discovery", repeats=repeats_of(flow, call, items[:1])
-            )
+            # Discovery alone on a timer is how a shared mapper is kept fresh.
+            repeats = tuple(r for r in repeats_of(flow, call, items[:1]) if is_client or r.kind != "timer")
+            yield KubeClient(place=place_of(call), library=library, overhead="discovery", repeats=repeats)
         elif call.name.startswith("NewForConfig") and name and items:
             hooks = [value for field in ("Dial", "Proxy") for value in flow.values(items[0], field)]
-            if option_of(hooks).values or any("Dialer" in hook.at.text for hook in hooks):
+            if any(map(_is_hook, hooks)):
                 yield KubeClient(
                     place=place_of(call), library=library, overhead="connections", repeats=repeats_of(flow, call, items)
                 )
+
+
+def _is_hook(value: Value) -> bool:
+    """As opposed to a copy of another config's field, which is nil as a rule."""
+    if isinstance(value, Opaque):
+        return not value.unseen and not value.name.endswith((".Dial", ".Proxy"))
+    return isinstance(value, Callable) or "Dialer" in value.at.text

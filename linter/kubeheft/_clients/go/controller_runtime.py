@@ -10,7 +10,7 @@ from kubeheft._clients.go.collections import Objects, objects_of
 from kubeheft._clients.go.informers import spread
 from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.list_options import FIELDS, read_options
-from kubeheft._clients.go.modules import is_builtin
+from kubeheft._clients.go.modules import encoding_by_form
 from kubeheft._clients.go.origins import PACKAGE, Origin, Source, origins_of, source_of
 from kubeheft._clients.go.selectors import selector_values
 from kubeheft._clients.options import deciders, is_given, option_of, options_of, scope_of
@@ -121,7 +121,7 @@ def _request(reader: Reader, read: Read) -> Request:
         scope="namespace" if verb == "get" and scope == "unknown" else scope,
         namespace=name,
         options=options_of(reflector.first_request(given, verb == "watch") if in_informer else given),
-        encoding="protobuf" if forms == {"metadata"} or (forms == {"typed"} and is_builtin(resource)) else "json",
+        encoding=encoding_by_form(resource, min(forms) if len(forms) == 1 else ""),
         metadata_only=forms == {"metadata"},
         via=explain(call, [*deciders(call, given), *notes]),
         default_limit=in_informer,

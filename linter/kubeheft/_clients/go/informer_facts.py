@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kubeheft._clients.go.libraries import CLIENT_GO
-from kubeheft._clients.go.modules import typed_encoding, watch_list_setting
+from kubeheft._clients.go.modules import encoding_by_form, encoding_of, watch_list_setting
 from kubeheft._clients.go.own_node import own_node_evidence
 from kubeheft._clients.reader import Reader, explain, place_of
 from kubeheft._clients.resources import is_cluster_scoped
 from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
-from kubeheft._facts import UNKNOWN, Encoding, Fact, Informer, Library, Option, Options, Override, Resource, Scope
+from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource, Scope
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import meeting
 from kubeheft._flow.scopes import Ref
 
 FIRST_LIST = Options(resource_version=Option(("0",)), limit=Option(("500",)))
 _UNSEEN = Options(FIRST_LIST.resource_version, limit=FIRST_LIST.limit, field_selector=UNKNOWN, label_selector=UNKNOWN)
-_ENCODINGS: dict[str, Encoding] = {"metadata": "protobuf", "dynamic": "json"}
 
 
 class Feed(NamedTuple):
@@ -72,7 +71,7 @@ def _with_true_scope(plan: Plan) -> Plan:
 def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
     feed, file = plan.feed, plan.at.scope.file
     own_node = own_node_evidence(reader.flow, feed.resource, plan.accessors or (plan.at,))
-    is_first_of_factory = plan.built and plan.library is CLIENT_GO
+    kind = feed.resource, feed.flavour
     return Informer(
         place=place_of(plan.at),
         library=plan.library,
@@ -80,14 +79,16 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
         scope=feed.scope,
         namespace=feed.namespace,
         options=feed.options or _UNSEEN,
-        encoding=_ENCODINGS.get(feed.flavour) or typed_encoding(reader, file, feed.resource),
+        encoding=encoding_of(reader, file, *kind) if plan.library is CLIENT_GO else encoding_by_form(*kind),
         metadata_only=feed.flavour == "metadata",
         via=explain(plan.at, plan.notes),
         watch_list=watch_list_setting(reader, file),
         hidden=plan.hidden,
         own_node=place_of(own_node) if own_node else None,
         twin=place_of(twin) if twin else None,
-        repeats=repeats_of(reader.flow, plan.built, plan.built.items) if plan.built and is_first_of_factory else (),
+        repeats=repeats_of(reader.flow, plan.built, plan.built.items)
+        if plan.built and plan.library is CLIENT_GO
+        else (),
     )
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 from kubeheft._clients.go.selectors import selector_values
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import Mistake, Place
-from kubeheft._flow.conditions import conditions
+from kubeheft._facts import Place
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Built, Input, Known, Value, Values, is_empty
+from kubeheft._flow.values import Built, Values
 from kubeheft._syntax.tree import Attribute, Call, Composite
 
 FIELDS = {
@@ -27,24 +26,6 @@ def read_options(flow: Flow, field: Callable[[str], Values], only_version: bool 
     """`field` gives what a field of the struct holds. GetOptions has `only_version`."""
     given = {name: field(spelt) for name, spelt in FIELDS.items() if not only_version or name == "resource_version"}
     return {name: selector_values(flow, values) if "selector" in name else values for name, values in given.items()}
-
-
-def tests_version(value: Value) -> bool:
-    """Whether a write only happens for some resourceVersions, or never for a watch."""
-    tests = (value.at.to(condition.test).text for condition in conditions(value.at))
-    return any(word in test for test in tests for word in ("ResourceVersion", "Watch", "TimeoutSeconds"))
-
-
-def version_with_continue(given: dict[str, Values], relists: bool) -> tuple[Mistake, ...]:
-    """A later page may not name a version. A reflector that `relists` names one the second time round."""
-    tokens = [
-        value for value in given.get("continue_token", ()) if not is_empty(value) and not isinstance(value, Input)
-    ]
-    versions = given["resource_version"]
-    is_cleared = any(isinstance(v, Known) and not v.value and not tests_version(v) for v in versions)
-    if tokens and relists and any(isinstance(value, Input) for value in versions) and not is_cleared:
-        return (Mistake("version-with-continue", place_of(tokens[0].at)),)
-    return ()
 
 
 def own_literal(flow: Flow, options: Ref) -> Place | None:

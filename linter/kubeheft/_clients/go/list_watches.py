@@ -43,9 +43,9 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
 def feeds_of(reader: Reader, ref: Ref, path: Path, kinds: Sequence[Resource | None]) -> list[Feed]:
     """One for each resource. `kinds` are those of the informer's example object."""
     found = list(_feeds(reader, ref, path, _MAX_WRAPPERS))
-    resources = [kind for kind in dict.fromkeys(kinds) if kind] or [one_of([feed.resource for feed in found] or [None])]
+    resources: list[Resource | None] = [kind for kind in dict.fromkeys(kinds) if kind]
     feeds = []
-    for resource in resources:
+    for resource in resources or [one_of(feed.resource for feed in found)]:
         own = [feed for feed in found if not (resource and feed.resource) or feed.resource.plural == resource.plural]
         options = own[0].options if own and all(feed.options == own[0].options for feed in own) else None
         scope = widest((feed.scope, feed.namespace) for feed in own)

@@ -21,7 +21,14 @@ _PROTOBUF_FROM = 32
 _WATCH_LIST_ON_FROM = 35
 _AHEAD_OF_CONTROLLER_RUNTIME = 12
 
-_SWITCH_WORDS = ("WatchListClient", "KUBE_FEATURE_WatchListClient", "ENABLE_CLIENT_GO_WATCH_LIST_ALPHA", "UseWatchList")
+# Each switch, with whether it belongs to the alpha variable's releases, to the feature gate's, or to both.
+_SWITCHES = {
+    "WatchListClient": (False,),
+    "KUBE_FEATURE_WatchListClient": (False,),
+    "ENABLE_CLIENT_GO_WATCH_LIST_ALPHA": (True,),
+    "UseWatchList": (True, False),
+}
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def module_of(reader: Reader, path: str) -> GoMod | None:
@@ -44,11 +51,16 @@ def _line(path: str, line: int) -> Place:
     return Place(path, line, 1, 1, line, line, 0, 0)
 
 
-def typed_encoding(reader: Reader, file: File, resource: Resource | None) -> Encoding:
-    if not is_builtin(resource):
-        return "json"
+def encoding_of(reader: Reader, file: File, resource: Resource | None, flavour: str) -> Encoding:
+    if flavour != "typed" or not is_builtin(resource):
+        return "protobuf" if flavour == "metadata" else "json"
     version = _client_go(module_of(reader, file.path))
     return "protobuf" if (version and version[0] >= _PROTOBUF_FROM) or reader.once(_asks_for_protobuf) else "json"
+
+
+def encoding_by_form(resource: Resource | None, form: str) -> Encoding:
+    """controller-runtime asks for protobuf wherever the server has it."""
+    return "protobuf" if form == "metadata" or (form == "typed" and is_builtin(resource)) else "json"
 
 
 def is_builtin(resource: Resource | None) -> bool:
@@ -108,21 +120,15 @@ def _switches_in_manifests(reader: Reader) -> Iterator[tuple[bool | None, bool, 
 
 
 def _switches_in_code(reader: Reader) -> Iterator[tuple[bool | None, bool, Place]]:
-    for word in _SWITCH_WORDS:
+    for word, generations in _SWITCHES.items():
         for scope in reader.flow.program.scopes_with(word):
-            texts = [
-                c
-                for c in scope.index.all(Constant)
-                if isinstance(c.value, str) and re.search(rf"\b{word}(=|$)", c.value)
-            ]
-            for node in (*scope.index.attributes.get(word, ()), *texts):
-                ref = Ref(node, scope)
+            texts = [text for text in scope.index.all(Constant) if re.search(rf"\b{word}(=|$)", str(text.value))]
+            for ref in (Ref(node, scope) for node in (*scope.index.attributes.get(word, ()), *texts)):
                 inline = re.search(rf"{word}=(\w+|%)", ref.text)
-                settings = [inline[1]] if inline else list(_values_beside(reader, ref))
-                for setting in settings:
-                    enabled = {"true": True, "1": True, "false": False, "0": False, "": False}.get(str(setting).lower())
-                    for alpha in {"UseWatchList": (True, False)}.get(word, ("ALPHA" in word,)):
-                        yield enabled or (alpha and "ALPHA" in word and bool(setting)) or enabled, alpha, place_of(ref)
+                for setting in [inline[1]] if inline else _values_beside(reader, ref):
+                    # The old variable is on for any text at all.
+                    enabled = setting != "" if "ALPHA" in word else _BOOLEANS.get(str(setting).lower())
+                    yield from ((enabled, alpha, place_of(ref)) for alpha in generations)
 
 
 def _values_beside(reader: Reader, name: Ref) -> Iterator[object]:

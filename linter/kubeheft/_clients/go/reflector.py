@@ -1,9 +1,11 @@
 """List and watch functions whose options come from a reflector or a pager, not from their own code."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
-from kubeheft._clients.go.list_options import tests_version
+from kubeheft._clients.go.list_options import read_options
+from kubeheft._clients.options import Given, is_given, option_of, tests_version
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.values import HOLE, Input, Known, Missing, Value, Values, is_empty
@@ -22,7 +24,7 @@ class Driver(NamedTuple):
     pagers: tuple[Ref, ...] = ()  # the calls that set a pager going
 
 
-def driver_of(flow: Flow, call: Ref, given: dict[str, Values]) -> Driver | None:
+def driver_of(flow: Flow, call: Ref, given: Given) -> Driver | None:
     suppliers = [value.at.scope for values in given.values() for value in values if isinstance(value, Input)]
     return next(
         filter(None, (drives(flow, scope) for scope in dict.fromkeys([*call.scope.enclosing(), *suppliers]))), None
@@ -83,7 +85,24 @@ def _runs(flow: Flow, pager: Ref) -> Iterator[Ref]:
             yield use.ref.to(call)
 
 
-def first_request(given: dict[str, Values], is_watch: bool) -> dict[str, Values]:
+def first_page(flow: Flow, given: Given, runs: tuple[Ref, ...]) -> dict[str, Values]:
+    """With the pager's options filled in from the calls that set it going."""
+    passed = [read_options(flow, partial(flow.values, run.items[1])) for run in runs]
+    sizes = tuple(size for run in runs if run.receiver for size in flow.values(run.receiver, "PageSize"))
+
+    def filled(name: str, value: Value) -> Values:
+        if not isinstance(value, Input) or len(value.path) != 1:
+            return (value,)
+        own = tuple(each for options in passed for each in options[name])
+        if name == "limit" and not is_given(own):
+            return sizes if option_of(sizes).state == "set" else (Known(value.at, PAGE_SIZE),)
+        return own or (value,)
+
+    names = (name for name in given if name != "continue_token")
+    return {name: tuple(each for value in given[name] for each in filled(name, value)) for name in names}
+
+
+def first_request(given: Given, is_watch: bool) -> dict[str, Values]:
     """With the reflector's options filled in as it first sends them."""
     sent: dict[str, str | int | bool] = {"resource_version": "0", "limit": PAGE_SIZE}
     if is_watch:
@@ -103,11 +122,11 @@ def _filled(value: Value, sent: str | int | bool | None) -> Value:
     return Missing(value.at) if sent is None else Known(value.at, sent)
 
 
-def has_own_limit(given: dict[str, Values]) -> bool:
+def has_own_limit(given: Given) -> bool:
     return not all(isinstance(value, Input) or is_empty(value) for value in given["limit"])
 
 
-def overwritten_version(given: dict[str, Values]) -> Value | None:
+def overwritten_version(given: Given) -> Value | None:
     """The write that makes a watch forget where the last one stopped."""
     return next(
         (
@@ -119,5 +138,5 @@ def overwritten_version(given: dict[str, Values]) -> Value | None:
     )
 
 
-def drops_options(given: dict[str, Values]) -> bool:
+def drops_options(given: Given) -> bool:
     return all(isinstance(value, Missing) for value in given["resource_version"])

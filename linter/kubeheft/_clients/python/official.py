@@ -7,7 +7,17 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._api import PYTHON_METHODS
-from kubeheft._clients.options import deciders, is_absent, only_text, option_of, options_of, scope_of, text_of, texts_of
+from kubeheft._clients.options import (
+    deciders,
+    is_absent,
+    only_text,
+    option_of,
+    options_of,
+    scope_of,
+    text_of,
+    texts_of,
+    version_with_continue,
+)
 from kubeheft._clients.python.keywords import (
     KEYWORDS,
     direct,
@@ -178,6 +188,7 @@ def _request(
         mistakes=(
             *integer_versions(flow, invocations if verb != "get" else ()),
             *wrong_keywords(invocations, unsupported),
+            *(version_with_continue(given) if verb == "list" else ()),
         ),
         options_at=place_of(site) if is_plain and verb == "list" else None,
     )

@@ -33,18 +33,29 @@ def filter_of(at: Ref) -> Waste | None:
     paths: dict[str, list[str]] = {target.id: [] for target in loop.targets if isinstance(target, Name)}
     position = loop.key.id if isinstance(loop.key, Name) else None
     body = list(loop.body)
+    present: dict[str, list[str]] = {}
+    lookup: tuple[int, list[str]] | None = None
     while body and isinstance(first := body[0], Assign) and isinstance(first.targets[0], Name) and first.value:
         if (path := _path(at, first.value, paths, position)) is not None:
             paths[first.targets[0].id] = path
         elif not isinstance(first.value, Operation):
             return None
+        elif lookup and lookup[0] == first.start:  # the `ok` of `_, ok := labels[key]`
+            present[first.targets[0].id] = lookup[1]
+        lookup = (first.start, path) if path else None
         del body[0]
     changing = {t.id for node in walk(loop) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)}
     moving = {*changing, *paths, position}
     holder = at.to(at.parent or loop).parent
+    is_searched = isinstance(holder, Operation) and holder.operator in ("in", "not in")
+    if is_searched and holder and len(body) == 1 and isinstance(body[0], Emit):
+        path = _path(at, body[0].value, paths, position)
+        return _waste(at.to(holder), path, True) if path else None
     is_search = isinstance(holder, Call) and holder.name == "any" and len(body) == 1 and isinstance(body[0], Emit)
     for condition in split(body[0].value, True, loop) if is_search and isinstance(body[0], Emit) else _kept(body):
         test = condition.test
+        if isinstance(test, Name) and condition.holds and "labels" in present.get(test.id, ()):
+            return _waste(at.to(test), present[test.id], True)
         if isinstance(test, Call) and test.name == "Matches" and condition.holds and not _varies(test.callee, moving):
             if any((_path(at, node, paths, position) or [""])[-1] == "labels" for node in walk(*test.items)):
                 return Waste("label", place_of(at.to(test)))

@@ -11,7 +11,7 @@ from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import Level, climb, loops_around, varies_with
 from kubeheft._flow.scopes import Ref
-from kubeheft._syntax.tree import Attribute, Constant, Name, Node, Operation, last_name
+from kubeheft._syntax.tree import Attribute, Call, Constant, Name, Node, Operation, last_name
 
 _MAX_REPEATS = 4
 
@@ -58,15 +58,18 @@ def runs_each_time(level: Level) -> bool:
 
 
 def _singled_out(level: Level) -> Iterator[Ref]:
-    """What must equal a fixed name for the code to run. Of distinct elements, only one does."""
+    """Expressions that, if they come from a loop's element, mean that only one round gets here."""
     ref = level.ref
+    if level.inner and isinstance(ref.node, Call) and isinstance(ref.node.callee, Name):
+        yield ref.to(ref.node.callee)
     for test, holds, _ in conditions(ref):
+        test = test.operands[0] if isinstance(test, Operation) and test.operator == "or" else test
         if isinstance(test, Operation) and test.operator == ("==" if holds else "!=") and len(test.operands) == 2:
             subject, other = test.operands
-            is_fixed = isinstance(other, Attribute) or (
-                isinstance(other, Constant) and isinstance(other.value, str) and other.value
-            )
-            if (isinstance(subject, Name) and is_fixed) or last_name(subject).lower() == "name":
+            is_fixed = isinstance(other, Attribute) or (isinstance(other, Constant) and isinstance(other.value, str))
+            if (isinstance(subject, Name) and is_fixed and getattr(other, "value", True)) or last_name(
+                subject
+            ).lower() == "name":
                 yield ref.to(subject)
 
 

@@ -102,7 +102,13 @@ class Result:
         if _writes(after):
             return True
         handed = (use.to(use.parent) for use in uses if isinstance(use.parent, Call))
-        if not self._complete or not all(callers) or any(not _OUTPUT.search(call.name) for call in handed):
+        travels_on = any(_gives_back(caller.site.scope) for sites in callers for caller in sites)
+        if (
+            not self._complete
+            or not all(callers)
+            or travels_on
+            or any(not _OUTPUT.search(call.name) for call in handed)
+        ):
             return None
         return self._helpers_write(after, depth=2)
 

@@ -24,6 +24,7 @@ from kubeheft._syntax.tree import (
     Return,
     Statement,
     Try,
+    split_block,
     walk,
 )
 
@@ -88,8 +89,7 @@ def _before(ref: Ref, within: Node) -> list[Node | None]:
     """What runs between the top of the loop or function and `ref`."""
     nodes: list[Node | None] = []
     for node, child in ref.ancestors():
-        body = getattr(node, "body", None) or ()
-        nodes += body[: body.index(child)] if child in body else ()
+        nodes += split_block(node, child)[0]
         if isinstance(node, Branch) and node.select and node.arms[-1].test:
             nodes.append(node)
         if node is within:
