@@ -1,0 +1,83 @@
+"""A file that cannot be analysed is named, makes the status 2, and does not keep the others from being checked."""
+
+import multiprocessing
+import os
+import signal
+
+import pytest
+
+from kubeheft._analysis import reading
+from tests.programs import GO, PYTHON
+
+BAD = {
+    "syntax.go": (GO + "func broken( {\n", "syntax error on line 13"),
+    "syntax.py": (PYTHON + "def broken(:\n", "syntax error on line 6"),
+    "truncated.go": (GO[:-20], "syntax error"),
+    "inside.go": (GO.replace("/*before*/", "if {") + "// filler\n" * 900, "syntax error"),
+    "binary.go": (bytes(range(256)) * 8, "binary"),
+    "wide.py": (PYTHON.encode("utf-16"), "UTF-16"),
+    "undeclared.py": (PYTHON.replace("before", "é").encode("latin-1"), "line 5 is not in the file's encoding"),
+    "chain.go": (GO.replace(".CoreV1()", ".CoreV1()" * 20_000), "nested more than"),
+    "chain.py": (PYTHON + "api" + ".call()" * 20_000, "nested more than"),
+    "newer_chain.py": ("type A = int\n" + PYTHON + "api" + ".call()" * 20_000, "nested more than"),
+    "brackets.go": (GO + "var x = " + "(" * 50_000 + "1" + ")" * 50_000, "nested more than"),
+    "brackets.py": (PYTHON + "x = " + "[" * 50_000 + "]" * 50_000, "too many nested"),
+    "newer_brackets.py": ("type A = int\n" + PYTHON + "x = " + "[" * 50_000 + "]" * 50_000, "nested"),
+}
+
+
+def outcome(repo, *arguments):
+    repo.write("good/a.py", PYTHON)
+    result = repo.run("check", "--format", "json", *arguments)
+    skipped = {each["path"]: each["reason"] for each in result.json["skipped"]}
+    return result.status, skipped, [each["path"] for each in result.json["findings"]]
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_a_bad_file_is_named_with_the_cause(repo, name):
+    content, cause = BAD[name]
+    repo.write(name, content)
+    status, skipped, found = outcome(repo)
+    assert (status, list(skipped), found) == (2, [name], ["good/a.py"])
+    assert cause in skipped[name]
+
+
+def test_an_80_mb_file_is_not_read(repo):
+    with repo.write("huge.py", PYTHON).open("ab") as file:
+        file.writelines([b"# filler\n" * 1000] * 9000)
+    status, skipped, found = outcome(repo)
+    assert (status, list(skipped), found) == (2, ["huge.py"], ["good/a.py"])
+
+
+def test_a_broken_file_with_no_sign_of_kubernetes_is_passed_over(repo):
+    repo.write("old.py", "print 'hello'\n")
+    repo.write("draft.go", "package draft\nfunc (\n")
+    assert outcome(repo) == (1, {}, ["good/a.py"])
+
+
+def test_a_fault_of_ours_costs_one_file(repo, monkeypatch):
+    def may_matter(data):
+        raise ZeroDivisionError
+
+    repo.write("a.go", "package a\n")
+    monkeypatch.setattr(reading, "may_matter_in_go", may_matter)
+    status, skipped, found = outcome(repo)
+    assert (status, found) == (2, ["good/a.py"])
+    assert "ZeroDivisionError" in skipped["a.go"]
+
+
+@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="the workers must inherit the fault")
+def test_a_crashed_worker_costs_one_file(repo, monkeypatch):
+    read, parent = reading.UnitReader.read, os.getpid()
+
+    def crash(self, path):
+        if path.endswith("p7.go") and os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return read(self, path)
+
+    for number in range(60):
+        repo.write(f"p{number}.go", GO.replace("func Pods", f"func Pods{number}"))
+        repo.write(f"p{number}.py", "")
+    monkeypatch.setattr(reading.UnitReader, "read", crash)
+    status, skipped, found = outcome(repo, "--jobs", "2")
+    assert (status, skipped, len(found)) == (2, {"p7.go": "the analysis crashed on it"}, 60)
