@@ -54,10 +54,9 @@ class UnitReader:
             facts = tuple(
                 dict.fromkeys(fact for client in self._support.clients for fact in client(self._reader, file))
             )
+            is_incomplete = (facts or self._may_matter(file.source.data)) and file.module and file.problem
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))
         except Exception as error:  # the other files are still checked
             return Analysis((), (Skipped(path, f"a bug in kubeheft, please report it: {error!r}"),))
-        if (facts or self._may_matter(file.source.data)) and file.module and file.problem:
-            return Analysis((), (Skipped(path, file.problem),))
-        return Analysis(facts)
+        return Analysis((), (Skipped(path, file.problem or ""),)) if is_incomplete else Analysis(facts)

@@ -1,6 +1,8 @@
 """Remembers answers to questions that may depend on themselves, without making any depend on the order of asking."""
 
 from collections.abc import Callable, Hashable
+from itertools import count
+from math import inf
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -17,7 +19,7 @@ class _Answer(NamedTuple):
 
 class _Draft(NamedTuple):
     value: Any
-    needs: int  # the depth of the outermost open question that it ran into, or _CUT_SHORT
+    needs: float  # the number of the earliest unfinished question that it ran into, or _CUT_SHORT
     depth: int
 
 
@@ -27,8 +29,9 @@ class Memo:
     def __init__(self) -> None:
         self._answers: dict[Hashable, _Answer] = {}
         self._drafts: dict[Hashable, _Draft] = {}
-        self._open: dict[Hashable, int] = {}
-        self._needs = MAX_DEPTH
+        self._open: dict[Hashable, int] = {}  # numbered as they are asked, as in Tarjan's search for cycles
+        self._numbers = count()
+        self._needs = inf
         self._deepest = 0
 
     def ask(self, key: tuple[Any, ...], compute: Callable[..., T], circular: T, too_deep: T | None = None) -> T:
@@ -49,8 +52,8 @@ class Memo:
             return circular if too_deep is None else too_deep
 
         outer_needs, outer_deepest, older_drafts = self._needs, self._deepest, len(self._drafts)
-        self._open[key] = depth
-        self._needs, self._deepest = MAX_DEPTH, depth + 1
+        number = self._open[key] = next(self._numbers)
+        self._needs, self._deepest = inf, depth + 1
         try:
             value = compute(*key[1:])
         except BaseException:
@@ -58,7 +61,7 @@ class Memo:
             raise
         finally:
             del self._open[key]
-        if self._needs >= depth:
+        if self._needs >= number:
             cycle = [self._drafts.popitem()[0] for _ in range(len(self._drafts) - older_drafts)]
             self._answers[key] = _Answer(value, self._deepest - depth, frozenset(cycle) if cycle else None)
             self._needs = outer_needs

@@ -26,7 +26,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     if b"k8s.io/c" not in data:
         return
     aliases = [entry.alias for entry in file.module.imports if entry.module == f"{PACKAGE}/pkg/client"]
-    makes_client = any(f"{alias}.New(".encode() in data for alias in aliases)
+    makes_client = any(re.search(rb"\b%b\.\s*New\(" % re.escape(alias.encode()), data) for alias in aliases)
     dials = reader.uses_any("Dial", "Proxy")
     for call in calls_in(file, [*_NAMES, *(["New"] * makes_client), *(["NewForConfig", "NewForConfigOrDie"] * dials)]):
         name, items = flow.callee(call), call.items

@@ -72,6 +72,7 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
     feed, file = plan.feed, plan.at.scope.file
     own_node = own_node_evidence(reader.flow, feed.resource, plan.accessors or (plan.at,))
     kind = feed.resource, feed.flavour
+    built = plan.built if plan.library is CLIENT_GO else None  # a manager is built once
     return Informer(
         place=place_of(plan.at),
         library=plan.library,
@@ -86,9 +87,7 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
         hidden=plan.hidden,
         own_node=place_of(own_node) if own_node else None,
         twin=place_of(twin) if twin else None,
-        repeats=repeats_of(reader.flow, plan.built, plan.built.items)
-        if plan.built and plan.library is CLIENT_GO
-        else (),
+        repeats=repeats_of(reader.flow, built, built.items) if built else (),
     )
 
 

@@ -8,7 +8,7 @@ from kubeheft._facts import Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.values import Input, Opaque
-from kubeheft._syntax.tree import Attribute, Entry, Name, Operation, last_name
+from kubeheft._syntax.tree import Attribute, Name, Operation, last_name
 
 _OWN_NAME = re.compile(r"(?i)^(my|own|this|local|current|self)?_?(node|host)_?name$|^(my|own|this|local)_?node$")
 _OWN_VARIABLE = re.compile(r"(?i)node_?name|^(k8s_|kube_|my_)?node$")
@@ -24,7 +24,7 @@ def own_node_evidence(flow: Flow, resource: Resource | None, uses: Sequence[Ref]
     for file in files:
         words = ("NodeName",) if resource.plural == "pods" else ("Name", "Get", "GetName")
         for scope in file.scopes_at(offset for word in words for offset in file.places(word)):
-            names = _compared(scope, "Spec.NodeName") if resource.plural == "pods" else _node_names(scope)
+            names = _compared(scope, "Spec.NodeName") if resource.plural == "pods" else _node_names(flow, scope)
             if found := next((name for name in names if _is_own(flow, name)), None):
                 return found
     return None
@@ -38,13 +38,13 @@ def _compared(scope: Scope, field: str) -> Iterator[Ref]:
             yield from (other for one, other in ((left, right), (right, left)) if re.search(rf"\.{field}$", one.text))
 
 
-def _node_names(scope: Scope) -> Iterator[Ref]:
+def _node_names(flow: Flow, scope: Scope) -> Iterator[Ref]:
     yield from _compared(scope, r"(Name|GetName\(\))")
     for call in (Ref(node, scope) for node in scope.index.calls if node.name == "Get"):
         if len(call.items) == 1 and "node" in call.text.lower().partition(".get(")[0]:
             yield call.items[0]
-        elif len(call.items) == 3 and "node" in call.items[2].text.lower():
-            yield from (call.to(e.value) for e in call.items[1].entries if isinstance(e, Entry))
+        elif len(call.items) == 3 and any(kind.endswith(".Node()") for kind in flow.kinds(call.items[2])):
+            yield from (name for key in flow.values(call.items[1]) for name in key.at.keywords("Name"))
 
 
 def _is_own(flow: Flow, name: Ref) -> bool:
