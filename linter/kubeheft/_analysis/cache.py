@@ -1,11 +1,14 @@
 """Lowers files, and keeps their trees on disk under a hash of their content and of the code that lowered them."""
 
 import os
+import re
 import sys
+import time
 import zlib
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
+from pathlib import Path
 
 import msgspec
 
@@ -15,6 +18,9 @@ from kubeheft._syntax.source import Source
 from kubeheft._syntax.tree import Function, Module, Statement
 
 _CHECKSUM_BYTES = 4
+_ENTRY = re.compile(r"[0-9a-f]{40}\.(go|python)\.msgpack(\.\d+)?")
+_DAY = 86_400
+_KEPT_DAYS = 30
 
 
 class Lowerer:
@@ -51,6 +57,8 @@ class Lowerer:
                 with open(draft := f"{path}.{os.getpid()}", "wb") as file:
                     file.write(_checksum(path, packed) + packed)
                 os.replace(draft, path)
+            if self._folder and self._changed:
+                _prune(os.path.dirname(self._folder))
         self._changed.clear()
 
     def _load(self, source: Source) -> Module | None:
@@ -62,6 +70,17 @@ class Lowerer:
 
     def _path(self, source: Source) -> str:
         return f"{self._folder}/{blake2b(source.data, digest_size=20).hexdigest()}.{source.language}.msgpack"
+
+
+def _prune(cache: str) -> None:
+    """At most once a day, removes the entries that were written long ago, those of other versions included."""
+    stamp, now = Path(cache, "pruned"), time.time()
+    if stamp.exists() and now - stamp.stat().st_mtime < _DAY:
+        return
+    stamp.touch()
+    for entry in Path(cache).glob("*-*/*.*.msgpack*"):
+        if _ENTRY.fullmatch(entry.name) and now - entry.stat().st_mtime > _KEPT_DAYS * _DAY:
+            entry.unlink()
 
 
 def _checksum(path: str, packed: bytes) -> bytes:
