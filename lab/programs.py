@@ -48,7 +48,7 @@ class EtcdClients(Struct, frozen=True):
 
 
 def etcd_clients(cluster: Cluster, mode: str) -> EtcdClients:
-    command = [build("etcdclients"), mode, cluster.etcd_url]
+    command = [str(build("etcdclients")), mode, cluster.etcd_url]
     before = cluster.etcd_metric("process_open_fds")
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={}) as program:
         assert program.stdout

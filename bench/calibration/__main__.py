@@ -13,7 +13,7 @@ def calibration() -> None:
 @calibration.command("measure")
 @click.argument("versions", nargs=-1)
 def measure_command(versions: tuple[str, ...]) -> None:
-    """Measure every dataset on each release. Takes about seven minutes a release."""
+    """Measure every dataset on each release. Takes about ten minutes a release."""
     for version in versions or measure.SERVERS:
         measure.measure(version)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy
-from scipy.optimize import nnls
+from scipy.optimize import nnls  # type: ignore[import-untyped]
 
 from bench.calibration.datasets import FITTED
 from bench.calibration.samples import Sample, read_samples
@@ -40,6 +40,8 @@ def fitted_stages() -> Stages:
 
 def _possible_terms(shape: Shape, stage: Stage) -> list[bool]:
     """Stored and JSON sizes rise together, so the data alone cannot always say which one a stage depends on."""
+    if stage == "watch_backlog" or (stage.endswith("items") and shape != "custom"):
+        return [True, shape == "typed", False, False]  # pointers and shallow copies
     writes_json = stage.startswith("json")
     # A built-in kind with more JSON for each stored byte has more fields to decode and copy.
     structure = shape == "typed" and not stage.startswith("protobuf")

@@ -19,7 +19,7 @@ from lab import heap
 from lab.cluster import Cluster, running
 from lab.load import Loaded, load
 
-SERVERS = ("1.24.3", "1.30.3", "1.34.3", "1.37.3")
+SERVERS = ("1.30.3", "1.34.3", "1.37.3")  # one for each way of reading and encoding a list
 CLIENTS = 6
 _CROWDED = ("deployments", "nodes", "secrets-6kB", "custom-certificates")  # also sent by CLIENTS at once
 STALLS_ABOVE = 8_000_000  # a smaller response may vanish into the socket's buffers

@@ -66,7 +66,7 @@ def test_an_empty_cluster_can_be_priced(tmp_path):
         (b"\xff\x00\x01", "not valid TOML"),
         (b"\xff\xfe\x01", "not UTF-8"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
-        ("schema = 2", "reads schema 1"),
+        ("schema = 2", "not one this kubeheft reads"),
         ("node = 3", "did you mean 'nodes'"),
         ("nodes = -1", "nodes must be a number"),
         ("nodes = true", "nodes must be a number"),

@@ -24,13 +24,18 @@ def predicted(cluster, url):
     return estimate(parse_url(url), load_target(cluster.version, cluster.etcd_version, str(profile))).worst
 
 
+def objects_from_etcd(cluster, plural):
+    # From 1.37 this metric also has series for the watch cache.
+    return cluster.metric("apiserver_storage_list_fetched_objects_total", f"^(?!.*watchcache).*{plural}")
+
+
 def observed(cluster, url, plural):
     """Who served a list, whether its limit held, and how many objects came from etcd."""
-    before = cluster.metric("apiserver_storage_list_fetched_objects_total", plural)
+    before = objects_from_etcd(cluster, plural)
     response = cluster.http.get(url)
     if response.is_error:
         return "rejected", None, 0
-    read = cluster.metric("apiserver_storage_list_fetched_objects_total", plural) - before
+    read = objects_from_etcd(cluster, plural) - before
     return "etcd" if read else "cache", len(response.json()["items"]) <= LIMIT if "limit=" in url else None, read
 
 

@@ -46,7 +46,9 @@ def _cluster(table: dict[str, Any], name: str) -> Cluster:
     if not table:
         raise InputError("the cluster profile is empty")
     if table.get("schema", SCHEMA) != SCHEMA:
-        raise InputError(f"schema {table['schema']!r} is not one this kubeheft reads; it reads schema {SCHEMA}")
+        raise InputError(
+            f"schema {table['schema']!r} is not one this kubeheft reads; write schema = {SCHEMA}, or upgrade"
+        )
     _check_keys(table, ("schema", "kube_version", "nodes", "namespaces", "resources"), "")
     version = table.get("kube_version")
     if version is not None:
