@@ -15,6 +15,7 @@ from kubeheft._rules import RULES
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KUBEHEFT = Path(sys.executable).with_name("kubeheft")
 ANNOTATED = sorted(path for pack in {rule.pack for rule in RULES} for path in FIXTURES.glob(f"{pack}/*/*"))
+PAIRS = sorted(case.parent for case in FIXTURES.glob("*/*/case.json"))
 MARK = re.compile(r"\s*(?://|#) (ruleid|todoruleid|expect): (\S+) ?(\w*)$")
 GO_ONLY = {"hidden-informer", "etcd-client-own-logger"}
 
@@ -116,13 +117,13 @@ def test_every_rule_fires_in_a_fixture_of_each_language(rule):
     assert suffixes == ({".go"} if rule.name in GO_ONLY else {".go", ".py"})
 
 
-@pytest.mark.parametrize("folder", sorted((FIXTURES / "cases").iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", PAIRS, ids=lambda folder: folder.name)
 @pytest.mark.parametrize("side", ["before", "after"])
-def test_a_reported_bug_is_found_until_it_is_mended(folder, side, tmp_path):
+def test_a_fault_is_found_until_it_is_mended(folder, side, tmp_path):
     case = json.loads((folder / "case.json").read_text())
     shutil.copy(next(folder.glob(f"{side}.*")), tmp_path)
     findings = check(tmp_path, "--select", ",".join(case["rules"]), "--kube-version", case["kube_version"])
-    assert bool(findings) == (side == "before"), case["why"]
+    assert bool(findings) == (side == "before"), case.get("why")
 
 
 def test_the_demo_shows_its_findings_from_inside_this_repository():

@@ -107,12 +107,13 @@ class Repeat(Struct, frozen=True):
     period: float | None = None  # seconds
     # item: each round asks for a different part (its own namespace, resource or cluster), so nothing is read twice.
     disjoint: bool = False
+    unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
 
 
 class Waste(Struct, frozen=True):
     """The only thing done with a list's result, where the server could have done it."""
 
-    kind: Literal["count", "name", "label", "field", "namespace"]
+    kind: Literal["nothing", "first", "count", "name", "label", "field", "namespace"]
     place: Place
     key: str = ""  # the label, or the field as a selector would name it; the server may not support that field
 
@@ -153,6 +154,7 @@ class Request(Struct, frozen=True, kw_only=True):
     default_limit: bool = False  # the limit is the reflector's or the library's, not one the code chose
     tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause
     reopened: Place | None = None  # watch: the loop that opens it again when it ends
+    stale_version: bool = False  # watch: each reopening starts from one list that was made before the loop
     long_lived: bool = False  # watch: meant to stay open, and resumed by the library or by `reopened`
     waste: Waste | None = None
     feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view

@@ -1,5 +1,6 @@
 """Nothing that happens to the cache changes a result."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -82,3 +83,15 @@ def test_runs_at_the_same_time_agree(repo, cache):
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
     assert len({run.communicate()[0] for run in runs}) == 1
     assert repo.found() == FOUND
+
+
+def test_old_entries_are_removed_and_nothing_else(repo, cache):
+    repo.found()
+    old = entries(cache)
+    foreign = old[0].with_name("notes.go.msgpack")
+    foreign.touch()
+    for path in (*old, foreign, cache / "pruned"):
+        os.utime(path, (0, 0))
+    repo.write("b.py", PROGRAMS["a.py"] + "\n")
+    repo.found()
+    assert [path.exists() for path in (*old, foreign)] == [False, False, True]

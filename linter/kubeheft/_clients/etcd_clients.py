@@ -8,6 +8,7 @@ from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
 from kubeheft._clients.usage.retries import tight_retry
 from kubeheft._facts import EtcdClient, EtcdRead, Fact, Library
+from kubeheft._flow.dependence import arguments_behind
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.repetition import Level, meeting
@@ -94,7 +95,8 @@ def _twin(flow: Flow, dialect: Dialect, earlier: Ref, call: Ref) -> Ref | None:
 
 def _same_config(flow: Flow, one: Level, other: Level) -> bool:
     if one.chain[-1].node is other.chain[-1].node:
-        return [ref.text for ref in _arguments(one.ref)] == [ref.text for ref in _arguments(other.ref)]
+        config = _arguments(one.chain[-1])
+        return arguments_behind(flow, one, config) == arguments_behind(flow, other, config)
 
     def origins(level: Level) -> list[set[object]]:
         call = level.chain[-1]

@@ -90,9 +90,11 @@ def deciders(call: Ref, given: Given) -> Iterator[tuple[Ref, str]]:
 
 
 def _is_decision(value: Value) -> bool:
-    if isinstance(value, Missing):
-        return isinstance(value.at.node, Call | Composite)
-    return isinstance(value, Known) and value.value is not None
+    return _is_left_out(value) or (isinstance(value, Known) and value.value is not None)
+
+
+def _is_left_out(value: Value) -> bool:
+    return isinstance(value, Missing) and isinstance(value.at.node, Call | Composite)
 
 
 def version_with_continue(given: Given) -> tuple[Mistake, ...]:
@@ -101,11 +103,17 @@ def version_with_continue(given: Given) -> tuple[Mistake, ...]:
         value for value in given.get("continue_token", ()) if not is_empty(value) and not isinstance(value, Input)
     ]
     versions = given.get("resource_version", ())
-    is_cleared = any(is_empty(version) and not tests_version(version) for version in versions)
+    is_cleared = any(map(_clears_version, versions))
     is_named = any(isinstance(version, Opaque) and _VERSION_FIELD.search(version.name) for version in versions)
     if is_named and not is_cleared and option_of(tokens).values:
         return (Mistake("version-with-continue", place_of(tokens[0].at)),)
     return ()
+
+
+def _clears_version(value: Value) -> bool:
+    if _is_left_out(value):  # of the first page's options, or of fresh ones for the next?
+        return bool(value.at.keywords("Continue", "_continue"))
+    return is_empty(value) and not tests_version(value)
 
 
 def tests_version(value: Value) -> bool:

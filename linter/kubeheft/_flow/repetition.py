@@ -1,15 +1,14 @@
 """How often code runs: the chains of calls that lead to it, with the loops and callbacks on the way."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from kubeheft._flow.calls import positional
+from kubeheft._flow.conditions import conditions, emptiness
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.names import Variable
-from kubeheft._flow.scopes import Invocation, Ref, Scope
+from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.uses import Use
-from kubeheft._flow.writes import writes_at
+from kubeheft._flow.values import Known, Mode, is_empty
 from kubeheft._syntax.tree import (
     Arm,
     Branch,
@@ -28,8 +27,6 @@ from kubeheft._syntax.tree import (
 
 _MAX_CALLS = 6
 _MAX_LEVELS = 40
-
-Stop = Callable[[Node], bool]
 
 
 class Level(NamedTuple):
@@ -60,7 +57,7 @@ def climb(flow: Flow, start: Ref, goes_on: Callable[[Level], bool]) -> None:
         level = queue.popleft()
         if goes_on(level) and len(level.chain) <= _MAX_CALLS:
             for outer in outward(flow, level):
-                if outer.ref.node not in seen and len(seen) < _MAX_LEVELS:
+                if outer.ref.node not in seen and len(seen) < _MAX_LEVELS and _is_possible(flow, outer):
                     seen.add(outer.ref.node)
                     queue.append(outer)
 
@@ -77,6 +74,24 @@ def outward(flow: Flow, level: Level) -> Iterator[Level]:
             yield from (
                 Level(use.ref, level, True) for use in flow.uses.of_function(scope).ends if _is_handed(flow, use)
             )
+
+
+def _is_possible(flow: Flow, level: Level) -> bool:
+    """False when the arguments along the chain rule out a branch that it takes."""
+    frame = None
+    while level.inner and level.invocation:
+        *earlier, (site, skip) = level.invocation.layers
+        invocation = level.invocation._replace(
+            layers=(*earlier, Arguments(site._replace(frame=frame or site.frame), skip))
+        )
+        level = level.inner
+        frame = flow.calls.frame(level.ref.scope, invocation, None)
+        for subject, must_be_empty in map(emptiness, conditions(level.ref)) if frame else ():
+            if isinstance(subject, Name) and subject.id in level.ref.scope.parameters:
+                values = flow.evaluate(Ref(subject, level.ref.scope, frame), (), Mode.NEARBY)
+                if values and all(isinstance(v, Known) and is_empty(v) != must_be_empty for v in values):
+                    return False
+    return True
 
 
 def _is_handed(flow: Flow, use: Use) -> bool:
@@ -145,55 +160,3 @@ def meeting(flow: Flow, one: Ref, other: Ref, passes: Callable[[Level], bool]) -
             if apart and left.ref.scope is right.ref.scope and not exclusive(left.ref, right.ref):
                 return left, right
     return None
-
-
-def varies_with(flow: Flow, level: Level, loop: Loop, seeds: Callable[[Level], Iterable[Ref]], stop: Stop) -> bool:
-    """Whether any expression that `seeds` picks along the chain is computed from the loop's element.
-
-    What stands inside a node for which `stop` holds does not count.
-    """
-    names = walk(loop.key, *loop.targets, loop.test if loop.counted else None)
-    own = {Variable(level.ref.scope, name.id) for name in names if isinstance(name, Name)}
-    return not own.isdisjoint(_sources(flow, _traced(flow, level, seeds, stop), stop))
-
-
-def _traced(flow: Flow, level: Level, seeds: Callable[[Level], Iterable[Ref]], stop: Stop) -> list[Ref]:
-    """The seeds from here down, and the arguments that they depend on."""
-    refs = _traced(flow, level.inner, seeds, stop) if level.inner else []
-    if level.inner and level.invocation:
-        sources = _sources(flow, refs, stop)
-        called = level.inner.ref.scope
-        refs += [given for name, given in _arguments(level.invocation, called) if Variable(called, name) in sources]
-    return [*refs, *seeds(level)]
-
-
-def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
-    """The local variables that the expressions are computed from."""
-    found: set[Variable] = set()
-    pending = list(refs)
-    while pending:
-        ref = pending.pop()
-        if not isinstance(ref.node, Name):
-            pending += () if stop(ref.node) else [ref.to(child) for child in ref.node.children() if child]
-            continue
-        for variable in flow.names.lookup(ref.scope, ref.node.id):
-            if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
-                found.add(variable)
-                writes = (write for mention in flow.variables.mentions(variable) for write in writes_at(mention))
-                pending += [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
-                parameter = variable.scope.parameters.get(variable.name)
-                pending += [Ref(parameter.default, variable.scope.outer)] if parameter and parameter.default else []
-    return found
-
-
-def _arguments(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:
-    if called.receiver and invocation.receiver:
-        yield called.receiver.name, invocation.receiver
-    listed = [parameter for parameter in called.node.parameters if parameter is not called.receiver]
-    rest = {parameter.kind: parameter.name for parameter in listed}
-    for position, given in enumerate(positional(invocation)):
-        yield listed[position].name if position < len(listed) else rest.get("*", ""), given
-    for call, _ in invocation.layers:
-        yield from (
-            (e.label if e.label in called.parameters else rest.get("**", ""), call.to(e.value)) for e in call.entries
-        )

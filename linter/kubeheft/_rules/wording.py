@@ -61,3 +61,8 @@ def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:
     return min(
         chosen, key=lambda repeat: (repeat.disjoint, not is_sure(repeat), repeat.period or float("inf")), default=None
     )
+
+
+def unbounded_wait(repeats: Iterable[Repeat]) -> Repeat | None:
+    """A wait with no deadline polls for as long as the thing takes. It never raises a severity."""
+    return next((repeat for repeat in repeats if repeat.unbounded and len(repeat.through) <= 2), None)

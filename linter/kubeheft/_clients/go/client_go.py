@@ -68,7 +68,7 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
         request = request_of(reader, call, collection or Collection(), given)
         if verb == "list":
             request = replace(request, options_at=own_literal(flow, options), mistakes=version_with_continue(given))
-        yield with_usage(reader, request, call, [client])
+        yield with_usage(reader, request, call, [client], version=given["resource_version"])
 
 
 def _takes_options(flow: Flow, call: Ref, verb: Verb) -> bool:

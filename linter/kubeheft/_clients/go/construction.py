@@ -9,15 +9,23 @@ from kubeheft._clients.options import is_given
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Callable, Opaque, Value
+from kubeheft._syntax.tree import last_name
 
 _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
 )
 _NAMES = (
     *("NewWithWatch", "GetAPIGroupResources", "NewDeferredDiscoveryRESTMapper"),
-    *("NewDynamicRESTMapper", "NewDiscoveryRESTMapper"),
+    *(
+        "NewDynamicRESTMapper",
+        "NewDiscoveryRESTMapper",
+        "NewDiscoveryClientForConfig",
+        "NewDiscoveryClientForConfigOrDie",
+    ),
 )
 
 
@@ -32,7 +40,11 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         name, items = flow.callee(call), call.items
         library = CONTROLLER_RUNTIME if name.startswith(PACKAGE) else CLIENT_GO
         is_client = name.startswith(f"{PACKAGE}/pkg/client.New") and len(items) == 2
-        if _DISCOVERS.search(name) or (is_client and not is_given(flow.values(items[1], "Mapper"))):
+        if (
+            _DISCOVERS.search(name)
+            or _asks_for_all_groups(flow, call, name)
+            or (is_client and not is_given(flow.values(items[1], "Mapper")))
+        ):
             # Discovery alone on a timer is how a shared mapper is kept fresh.
             repeats = tuple(r for r in repeats_of(flow, call, items[:1]) if is_client or r.kind != "timer")
             yield KubeClient(place=place_of(call), library=library, overhead="discovery", repeats=repeats)
@@ -49,3 +61,8 @@ def _is_hook(value: Value) -> bool:
     if isinstance(value, Opaque):
         return not value.unseen and not value.name.endswith((".Dial", ".Proxy"))
     return isinstance(value, Callable) or "Dialer" in value.at.text
+
+
+def _asks_for_all_groups(flow: Flow, call: Ref, name: str) -> bool:
+    uses = flow.uses.follow(call, nearby=True).ends if "client-go/discovery.New" in name else ()
+    return any(last_name(use.ref.parent).startswith(("ServerGroups", "ServerPreferred")) for use in uses)

@@ -10,6 +10,7 @@ from kubeheft._clients.reader import Reader, explain, place_of
 from kubeheft._clients.resources import is_cluster_scoped
 from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
 from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource, Scope
+from kubeheft._flow.dependence import arguments_behind
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import meeting
 from kubeheft._flow.scopes import Ref
@@ -39,28 +40,28 @@ class Plan(NamedTuple):
     hidden: bool = False
 
 
-def informer_facts(reader: Reader, plans: Sequence[Plan], find_twins: bool = True) -> list[Fact]:
-    plans = sorted(map(_with_true_scope, plans), key=lambda plan: plan.at.order)
-    facts: list[Fact] = []
-    spoilers = set()
-    for position, plan in enumerate(plans):
-        twin = _twin(reader.flow, plan, plans[: position + 1]) if find_twins else None
-        informer = _informer(reader, plan, twin)
-        facts.append(informer)
-        if (spoiler := plan.feed.spoiler) and spoiler.node not in spoilers:
-            spoilers.add(spoiler.node)
-            facts.append(
-                Override(
-                    place=place_of(spoiler),
-                    library=plan.library,
-                    kind="watch-version-overwritten",
-                    resource=informer.resource,
-                    scope=informer.scope,
-                    options=informer.options,
-                    via=explain(spoiler, [(plan.at, "this informer uses the tweak")]),
-                )
-            )
-    return facts
+def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Sequence[Plan]) -> list[Fact]:
+    """`rivals` are the informers that these may be twins of."""
+    others = sorted(map(_with_true_scope, rivals), key=lambda plan: plan.at.order)
+    ordered = sorted(map(_with_true_scope, plans), key=lambda plan: plan.at.order)
+    return [_informer(reader, plan, _twin(reader.flow, plan, others)) for plan in ordered]
+
+
+def override_facts(plans: Sequence[Plan]) -> list[Fact]:
+    """One for each tweak that spoils watches, however many informers use it."""
+    spoilt = {plan.feed.spoiler.node: (plan.feed.spoiler, plan) for plan in reversed(plans) if plan.feed.spoiler}
+    return [
+        Override(
+            place=place_of(spoiler),
+            library=plan.library,
+            kind="watch-version-overwritten",
+            resource=plan.feed.resource,
+            scope=_with_true_scope(plan).feed.scope,
+            options=plan.feed.options or _UNSEEN,
+            via=explain(spoiler, [(plan.at, "the tweak is used here")]),
+        )
+        for spoiler, plan in spoilt.values()
+    ]
 
 
 def _with_true_scope(plan: Plan) -> Plan:
@@ -91,28 +92,27 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
     )
 
 
-def _twin(flow: Flow, plan: Plan, earlier: Sequence[Plan]) -> Ref | None:
-    """`earlier` ends with the plan itself, which is its own twin when its constructor is reached twice."""
-    feed = plan.feed
-    if not plan.built or not feed.resource or not _is_definite(feed):
+def _twin(flow: Flow, plan: Plan, rivals: Sequence[Plan]) -> Ref | None:
+    """A plan is its own twin when its constructor is reached twice."""
+    if not plan.built or not plan.feed.resource or not _is_definite(plan.feed):
         return None
-    for other in earlier:
-        if (
-            not other.built
-            or other.feed[:4] != feed[:4]
-            or (other.feed.flavour == "metadata") != (feed.flavour == "metadata")
-        ):
+    for other in (rival for rival in rivals if _objects(rival.feed) == _objects(plan.feed)):
+        if not other.built or (other.library is plan.library and other.at.order > plan.at.order):
             continue
-        if (met := meeting(flow, other.built, plan.built, runs_each_time)) and _same_cluster(
-            flow, other.built, plan.built
-        ):
-            if other is not plan:
-                return other.at
-            # Two factories from one helper are only twins if both are asked for this resource.
-            asks_twice = plan.at is plan.built or meeting(flow, plan.at, plan.at, runs_each_time)
-            if asks_twice and [item.text for item in met[0].ref.items] == [item.text for item in met[1].ref.items]:
+        if not (met := meeting(flow, other.built, plan.built, runs_each_time)):
+            continue
+        if other.library is not plan.library or (other != plan and _same_cluster(flow, other.built, plan.built)):
+            return other.at
+        # Two factories from one helper are only twins if both are asked for this resource.
+        if other == plan and (plan.at is plan.built or meeting(flow, plan.at, plan.at, runs_each_time)):
+            first, second = (arguments_behind(flow, level, plan.built.items[:1]) for level in met)
+            if first == second:
                 return met[0].ref
     return None
+
+
+def _objects(feed: Feed) -> object:
+    return feed.resource and feed.resource.plural, feed.scope, feed.namespace, feed.options, feed.flavour == "metadata"
 
 
 def _is_definite(feed: Feed) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kubeheft._clients.go.client_go import is_fake
 from kubeheft._clients.go.collections import objects_of, resource_of_accessor, resources_of_gvr
-from kubeheft._clients.go.informer_facts import Feed, Plan, informer_facts
+from kubeheft._clients.go.informer_facts import Feed, Plan, informer_facts, override_facts
 from kubeheft._clients.go.list_watches import feeds_of, tweaked
 from kubeheft._clients.options import scope_of
 from kubeheft._clients.reader import Reader, in_file
@@ -17,7 +17,7 @@ from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Any, Input, Missing, Mode, Opaque, Values
 from kubeheft._syntax.tree import Call, Operation
 
-_MENTION = re.compile(rb"Informer|Reflector|\.Lister\(|UntilWithSync|cache\.New\(")
+_MENTION = re.compile(rb"Informer|Reflector|\.Lister\(|UntilWithSync|cache\.New\(|ListOptions\)")
 _CONSTRUCTOR = re.compile(rb"\bNew\w*(?:Informer|Reflector)\w*")
 _FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
 _TYPED = re.compile(r"New(?:Typed)?(Filtered)?(\w+)Informer(WithOptions)?")
@@ -39,14 +39,21 @@ _FROM_LIST_WATCH = {
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return (
-        in_file(file, reader.once(_survey))
-        if _MENTION.search(file.source.data) or b"ListOptions)" in file.source.data
-        else []
-    )
+    return in_file(file, reader.once(_survey)) if _MENTION.search(file.source.data) else []
 
 
 def _survey(reader: Reader) -> list[Fact]:
+    plans = reader.once(planned)
+    # A tweak does its harm whoever runs the ListWatch.
+    loose = [
+        Plan(call, None, feed)
+        for call in reader.all_calls(("NewFilteredListWatchFromClient",))
+        for feed in feeds_of(reader, call, (), ())
+    ]
+    return [*informer_facts(reader, plans, plans), *override_facts([*plans, *loose])]
+
+
+def planned(reader: Reader) -> list[Plan]:
     flow = reader.flow
     files = [
         file
@@ -66,7 +73,7 @@ def _survey(reader: Reader) -> list[Fact]:
         for p in _constructed(reader, Ref(node, scope))
     ]
     factories = [call for call in calls if _FACTORY.fullmatch(call.name) and not is_fake(flow, call.items[0])]
-    return informer_facts(reader, [*plans, *_of_factories(reader, factories)])
+    return [*plans, *_of_factories(reader, factories)]
 
 
 def _of_factories(reader: Reader, factories: list[Ref]) -> Iterator[Plan]:

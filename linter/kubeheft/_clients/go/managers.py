@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from kubeheft._clients.go.collections import Objects, objects_of
 from kubeheft._clients.go.controller_runtime import Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.informer_facts import FIRST_LIST, Feed, Plan, informer_facts
+from kubeheft._clients.go.informers import planned
 from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.origins import PACKAGE, managers_of, setting
 from kubeheft._clients.go.selectors import selector_values
@@ -38,11 +39,13 @@ def find(reader: Reader, file: File) -> list[Fact]:
     declared = in_file(file, reader.once(_declared_facts)) if _MENTION.search(file.source.data) else []
     calls = candidates_in(file, ("Get", "List"))
     hidden = [plan for call in calls if (read := read_of(reader.flow, call)) for plan in _started_by(reader, read)]
-    return declared + informer_facts(reader, hidden, find_twins=False)
+    return declared + informer_facts(reader, hidden, ())
 
 
 def _declared_facts(reader: Reader) -> list[Fact]:
-    return informer_facts(reader, list(reader.once(_declared).values()), find_twins=False)
+    plans = list(reader.once(_declared).values())
+    has_whole_caches = any(plan.built and plan.feed.scope == "cluster" for plan in plans)
+    return informer_facts(reader, plans, reader.once(planned) if has_whole_caches else ())
 
 
 def _declared(reader: Reader) -> dict[Key, Plan]:

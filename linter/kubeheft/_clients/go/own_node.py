@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from kubeheft._clients.options import texts_of
 from kubeheft._facts import Resource
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._flow.values import Input, Opaque
+from kubeheft._flow.scopes import Ref, Scope, root_of
+from kubeheft._flow.values import Input, Instance, Mode, Opaque
 from kubeheft._syntax.tree import Attribute, Name, Operation, last_name
 
-_OWN_NAME = re.compile(r"(?i)^(my|own|this|local|current|self)?_?(node|host)_?name$|^(my|own|this|local)_?node$")
+_OWN_NAME = re.compile(
+    r"(?i)^(my|own|this|local|current|self)?_?(node|host)_?name$|^(my|own|this|local)?_?node$|^self$"
+)
 _OWN_VARIABLE = re.compile(r"(?i)node_?name|^(k8s_|kube_|my_)?node$")
 _NODE_LIST = re.compile(rb"(?i)node\w*\.List\(|NodeList\b")
 
@@ -41,7 +43,7 @@ def _compared(scope: Scope, field: str) -> Iterator[Ref]:
 def _node_names(flow: Flow, scope: Scope) -> Iterator[Ref]:
     yield from _compared(scope, r"(Name|GetName\(\))")
     for call in (Ref(node, scope) for node in scope.index.calls if node.name == "Get"):
-        if len(call.items) == 1 and "node" in call.text.lower().partition(".get(")[0]:
+        if len(call.items) == 1 and re.search(r"\.Nodes\(\)\.Lister\(\)|NodeLister", flow.callee(call)):
             yield call.items[0]
         elif len(call.items) == 3 and any(kind.endswith(".Node()") for kind in flow.kinds(call.items[2])):
             yield from (name for key in flow.values(call.items[1]) for name in key.at.keywords("Name"))
@@ -58,11 +60,20 @@ def _is_own(flow: Flow, name: Ref) -> bool:
             return True
     # A setting of the process, as opposed to something read from an object or passed for each item.
     node = name.node
-    holder = next((scope.receiver for scope in name.scope.enclosing() if scope.receiver), None)
-    is_field = isinstance(node, Attribute) and isinstance(node.base, Name) and holder and node.base.id == holder.name
+    holders = flow.evaluate(name.to(node.base), (), Mode.TYPES) if isinstance(node, Attribute) else ()
+    is_field = any(
+        isinstance(holder, Instance) and not flow.types.owner(holder.scope, "ObjectMeta") for holder in holders
+    )
+    is_field = is_field and isinstance(root := root_of(node), Name) and _is_given_once(root, name.scope)
     is_setting = (
         isinstance(node, Name)
         and bool(values)
         and all(isinstance(v, Input) and not v.path and v.at.scope.node.name for v in values)
     )
     return bool(is_field or is_setting) and bool(_OWN_NAME.search(last_name(node)))
+
+
+def _is_given_once(name: Name, scope: Scope) -> bool:
+    """A receiver, a named function's parameter or a package variable, as opposed to something taken from an event."""
+    holder = next((outer for outer in scope.enclosing() if name.id in outer.variables), None)
+    return not holder or not holder.outer or (bool(holder.node.name) and name.id in holder.parameters)

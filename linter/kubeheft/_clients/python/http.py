@@ -101,7 +101,7 @@ def _parameters(flow: Flow, call: Ref) -> dict[str, Values]:
             found |= dict.fromkeys(texts_of(flow.values(pair, 0)), flow.values(pair, 1))
     if found:
         return found
-    keys = {*PARAMETERS, "watch", *texts_of(flow.argument(call, position, keyword, Any.KEY))}
+    keys = {*PARAMETERS, *PARAMETERS.values(), "watch", *texts_of(flow.argument(call, position, keyword, Any.KEY))}
     by_key = {key: flow.argument(call, position, keyword, key) for key in sorted(keys)}
     return {
         key: values

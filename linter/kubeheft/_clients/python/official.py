@@ -37,7 +37,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.repetition import meeting
 from kubeheft._flow.scopes import Arguments, Invocation, Ref
-from kubeheft._flow.values import HOLE, Known, Mode, Opaque, Value
+from kubeheft._flow.values import HOLE, Known, Missing, Mode, Opaque, Value
 from kubeheft._syntax.tree import Call, Entry, Jump, Loop, Return, walk
 
 Verb = Literal["list", "watch", "get"]
@@ -164,6 +164,12 @@ def _request(
     flow, site = reader.flow, invocations[0].site
     assert isinstance(site.node, Call)
     given = read_keywords(flow, invocations, KEYWORDS if verb != "get" else {})
+    if method.is_custom and verb == "list":
+        # Custom objects come as plain dicts, whose key is `continue`.
+        given["continue_token"] = tuple(
+            Missing(v.at) if "_continue" in texts_of(flow.argument(v.at, 0) if v.at.name == "get" else ()) else v
+            for v in given["continue_token"]
+        )
     position = 2 if method.is_custom else 1 if verb == "get" else 0
     namespace = passed(flow, invocations, position, "namespace") if method.namespaced else ()
     # An empty namespace is an error here, not all of them.
@@ -193,7 +199,7 @@ def _request(
         options_at=place_of(site) if is_plain and verb == "list" else None,
     )
     identity = _identity(invocations[0], position, method)
-    return with_usage(reader, request, site, identity)
+    return with_usage(reader, request, site, identity, version=given.get("resource_version", ()))
 
 
 def _identity(invocation: Invocation, position: int, method: Method) -> list[Ref]:

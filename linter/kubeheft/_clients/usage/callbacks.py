@@ -8,11 +8,13 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import Level
 from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.values import Opaque
-from kubeheft._syntax.tree import Call, Entry, Function, last_name
+from kubeheft._syntax.tree import Call, Composite, Entry, Function, last_name
 
 _EVERY_PERIOD = re.compile(r"util/wait\.(Forever|(Jitter|NonSliding|Backoff)?Until(WithContext)?)$")
 _UNTIL_DONE = re.compile(r"util/wait\.(Poll|ExponentialBackoff)|(?i:retry|backoff)|Eventually")
 _SCHEDULERS = re.compile(r"(cron|schedule).*\.(AddFunc|do|add_job|Do)$")
+_RUNS_LATER = {"AfterFunc", "Timer", "call_later"}  # a timer when the function hands itself over
+_MAPPERS = {"map", "imap", "imap_unordered", "starmap", "ParallelizeUntil", "ForEach", "Map"}
 _HANDLER_FIELDS = {"AddFunc", "UpdateFunc", "DeleteFunc", "CreateFunc", "GenericFunc", "FilterFunc"}
 _HANDLER_TAKERS = re.compile(r"EnqueueRequestsFromMapFunc|NewPredicateFuncs|MapFunc|add_event_handler")
 _HANDLER_METHODS = {"OnAdd", "OnUpdate", "OnDelete"}
@@ -36,9 +38,17 @@ def of_handover(flow: Flow, level: Level) -> Rhythm | None:
         is_endless = re.search(r"Infinite|Until(ContextCancel)?$", name) and _never_done(level)
         interval = taker.items[1 if "Context" in name else 0]
         return Rhythm("timer", seconds(flow, interval)) if is_endless else Rhythm("wait")
+    if taker.name in _RUNS_LATER and any(ref.scope in level.ref.scope.enclosing() for ref in level.chain[1:]):
+        return Rhythm("timer", seconds(flow, taker.items[0]))
+    if taker.name in _MAPPERS and not _is_few(taker):
+        return Rhythm("item")
     if _SCHEDULERS.search(name):
         return Rhythm("timer")
     return Rhythm("event") if _HANDLER_TAKERS.search(taker.name) else None
+
+
+def _is_few(mapper: Ref) -> bool:
+    return any(isinstance(item.node, Composite) for item in mapper.items)
 
 
 def _never_done(level: Level) -> bool:
@@ -53,6 +63,8 @@ def of_function(flow: Flow, scope: Scope) -> Rhythm | None:
         return _of_go_function(scope, function)
     if function.name in _REQUEST_METHODS:
         return Rhythm("request")
+    if function.name == "collect" and scope.receiver and b"prometheus_client" in scope.file.source.data:
+        return Rhythm("timer")
     for decorator in function.decorators if scope.outer else ():
         ref = Ref(decorator, scope.outer or scope)
         names = flow.kinds(ref.to(decorator.callee) if isinstance(decorator, Call) else ref)
@@ -79,4 +91,4 @@ def _of_go_function(scope: Scope, function: Function) -> Rhythm | None:
         return Rhythm("request")
     is_rpc = len(types) == 2 and types[0] == "Context" and types[1].endswith("Request") and function.name[:1].isupper()
     is_scrape = function.name == "Collect" and "prometheus.Metric" in Ref(function, scope).text.partition("{")[0]
-    return Rhythm("request") if function.receiver and (is_rpc or is_scrape) else None
+    return Rhythm("timer" if is_scrape else "request") if function.receiver and (is_rpc or is_scrape) else None

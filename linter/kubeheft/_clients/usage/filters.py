@@ -1,81 +1,48 @@
-"""Recognises a loop that keeps only the objects that a selector could have asked for."""
+"""Recognises code that keeps only the objects that a selector could have asked for."""
 
-import re
+from collections.abc import Iterable
 
 from kubeheft._clients.reader import place_of
+from kubeheft._clients.usage.elements import Element
 from kubeheft._facts import Waste
 from kubeheft._flow.conditions import Condition, split
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Callable
 from kubeheft._syntax.tree import (
     Assign,
     Attribute,
     Branch,
     Call,
+    Composite,
     Constant,
     Emit,
-    Index,
     Jump,
     Loop,
     Name,
-    Node,
     Operation,
+    Return,
     Statement,
+    is_operation,
     walk,
 )
 
-_METADATA = {"name", "namespace", "labels"}
+# Library functions that take a collection and a test, and only care for the elements that pass.
+SEARCHES = {"filter", "ContainsFunc", "IndexFunc", "Filter", "Find", "ContainsBy"}
 
 
-def filter_of(at: Ref) -> Waste | None:
+def filter_of(flow: Flow, at: Ref) -> Waste | None:
+    """Of a loop over the items, or a call of one of SEARCHES."""
     loop = at.node
-    assert isinstance(loop, Loop)
-    # What each variable stands for, as a path into the element.
-    paths: dict[str, list[str]] = {target.id: [] for target in loop.targets if isinstance(target, Name)}
-    position = loop.key.id if isinstance(loop.key, Name) else None
-    body = list(loop.body)
-    present: dict[str, list[str]] = {}
-    lookup: tuple[int, list[str]] | None = None
-    while body and isinstance(first := body[0], Assign) and isinstance(first.targets[0], Name) and first.value:
-        if (path := _path(at, first.value, paths, position)) is not None:
-            paths[first.targets[0].id] = path
-        elif not isinstance(first.value, Operation):
-            return None
-        elif lookup and lookup[0] == first.start:  # the `ok` of `_, ok := labels[key]`
-            present[first.targets[0].id] = lookup[1]
-        lookup = (first.start, path) if path else None
-        del body[0]
-    changing = {t.id for node in walk(loop) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)}
-    moving = {*changing, *paths, position}
-    holder = at.to(at.parent or loop).parent
-    is_searched = isinstance(holder, Operation) and holder.operator in ("in", "not in")
-    if is_searched and holder and len(body) == 1 and isinstance(body[0], Emit):
-        path = _path(at, body[0].value, paths, position)
-        return _waste(at.to(holder), path, True) if path else None
-    is_search = isinstance(holder, Call) and holder.name == "any" and len(body) == 1 and isinstance(body[0], Emit)
-    for condition in split(body[0].value, True, loop) if is_search and isinstance(body[0], Emit) else _kept(body):
-        test = condition.test
-        if isinstance(test, Name) and condition.holds and "labels" in present.get(test.id, ()):
-            return _waste(at.to(test), present[test.id], True)
-        if isinstance(test, Call) and test.name == "Matches" and condition.holds and not _varies(test.callee, moving):
-            if any((_path(at, node, paths, position) or [""])[-1] == "labels" for node in walk(*test.items)):
-                return Waste("label", place_of(at.to(test)))
-        elif isinstance(test, Operation) and test.operator in ("==", "!=") and len(test.operands) == 2:
-            for subject, other in (test.operands, test.operands[::-1]):
-                path = _path(at, subject, paths, position)
-                is_fixed = not _varies(other, moving)
-                is_nil = isinstance(other, Constant) and other.value is None
-                if (
-                    path
-                    and is_fixed
-                    and not is_nil
-                    and (waste := _waste(at.to(test), path, condition.holds == (test.operator == "==")))
-                ):
-                    return waste
-    return None
-
-
-def _varies(node: Node, moving: set[str | None]) -> bool:
-    return any(isinstance(name, Name) and name.id in moving for name in walk(node))
+    if not isinstance(loop, Loop):
+        tests = (value for item in at.items for value in flow.values(item) if isinstance(value, Callable))
+        return next((_of_predicate(flow, test, 0, True) for test in tests), None)
+    names = [target.id for target in loop.targets if isinstance(target, Name)]
+    element = Element(at, names, loop.key.id if isinstance(loop.key, Name) else None)
+    body = element.after_aliases(loop.body)
+    if len(body) == 1 and isinstance(body[0], Emit) and at.parent:
+        return _of_comprehension(flow, element, body[0], at.to(at.parent))
+    return _of_conditions(flow, element, _kept(body))
 
 
 def _kept(body: list[Statement]) -> list[Condition]:
@@ -94,41 +61,62 @@ def _kept(body: list[Statement]) -> list[Condition]:
     return found
 
 
-def _path(at: Ref, node: Node, paths: dict[str, list[str]], position: str | None) -> list[str] | None:
-    step: Node | str
-    match node:
-        case Name():
-            return paths.get(node.id)
-        case Index(key=Name() as key) if key.id == position:
-            return []
-        case Operation(operator="&" | "or", operands=[inner, *_]) | Call(callee=Name(id="string"), items=[inner]):
-            return _path(at, inner, paths, position)
-        case Attribute():
-            base, step = node.base, node.name
-        case Index():
-            base, step = node.base, node.key
-        case Call(callee=Attribute(name="get") as method, items=[step, *_]):
-            base = method.base
-        case Call(callee=Attribute() as method, items=[]) if method.name.startswith("Get"):
-            base, step = method.base, method.name[3:]
-        case _:
-            return None
-    start = _path(at, base, paths, position)
-    if start is None:
+def _of_comprehension(flow: Flow, element: Element, emit: Emit, whole: Ref) -> Waste | None:
+    """One with no `if`, that is itself only asked one question."""
+    uses = [use.ref for use in flow.uses.follow(whole, nearby=True).ends]
+    uses = [use for use in uses if not (isinstance(use.parent, Call) and use.parent.name in ("list", "set"))]
+    asker = uses[0].parent if len(uses) == 1 else None
+    if not asker or any(isinstance(node, Loop) and node.start > whole.node.start for node, _ in uses[0].ancestors()):
         return None
-    text = step if isinstance(step, str) else str(step.value) if isinstance(step, Constant) else at.to(step).text
-    return [*start, text if start[-1:] == ["labels"] else _camel(text)]
+    if isinstance(asker, Call) and asker.name == "any":
+        return _of_conditions(flow, element, split(emit.value, True, emit))
+    keys = [node.value for node in walk(whole.node) if isinstance(node, Assign) and node.value]
+    is_lookup = is_operation(asker, "in", "not in") or (keys and isinstance(asker, Attribute) and asker.name == "get")
+    return _waste(uses[0].to(asker), element.path(keys[-1] if keys else emit.value), True) if is_lookup else None
 
 
-def _camel(name: str) -> str:
-    if name == "ObjectMeta":
-        return "metadata"
-    joined = re.sub(r"_([a-z])", lambda letter: letter[1].upper(), name)
-    return (joined[:1].lower() + joined[1:]).replace("Ip", "IP").replace("uID", "uid")
+def _of_predicate(flow: Flow, predicate: Callable, position: int, holds: bool) -> Waste | None:
+    scope = predicate.scope
+    parameters = [parameter.name for parameter in scope.node.parameters if parameter is not scope.receiver]
+    element = Element(Ref(scope.node, scope), parameters[position : position + 1])
+    body = element.after_aliases(scope.file.body(scope.node))
+    if len(body) == 1 and isinstance(body[0], Return):
+        return _of_conditions(flow, element, split(body[0].value, holds, body[0]), into_helpers=False)
+    return None
+
+
+def _of_conditions(flow: Flow, element: Element, kept: Iterable[Condition], into_helpers: bool = True) -> Waste | None:
+    found = (_of_condition(flow, element, element.at.to(test), holds, into_helpers) for test, holds, _ in kept)
+    return next(filter(None, found), None)
+
+
+def _of_condition(flow: Flow, element: Element, ref: Ref, holds: bool, into_helpers: bool) -> Waste | None:
+    match test := ref.node:
+        case Name() if holds:
+            return _waste(ref, element.labels_present.get(test.id, []), True)
+        case Call() if test.name == "Matches" and holds and element.is_fixed(test.callee):
+            on_labels = any(element.path(node) == ["metadata", "labels"] for node in walk(*test.items))
+            return Waste("label", place_of(ref)) if on_labels else None
+        case Call() if into_helpers and all(element.is_whole(item) or element.is_fixed(item) for item in test.items):
+            positions = [position for position, item in enumerate(test.items) if element.is_whole(item)]
+            helpers = [target for target in flow.calls.targets(ref) if isinstance(target, Callable)]
+            return _of_predicate(flow, helpers[0], positions[0], holds) if positions and len(helpers) == 1 else None
+        case Operation(operator="in" | "not in", operands=[subject, Composite() as choices]) if element.is_fixed(
+            choices
+        ):
+            # A field selector can rule several values out, but only one in.
+            is_member, path = holds == (test.operator == "in"), element.path(subject)
+            return (
+                _waste(ref, path, is_member) if not is_member or len(choices.items) == 1 or "labels" in path else None
+            )
+        case Operation(operator="==" | "!=", operands=[left, right]):
+            subject, other = (left, right) if element.path(left) else (right, left)
+            if element.is_fixed(other) and not (isinstance(other, Constant) and other.value is None):
+                return _waste(ref, element.path(subject), holds == (test.operator == "=="))
+    return None
 
 
 def _waste(test: Ref, path: list[str], equal: bool) -> Waste | None:
-    path = ["metadata", *path] if path[0] in _METADATA else path
     match path:
         case ["metadata", "name"]:
             return Waste("name", place_of(test)) if equal else None
@@ -136,4 +124,4 @@ def _waste(test: Ref, path: list[str], equal: bool) -> Waste | None:
             return Waste("namespace", place_of(test)) if equal else None
         case ["metadata", "labels", key]:
             return Waste("label", place_of(test), key)
-    return None if path[0] == "metadata" else Waste("field", place_of(test), ".".join(path))
+    return Waste("field", place_of(test), ".".join(path)) if path and path[0] != "metadata" else None

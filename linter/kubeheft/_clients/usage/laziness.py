@@ -1,5 +1,7 @@
 """Recognises work that is done once and kept, however often its function runs."""
 
+import re
+
 from kubeheft._flow.conditions import conditions, emptiness
 from kubeheft._flow.repetition import Level
 from kubeheft._flow.scopes import Ref
@@ -20,13 +22,15 @@ from kubeheft._syntax.tree import (
 )
 
 _RUNS_ONCE = {"Do", "OnceFunc", "OnceValue", "OnceValues"}
-_REMEMBERS = ("cache", "lru_cache", "cached", "cached_property", "cachedmethod", "ttl_cache", "memoize", "alru_cache")
+_REMEMBERS = re.compile(r"(?i)cache|memo")
+_READS_CLOCK = re.compile(r"time\.(Since|Until|Now|time|monotonic)\(|datetime\.(utc)?now\(")
 _LOOKUPS = {"Load", "Get", "get", "getattr", "hasattr"}
 
 
 def is_remembered(level: Level) -> bool:
     """Whether the function that `level` stands in or hands over gives a stored result after its first run."""
-    return level.ref.scope.decorated(*_REMEMBERS) or bool(level.taker and level.taker.name in _RUNS_ONCE)
+    decorators = (level.ref.to(decorator).name for decorator in level.ref.scope.node.decorators)
+    return any(map(_REMEMBERS.search, decorators)) or bool(level.taker and level.taker.name in _RUNS_ONCE)
 
 
 def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
@@ -35,6 +39,9 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
     The state must outlive the loop, or with no loop the function.
     """
     tested = [_missing(condition.test, condition.holds, emptiness(condition)) for condition in conditions(ref)]
+    # A stored time that is compared with the clock is the age of a cached result.
+    aging = (c.test for c in conditions(ref) if not loop and _READS_CLOCK.search(ref.to(c.test).text))
+    tested += [field for field in walk(*aging) if isinstance(field, Attribute)]
     for node, child in ref.ancestors():
         if isinstance(child, Arm) and child in getattr(node, "handlers", ()):
             tested += [index.base for index in walk(*getattr(node, "body", ())) if isinstance(index, Index)]

@@ -31,6 +31,7 @@ _FEW = 8
 _PAGES = re.compile(r"""Continue\b|_continue\b|continue_|["']continue["']|(?i:continue_?token)""")
 _STOP_OR_ERROR = re.compile(r"(?i)stop|shut|quit|cancel|closed|\.done\(|\bdone\b|exit|\berr\w* != nil|\.Err\(\)|!ok\b")
 _RETURNS_ERROR = re.compile(r"^return\b.*\b(fmt\.Errorf|errors\.\w+)\(")
+_BOUND = re.compile(r"(?i)timeout|deadline|attempt|retr(y|ies)|\.Done\(\)|\.Err\(\)|err == nil")
 _TIME_LIMIT = re.compile(r"(?i)timeout|deadline")
 _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
 
@@ -38,6 +39,7 @@ _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
 class Rhythm(NamedTuple):
     kind: Kind
     period: float | None = None
+    unbounded: bool = False
 
 
 def is_paging(ref: Ref, loop: Loop) -> bool:
@@ -55,8 +57,14 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
     calls = [ref.to(node) for node in walk(loop) if isinstance(node, Call)]
     if any(takes_from_queue(call) or call.name.startswith("processNext") for call in calls):
         return Rhythm("reconcile")
-    if ends_loop(ref, loop) or _has_an_end(ref, loop):
-        return None if is_watch and ends_loop(ref, loop) else Rhythm("wait")
+    if ends_loop(ref, loop):
+        return None if is_watch else Rhythm("wait")
+    if _has_an_end(ref, loop):
+        paced = _paced(flow, ref, loop, calls)
+        is_unbounded = (
+            paced.kind == "timer" and not _is_bounded(ref, loop) and not any(_watches(flow, c, 0) for c in calls)
+        )
+        return Rhythm("wait", paced.period, True) if is_unbounded else Rhythm("wait")
     if arm := _select_arm(ref, loop):
         return _ticking(flow, arm) or Rhythm("event")
     if not is_watch and any(
@@ -139,6 +147,18 @@ def _has_an_end(ref: Ref, loop: Loop) -> bool:
     if loop.test and ref.node in walk(loop.test):
         return True
     return any(map(_is_goal, _exits(ref, loop)))
+
+
+def _is_bounded(ref: Ref, loop: Loop) -> bool:
+    """By a deadline, a context, a count of attempts, or the first success."""
+    tests = [loop.test, *(arm.test for arm in walk(loop) if isinstance(arm, Arm))]
+    compares = any(
+        is_operation(node, "<", "<=", ">", ">=") and "len(" not in ref.to(node).text for node in walk(*tests)
+    )
+    is_wrapped = ref.scope.outer is not None and any(
+        _BOUND.search(p) for p in ref.scope.parameters if not p.startswith("ctx")
+    )
+    return compares or is_wrapped or bool(_BOUND.search(ref.to(loop).text))
 
 
 def _exits(ref: Ref, loop: Loop) -> Iterator[tuple[Ref, Loop]]:

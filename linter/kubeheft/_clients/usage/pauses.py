@@ -5,7 +5,7 @@ import re
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Callable, Known, Opaque
-from kubeheft._syntax.tree import Attribute, Branch, Call, Node, Operation, is_operation, walk
+from kubeheft._syntax.tree import Attribute, Branch, Call, Constant, Node, Operation, is_operation, walk
 
 _WAITS = re.compile(r"(?i)sleep|back_?off|wait|delay|pause|throttle|^accept$|^acquire$")
 _TIMERS = {"NewTicker", "Tick", "After", "NewTimer"}
@@ -18,11 +18,16 @@ def pauses(flow: Flow, at: Ref, *nodes: Node | None, depth: int = 2) -> bool:
             return True
         if is_operation(node, "<-") and not _is_polled(at.to(node)):
             return True
-        if isinstance(node, Call) and (_WAITS.search(node.name) or takes_from_queue(at.to(node))):
+        if isinstance(node, Call) and (_waits(node) or takes_from_queue(at.to(node))):
             return True
     calls = [at.to(node) for node in walk(*nodes) if isinstance(node, Call)] if depth else []
     helpers = (t.scope for call in calls for t in flow.calls.targets(call) if isinstance(t, Callable))
     return any(pauses(flow, Ref(s.node, s), *s.file.body(s.node), depth=depth - 1) for s in helpers)
+
+
+def _waits(call: Call) -> bool:
+    is_zero = len(call.items) == 1 and isinstance(call.items[0], Constant) and call.items[0].value == 0
+    return bool(_WAITS.search(call.name)) and not is_zero
 
 
 def _is_polled(receive: Ref) -> bool:

@@ -1,16 +1,20 @@
 """Why a call runs more than once."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage import callbacks
 from kubeheft._clients.usage.laziness import is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
 from kubeheft._facts import Repeat
-from kubeheft._flow.conditions import conditions
+from kubeheft._flow.conditions import Condition, conditions, emptiness
+from kubeheft._flow.dependence import depends_on, loop_variables
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.repetition import Level, climb, loops_around, varies_with
+from kubeheft._flow.names import Variable
+from kubeheft._flow.repetition import Level, climb, loops_around
 from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Callable
 from kubeheft._syntax.tree import Attribute, Call, Constant, Name, Node, Operation, last_name
 
 _MAX_REPEATS = 4
@@ -20,30 +24,31 @@ def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bo
     """`identity` are the expressions that say which part of which cluster the call is about."""
     found: list[Repeat] = []
 
-    def note(level: Level, at: Ref, rhythm: Rhythm, disjoint: bool = False) -> bool:
+    def note(level: Level, at: Ref, rhythm: Rhythm, element: Sequence[Variable] = ()) -> bool:
         """Returns whether what lies further out still matters."""
+        is_item = rhythm.kind == "item"
+        if is_item and depends_on(flow, level, element, partial(_singled_out, flow)):
+            return True
+        disjoint = is_item and depends_on(flow, level, element, lambda at: () if at.inner else identity, _is_shared)
         through = tuple(map(place_of, level.chain[level.handed and at is level.ref : -1]))
-        found.append(Repeat(rhythm.kind, place_of(at), through, rhythm.period, disjoint))
+        found.append(Repeat(rhythm.kind, place_of(at), through, rhythm.period, disjoint, rhythm.unbounded))
         return rhythm.kind in ("item", "wait") and len(found) < _MAX_REPEATS
 
     def visit(level: Level) -> bool:
         ref = level.ref
         if len(found) >= _MAX_REPEATS or (level.handed and is_remembered(level)):
             return False
-        if level.handed:
-            rhythm = callbacks.of_handover(flow, level)
-            if not (note(level, ref, rhythm) if rhythm else level.taker):
+        if level.handed and level.inner:
+            rhythm, function = callbacks.of_handover(flow, level), level.inner.ref.scope
+            parameters = [Variable(function, p.name) for p in function.node.parameters if p is not function.receiver]
+            if not (note(level, ref, rhythm, parameters) if rhythm else level.taker):
                 return False
         for loop in loops_around(ref):
             if is_lazy(ref, loop):
                 return False
-            if not is_paging(ref, loop) and (rhythm := rhythm_of(flow, ref, loop, is_watch)):
-                if rhythm.kind == "item" and varies_with(flow, level, loop, _singled_out, lambda _: False):
-                    continue
-                own = varies_with(flow, level, loop, lambda at: () if at.inner else identity, _is_shared_by_items)
-                disjoint = rhythm.kind == "item" and own
-                if not note(level, ref.to(loop), rhythm, disjoint):
-                    return False
+            rhythm = None if is_paging(ref, loop) else rhythm_of(flow, ref, loop, is_watch)
+            if rhythm and not note(level, ref.to(loop), rhythm, loop_variables(ref.scope, loop)):
+                return False
         if is_lazy(ref) or is_remembered(level):
             return False
         rhythm = callbacks.of_function(flow, ref.scope)
@@ -57,22 +62,40 @@ def runs_each_time(level: Level) -> bool:
     return not is_lazy(level.ref) and not is_remembered(level)
 
 
-def _singled_out(level: Level) -> Iterator[Ref]:
-    """Expressions that, if they come from a loop's element, mean that only one round gets here."""
+def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:
+    """Expressions that, if they come from a loop's element, mean that at most one round gets here."""
     ref = level.ref
-    if level.inner and isinstance(ref.node, Call) and isinstance(ref.node.callee, Name):
-        yield ref.to(ref.node.callee)
-    for test, holds, _ in conditions(ref):
-        test = test.operands[0] if isinstance(test, Operation) and test.operator == "or" else test
-        if isinstance(test, Operation) and test.operator == ("==" if holds else "!=") and len(test.operands) == 2:
-            subject, other = test.operands
-            is_fixed = isinstance(other, Attribute) or (isinstance(other, Constant) and isinstance(other.value, str))
-            if (isinstance(subject, Name) and is_fixed and getattr(other, "value", True)) or last_name(
-                subject
-            ).lower() == "name":
-                yield ref.to(subject)
+    if level.inner and isinstance(ref.node, Call) and not level.handed:
+        # The element decides which function runs, as in a loop over plug-ins.
+        is_one_of_many = (
+            sum(isinstance(target, Callable) for target in flow.calls.targets(ref._replace(frame=None))) > 1
+        )
+        if is_one_of_many or isinstance(ref.node.callee, Name):
+            yield ref.to(ref.node.callee)
+    for condition in conditions(ref):
+        subject, is_empty = emptiness(condition)
+        if is_empty and isinstance(subject, Name) and subject.id in ref.scope.parameters:
+            yield ref.to(subject)
+        elif named := _must_be_named(condition):
+            yield ref.to(named)
 
 
-def _is_shared_by_items(node: Node) -> bool:
+def _must_be_named(condition: Condition) -> Node | None:
+    """What a condition requires to equal one name, as a `switch` does."""
+    test = condition.test
+    test = test.operands[0] if isinstance(test, Operation) and test.operator == "or" else test
+    if (
+        not isinstance(test, Operation)
+        or test.operator != ("==" if condition.holds else "!=")
+        or len(test.operands) != 2
+    ):
+        return None
+    subject, other = test.operands
+    is_text = isinstance(other, Constant) and isinstance(other.value, str) and other.value != ""
+    is_case = isinstance(subject, Name) and (is_text or isinstance(other, Attribute))
+    return subject if is_case or last_name(subject).lower() == "name" else None
+
+
+def _is_shared(node: Node) -> bool:
     """Many objects have the same namespace."""
     return isinstance(node, Attribute) and node.name in ("Namespace", "GetNamespace", "namespace")

@@ -6,11 +6,14 @@ from msgspec.structs import replace
 
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.resources import is_cluster_scoped
+from kubeheft._clients.usage.loops import is_paging
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._clients.usage.results import Result
 from kubeheft._clients.usage.retries import tight_retry
 from kubeheft._facts import Request
+from kubeheft._flow.repetition import loops_around
 from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Values
 
 
 def with_usage(
@@ -20,8 +23,12 @@ def with_usage(
     identity: Sequence[Ref] = (),
     holders: Sequence[Ref] | None = None,
     iterable: bool = False,
+    version: Values = (),
 ) -> Request:
-    """`identity` say what the request is about. `holders` hold its result, where that is not the call itself."""
+    """`identity` say what the request is about. `holders` hold its result, where that is not the call itself.
+
+    `version` is what a watch starts from.
+    """
     flow = reader.flow
     if is_cluster_scoped(request.resource):
         request = replace(request, scope="cluster", namespace=None)
@@ -32,13 +39,19 @@ def with_usage(
     if request.verb == "watch":
         reopened = next((repeat.place for repeat in repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
         long_lived = request.long_lived or (reopened is not None and repeats[0].kind != "wait")
-        return replace(request, tight_retry=tight_retry(flow, call), reopened=reopened, long_lived=long_lived)
+        return replace(
+            request,
+            tight_retry=tight_retry(flow, call),
+            reopened=reopened,
+            long_lived=long_lived,
+            stale_version=_is_stale(call, version),
+        )
     result = Result(flow, call, [call] if holders is None else holders, iterable)
     if request.verb == "get":
         return replace(request, feeds_write=result.feeds_write())
     token = request.options.continue_token
     paged = request.paged or bool(token.values)
-    unsure = token.unknown or (request.options.limit.values and result.reads_token())
+    unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
     return replace(
         request,
         paged=True if paged else None if unsure else False,
@@ -46,3 +59,16 @@ def with_usage(
         waste=result.waste(),
         feeds_write=result.feeds_write(),
     )
+
+
+def _is_stale(watch: Ref, version: Values) -> bool:
+    loop = next(loops_around(watch), None)
+    lists = [v.at for v in version if v.at.name.lower().startswith("list") and v.at.scope is watch.scope]
+    return (
+        bool(loop and version) and len(lists) == len(version) and all(loop and at.node.end < loop.start for at in lists)
+    )
+
+
+def _loops_on_token(call: Ref) -> bool:
+    """Reading the token may be a check for truncation, but not in a loop that asks for the same page again."""
+    return any(is_paging(call, loop) and not loop.over for loop in loops_around(call))

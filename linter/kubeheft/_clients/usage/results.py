@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from kubeheft._clients.reader import place_of
-from kubeheft._clients.usage.filters import filter_of
+from kubeheft._clients.usage.filters import SEARCHES, filter_of
 from kubeheft._facts import Waste
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import loops_around
@@ -13,7 +13,19 @@ from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.uses import Trail
 from kubeheft._flow.values import Any, Callable
 from kubeheft._flow.writes import step_of
-from kubeheft._syntax.tree import Arm, Attribute, Call, Constant, Index, Loop, Operation, Return, last_name
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Evaluate,
+    Index,
+    Loop,
+    Operation,
+    Return,
+    last_name,
+)
 
 _TOKEN = re.compile(r"""Continue\b|_continue\b|["']continue["']|RemainingItemCount|remaining_?[iI]tem_?[cC]ount""")
 _WRITES = re.compile(
@@ -21,6 +33,7 @@ _WRITES = re.compile(
 )
 _MAX_CALLS = 60
 _OUTPUT = re.compile(r"(?i)print|log|info|debug|warn|error|format|dump|marshal|encode|^(len|str|repr|append|write)")
+_LOGS = re.compile(r"(?i)^(print|log|info|debug)")
 _SAME_LIST = {"to_dict", "json", "DeepCopy"}
 _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVersion", "raise_for_status", "status_code"}
 
@@ -30,6 +43,7 @@ class Result:
         """`holders` are the expressions that hold the list. An `iterable` one gives its items directly."""
         self._flow = flow
         self._call = call
+        self._holders = list(holders)
         self._complete = True
         self._items: list[Ref] = list(holders) if iterable else []
         self._other_uses: list[Ref] = []
@@ -70,23 +84,37 @@ class Result:
         return any(_TOKEN.search(Ref(scope.node, scope).text) for scope in scopes)
 
     def waste(self) -> Waste | None:
-        uses = self._item_uses
-        if not uses or self._other_uses or not self._complete:
+        uses = [use for use in self._item_uses if not _is_logged_count(use)] or self._item_uses
+        if self._other_uses or not self._complete:
             return None
-        counts = [use for use in uses if _is_count(use)]
-        if len(counts) == len(uses):
-            return Waste("count", place_of(counts[0]))
-        loops = [(use, use.parent) for use in uses if isinstance(use.parent, Loop)]
-        if len(loops) != 1:
+        if not uses:
+            return Waste("nothing", place_of(self._call)) if self._is_dropped() else None
+        if all(map(_is_count, uses)):
+            return Waste("count", place_of(uses[0]))
+        if all(_is_first(use) or _only_sizes(use) for use in uses):
+            return Waste("first", place_of(next(filter(_is_first, uses))))
+        passes = [
+            use
+            for use in uses
+            if isinstance(use.parent, Loop) or (isinstance(use.parent, Call) and use.parent.name in SEARCHES)
+        ]
+        if len(passes) != 1 or not (taker := passes[0].parent):
             return None
-        use, loop = loops[0]
+        use = passes[0]
         # In another loop, one list serves many searches.
         if any(outer.start > self._call.node.start or use.scope is not self._call.scope for outer in loops_around(use)):
             return None
         aside = [
-            other for other in uses if not loop.start <= other.node.start < loop.end or other.scope is not use.scope
+            other for other in uses if not taker.start <= other.node.start < taker.end or other.scope is not use.scope
         ]
-        return filter_of(use.to(loop)) if all(map(_only_sizes, aside)) else None
+        return filter_of(self._flow, use.to(taker)) if all(map(_only_sizes, aside)) else None
+
+    def _is_dropped(self) -> bool:
+        holder = self._call.parent
+        is_unnamed = isinstance(holder, Evaluate) or (
+            isinstance(holder, Assign) and last_name(holder.targets[0]) == "_"
+        )
+        return is_unnamed and self._holders == [self._call]
 
     def feeds_write(self) -> bool | None:
         if _writes(_calls_after(self._call.scope, self._call)):
@@ -148,6 +176,14 @@ def _is_count(use: Ref) -> bool:
     if isinstance(parent, Call):
         return parent.name in ("len", "bool")
     return isinstance(parent, Arm) or (isinstance(parent, Operation) and parent.operator == "not")
+
+
+def _is_logged_count(use: Ref) -> bool:
+    return _is_count(use) and any(isinstance(node, Call) and _LOGS.search(node.name) for node, _ in use.ancestors())
+
+
+def _is_first(use: Ref) -> bool:
+    return isinstance(use.parent, Index) and isinstance(use.parent.key, Constant) and use.parent.key.value == 0
 
 
 def _only_sizes(use: Ref) -> bool:

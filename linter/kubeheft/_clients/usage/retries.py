@@ -1,17 +1,19 @@
 """Finds the loop that sends a failed request again with no pause."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage.pauses import pauses
 from kubeheft._facts import Place
-from kubeheft._flow.conditions import leaves
+from kubeheft._flow.conditions import conditions, leaves
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import Level, blocks_after, climb, loops_around
 from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import is_empty
 from kubeheft._syntax.tree import (
+    Arm,
     Assign,
     Branch,
     Call,
@@ -39,6 +41,12 @@ def tight_retry(flow: Flow, call: Ref) -> Place | None:
     def visit(level: Level) -> bool:
         ref = level.ref
         if level.handed or found:
+            found.extend(
+                [ref] if not found and _is_repeated_at_once(flow, level) and not _helpers_pause(flow, level) else []
+            )
+            return False
+        if again := next(_calls_itself_on_failure(flow, ref), None):
+            found.extend([] if _helpers_pause(flow, level) else [again])
             return False
         if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
             paths = [passed for path in _failure_paths(ref, loop) if (passed := _until_retry(ref, path)) is not None]
@@ -53,6 +61,41 @@ def tight_retry(flow: Flow, call: Ref) -> Place | None:
 
     climb(flow, call, visit)
     return place_of(found[0]) if found else None
+
+
+def _is_repeated_at_once(flow: Flow, level: Level) -> bool:
+    """By client-go's wait or retry helpers, when they are given no time to wait."""
+    if not (taker := level.taker) or not re.search(r"util/(wait|retry)\.", flow.callee(taker)):
+        return False
+    backoffs = [
+        value.at
+        for item in taker.items
+        for value in flow.values(item)
+        if getattr(value, "type", "").endswith(".Backoff")
+    ]
+    periods = [item for item in taker.items if "Until" in taker.name and isinstance(item.node, Constant)][:1]
+    waits = [
+        *(value for at in backoffs for value in flow.values(at, "Duration")),
+        *(v for p in periods if p.text == "0" for v in flow.values(p)),
+    ]
+    return bool(waits) and all(map(is_empty, waits))
+
+
+def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:
+    name = ref.scope.node.name
+    if not name or not any(call.name == name for call in ref.scope.index.calls):
+        return
+    for path in _failure_paths(ref, ref.scope.node):
+        steps = path[: len(_until_exit(path)) + 1]
+        calls = (ref.to(node) for node in walk(*steps) if isinstance(node, Call) and node.name == name)
+        for call in calls if not pauses(flow, ref, *steps, depth=0) else ():
+            is_unconditional = not any(
+                c.branch.start > ref.node.end and _HARMLESS.search(ref.to(c.test).text) for c in conditions(call)
+            )
+            if is_unconditional and any(
+                getattr(target, "scope", None) is ref.scope for target in flow.calls.targets(call)
+            ):
+                yield call
 
 
 def _helpers_pause(flow: Flow, level: Level) -> bool:
@@ -148,4 +191,12 @@ def _until_retry(ref: Ref, path: list[Statement]) -> list[Statement] | None:
             return None
         if not final.test and not branch.select and _until_retry(ref, final.body) is None:
             return None
+    # Honouring "too many requests" is no pause for any other failure.
+    passed = [
+        s for s in passed if not (isinstance(s, Branch) and len(s.arms) == 1 and _is_only_for_429(ref, s.arms[0]))
+    ]
     return passed if all(isinstance(exit_, Jump) and exit_.kind == "continue" for exit_ in last) else None
+
+
+def _is_only_for_429(ref: Ref, arm: Arm) -> bool:
+    return bool(arm.test and re.fullmatch(r"[\w.]+ == 429|[\w.]*IsTooManyRequests\(\w+\)", ref.to(arm.test).text))

@@ -6,7 +6,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import is_sure, times
-from kubeheft._rules.wording import most_frequent, trail, when
+from kubeheft._rules.wording import most_frequent, trail, unbounded_wait, when
 
 _OVERHEAD = {"discovery": "repeats API discovery", "connections": "opens new connections"}
 _ADVICE = "Build it once and share it. For several clusters or identities, keep one client for each in a map."
@@ -15,7 +15,10 @@ _ADVICE = "Build it once and share it. For several clusters or identities, keep 
 def check(program: Program) -> Iterator[Finding]:
     for client in program.all(KubeClient):
         repeat = most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request")
-        if not repeat or repeat.disjoint or (client.overhead == "connections" and not is_sure(repeat)):
+        if repeat and client.overhead == "connections" and not is_sure(repeat):
+            continue
+        repeat = repeat or unbounded_wait(client.repeats)
+        if not repeat or repeat.disjoint:
             continue
         message = f"A Kubernetes client is built {when(repeat)}, and each {_OVERHEAD[client.overhead]}"
         steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1

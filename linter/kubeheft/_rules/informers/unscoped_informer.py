@@ -44,6 +44,8 @@ def _bulky(program: Program, informer: Informer, resource: str) -> Finding:
 
     message = f"This informer caches all {resource} in the cluster, contents included ({size()})"
     advice = f"Limit it to a namespace ({size(scope='namespace')}), or select the ones it needs by label or name."
+    if not library.informer:  # a framework's handler filters run in the client
+        advice += f" A handler's own filter does not reach the server: use {library.label_selector}."
     if library.metadata_only:
         advice += (
             f"\nIf it must see them all, watch metadata only with {library.metadata_only} ({size(metadata_only=True)})"

@@ -15,6 +15,8 @@ from kubeheft._rules.wording import collection, plural
 from kubeheft._server import accepted_fields, format_bytes, queries_of
 
 _USES = {
+    "nothing": "checked for an error",
+    "first": "read for its first item",
     "count": "counted",
     "name": "searched for one name",
     "label": "filtered by label",
@@ -43,6 +45,12 @@ def remedy_for(program: Program, request: Request, waste: Waste) -> Remedy | Non
     query = queries_of(request)[0]
     spans_namespaces = request.scope == "cluster" and (not query.built_in or query.built_in.namespaced)
     match waste.kind:
+        case "nothing" | "first" if never_selects(request.options) and never_limited(request.options):
+            probe = replace(request.options, limit=Option(("1",)), resource_version=UNSET)
+            step = "Send a limit of 1" + (
+                " and no resourceVersion." if request.options.resource_version.values else "."
+            )
+            return Remedy(step, replace(request, options=probe)) if request.library.paging else None
         case "count":
             return _count(request)
         case "namespace" if spans_namespaces:

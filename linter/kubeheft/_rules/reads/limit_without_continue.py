@@ -26,7 +26,9 @@ def check(program: Program) -> Iterator[Finding]:
         message = f"The continue token is never followed, so {plural(request)} after {first} are silently left out"
         how = f" with {request.library.paging}" if request.library.paging else ""
         advice = f"Ask for the next page until the token is empty{how}. If a sample is all you want, suppress this."
-        severity: Severity = "warning" if max(sizes, default=0) >= _SMALLEST_PAGE else "note"
+        # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
+        is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
+        severity: Severity = "warning" if is_page else "note"
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
 
 

@@ -9,7 +9,7 @@ from kubeheft._rules.program import Program
 from kubeheft._rules.remedies import describe_remedies
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed, times
-from kubeheft._rules.wording import a_list, most_frequent, trail, when
+from kubeheft._rules.wording import a_list, most_frequent, trail, unbounded_wait, when
 from kubeheft._server import describe_versions, format_bytes, key_of
 
 
@@ -17,7 +17,7 @@ def check(program: Program) -> Iterator[Finding]:
     watches = [watch for watch, _ in program.live("watch")]
     for request, weighed in program.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
-        repeat = most_frequent(polls, "timer", "forever", "reconcile", "event")
+        repeat = most_frequent(polls, "timer", "forever", "reconcile", "event") or unbounded_wait(polls)
         if repeat and not is_get(request, weighed):
             message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
             severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]

@@ -16,7 +16,7 @@ from kubeheft._server import format_bytes
 
 def check(program: Program) -> Iterator[Finding]:
     for request, _ in program.live("watch"):
-        restarts = request.reopened is not None and _never_resumes(request)
+        restarts = request.reopened is not None and (request.stale_version or _never_resumes(request))
         if not restarts and not _needs_bookmarks(request):
             continue
         replay = program.weigh(replace(request, options=replace(request.options, resource_version=UNSET)))

@@ -1,0 +1,85 @@
+"""Reads which part of a list's element an expression stands for, in the API's own spelling."""
+
+import re
+
+from kubeheft._flow.scopes import Ref
+from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Index, Name, Node, Operation, Statement, walk
+
+_METADATA = {"name", "namespace", "labels"}
+
+
+class Element:
+    def __init__(self, at: Ref, names: list[str], position: str | None = None) -> None:
+        """`names` hold the element in the function of `at`, and `position` its index."""
+        self.at = at
+        self.labels_present: dict[str, list[str]] = {}  # the `ok` of Go's `_, ok := labels[key]`
+        self._paths: dict[str, list[str]] = {name: [] for name in names}
+        self._position = position
+
+    def after_aliases(self, body: list[Statement]) -> list[Statement]:
+        """Takes in the assignments that only name parts of the element, and gives the statements after them."""
+        lookup: tuple[int, list[str]] | None = None
+        for count, statement in enumerate(body):
+            if not (
+                isinstance(statement, Assign) and isinstance(name := statement.targets[0], Name) and statement.value
+            ):
+                return body[count:]
+            if (path := self._steps(statement.value)) is not None:
+                self._paths[name.id] = path
+            elif not isinstance(statement.value, Operation):
+                return body[count:]
+            elif lookup and lookup[0] == statement.start:
+                self.labels_present[name.id] = _qualified(lookup[1])
+            lookup = (statement.start, path) if path else None
+        return []
+
+    def is_whole(self, node: Node) -> bool:
+        return self._steps(node) == []
+
+    def path(self, node: Node) -> list[str]:
+        """Such as metadata, labels, app. Empty for anything but a part of the element."""
+        return _qualified(self._steps(node) or [])
+
+    def is_fixed(self, node: Node) -> bool:
+        """Whether it is the same for every element."""
+        assigned = (t for s in walk(self.at.node) if isinstance(s, Assign) for t in s.targets if isinstance(t, Name))
+        moving = {*self._paths, self._position, *(target.id for target in assigned)}
+        return not any(isinstance(name, Name) and name.id in moving for name in walk(node))
+
+    def _steps(self, node: Node) -> list[str] | None:
+        step: Node | str
+        match node:
+            case Name():
+                return self._paths.get(node.id)
+            case Index(key=Name() as key) if key.id == self._position:
+                return []
+            case Operation(operator="&" | "or", operands=[inner, *_]) | Call(callee=Name(id="string"), items=[inner]):
+                return self._steps(inner)
+            case Attribute():
+                base, step = node.base, node.name
+            case Index():
+                base, step = node.base, node.key
+            case Call(callee=Attribute(name="get") as method, items=[step, *_]):
+                base = method.base
+            case Call(callee=Attribute() as method, items=[]) if method.name.startswith("Get"):
+                base, step = method.base, method.name[3:]
+            case _:
+                return None
+        if (start := self._steps(base)) is None:
+            return None
+        text = (
+            step if isinstance(step, str) else str(step.value) if isinstance(step, Constant) else self.at.to(step).text
+        )
+        return [*start, text if start[-1:] == ["labels"] else _camel(text)]
+
+
+def _qualified(path: list[str]) -> list[str]:
+    """Go promotes the fields of ObjectMeta."""
+    return ["metadata", *path] if path and path[0] in _METADATA else path
+
+
+def _camel(name: str) -> str:
+    if name == "ObjectMeta":
+        return "metadata"
+    joined = re.sub(r"_([a-z])", lambda letter: letter[1].upper(), name)
+    return (joined[:1].lower() + joined[1:]).replace("Ip", "IP").replace("uID", "uid")

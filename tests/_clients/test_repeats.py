@@ -1,0 +1,56 @@
+"""Loops that look as if they repeat a list, and do not."""
+
+import pytest
+
+NODES = "def nodes(api):\n    return api.list_node().items\n"
+GO = """package a
+
+import (
+\tmetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+\t"k8s.io/client-go/kubernetes"
+)
+
+type Check interface{ Run(cs kubernetes.Interface) }
+type nodes struct{}
+type other struct{}
+
+func (nodes) Run(cs kubernetes.Interface) { cs.CoreV1().Nodes().List(nil, metav1.ListOptions{}) }
+func (other) Run(cs kubernetes.Interface) {}
+
+func All(cs kubernetes.Interface, checks []Check, one Check, names []string) {
+%s
+}
+"""
+
+
+def repeated(repo, name, text):
+    repo.write(name, text)
+    return bool(repo.found("--select", "KH201"))
+
+
+@pytest.mark.parametrize(
+    ("body", "fires"),
+    [
+        ("for range names { one.Run(cs) }", True),
+        ("for _, check := range checks { check.Run(cs) }", False),
+        ('for _, name := range names { switch name { case "nodes": nodes{}.Run(cs) } }', False),
+        ("for range names { one.Run(cs); break }", False),
+    ],
+)
+def test_go_loops(repo, body, fires):
+    assert repeated(repo, "a.go", GO % body) == fires
+
+
+@pytest.mark.parametrize(
+    ("code", "fires"),
+    [
+        ("def run(api, pods):\n    for pod in pods:\n        nodes(api)", True),
+        ("def run(api):\n    for step in [nodes, *more]:\n        step(api)", False),
+        ("def run(api):\n    for pod in nodes(api):\n        print(pod)", False),
+        ("@time_cache(300)\ndef kept(api):\n    return nodes(api)\nfor pod in pods:\n    kept(api)", False),
+        ("def get(api, cached):\n    if not cached:\n        nodes(api)\nfor pod in pods:\n    get(api, False)", True),
+        ("def get(api, cached):\n    if not cached:\n        nodes(api)\nfor pod in pods:\n    get(api, True)", False),
+    ],
+)
+def test_python_loops(repo, code, fires):
+    assert repeated(repo, "a.py", f"import kubernetes\n{NODES}{code}\n") == fires
