@@ -104,6 +104,13 @@ def test_rejections_give_their_reason(query, reason):
     assert reason in rejected.reason
 
 
+def test_only_the_watch_cache_needs_a_new_etcd_for_a_watch_list():
+    options = "watch=true&resourceVersionMatch=NotOlderThan&sendInitialEvents"
+    urls = f"pods?{options}=true", f"pods?{options}=false", f"events?{options}=true", "pods?watch=true&continue=x"
+    served_by = [cost(f"/api/v1/{url}", "1.34", "3.4.16").served_by for url in urls]
+    assert served_by == ["rejected", "cache", "etcd", "rejected"]
+
+
 def test_worst_passes_over_versions_that_reject():
     assert cost("/api/v1/services?fieldSelector=spec.type=NodePort", ">=1.24").served_by == "cache"
 

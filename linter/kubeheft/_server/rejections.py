@@ -6,6 +6,7 @@ from kubeheft._api import find_resource, selectable_fields
 from kubeheft._facts import HOLE, Resource
 from kubeheft._server.cluster import Cluster, key_of
 from kubeheft._server.query import Query
+from kubeheft._server.routes import has_watch_cache, replays
 from kubeheft._server.selectors import SelectorError, parse_fields, parse_labels
 from kubeheft._server.versions import Server
 
@@ -75,6 +76,8 @@ def _list_problem(query: Query, server: Server) -> str | None:
 
 def _watch_problem(query: Query, server: Server) -> str | None:
     match = query.resource_version_match
+    if query.continue_token and server.has("watch_list_gate") and replays(query, server):
+        return "a continue token is not allowed on a watch that starts with the existing objects"
     if not (query.send_initial_events and server.has("send_initial_events_parameter")):
         if not _known(match):
             return None
@@ -89,7 +92,7 @@ def _watch_problem(query: Query, server: Server) -> str | None:
         return "resourceVersionMatch is not allowed with a continue token"
     if not server.has("watch_list_gate"):
         return "sendInitialEvents needs the WatchList feature gate, which is off by default in this release"
-    if not server.has("watch_list"):
+    if not server.has("watch_list") and replays(query, server) and has_watch_cache(query.resource):
         return "a watch-list needs etcd 3.4.31, 3.5.13 or later"
     return None
 
