@@ -70,14 +70,13 @@ def test_a_fault_of_ours_costs_one_file(repo, monkeypatch):
 def test_a_crashed_worker_costs_one_file(repo, monkeypatch):
     read, parent = reading.UnitReader.read, os.getpid()
 
-    def crash(self, path):
+    def crash(self, path, lanes):
         if path.endswith("p7.go") and os.getpid() != parent:
             os.kill(os.getpid(), signal.SIGKILL)
-        return read(self, path)
+        return read(self, path, lanes)
 
-    for number in range(60):
+    for number in range(200):
         repo.write(f"p{number}.go", GO.replace("func Pods", f"func Pods{number}"))
-        repo.write(f"p{number}.py", "")
     monkeypatch.setattr(reading.UnitReader, "read", crash)
     status, skipped, found = outcome(repo, "--jobs", "2")
-    assert (status, skipped, len(found)) == (2, {"p7.go": "the analysis crashed on it"}, 60)
+    assert (status, skipped, len(found)) == (2, {"p7.go": "the analysis crashed on it"}, 200)

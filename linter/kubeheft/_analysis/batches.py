@@ -22,6 +22,7 @@ class Batch(NamedTuple):
     job: Job
     unit: Unit
     paths: list[str]
+    lanes: tuple[int, ...] = (0, 1)
     is_last: bool = True  # that this process is sure to get of the unit
 
 
@@ -37,7 +38,7 @@ def read_batch(batch: Batch) -> Analysis:
     if not _open:
         _open.append((batch.unit, UnitReader(batch.unit, *batch.job)))
     reader = _open[0][1]
-    analysis = combined(map(reader.read, batch.paths))
+    analysis = combined([*(reader.read(path, batch.lanes) for path in batch.paths), reader.broken(batch.unit.wanted)])
     if batch.is_last:
         reader.lowerer.save()
     return analysis

@@ -2,7 +2,7 @@
 
 import os.path
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from kubeheft._analysis.cache import Lowerer
 from kubeheft._analysis.result import Analysis, Skipped
@@ -46,17 +46,24 @@ class UnitReader:
             except UnreadableSource as error:
                 self._problems[path] = str(error)
 
-    def read(self, path: str) -> Analysis:
+    def read(self, path: str, lanes: Iterable[int]) -> Analysis:
         file = self._program.files.get(path)
         if not file:
             return Analysis((), (Skipped(path, self._problems[path]),) if path in self._problems else ())
+        clients = [client for lane in lanes for client in self._support.lanes[lane]]
         try:
-            facts = tuple(
-                dict.fromkeys(fact for client in self._support.clients for fact in client(self._reader, file))
-            )
-            is_incomplete = (facts or self._may_matter(file.source.data)) and file.module and file.problem
+            facts = tuple(dict.fromkeys(fact for client in clients for fact in client(self._reader, file)))
+            if self._may_matter(file.source.data):
+                _ = file.module  # so that a syntax error is reported even where no call is left to find
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))
         except Exception as error:  # the other files are still checked
             return Analysis((), (Skipped(path, f"a bug in kubeheft, please report it: {error!r}"),))
-        return Analysis((), (Skipped(path, file.problem or ""),)) if is_incomplete else Analysis(facts)
+        return Analysis(facts)
+
+    def broken(self, paths: Iterable[str]) -> Analysis:
+        """Those of the files that matter and have proved unreadable so far, whichever file's analysis showed it."""
+        files = filter(None, map(self._program.files.get, paths))
+        return Analysis(
+            (), tuple(Skipped(f.path, f.problem) for f in files if f.problem and self._may_matter(f.source.data))
+        )

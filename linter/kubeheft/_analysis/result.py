@@ -20,7 +20,9 @@ class Analysis(Struct, frozen=True):
 
 
 def combined(parts: Iterable[Analysis]) -> Analysis:
-    """In an order that does not depend on that of the parts, as long as each file is in one of them."""
+    """In an order that does not depend on how the work was shared out. A skipped file keeps no facts."""
     parts = list(parts)
-    facts = sorted((fact for part in parts for fact in part.facts), key=lambda fact: fact.place)
-    return Analysis(tuple(facts), tuple(sorted(skipped for part in parts for skipped in part.skipped)))
+    skipped = {each.path: each for each in sorted((each for part in parts for each in part.skipped), reverse=True)}
+    facts = (fact for part in parts for fact in part.facts if fact.place.path not in skipped)
+    in_order = sorted(facts, key=lambda fact: (fact.place, type(fact).__name__))
+    return Analysis(tuple(in_order), tuple(sorted(skipped.values())))

@@ -1,7 +1,6 @@
 """`kubeheft profile`."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from kubeheft._errors import InputError
 from kubeheft._profile.connection import Connection
 from kubeheft._profile.survey import survey
 from kubeheft._profile.writing import profile_text
+from kubeheft._project.writing import write_atomically
 from kubeheft._server.profile_file import read_profile
 
 
@@ -59,14 +59,7 @@ def _check_output(name: str) -> None:
 
 
 def _write(name: str, text: str) -> None:
-    path = Path(os.path.realpath(name))
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text(text, encoding="utf-8")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        write_atomically(name, text.encode())
     except OSError as error:
         raise InputError(f"{name}: cannot be written: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)

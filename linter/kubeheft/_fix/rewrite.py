@@ -1,11 +1,8 @@
 """A file's old and new contents: showing the change, and making it."""
 
-import contextlib
 import difflib
 import io
 import os
-import stat
-import tempfile
 import tokenize
 from codecs import BOM_UTF8
 from pathlib import Path
@@ -14,6 +11,7 @@ from msgspec import Struct
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Finding
+from kubeheft._project.writing import write_atomically
 
 
 class Rewrite(Struct, frozen=True):
@@ -49,22 +47,6 @@ def write(rewrite: Rewrite) -> None:
         status = path.stat()
         if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
             raise InputError(f"{rewrite.path}: is read-only, so it was not fixed")
-        _replace(path, rewrite.after, status)
+        write_atomically(path, rewrite.after)
     except OSError as error:
         raise InputError(f"{rewrite.path}: cannot be fixed: {error.strerror}") from error
-
-
-def _replace(path: Path, data: bytes, status: os.stat_result) -> None:
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".kubeheft-")
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if hasattr(os, "chown"):
-            with contextlib.suppress(PermissionError):
-                os.chown(draft, status.st_uid, status.st_gid)
-        os.chmod(draft, stat.S_IMODE(status.st_mode))
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -35,6 +35,7 @@ from kubeheft._flow.values import (
     opaque,
 )
 from kubeheft._flow.variables import Variables
+from kubeheft._flow.writes import may_be_written
 from kubeheft._syntax.tree import (
     Attribute,
     Call,
@@ -167,7 +168,7 @@ class Flow:
             files = [file for file in self.program.files_with(name) if file in self.names.importers(home.folder)]
         else:
             files = self.program.folders[home.folder]
-        around = _may_be_assigned if for_writing and variable.scope.is_go else None
+        around = may_be_written if for_writing and variable.scope.is_go else None
         for file in files:
             renamed = (
                 [] if variable.scope.is_go else [e.alias for e in file.module.imports if e.name == name != e.alias]
@@ -194,12 +195,6 @@ class Flow:
 def _bind(value: Value, name: str, receiver: Ref) -> Value:
     is_method = isinstance(value, Callable) and value.bound and not value.receiver and value.scope.node.name == name
     return replace(value, receiver=receiver) if is_method else value
-
-
-def _may_be_assigned(before: bytes, after: bytes) -> bool:
-    return (
-        before.rstrip(b".").endswith(b"&") or b"=" in after.replace(b"==", b"").replace(b"!=", b"") or after[:1] == b"."
-    )
 
 
 def _may_be_keyed(ref: Ref, node: Index, mode: Mode) -> bool:

@@ -28,7 +28,7 @@ from kubeheft._flow.values import (
     opaque,
     without_flag_defaults,
 )
-from kubeheft._flow.writes import Write, lends_address, may_overlap, writes_at
+from kubeheft._flow.writes import Write, lends_address, may_be_written, may_overlap, writes_at
 from kubeheft._syntax.tree import Assign, Call, Composite, Name, last_name
 
 if TYPE_CHECKING:
@@ -258,12 +258,9 @@ def _follows_dot(before: bytes, _after: bytes) -> bool:
     return before.endswith(b".") or not before.strip()
 
 
-def _may_be_stored(before: bytes, after: bytes) -> bool:
-    changes = b"=" in after.replace(b"==", b"").replace(b"!=", b"") or b"&" in before.replace(b"&&", b"")
-    return before.endswith(b".") and (
-        changes or after.startswith((b".append", b".update", b".Store", b".add", b".setd", b".ext"))
-    )
-
-
 def _opens_literal(_before: bytes, after: bytes) -> bool:
     return after.startswith((b"{", b"[", b" {}"))
+
+
+def _may_be_stored(before: bytes, after: bytes) -> bool:
+    return before.endswith(b".") and may_be_written(before, after)

@@ -180,7 +180,7 @@ class Ref(NamedTuple):
     frame: Frame | None = None
 
     def to(self, node: Node) -> Ref:
-        return Ref(node, self.scope, self.frame)
+        return tuple.__new__(Ref, (node, self.scope, self.frame))  # twice as fast as Ref(...), on the hottest path
 
     def frame_of(self, scope: Scope) -> Frame | None:
         frame = self.frame

@@ -47,7 +47,7 @@ class Mode:
 
 
 Mode.TYPES, Mode.NEARBY, Mode.VALUES, Mode.ORIGINS = Mode(), Mode(hops=0), Mode(hops=4), Mode()
-Mode.OBJECTS = Mode(hops=6, tells_objects_apart=True)
+Mode.OBJECTS = Mode(hops=7, tells_objects_apart=True)
 
 
 class Value(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """The ways in which code changes a variable or a field, read off the nodes around a mention of it."""
 
+import re
+import string
 from typing import Literal, NamedTuple
 
 from kubeheft._flow.scopes import Ref
@@ -14,12 +16,16 @@ from kubeheft._syntax.tree import (
     Index,
     Loop,
     Node,
-    Operation,
     is_operation,
 )
 
 _ADDS_ELEMENT = {"append", "add", "insert", "put", "put_nowait"}
 _SETS_KEY = {"setdefault", "Store", "LoadOrStore", "Set", "Add"}
+_CHAIN = f"{string.ascii_letters}{string.digits}_.(".encode()
+_WRITTEN_AFTER = re.compile(
+    rb"(\.\w+|\[.*\])*(\s*(:[^=]+|,[\w\s.,*]+)?[-+|:]?=(?!=)|\.(%b)\()"
+    % "|".join(sorted({*_ADDS_ELEMENT, *_SETS_KEY, "extend", "pop", "update"})).encode()
+)
 
 
 class Write(NamedTuple):
@@ -37,6 +43,11 @@ class Write(NamedTuple):
 
 def step_of(key: Node | None) -> Step:
     return key.value if isinstance(key, Constant) and isinstance(key.value, str) else Any.ITEM
+
+
+def may_be_written(before: bytes, after: bytes) -> bool:
+    """From the text on either side of a name."""
+    return before.rstrip(_CHAIN).endswith(b"&") or bool(_WRITTEN_AFTER.match(after))
 
 
 def writes_at(mention: Ref) -> list[Write]:
@@ -67,21 +78,12 @@ def writes_at(mention: Ref) -> list[Write]:
 
 
 def lends_address(write: Write) -> bool:
-    return any(isinstance(node, Operation) and node.operator == "&" for node, _ in _up_to_call(write))
-
-
-def _up_to_call(write: Write) -> list[tuple[Node, Node]]:
-    steps = []
-    for node, child in write.mention.ancestors():
-        steps.append((node, child))
-        if node is write.value:
-            break
-    return steps
+    return is_operation(lent_argument(write), "&")
 
 
 def lent_argument(write: Write) -> Node:
     """The argument or keyword entry of the call that holds the mention."""
-    return _up_to_call(write)[-1][1]
+    return next(child for node, child in write.mention.ancestors() if node is write.value)
 
 
 def _by_method(mention: Ref, target: Path, call: Call) -> list[Write]:

@@ -13,6 +13,7 @@ from kubeheft._errors import InputError
 from kubeheft._findings import Finding
 from kubeheft._project.files import project_root, walk_project
 from kubeheft._project.reading import read_text
+from kubeheft._project.writing import write_atomically
 from kubeheft._run.sources import Sources
 
 SCHEMA = 1
@@ -81,16 +82,10 @@ def write_baseline(path: Path, found: Iterable[Identity], checked: Iterable[str]
     entries = [_Entry(**msgspec.structs.asdict(identity), count=count) for identity, count in sorted(known.items())]
     # One finding a line keeps diffs and merges readable.
     body = b",".join(b"\n  " + msgspec.json.format(msgspec.json.encode(entry), indent=0) for entry in entries)
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        draft.write_bytes(b'{"schema": %d, "known": [%s\n]}\n' % (SCHEMA, body))
-        draft.replace(target)
+        write_atomically(path, b'{"schema": %d, "known": [%s\n]}\n' % (SCHEMA, body))
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-    finally:
-        if os.path.lexists(draft):
-            draft.unlink()
     return known.total()
 
 

@@ -53,7 +53,7 @@ class Expressions:
         return self.expression(child) if child else None
 
     def expressions(self, node: Syntax | None) -> list[Expr]:
-        return [self.expression(child) for child in parts(node)]
+        return [self.expression(child) for child in node.named_children if not child.is_extra] if node else []
 
     def descend(self) -> None:
         self.depth += 1
@@ -80,12 +80,15 @@ class Expressions:
             return Constant(start, end, _ESCAPE.sub(_unescape, text) if "\\" in text and kind[0] == "i" else text)
         if kind in _KEYWORD_VALUES:
             return Constant(start, end, _KEYWORD_VALUES[kind])
+        # No comment stands first or last in a node, so the commonest ones need no sifting.
+        if kind in ("selector_expression", "qualified_type"):
+            inner = node.named_children
+            return Attribute(start, end, self.expression(inner[0]), self.text(inner[-1]))
+        if kind == "call_expression":
+            inner = node.named_children
+            return self._call(self.expression(inner[0]), self.expressions(inner[-1]), start, end)
         inner = parts(node)
         match kind:
-            case "selector_expression" | "qualified_type":
-                return Attribute(start, end, self.expression(inner[0]), self.text(inner[-1]))
-            case "call_expression":
-                return self._call(self.expression(inner[0]), self.expressions(inner[-1]), start, end)
             case "binary_expression":
                 return self._binary(node, start, end)
             case "unary_expression":

@@ -198,7 +198,8 @@ def _parts(flow: Flow, option: Value, holder: Ref, mistakes: list[Mistake]) -> d
         return {}
     if kind not in ("ListOptions", "GetOptions"):
         return dict.fromkeys(("namespace", *FIELDS), opaque(at, ("?",)))
-    parts = read_options(flow, partial(flow.values, holder, "Raw"))
+    raw = flow.values(holder, "Raw")
+    parts = read_options(flow, partial(flow.values, holder, "Raw") if is_given(raw) else lambda _: raw)
     own = {name: flow.values(holder, field) for name, field in _OWN_FIELDS.items()}
     # The outer Limit and Continue replace those of Raw, even when they are zero.
     lost = [value for value in parts["limit"] if isinstance(value, Known) and value.value]

@@ -14,7 +14,7 @@ from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.origins import PACKAGE, managers_of, setting
 from kubeheft._clients.go.selectors import selector_values
 from kubeheft._clients.options import option_of, scope_of
-from kubeheft._clients.reader import Reader, in_file
+from kubeheft._clients.reader import Reader, calls_in, in_file
 from kubeheft._facts import UNSET, Fact
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
@@ -25,6 +25,8 @@ from kubeheft._syntax.tree import Assign, Call, Entry, Index
 # The position of the object among the arguments.
 _WATCHES = {"For": 0, "Owns": 0, "Watches": 0, "WatchesMetadata": 0, "Kind": 1, "GetInformer": 1, "IndexField": 1}
 _MENTION = re.compile(rb"\b(?:%b)[(\[{]" % "|".join(_WATCHES).encode())
+_OWN_CACHE = re.compile(rb"(?i)(cache|manager|cluster)\.\s*New\(")
+_BUILDS_CACHE = re.compile(rf"{PACKAGE}(\.NewManager|/pkg/(cache|manager|cluster)\.New)")
 
 
 class Key(NamedTuple):
@@ -37,7 +39,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
     if not reader.once(is_used):
         return []
     declared = in_file(file, reader.once(_declared_facts)) if _MENTION.search(file.source.data) else []
-    calls = candidates_in(file, ("Get", "List"))
+    calls = (call for call in candidates_in(file, ("Get", "List")) if _may_be_unwatched(reader, call))
     hidden = [plan for call in calls if (read := read_of(reader.flow, call)) for plan in _started_by(reader, read)]
     return declared + informer_facts(reader, hidden, ())
 
@@ -95,12 +97,26 @@ def _owners(reader: Reader, traced: tuple[Ref, ...]) -> tuple[Ref | None, ...]:
 
 
 def _only_manager(reader: Reader) -> tuple[Ref | None, ...]:
-    built = [
-        call
-        for call in reader.all_calls(("NewManager",))
-        if reader.flow.callee(call).startswith(PACKAGE) and len(call.items) > 1
+    managers = [call for call in reader.once(_caches) if call.name == "NewManager"]
+    return tuple(managers) if len(managers) == 1 else (None,)
+
+
+def _caches(reader: Reader) -> list[Ref]:
+    """The calls that build a manager, or a cache of its own."""
+    files = [file for file in reader.flow.program.files_with("New") if _OWN_CACHE.search(file.source.data)]
+    calls = [
+        *reader.all_calls(("NewManager",)),
+        *(call for file in files for call in calls_in(file, ("New",), arguments=2)),
     ]
-    return tuple(built) if len(built) == 1 else (None,)
+    return [call for call in calls if len(call.items) > 1 and _BUILDS_CACHE.fullmatch(reader.flow.callee(call))]
+
+
+def _may_be_unwatched(reader: Reader, call: Ref) -> bool:
+    """Spares the search for a client's origin when every manager watches the kind anyway."""
+    targets = call.items[2:3] if call.name == "Get" else call.items[1:2]
+    kinds = [_key(None, objects) for target in targets for objects in objects_of(reader.flow, target)]
+    watchers = {key.owner for key in reader.once(_declared) if kinds and key[1:] == kinds[0][1:]}
+    return len(kinds) == 1 and None not in watchers and not (watchers and watchers >= set(reader.once(_caches)))
 
 
 def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:

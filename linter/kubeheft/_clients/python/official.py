@@ -94,17 +94,11 @@ def _method(name: str) -> Method | None:
 
 def _is_client(reader: Reader, mention: Ref) -> bool:
     values = reader.flow.evaluate(mention, (), Mode.TYPES)
-    names = [value.name for value in values if isinstance(value, Opaque) and "Mock" not in value.name]
-    if values and not names:
+    if values and not any(isinstance(value, Opaque) and "Mock" not in value.name for value in values):
         return False
-    if re.search("namespaced|all_namespaces|custom_object", mention.name) or any(
-        name.startswith("kubernetes") for name in names
-    ):
-        return True
-    # `list_node` could be anyone's.
-    return all(name.startswith("?") or "kube" in name.lower() for name in names) and reader.uses_any(
-        "kubernetes", "kubernetes_asyncio"
-    )
+    # In a program with no Kubernetes in it, `list_node` could be anyone's.
+    is_telling = re.search("namespaced|all_namespaces|custom_object", mention.name)
+    return bool(is_telling) or reader.uses_any("kubernetes", "kubernetes_asyncio")
 
 
 def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> Iterator[Fact]:

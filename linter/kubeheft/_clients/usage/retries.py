@@ -67,18 +67,10 @@ def _is_repeated_at_once(flow: Flow, level: Level) -> bool:
     """By client-go's wait or retry helpers, when they are given no time to wait."""
     if not (taker := level.taker) or not re.search(r"util/(wait|retry)\.", flow.callee(taker)):
         return False
-    backoffs = [
-        value.at
-        for item in taker.items
-        for value in flow.values(item)
-        if getattr(value, "type", "").endswith(".Backoff")
-    ]
-    periods = [item for item in taker.items if "Until" in taker.name and isinstance(item.node, Constant)][:1]
-    waits = [
-        *(value for at in backoffs for value in flow.values(at, "Duration")),
-        *(v for p in periods if p.text == "0" for v in flow.values(p)),
-    ]
-    return bool(waits) and all(map(is_empty, waits))
+    if "Until" in taker.name and "Poll" not in taker.name:
+        return any(item.text == "0" for item in taker.items[1:3])
+    backoffs = [item for item in taker.items if any(kind.endswith(".Backoff()") for kind in flow.kinds(item))]
+    return any(all(map(is_empty, flow.values(backoff, "Duration"))) for backoff in backoffs)
 
 
 def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:

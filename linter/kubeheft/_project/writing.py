@@ -1,0 +1,28 @@
+"""Replaces a file in one step, so that a failure leaves the old one whole."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Keeps the file's mode and owner, and writes through a link. Raises OSError."""
+    target = Path(os.path.realpath(path))
+    old = target.stat() if target.exists() else None
+    draft = target.with_name(f".kubeheft-{os.urandom(6).hex()}")
+    descriptor = os.open(
+        draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), 0o600 if old else 0o666
+    )
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        if old:
+            with suppress(PermissionError, AttributeError):
+                os.chown(draft, old.st_uid, old.st_gid)
+            os.chmod(draft, stat.S_IMODE(old.st_mode))
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
