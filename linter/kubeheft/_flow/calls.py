@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 MAX_FRAMES = 5
+_MAX_CALLERS = 24  # more is a general helper, and with no types to stop at, anything may go in
 _MAX_IMPLEMENTATIONS = 3  # more is a plug-in point, and anything may come back
 
 
@@ -52,27 +53,29 @@ class Calls:
         self._flow = flow
         self._frame = cache(Frame)
 
-    def callees(self, call: Ref) -> Values:
+    def callees(self, call: Ref, types: Mode = Mode.TYPES) -> Values:
         """As far as types tell: a method of a Go interface is not yet one of its implementations."""
         assert isinstance(call.node, Call)
         callee = call.to(call.node.callee)
         if isinstance(callee.node, Attribute):
-            found = self._flow.evaluate(callee, (), Mode.TYPES)
+            found = self._flow.evaluate(callee, (), Mode.CLASSES if call.scope.is_go else types)
             # An instance stands for a field that holds a function.
             if not any(isinstance(v, Instance) or (isinstance(v, Opaque) and v.name.endswith("()")) for v in found):
                 return self._by_name_alone(callee, found)
-        return self._flow.evaluate(callee, (), Mode.VALUES)
+        return self._flow.evaluate(callee, (), Mode.VALUES if call.scope.is_go else types)
 
     def _by_name_alone(self, callee: Ref, found: Values) -> Values:
         assert isinstance(callee.node, Attribute)
         if callee.scope.is_go or not all(isinstance(v, Opaque) and v.name[0] == "?" for v in found):
             return found
         owner = self._flow.members.only_owner(callee.node.name)
-        return self._flow.members.select([Instance(callee, owner)], (callee.node.name,), Mode.TYPES) if owner else found
+        return (
+            self._flow.members.select([Instance(callee, owner)], (callee.node.name,), Mode.CLASSES) if owner else found
+        )
 
-    def targets(self, call: Ref) -> Values:
+    def targets(self, call: Ref, types: Mode = Mode.TYPES) -> Values:
         found: list[Value] = []
-        for callee in self.callees(call):
+        for callee in self.callees(call, types):
             if (
                 isinstance(callee, Callable)
                 and callee.scope.outer
@@ -100,13 +103,14 @@ class Calls:
     def result(self, call: Ref, path: Path, mode: Mode) -> list[Value]:
         if (standard := standard_result(self._flow, call, path, mode)) is not None:
             return list(standard)
-        if mode is Mode.TYPES:
+        if mode.is_types:
             declared = [
-                self._declared_result(c.scope, path) if isinstance(c, Callable) else () for c in self.callees(call)
+                self._declared_result(c.scope, path) if isinstance(c, Callable) else ()
+                for c in self.callees(call, mode.for_callees)
             ]
             if declared and all(declared):
                 return [value for values in declared for value in values]
-        targets = self.targets(call)
+        targets = self.targets(call, mode.for_callees)
         if (
             mode.after_hop is not mode
             and sum(isinstance(target, Callable) for target in targets) > _MAX_IMPLEMENTATIONS
@@ -116,7 +120,7 @@ class Calls:
         for target in targets:
             if isinstance(target, Callable):
                 found += self.returned(target.scope, self.enter(target, call), path, mode)
-            elif isinstance(target, Type) and call.scope.is_go and call.items and mode is not Mode.TYPES:
+            elif isinstance(target, Type) and call.scope.is_go and call.items and not mode.is_types:
                 found += self._flow.evaluate(call.items[0], path, mode)
             elif isinstance(target, Type):
                 found += self._flow.members.select([Instance(call, target.scope, target.exact)], path, mode)
@@ -169,12 +173,14 @@ class Calls:
             return self._any_receiver(ref, path, mode)
         declared = self._flow.types.declared(Ref(parameter.type, scope.outer or scope), ()) if parameter.type else ()
         own_types = [v for v in declared if isinstance(v, Instance) and self._flow.types.is_concrete(v.scope)]
-        if own_types and not (mode.tells_objects_apart and mode.after_hop):
+        if own_types and not (mode.kind == "objects" and mode.after_hop):
             return self._flow.members.select(own_types, path, mode)
         root = next((value.name for value in declared if isinstance(value, Opaque)), "?")
-        if not mode.after_hop:
+        if not mode.after_hop or (mode.kind == "classes" and scope.receiver and scope.node.name != "__init__"):
             return opaque(ref, path, root)
         callers = self._flow.uses.callers(scope)
+        if len(callers) > _MAX_CALLERS and not scope.is_go:
+            return opaque(ref, path, root)
         found = [value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop)]
         if not callers or self._flow.uses.is_handed_out(scope):
             if own_types:
@@ -184,7 +190,7 @@ class Calls:
         return tuple(found)
 
     def _any_receiver(self, ref: Ref, path: Path, mode: Mode) -> Values:
-        if mode.tells_objects_apart and mode.after_hop:
+        if mode.kind == "objects" and mode.after_hop:
             callers = [caller for caller in self._flow.uses.callers(ref.scope) if caller.receiver]
             if callers := [caller for caller in callers if not self._is_unused_delegate(caller)] or callers:
                 return tuple(value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop))

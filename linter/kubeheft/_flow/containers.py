@@ -20,9 +20,9 @@ class Containers:
     def literal(self, ref: Ref, path: Path, mode: Mode) -> Values:
         node = ref.node
         assert isinstance(node, Composite)
-        if node.type and mode is Mode.TYPES and (declared := self._flow.types.declared(ref.to(node.type), path)):
+        if node.type and mode.is_types and (declared := self._flow.types.declared(ref.to(node.type), path)):
             return declared
-        named = self._flow.evaluate(Ref(node.type, ref.scope), (), Mode.TYPES) if node.type else ()
+        named = self._flow.evaluate(Ref(node.type, ref.scope), (), Mode.CLASSES) if node.type else ()
         if own := [
             Instance(ref, v.scope, True) for v in named if isinstance(v, Type) and self._flow.types.is_concrete(v.scope)
         ]:

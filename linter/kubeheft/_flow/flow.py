@@ -52,7 +52,8 @@ from kubeheft._syntax.tree import (
 )
 
 _MAX_VALUES = 80
-_MAX_PATH = 7
+_MAX_PATH = 6
+_MAX_NESTED_ELEMENTS = 2
 
 
 class Flow:
@@ -86,7 +87,7 @@ class Flow:
         return [value.name for value in self.evaluate(ref, path, Mode.TYPES) if isinstance(value, Opaque)]
 
     def callee(self, call: Ref) -> str:
-        return library_name(self, call)
+        return library_name(self, call, Mode.TYPES)
 
     def argument(self, call: Ref, position: int | None, keyword: str | None = None, *path: Step) -> Values:
         return self.calls.argument(Invocation((Arguments(call),)), position, keyword, path)
@@ -101,7 +102,7 @@ class Flow:
         return self.memo.ask(("value", ref, path, mode), self._evaluate, (), (Opaque(ref, "?", True),))
 
     def _evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
-        if len(path) > _MAX_PATH:
+        if len(path) > _MAX_PATH or path.count(Any.ITEM) + path.count(Any.EACH) > _MAX_NESTED_ELEMENTS:
             return opaque(ref, path[:1])
         values = tuple(dict.fromkeys(self._dispatch(ref, path, mode)))
         return values if len(values) <= _MAX_VALUES else (*values[: _MAX_VALUES - 1], Opaque(ref, "?", True))
@@ -112,7 +113,11 @@ class Flow:
                 return self.meant(ref, self.names.lookup(ref.scope, node.id), path, mode)
             case Attribute():
                 base = ref.to(node.base)
-                values = self.evaluate(base, (node.name, *path), mode)
+                if mode.is_types and not ref.scope.is_go:
+                    # Asking for the whole object gives an answer that all its attributes share.
+                    values = self.members.select(self.evaluate(base, (), mode), (node.name, *path), mode)
+                else:
+                    values = self.evaluate(base, (node.name, *path), mode)
                 return values if path else [_bind(value, node.name, base) for value in self.members.as_whole(values)]
             case Call():
                 return self.calls.result(ref, path, mode)
@@ -135,7 +140,9 @@ class Flow:
 
     def _indexed(self, ref: Ref, node: Index, path: Path, mode: Mode) -> Iterable[Value]:
         base = ref.to(node.base)
-        if not path and (generic := [v for v in self.evaluate(base, (), Mode.TYPES) if isinstance(v, Callable | Type)]):
+        if not path and (
+            generic := [v for v in self.evaluate(base, (), Mode.CLASSES) if isinstance(v, Callable | Type)]
+        ):
             return generic
         keys = self.evaluate(ref.to(node.key), (), mode.for_parts) if _may_be_keyed(ref, node, mode) else ()
         texts = [
@@ -199,4 +206,4 @@ def _bind(value: Value, name: str, receiver: Ref) -> Value:
 
 def _may_be_keyed(ref: Ref, node: Index, mode: Mode) -> bool:
     """Whether the key is worth knowing. Tables with fixed keys are a Python habit."""
-    return isinstance(node.key, Constant) or (mode is not Mode.TYPES and not ref.scope.is_go)
+    return isinstance(node.key, Constant) or (not mode.is_types and not ref.scope.is_go)

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 _MAX_NAME = 300
+_FEW_FILES = 8
 
 
 class Members:
@@ -57,7 +58,7 @@ class Members:
         if isinstance(value, Opaque):
             return opaque(value.at, path, value.name if len(value.name) < _MAX_NAME else "?")
         if isinstance(value, Missing) or (isinstance(value, Known) and value.value is None):
-            return () if mode is Mode.TYPES else (Missing(value.at),)
+            return () if mode.is_types else (Missing(value.at),)
         if isinstance(value, Package) and isinstance(name, str):
             meanings = self._flow.names.member(value.location, name, value.at.scope.is_go)
             return self._flow.meant(value.at, meanings, path[1:], mode) if meanings else opaque(value.at, path)
@@ -108,7 +109,7 @@ class Members:
         return next((literal.to(value) for label, value in pairs if label == name), None)
 
     def _declared(self, declaration: Assign | None, owner: Scope, rest: Path, mode: Mode) -> Values:
-        annotation = declaration.type if declaration and mode is Mode.TYPES else None
+        annotation = declaration.type if declaration and mode.is_types else None
         return self._flow.types.declared(Ref(annotation, owner), rest) if annotation else ()
 
     def _python_member(
@@ -127,7 +128,10 @@ class Members:
         # A placeholder in a base class is not what its subclasses run with.
         if len(owners) > 1 and not rest:
             found = [v for v in found if not (is_empty(v) and v.at.scope is owners[0])] or found
-        return found + self._stored(value.scope, name, rest, mode, value if value.exact else None)
+        if not mode.after_hop and not value.exact:
+            return [*found, *opaque(value.at, rest)]
+        further = mode if value.exact else mode.after_hop or mode
+        return found + self._stored(value.scope, name, rest, further, value if value.exact else None)
 
     def _method(self, value: Instance | Type, method: Scope, rest: Path, mode: Mode) -> Iterable[Value]:
         if method.decorated("setter", "deleter", "overload"):
@@ -143,6 +147,9 @@ class Members:
         """A field of a dataclass or the like, which its constructor fills."""
         if self._flow.types.owner(value.scope, "__init__"):
             return defaults
+        if not value.exact and not mode.after_hop:
+            return list(opaque(owner.definition, rest))
+        mode = mode if value.exact else mode.after_hop or mode
         fields = self.record_fields(value.scope)
         position = fields.index(name) if name in fields else None
         made = [Invocation((Arguments(value.at),))] if value.exact else self._flow.uses.constructions(value.scope)
@@ -162,7 +169,7 @@ class Members:
         found: list[Value] = []
         writes: tuple[Write, ...] = self._flow.memo.ask(("stores", scope, name), self._stores, ())
         for write in writes:
-            if not may_overlap(write.target, rest) or (write.kind == "lend" and mode is Mode.TYPES):
+            if not may_overlap(write.target, rest) or (write.kind == "lend" and mode.is_types):
                 continue
             method, frame = write.mention.scope, None
             if made and method.node.name == "__init__" and isinstance(made.at.node, Call):
@@ -171,7 +178,7 @@ class Members:
                 if method.outer is self._flow.types.owner(scope, "__init__"):
                     frame = self._flow.calls.enter(Callable(made.at, method, bound=True), made.at)
             if (
-                mode is Mode.TYPES
+                mode.is_types
                 and write.type
                 and (declared := self._flow.types.declared(write.mention.to(write.type), rest))
             ):
@@ -199,7 +206,7 @@ class Members:
                 mention = Ref(node, holder)
                 if for_writing and not any(w.kind != "lend" or lends_address(w) for w in writes_at(mention)):
                     continue
-                bases = self._flow.evaluate(mention.to(node.base), (), Mode.TYPES)
+                bases = self._flow.evaluate(mention.to(node.base), (), Mode.CLASSES)
                 if any(self._may_be(base, related, name) for base in bases):
                     yield mention
 
@@ -225,10 +232,16 @@ class Members:
         if scope.is_go and not name[0].isupper():
             return self._flow.program.folders[scope.file.folder]
         files = self._flow.program.files_with(name)
-        if not scope.is_go or len(files) <= 8:
+        if not scope.is_go:
+            files = [file for file in files if file.mentions(name, _follows_dot)]
+        if len(files) <= (_FEW_FILES if scope.is_go else 3 * _FEW_FILES):
             return files
         # A value can reach a file that does not import its package, but with a common name that is too dear to find.
-        homes = [self._flow.names.importers(own.file.folder) for own in types]
+        if scope.is_go:
+            homes = [self._flow.names.importers(own.file.folder) for own in types]
+        else:
+            family = (*self._flow.types.lineage(scope), *self._flow.types.subclasses(scope)[:_FEW_FILES])
+            homes = [frozenset(self._flow.program.files_with(own.node.name)) for own in family]
         return [file for file in files if any(file in home for home in homes)]
 
     def literals(self, scope: Scope) -> tuple[Ref, ...]:
@@ -242,7 +255,7 @@ class Members:
         for holder in self._flow.program.scopes_with(name, _opens_literal, files):
             for literal in holder.index.all(Composite):
                 if literal.type and last_name(literal.type) == name:
-                    built = self._flow.evaluate(Ref(literal.type, holder), (), Mode.TYPES)
+                    built = self._flow.evaluate(Ref(literal.type, holder), (), Mode.CLASSES)
                     found += [
                         Ref(literal, holder) for value in built if isinstance(value, Type) and value.scope is scope
                     ]

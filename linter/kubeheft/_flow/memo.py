@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 T = TypeVar("T")
 
 MAX_DEPTH = 220
+# New questions that one from outside may lead to. A last resort, as it alone depends on what is known already.
+MAX_QUESTIONS = 8000
 _CUT_SHORT = -1
 
 
@@ -33,6 +35,7 @@ class Memo:
         self._numbers = count()
         self._needs = inf
         self._deepest = 0
+        self._fuel = MAX_QUESTIONS
 
     def ask(self, key: tuple[Any, ...], compute: Callable[..., T], circular: T, too_deep: T | None = None) -> T:
         """`compute` is called with all of the key but its first element, which names the question."""
@@ -47,7 +50,8 @@ class Memo:
         if (draft := self._drafts.get(key)) and (draft.needs != _CUT_SHORT or depth >= draft.depth):
             self._needs = min(self._needs, draft.needs)
             return draft.value  # type: ignore[no-any-return]
-        if depth == MAX_DEPTH:
+        self._fuel = self._fuel - 1 if depth else MAX_QUESTIONS
+        if depth == MAX_DEPTH or self._fuel < 0:
             self._needs = _CUT_SHORT
             return circular if too_deep is None else too_deep
 
@@ -69,6 +73,7 @@ class Memo:
             self._drafts[key] = _Draft(value, self._needs, depth)
             self._needs = min(self._needs, outer_needs)
         else:
+            self._answers[key] = _Answer(value, MAX_DEPTH, None)  # good only for asking from outside again
             self._drafts.clear()
         self._deepest = max(self._deepest, outer_deepest)
         return value

@@ -28,7 +28,7 @@ def operate(flow: Flow, ref: Ref, path: Path, mode: Mode) -> Iterable[Value]:
         case "&" | "slice" | "str":
             return flow.evaluate(operands[0], path, mode)
         case "as":
-            declared = flow.types.declared(operands[1], path) if mode is Mode.TYPES else ()
+            declared = flow.types.declared(operands[1], path) if mode.is_types else ()
             return declared or flow.evaluate(operands[0], path, mode)
         case "?:":
             return [value for operand in operands[1:] for value in flow.evaluate(operand, path, mode)]
@@ -39,9 +39,9 @@ def operate(flow: Flow, ref: Ref, path: Path, mode: Mode) -> Iterable[Value]:
             return merge(flow, operands, path, mode)
         case "+" if path:
             return [value for operand in operands for value in flow.evaluate(operand, (Any.EACH, *path[1:]), mode)]
-        case "+" | "*" | "/" if mode is not Mode.TYPES and not path:
+        case "+" | "*" | "/" if not mode.is_types and not path:
             return _combine(ref, node.operator, [flow.evaluate(operand, (), mode) for operand in operands])
-        case "%" if mode is not Mode.TYPES and not path and len(operands) == 2:
+        case "%" if not mode.is_types and not path and len(operands) == 2:
             several = operands[1].node
             fillers = [ref.to(item) for item in several.items] if isinstance(several, Composite) else operands[1:]
             return percent_format(flow, ref, operands[0], fillers, mode)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from kubeheft._flow.operations import concatenate, merge, percent_format, spellings
-from kubeheft._flow.scopes import Arguments, Ref
+from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.values import (
     HOLE,
     Any,
@@ -55,17 +55,17 @@ _BRACE_FIELD = re.compile(r"(?<!\{)\{(\w*)(?:[!:.\[][^{}]*)?\}")
 _MAP_READS = {"get", "pop", "setdefault", "Load", "items", "values", "keys"}
 
 
-def library_name(flow: Flow, call: Ref) -> str:
+def library_name(flow: Flow, call: Ref, types: Mode) -> str:
     """The qualified name of the library function that a call means, or an empty string."""
-    return next((callee.name for callee in flow.calls.callees(call) if isinstance(callee, Opaque)), "")
+    return next((callee.name for callee in flow.calls.callees(call, types) if isinstance(callee, Opaque)), "")
 
 
 def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[Value] | None:
     """None for any other call."""
-    node, items = call.node, call.items
+    node, items, types = call.node, call.items, mode.for_callees
     assert isinstance(node, Call)
     # A dict has no entry named `get`, so such a method means nothing at all.
-    if not (name := library_name(flow, call)) and not all(map(is_empty, flow.calls.callees(call))):
+    if not (name := library_name(flow, call, types)) and not all(map(is_empty, flow.calls.callees(call, types))):
         return None
     if PASS_THROUGH.get(name, len(items)) < len(items):
         return flow.evaluate(items[PASS_THROUGH[name]], path, mode)
@@ -78,7 +78,7 @@ def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[V
         case "append", [_, *_] if path:
             return (*flow.evaluate(items[0], path, mode), *flow.containers.elements(items[1:], call, path, mode))
         case "append", [first, *_]:
-            return flow.evaluate(first, (), mode) if mode is Mode.TYPES else (Built(call),)
+            return flow.evaluate(first, (), mode) if mode.is_types else (Built(call),)
         case "dict" | "collections.OrderedDict", _:
             return _dict(flow, call, items, path, mode)
         case "collections.defaultdict", [factory, *initial] if path:
@@ -86,7 +86,7 @@ def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[V
             defaults = [v for f in made for v in flow.calls.returned(f.scope, f.closure, path[1:], mode)]
             return [*defaults, *_dict(flow, call, initial, path, mode)]
         case "getattr", [owner, attribute, *default]:
-            names = spellings(flow.evaluate(attribute, (), Mode.VALUES))
+            names = spellings(flow.evaluate(attribute, (), mode.for_parts))
             found = [
                 v for n in names for v in (opaque(call, path) if HOLE in n else flow.evaluate(owner, (n, *path), mode))
             ]
@@ -108,12 +108,12 @@ def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[V
             return flow.members.select(parents, path, mode)
     if (receiver := call.receiver) and (found_in_map := _from_map(flow, call, receiver, path, mode)) is not None:
         return found_in_map
-    return None if path or mode is Mode.TYPES else _text(flow, call, name, mode.for_parts)
+    return None if path or mode.is_types else _text(flow, call, name, mode.for_parts)
 
 
 def _run(flow: Flow, call: Ref, position: int, path: Path, mode: Mode) -> Values:
     found: list[Value] = []
-    for target in flow.evaluate(call.items[position], (), Mode.VALUES):
+    for target in flow.evaluate(call.items[position], (), mode.for_callees):
         if isinstance(target, Callable):
             found += flow.calls.returned(
                 target.scope, flow.calls.enter(target, call, (Arguments(call, position + 1),)), path, mode
@@ -140,8 +140,8 @@ def _from_map(flow: Flow, call: Ref, receiver: Ref, path: Path, mode: Mode) -> V
     if name not in _MAP_READS:
         return None
     if name == "Load" and items:
-        return flow.evaluate(receiver, (Any.ITEM, *path[1:]), Mode.VALUES) if path[:1] == (0,) else None
-    if not any(isinstance(value, Built) for value in flow.evaluate(receiver, (), Mode.TYPES)):
+        return flow.evaluate(receiver, (Any.ITEM, *path[1:]), mode) if path[:1] == (0,) else None
+    if not any(isinstance(value, Built) for value in flow.evaluate(receiver, (), mode.for_callees)):
         return None
     if name in ("items", "values", "keys"):
         is_key, rest = (path[1:2] == (0,), path[2:]) if name == "items" else (name == "keys", path[1:])
@@ -170,7 +170,7 @@ def _text(flow: Flow, call: Ref, name: str, mode: Mode) -> Values | None:
     if call.name == "join":
         return _join(flow, call, receiver, items[0], mode) if items else None
     if call.name == "format":
-        return tuple(value for text in texts for value in _brace_format(flow, call, text))
+        return tuple(value for text in texts for value in _brace_format(flow, call, text, mode))
     changed = [Known(call, text.lower() if call.name == "lower" else text) for text in texts]
     return (*changed, *(opaque(call) if len(texts) < len(subjects) else ()))
 
@@ -183,10 +183,13 @@ def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref, mode: Mode) -> Val
     return concatenate(call, [piece for part in parts for piece in (between, part)][1:])
 
 
-def _brace_format(flow: Flow, call: Ref, template: str) -> Values:
+def _brace_format(flow: Flow, call: Ref, template: str, mode: Mode) -> Values:
     first, *rest = _BRACE_FIELD.split(template)
     pieces = [[first]]
     for count, (field, literal) in enumerate(zip(rest[::2], rest[1::2], strict=True)):
         position = int(field) if field.isdecimal() else None if field else count
-        pieces += [spellings(flow.argument(call, position, field or None)), [literal]]
+        pieces += [
+            spellings(flow.calls.argument(Invocation((Arguments(call),)), position, field or None, (), mode)),
+            [literal],
+        ]
     return concatenate(call, pieces)

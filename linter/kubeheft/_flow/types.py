@@ -15,6 +15,8 @@ from kubeheft._syntax.tree import Class, Function, Operation, is_operation, last
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
+_MAX_SUBCLASSES = 40
+
 
 class Types:
     def __init__(self, flow: Flow) -> None:
@@ -30,7 +32,7 @@ class Types:
                 return ()
             return self.declared(annotation.to(node.operands[0]), path[1:]) if path else opaque(annotation)
         found: list[Value] = []
-        for value in self._flow.evaluate(Ref(node, annotation.scope), (), Mode.TYPES):
+        for value in self._flow.evaluate(Ref(node, annotation.scope), (), Mode.CLASSES):
             if isinstance(value, Type):
                 found += self._instance(value.scope, path)
             elif isinstance(value, Opaque) and _tells(value.name, annotation.scope.is_go):
@@ -44,7 +46,7 @@ class Types:
             is_element = path and not isinstance(path[0], str)
             if declaration.kind == "alias" or is_element or (not path and is_operation(base.node, "func")):
                 return self._flow.memo.ask(("underlying", base, path), self.declared, ())
-        return self._flow.members.select((Instance(scope.definition, scope),), path, Mode.TYPES)
+        return self._flow.members.select((Instance(scope.definition, scope),), path, Mode.CLASSES)
 
     def is_concrete(self, scope: Scope) -> bool:
         return bool(scope.declares and scope.declares.kind == "class")
@@ -55,7 +57,7 @@ class Types:
     def bases(self, scope: Scope) -> Iterator[tuple[str, Value]]:
         """Each base or embedded type, with the name that it has as a Go field."""
         for base in scope.declares.bases if scope.declares and scope.outer else ():
-            for value in self._flow.evaluate(Ref(base, scope.outer or scope), (), Mode.TYPES):
+            for value in self._flow.evaluate(Ref(base, scope.outer or scope), (), Mode.CLASSES):
                 yield last_name(base), value
 
     def lineage(self, scope: Scope) -> tuple[Scope, ...]:
@@ -70,7 +72,12 @@ class Types:
         return [base for own in self.lineage(scope) for _, base in self.bases(own) if isinstance(base, Opaque)]
 
     def subclasses(self, scope: Scope) -> tuple[Scope, ...]:
-        return () if scope.is_go else self._flow.memo.ask(("subclasses", scope), self._subclasses, ())
+        """None of them for the root of a whole framework."""
+        found = () if scope.is_go else self._descendants(scope)
+        return found if len(found) <= _MAX_SUBCLASSES else ()
+
+    def _descendants(self, scope: Scope) -> tuple[Scope, ...]:
+        return self._flow.memo.ask(("subclasses", scope), self._subclasses, ())
 
     def _subclasses(self, scope: Scope) -> tuple[Scope, ...]:
         found: dict[Scope, None] = {}
@@ -79,7 +86,9 @@ class Types:
                 child = holder.inner[declaration.body]
                 named = any(last_name(base) == scope.node.name for base in declaration.bases)
                 if named and child is not scope and scope in self.lineage(child):
-                    found |= dict.fromkeys([child, *self.subclasses(child)])
+                    found |= dict.fromkeys([child, *self._descendants(child)])
+            if len(found) > _MAX_SUBCLASSES:
+                break
         return tuple(found)
 
     def owner(self, scope: Scope, name: str) -> Scope | None:
@@ -94,7 +103,7 @@ class Types:
             v
             for m in meanings
             if isinstance(m, Variable)
-            for v in self._flow.variables.at_exit(m, None, (), Mode.TYPES)
+            for v in self._flow.variables.at_exit(m, None, (), Mode.CLASSES)
         )
         return [value.scope for value in values if isinstance(value, Type)]
 

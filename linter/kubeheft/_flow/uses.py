@@ -32,7 +32,7 @@ from kubeheft._syntax.tree import (
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
-_MAX_STEPS = 1500
+_MAX_STEPS = 400
 _MAX_STEPS_NEARBY = 40
 _MAX_PATH = 4
 
@@ -44,9 +44,10 @@ class Use(NamedTuple):
     path: Path = ()
     applied: tuple[Arguments, ...] = ()  # by `partial` on the way
     nearby: bool = False  # given up on once it is stored in a field, or has gone some way
+    types: Mode = Mode.CLASSES  # how hard to look for the functions that it is passed to
 
     def moved(self, ref: Ref, path: Path | None = None) -> Use:
-        return Use(ref, self.path if path is None else path, self.applied, self.nearby)
+        return self._replace(ref=ref, path=self.path if path is None else path)
 
 
 class Trail(NamedTuple):
@@ -65,7 +66,9 @@ class Uses:
         self._flow = flow
 
     def follow(self, ref: Ref, path: Path = (), nearby: bool = False) -> Trail:
-        return self._flow.memo.ask(("follow", (Use(ref, path, (), nearby),)), self._follow, Trail())
+        return self._flow.memo.ask(
+            ("follow", (Use(ref, path, (), nearby, Mode.CLASSES if nearby else Mode.TYPES),)), self._follow, Trail()
+        )
 
     def of_function(self, scope: Scope) -> Trail:
         return self._flow.memo.ask(("function", scope), self._of_function, Trail())
@@ -95,7 +98,8 @@ class Uses:
         return any(not self.invocation(use) and isinstance(use.ref.parent, Call | Entry) for use in ends)
 
     def constructions(self, scope: Scope) -> list[Invocation]:
-        trail = self.follow(Ref(scope.declares, scope.outer)) if scope.declares and scope.outer else Trail()
+        starts = (Use(Ref(scope.declares, scope.outer)),) if scope.declares and scope.outer else ()
+        trail = self._flow.memo.ask(("follow", starts), self._follow, Trail())
         return [found._replace(receiver=None, bound=True) for found in map(self.invocation, trail.ends) if found]
 
     def invocation(self, use: Use) -> Invocation | None:
@@ -212,7 +216,7 @@ class Uses:
         elif isinstance(target, Index):
             yield from self._into_target(use, target.base, None, (step_of(target.key), *path))
         elif isinstance(target, Attribute):
-            holders = self._flow.evaluate(ref.to(target.base), (), Mode.TYPES)
+            holders = self._flow.evaluate(ref.to(target.base), (), use.types)
             if own := [holder.scope for holder in holders if isinstance(holder, Instance | Type)]:
                 yield from (onward for scope in own for onward in self._into_field(use, scope, target.name, path))
             else:
@@ -262,7 +266,7 @@ class Uses:
 
     def _into_call(self, use: Use, node: Call, argument: Node) -> Iterator[Use]:
         call = use.ref.to(node)
-        for target in self._flow.calls.targets(call):
+        for target in self._flow.calls.targets(call, use.types):
             if isinstance(target, Type) and call.scope.is_go:
                 yield use.moved(call)
             elif isinstance(target, Type):
@@ -281,7 +285,7 @@ class Uses:
         yield from self._into_variable(entered, Variable(target.scope, parameter.name), parameter, inside + use.path)
 
     def _into_constructor(self, use: Use, call: Ref, scope: Scope, argument: Node) -> Iterator[Use]:
-        initializers = self._flow.members.select([Instance(call, scope, True)], ("__init__",), Mode.TYPES)
+        initializers = self._flow.members.select([Instance(call, scope, True)], ("__init__",), Mode.CLASSES)
         if own := [value for value in initializers if isinstance(value, Callable)]:
             yield from self._into_function(use, call, own[0], argument)
             return
@@ -290,14 +294,14 @@ class Uses:
             yield from self._into_field(use, scope, name, use.path)
 
     def _into_library(self, use: Use, call: Ref, argument: Node) -> Iterator[Use]:
-        name, items = library_name(self._flow, call), call.items
+        name, items = library_name(self._flow, call, use.types), call.items
         position = next((i for i, item in enumerate(items) if item.node is argument), None)
         runs = RUNS_ARGUMENT.get(call.name)
         if position is not None and PASS_THROUGH.get(name) == position:
             yield use.moved(call)
             yield from (use,) if name in ("list", "tuple", "set", "sorted") and not use.path else ()
         elif position == 0 and call.name in WRAPS_ARGUMENT:
-            yield Use(call, use.path, (*use.applied, Arguments(call, 1)))
+            yield use._replace(ref=call, applied=(*use.applied, Arguments(call, 1)))
         elif name in ("append", "dict"):
             label = argument.label if isinstance(argument, Entry) else None
             step = (label,) if label else (Any.ITEM,) if position else ()
@@ -309,7 +313,7 @@ class Uses:
         ):
             yield from self._into_target(use, call.receiver.node, None, (Any.ITEM, *use.path))
         elif runs is not None and runs < len(items) and (position is None or position > runs):
-            targets = [t for t in self._flow.evaluate(items[runs], (), Mode.VALUES) if isinstance(t, Callable)]
+            targets = [t for t in self._flow.evaluate(items[runs], (), use.types) if isinstance(t, Callable)]
             yield from (onward for t in targets for onward in self._into_function(use, call, t, argument, runs + 1))
         else:
             yield use

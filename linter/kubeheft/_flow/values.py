@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -25,29 +25,43 @@ class Any(Enum):
 # Steps into a value: a field, attribute or key by name, a position in a tuple, or any element.
 Step = str | int | Any
 Path = tuple[Step, ...]
+Kind = Literal["types", "classes", "values", "objects"]
 
 
 class Mode:
     """How far to look. A hop is a step from a parameter to all callers, or from a field to all stores."""
 
     TYPES: ClassVar[Mode]  # stops at declared types: quick, and enough to tell which function a call means
+    # As TYPES, but never asks who calls a method. Finding callers uses it, or each search would start others.
+    CLASSES: ClassVar[Mode]
     NEARBY: ClassVar[Mode]  # no hops: constants, locals and what helpers return
     VALUES: ClassVar[Mode]  # a few hops: strings and options come from everywhere, and seldom matter from afar
-    ORIGINS: ClassVar[Mode]  # any number of hops, for clients and factories, which few places build
+    ORIGINS: ClassVar[Mode]  # any number of hops, for Go clients and factories, which few places build
     OBJECTS: ClassVar[Mode]  # also tells instances apart, by following each receiver back to where it was built
 
-    def __init__(self, hops: int | None = None, tells_objects_apart: bool = False) -> None:
-        self.tells_objects_apart = tells_objects_apart
-        self.after_hop: Mode | None = self if hops is None else Mode(hops - 1, tells_objects_apart) if hops else None
+    def __init__(self, kind: Kind, hops: int | None, then: Mode | None = None, is_first: bool = True) -> None:
+        """After the hops it gives up, or goes on as `then`."""
+        self.kind = kind
+        self.is_types = kind in ("types", "classes")
+        self.is_first = is_first
+        self.after_hop: Mode | None = self if hops is None else Mode(kind, hops - 1, then, False) if hops else then
 
     @property
     def for_parts(self) -> Mode:
         """For the keys and strings that a value is put together with."""
-        return Mode.VALUES if self.after_hop is self or self.tells_objects_apart else self
+        return self if self.kind == "values" and self.after_hop is not self else Mode.NEARBY
+
+    @property
+    def for_callees(self) -> Mode:
+        return Mode.TYPES if self.is_first and self.kind != "classes" else Mode.CLASSES
 
 
-Mode.TYPES, Mode.NEARBY, Mode.VALUES, Mode.ORIGINS = Mode(), Mode(hops=0), Mode(hops=4), Mode()
-Mode.OBJECTS = Mode(hops=7, tells_objects_apart=True)
+Mode.TYPES = Mode("types", hops=4)
+Mode.CLASSES = Mode("classes", hops=3)
+Mode.NEARBY = Mode("values", hops=0, is_first=False)
+Mode.VALUES = Mode("values", hops=4)
+Mode.ORIGINS = Mode("values", hops=None)
+Mode.OBJECTS = Mode("objects", hops=5, then=Mode.ORIGINS)
 
 
 class Value(Struct, frozen=True):

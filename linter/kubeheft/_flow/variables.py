@@ -46,7 +46,7 @@ class Variables:
 
     def read(self, ref: Ref, variable: Variable, path: Path, mode: Mode) -> list[Value]:
         frame = ref.frame_of(variable.scope)
-        if mode is Mode.TYPES and (declared := self._declared(variable, path)):
+        if mode.is_types and (declared := self._declared(variable, path)):
             return list(declared)
         point = next((s.node for s in ref.scope.enclosing() if s.outer is variable.scope), ref.node)
         is_global = ref.scope is not variable.scope and (variable.scope.outer is None or variable.scope.declares)
@@ -63,7 +63,7 @@ class Variables:
 
     def reaches(self, assignment: Node, read: Ref, variable: Variable) -> bool:
         """Whether what an assignment or parameter gave the variable can still be there at `read`."""
-        writes = self._relevant(variable, (), Mode.TYPES)
+        writes = self._relevant(variable, (), Mode.CLASSES)
         if read.scope is not variable.scope or variable.scope.outer is None or not writes:
             return True
         state = self._reaching(variable.scope, writes).before.get(_statement_of(read), -1)
@@ -119,7 +119,7 @@ class Variables:
 
     def _relevant(self, variable: Variable, path: Path, mode: Mode) -> tuple[Write, ...]:
         writes = [write for write in self._own_writes(variable) if may_overlap(write.target, path)]
-        return tuple(w for w in writes if w.kind != "lend" or (mode is not Mode.TYPES and self._may_change(w, path)))
+        return tuple(w for w in writes if w.kind != "lend" or (not mode.is_types and self._may_change(w, path)))
 
     def _writes_elsewhere(self, variable: Variable, path: Path) -> Iterator[Write]:
         """In closures, or for a global in any function."""
@@ -164,12 +164,12 @@ class Variables:
         if call.name.startswith(_ONLY_READS):
             return False
         # What happens to the program's own objects is known from the stores to their fields.
-        types = self._flow.evaluate(write.mention, write.target, Mode.TYPES)
+        types = self._flow.evaluate(write.mention, write.target, Mode.CLASSES)
         if any(isinstance(value, Instance) for value in types):
             return False
         if call.name.startswith(_TAKES_OPTIONS) and any(getattr(v, "name", "").endswith("Options()") for v in types):
             return False
-        if any(isinstance(target, Callable) for target in self._flow.calls.targets(call)):
+        if any(isinstance(target, Callable) for target in self._flow.calls.targets(call, Mode.CLASSES)):
             return True
         return call.scope.is_go and (lends_address(write) or call.name.startswith(_FILLS) or not call.receiver)
 
@@ -187,7 +187,7 @@ class Variables:
         if not path and call.name.endswith(FLAG_BINDERS):
             return opaque(call)
         values: list[Value] = []
-        for target in self._flow.calls.targets(call):
+        for target in self._flow.calls.targets(call, Mode.CLASSES):
             if not isinstance(target, Callable):
                 # A nil function is never called.
                 values += () if is_empty(target) else opaque(call, path)

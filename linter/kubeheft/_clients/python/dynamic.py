@@ -41,8 +41,8 @@ def _survey(reader: Reader) -> list[Fact]:
 def _is_lookup(flow: Flow, call: Ref) -> bool:
     if call.name not in ("get", "search") or not call.receiver or call.receiver.name != "resources":
         return False
-    name = flow.callee(call)
     names_kind = any(entry.label in ("kind", "api_version") or "api_version" in call.text for entry in call.entries)
+    name = flow.callee(call) if names_kind or flow.program.files_with("DynamicClient") else ""
     return "DynamicClient" in name or (name.startswith(("?", "kubernetes", "openshift")) and names_kind)
 
 
@@ -59,7 +59,7 @@ def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
 def _resource(flow: Flow, resource: Ref) -> Resource | None:
     found: list[Resource | None] = []
     for lookup in (
-        value.at for value in flow.origins(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
+        value.at for value in flow.values(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
     ):
         api_version = only_text(flow.argument(lookup, None, "api_version"))
         group, _, version = api_version.rpartition("/") if api_version else (None, "", None)

@@ -14,7 +14,9 @@ from kubeheft._facts import HOLE, Fact, Mistake, Request
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Any, Built, Known, Missing, Opaque, Values, opaque
+from kubeheft._flow.standard import library_name
+from kubeheft._flow.values import Any, Built, Known, Missing, Mode, Opaque, Values, opaque
+from kubeheft._prefilter import may_matter
 from kubeheft._syntax.tree import Composite
 
 _LIBRARIES = ("requests", "httpx", "aiohttp", "urllib")
@@ -28,30 +30,27 @@ _SENDERS = {
     "call_api": (0, 1),
 }
 _API_PATH = re.compile(rb"api/v1\b|\bapis/")
+_SENDER = re.compile("|".join((*_LIBRARIES, "call_api")).encode())
+_LOOKS_LIKE_HTTP = re.compile(r"(?i)/|url|uri|path|endpoint|params|http|requests|session|client")
 _KUBERNETES = re.compile(rb"(?i)kube|k8s")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    data = file.source.data
-    if not (
-        _API_PATH.search(data)
-        or (any(name.encode() in data for name in (*_LIBRARIES, "call_api")) and reader.once(_has_paths))
-    ):
+    flow, data = reader.flow, file.source.data
+    has_paths = bool(_API_PATH.search(data))
+    if not has_paths and not (_KUBERNETES.search(data) and _SENDER.search(data) and reader.once(_has_paths)):
         return
-    for call in calls_in(file, _SENDERS):
+    for call in calls_in(file, _SENDERS) if may_matter(data) else ():
         url_at, method_at = _SENDERS[call.name]
-        first = call.items[0].node if call.items else None
-        if call.name == "get" and "/" not in str(getattr(first, "value", "/")):
-            continue
-        if call.name == "call_api" and call.items and texts_of(reader.flow.values(call.items[0])) == ["GET"]:
+        if call.name == "call_api" and call.items and flow.spellings(call.items[0]) == ["GET"]:
             url_at, method_at = 1, 0
-        name = reader.flow.callee(call)
-        if (
-            name.startswith(_LIBRARIES)
-            or (name and call.name == "call_api")
-            or (name.startswith("?") and _API_PATH.search(data))
-        ):
-            methods = [text.upper() for text in texts_of(reader.flow.argument(call, method_at, "method"))]
+        # Nearly every `get` is a dict's.
+        if call.name == "get" and not _LOOKS_LIKE_HTTP.search(call.text):
+            continue
+        is_client = call.receiver and re.search(r"(?i)session|client|http|api", call.receiver.name)
+        name = library_name(flow, call, Mode.TYPES if is_client else Mode.CLASSES)
+        if name.startswith(_LIBRARIES) or (name and call.name == "call_api") or (name.startswith("?") and has_paths):
+            methods = [text.upper() for text in texts_of(flow.argument(call, method_at, "method"))]
             if "GET" in methods or (method_at is None and not methods):
                 yield from _requests(reader, call, url_at)
 

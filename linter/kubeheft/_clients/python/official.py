@@ -38,11 +38,14 @@ from kubeheft._flow.program import File
 from kubeheft._flow.repetition import meeting
 from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.values import HOLE, Known, Missing, Mode, Opaque, Value
+from kubeheft._prefilter import may_matter
 from kubeheft._syntax.tree import Call, Entry, Jump, Loop, Return, walk
 
 Verb = Literal["list", "watch", "get"]
 
 _WORD = re.compile(rb"\.\s*((?:list|read|get)_\w+)")
+_IN_A_STRING = re.compile(rb"""["'{}](list|read)?_(namespace|node|cluster_|persistent_|\w*for_all_namespaces|[{%"'])""")
+_HINT = re.compile(r"(?i)api|client|v1|core|apps|batch|kube|k8s|list|read|method|func|fn|verb|op")  # in a getattr
 _NAME_WITH_GAP = re.compile(r"(list|read)_(?:(namespaced_)\{\?\}|\{\?\}_for_all_namespaces)")
 _ALL_UNKNOWN = Options(*[UNKNOWN] * len(KEYWORDS))
 
@@ -71,8 +74,8 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 for mention in (Ref(node, scope) for node in scope.index.attributes.get(name, ())):
                     if not scope.index.binds(mention.node) and _is_client(reader, mention):
                         yield from _uses(reader, mention, method, None)
-    if b"getattr" in file.source.data and reader.uses_any("kubernetes", "kubernetes_asyncio"):
-        for call in (call for call in calls_in(file, ("getattr",)) if len(call.items) > 1):
+    if b"getattr" in file.source.data and may_matter(file.source.data) and reader.once(_spells_methods):
+        for call in (call for call in calls_in(file, ("getattr",)) if len(call.items) > 1 and _HINT.search(call.text)):
             names = [
                 value
                 for value in flow.values(call.items[1])
@@ -81,6 +84,11 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             for text in dict.fromkeys(Known(value.at._replace(frame=None), value.value) for value in names):
                 if method := _method(str(text.value)):
                     yield from _uses(reader, call, method, text.at)
+
+
+def _spells_methods(reader: Reader) -> bool:
+    files = reader.flow.program.files.values()
+    return any(_IN_A_STRING.search(file.source.data) for file in files if may_matter(file.source.data))
 
 
 def _method(name: str) -> Method | None:

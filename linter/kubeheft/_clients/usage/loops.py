@@ -9,7 +9,7 @@ from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import ends_loop, exclusive, loops_around
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Built, Callable
+from kubeheft._flow.values import Built, Callable, Mode
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -188,5 +188,5 @@ def _encloses(outer: Node, inner: Node) -> bool:
 def _watches(flow: Flow, call: Ref, depth: int = 2) -> bool:
     if call.name in _STREAMS or "watch" in call.name.lower() or re.search(r"watch\s*=\s*(True|true|1)", call.text):
         return True
-    helpers = [t.scope for t in flow.calls.targets(call) if isinstance(t, Callable)] if depth else []
+    helpers = [t.scope for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, Callable)] if depth else []
     return any(_watches(flow, Ref(inner, scope), depth - 1) for scope in helpers for inner in scope.index.calls)

@@ -4,7 +4,7 @@ import re
 
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Callable, Known, Opaque
+from kubeheft._flow.values import Callable, Known, Mode, Opaque
 from kubeheft._syntax.tree import Attribute, Branch, Call, Constant, Node, Operation, is_operation, walk
 
 _WAITS = re.compile(r"(?i)sleep|back_?off|wait|delay|pause|throttle|^accept$|^acquire$")
@@ -21,7 +21,7 @@ def pauses(flow: Flow, at: Ref, *nodes: Node | None, depth: int = 2) -> bool:
         if isinstance(node, Call) and (_waits(node) or takes_from_queue(at.to(node))):
             return True
     calls = [at.to(node) for node in walk(*nodes) if isinstance(node, Call)] if depth else []
-    helpers = (t.scope for call in calls for t in flow.calls.targets(call) if isinstance(t, Callable))
+    helpers = (t.scope for call in calls for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, Callable))
     return any(pauses(flow, Ref(s.node, s), *s.file.body(s.node), depth=depth - 1) for s in helpers)
 
 

@@ -11,7 +11,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import loops_around
 from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.uses import Trail
-from kubeheft._flow.values import Any, Callable
+from kubeheft._flow.values import Any, Callable, Mode
 from kubeheft._flow.writes import step_of
 from kubeheft._syntax.tree import (
     Arm,
@@ -142,7 +142,10 @@ class Result:
 
     def _helpers_write(self, calls: list[Ref], depth: int) -> bool | None:
         targets = (
-            target for call in calls if not _OUTPUT.search(call.name) for target in self._flow.calls.targets(call)
+            target
+            for call in calls
+            if not _OUTPUT.search(call.name)
+            for target in self._flow.calls.targets(call, Mode.CLASSES)
         )
         helpers = {target.scope: None for target in targets if isinstance(target, Callable)}
         inner = [call for scope in helpers for call in _calls_after(scope, None)]
