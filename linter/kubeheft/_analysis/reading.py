@@ -46,14 +46,14 @@ class UnitReader:
             except UnreadableSource as error:
                 self._problems[path] = str(error)
 
-    def read(self, path: str, lanes: Iterable[int]) -> Analysis:
+    def read(self, path: str, lanes: tuple[int, ...]) -> Analysis:
         file = self._program.files.get(path)
         if not file:
             return Analysis((), (Skipped(path, self._problems[path]),) if path in self._problems else ())
         clients = [client for lane in lanes for client in self._support.lanes[lane]]
         try:
             facts = tuple(dict.fromkeys(fact for client in clients for fact in client(self._reader, file)))
-            if self._may_matter(file.source.data):
+            if 0 in lanes and self._may_matter(file.source.data):
                 _ = file.module  # so that a syntax error is reported even where no call is left to find
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))

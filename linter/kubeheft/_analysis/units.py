@@ -3,6 +3,7 @@
 import os.path
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,8 +23,9 @@ class Unit(NamedTuple):
 
 def units_of(wanted: Iterable[str]) -> Iterator[Unit]:
     by_root: dict[Path, set[str]] = {}
+    root_of = cache(lambda folder: project_root(Path(folder, "any.py")))
     for path in wanted:
-        by_root.setdefault(project_root(Path(path)), set()).add(path)
+        by_root.setdefault(root_of(os.path.dirname(path)), set()).add(path)
     for root, own in sorted(by_root.items()):
         listing = walk_project(root)
         files = sorted(own.union(listing.sources))

@@ -72,6 +72,10 @@ class File:
             at for at in offsets if around(_line_before(data, at), data[at + width : at + _REACH].partition(b"\n")[0])
         ]
 
+    def has_any(self, *texts: bytes) -> bool:
+        """Many times quicker than a regular expression with alternatives."""
+        return any(map(self.source.data.__contains__, texts))
+
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
         return bool(self.places(word, around))
 

@@ -68,6 +68,8 @@ class Expressions:
         return flat if len(flat) > 1 else [*flat, Name(*self.span(node), "_")]
 
     def expression(self, node: ast.expr) -> Expr:
+        if type(node) is ast.Name:  # half of all nodes
+            return Name(*self.span(node), self.renamed.get(node.id, node.id))
         self.descend()
         lowered = self._expression(node, *self.span(node))
         self.depth -= 1
@@ -76,10 +78,8 @@ class Expressions:
     def _expression(self, node: ast.expr, start: int, end: int) -> Expr:
         lower = self.expression
         match node:
-            case ast.Name(name):
-                return Name(start, end, self.renamed.get(name, name))
-            case ast.Attribute(base, name):
-                return Attribute(start, end, lower(base), name)
+            case ast.Attribute():
+                return Attribute(start, end, lower(node.value), node.attr)
             case ast.Constant(str(text)):
                 return Constant(start, end, text if text.isascii() else text.encode(errors="replace").decode())
             case ast.Constant(value) if value is None or (isinstance(value, int | float) and abs(value) < 2**63):

@@ -17,8 +17,8 @@ from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Any, Input, Missing, Mode, Opaque, Values
 from kubeheft._syntax.tree import Call, Operation
 
-_MENTION = re.compile(rb"Informer|Reflector|\.Lister\(|UntilWithSync|cache\.New\(|ListOptions\)")
-_CONSTRUCTOR = re.compile(rb"\bNew\w*(?:Informer|Reflector)\w*")
+_MENTIONS = (b"Informer", b"Reflector", b"Lister(", b"UntilWithSync", b"ListerWatcher", b"ListOptions)")
+_CONSTRUCTOR = re.compile(rb"New\w*(?:Informer|Reflector)\w*")
 _FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
 _TYPED = re.compile(r"New(?:Typed)?(Filtered)?(\w+)Informer(WithOptions)?")
 _ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*\.Interface\(\))\.\w+\(\)$")
@@ -39,7 +39,7 @@ _FROM_LIST_WATCH = {
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return in_file(file, reader.once(_survey)) if _MENTION.search(file.source.data) else []
+    return in_file(file, reader.once(_survey)) if file.has_any(*_MENTIONS) else []
 
 
 def _survey(reader: Reader) -> list[Fact]:

@@ -24,8 +24,7 @@ from kubeheft._syntax.tree import Assign, Call, Entry, Index
 
 # The position of the object among the arguments.
 _WATCHES = {"For": 0, "Owns": 0, "Watches": 0, "WatchesMetadata": 0, "Kind": 1, "GetInformer": 1, "IndexField": 1}
-_MENTION = re.compile(rb"\b(?:%b)[(\[{]" % "|".join(_WATCHES).encode())
-_OWN_CACHE = re.compile(rb"(?i)(cache|manager|cluster)\.\s*New\(")
+_OWN_CACHE = re.compile(rb"(ache|anager|luster)\.\s*New\(")
 _BUILDS_CACHE = re.compile(rf"{PACKAGE}(\.NewManager|/pkg/(cache|manager|cluster)\.New)")
 
 
@@ -38,7 +37,7 @@ class Key(NamedTuple):
 def find(reader: Reader, file: File) -> list[Fact]:
     if not reader.once(is_used):
         return []
-    declared = in_file(file, reader.once(_declared_facts)) if _MENTION.search(file.source.data) else []
+    declared = in_file(file, reader.once(_declared_facts)) if any(map(file.mentions, _WATCHES)) else []
     calls = (call for call in candidates_in(file, ("Get", "List")) if _may_be_unwatched(reader, call))
     hidden = [plan for call in calls if (read := read_of(reader.flow, call)) for plan in _started_by(reader, read)]
     return declared + informer_facts(reader, hidden, ())
@@ -103,7 +102,11 @@ def _only_manager(reader: Reader) -> tuple[Ref | None, ...]:
 
 def _caches(reader: Reader) -> list[Ref]:
     """The calls that build a manager, or a cache of its own."""
-    files = [file for file in reader.flow.program.files_with("New") if _OWN_CACHE.search(file.source.data)]
+    files = [
+        file
+        for file in reader.flow.program.files_with("New")
+        if file.has_any(PACKAGE.encode()) and _OWN_CACHE.search(file.source.data)
+    ]
     calls = [
         *reader.all_calls(("NewManager",)),
         *(call for file in files for call in calls_in(file, ("New",), arguments=2)),

@@ -12,13 +12,13 @@ from kubeheft._flow.program import File
 from kubeheft._syntax.tree import Call
 
 _NAME = re.compile(rb"\b(\w+Api|\w*Client|new_client_from_config\w*)\(")
-_LIBRARIES = re.compile(rb"kubernetes|openshift|lightkube|pykube")
+_LIBRARIES = (b"kubernetes", b"openshift", b"lightkube", b"pykube")
 _POOLS = re.compile(r"kubernetes.*\.(ApiClient|new_client_from_config\w*)|lightkube.*Client|pykube.*HTTPClient")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
-    names = {name.decode() for name in _NAME.findall(data)} if _LIBRARIES.search(data) else ()
+    names = {name.decode() for name in _NAME.findall(data)} if file.has_any(*_LIBRARIES) else ()
     for call in calls_in(file, names):
         name = flow.callee(call)
         is_dynamic = bool(re.fullmatch(r"(kubernetes|openshift).*\.DynamicClient", name))

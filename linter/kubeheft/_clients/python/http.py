@@ -29,16 +29,16 @@ _SENDERS = {
     "stream": (1, 0),
     "call_api": (0, 1),
 }
-_API_PATH = re.compile(rb"api/v1\b|\bapis/")
-_SENDER = re.compile("|".join((*_LIBRARIES, "call_api")).encode())
+_API_PATHS = (b"api/v1", b"apis/")
+_SENDING = tuple(name.encode() for name in (*_LIBRARIES, "call_api"))
 _LOOKS_LIKE_HTTP = re.compile(r"(?i)/|url|uri|path|endpoint|params|http|requests|session|client")
-_KUBERNETES = re.compile(rb"(?i)kube|k8s")
+_KUBERNETES = (b"kube", b"Kube", b"KUBE", b"k8s", b"K8s", b"K8S")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
-    has_paths = bool(_API_PATH.search(data))
-    if not has_paths and not (_KUBERNETES.search(data) and _SENDER.search(data) and reader.once(_has_paths)):
+    has_paths = file.has_any(*_API_PATHS)
+    if not has_paths and not (file.has_any(*_SENDING) and file.has_any(*_KUBERNETES) and reader.once(_has_paths)):
         return
     for call in calls_in(file, _SENDERS) if may_matter(data) else ():
         url_at, method_at = _SENDERS[call.name]
@@ -56,10 +56,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
 
 
 def _has_paths(reader: Reader) -> bool:
-    return any(
-        _API_PATH.search(f.source.data) and _KUBERNETES.search(f.source.data)
-        for f in reader.flow.program.files.values()
-    )
+    return any(f.has_any(*_API_PATHS) and f.has_any(*_KUBERNETES) for f in reader.flow.program.files.values())
 
 
 def _requests(reader: Reader, call: Ref, url_at: int) -> Iterator[Request]:
@@ -78,7 +75,7 @@ def _is_kubernetes(url: Url, text: str, call: Ref) -> bool:
     """Many other APIs live under /api/v1."""
     resource = url.resource
     is_builtin = bool(resource and resource.group is not None and find_resource(resource.plural, resource.group))
-    in_context = call.name == "call_api" or bool(_KUBERNETES.search(text.encode() + call.scope.file.source.data))
+    in_context = call.name == "call_api" or "kube" in text or call.scope.file.has_any(*_KUBERNETES)
     if "apis/" in text:
         return is_builtin or (in_context and bool(resource or url.namespace))
     if resource is None:
