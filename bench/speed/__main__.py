@@ -78,7 +78,9 @@ PARTS = {part.__name__: part for part in (whole, file, scale, flake8)}
 def _semgrep(options: argparse.Namespace, path: str, tree: Path) -> Command:
     if options.semgrep is None:  # found once, so that uv's own start is not counted against semgrep
         find = ["python", "-c", "import shutil; print(shutil.which('semgrep'))"]
-        options.semgrep = shlex.quote(Command(["uv", "tool", "run", "--from", _SEMGREP, *find], Path.cwd()).run().strip())
+        options.semgrep = shlex.quote(
+            Command(["uv", "tool", "run", "--from", _SEMGREP, *find], Path.cwd()).run().strip()
+        )
     quiet = ["--quiet", "--metrics=off", "--disable-version-check"]
     return Command(
         [*shlex.split(options.semgrep), "scan", *quiet, "--config", str(options.rules.resolve()), path], tree

@@ -20,6 +20,7 @@ from kubeheft._syntax.source import Source, UnreadableSource
 
 # Enough for the deepest tree that syntax accepts, under the longest chain of questions that flow asks.
 _RECURSION_LIMIT = 8000
+_FEW_FILES = 5
 
 
 class UnitReader:
@@ -29,7 +30,8 @@ class UnitReader:
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
         self.lowerer = Lowerer(cache)
-        self._program = Program(self._sources(unit, unsaved), self.lowerer)
+        scans = 10 if len(unit.wanted) > _FEW_FILES else 100
+        self._program = Program(self._sources(unit, unsaved), self.lowerer, scans)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, gets)

@@ -23,6 +23,7 @@ def _go() -> Support:
         construction,
         controller_runtime,
         etcd,
+        hidden_informers,
         informers,
         libraries,
         managers,
@@ -30,7 +31,7 @@ def _go() -> Support:
     )
 
     requests = (client_go.find, rest.find, controller_runtime.find)
-    caches_and_clients = (informers.find, managers.find, construction.find, etcd.find)
+    caches_and_clients = (informers.find, managers.find, hidden_informers.find, construction.find, etcd.find)
     return Support((requests, caches_and_clients), libraries.PACKAGES, libraries.CONSTANTS)
 
 

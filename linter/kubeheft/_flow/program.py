@@ -12,8 +12,6 @@ from kubeheft._flow.scopes import Scope
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
-# A few searches are quicker as plain scans than by building the index of all words.
-_SCANS_BEFORE_INDEXING = 50
 _REACH = 200  # of a neighbourhood, in bytes
 
 # Looks at the text around a word (the line before it, the rest of the line) to rule a place out unparsed.
@@ -93,7 +91,9 @@ class File:
 
 
 class Program:
-    def __init__(self, sources: Iterable[Source], lowerer: Lowerer) -> None:
+    def __init__(self, sources: Iterable[Source], lowerer: Lowerer, scans: int) -> None:
+        """The first `scans` words are searched for directly. Only then is it worth indexing all words."""
+        self._scans = scans
         self.files = {source.path: File(source, lowerer) for source in sorted(sources, key=lambda s: s.path)}
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
@@ -102,7 +102,7 @@ class Program:
 
     def files_with(self, word: str) -> list[File]:
         if word not in self._scanned:
-            if len(self._scanned) >= _SCANS_BEFORE_INDEXING:
+            if len(self._scanned) >= self._scans:
                 return self._by_word.get(word.encode(), [])
             needle = word.encode()
             self._scanned[word] = [f for f in self.files.values() if needle in f.source.data and f.mentions(word)]

@@ -86,9 +86,21 @@ def _gvr(flow: Flow, value: Value) -> list[Resource | None]:
     return [] if is_empty(value) else [None]
 
 
+Identity = tuple[str | None, str]
+
+
 class Objects(NamedTuple):
     resource: Resource | None
     form: str = "typed"  # or unstructured, metadata
+
+    @property
+    def plural(self) -> str | None:
+        return self.resource.plural if self.resource else None
+
+    @property
+    def identity(self) -> Identity:
+        """What a cache keeps one informer for."""
+        return self.plural, self.form
 
 
 def objects_of(flow: Flow, ref: Ref) -> list[Objects]:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.client_go import VERBS
 from kubeheft._clients.go.collections import Objects, objects_of
-from kubeheft._clients.go.informers import spread
 from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
-from kubeheft._clients.go.list_options import FIELDS, read_options
+from kubeheft._clients.go.list_options import FIELDS, read_options, spread
 from kubeheft._clients.go.modules import encoding_by_form
 from kubeheft._clients.go.origins import PACKAGE, Origin, Source, origins_of, source_of
 from kubeheft._clients.go.selectors import selector_values

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from kubeheft._clients.etcd_clients import Dialect, etcd_facts
-from kubeheft._clients.go.informers import spread
 from kubeheft._clients.go.libraries import ETCD
+from kubeheft._clients.go.list_options import spread
 from kubeheft._clients.reader import Reader, in_file
 from kubeheft._facts import Fact
 from kubeheft._flow.flow import Flow

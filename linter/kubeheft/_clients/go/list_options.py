@@ -7,8 +7,8 @@ from kubeheft._clients.reader import place_of
 from kubeheft._facts import Place
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Built, Values
-from kubeheft._syntax.tree import Attribute, Call, Composite
+from kubeheft._flow.values import Any, Built, Mode, Values
+from kubeheft._syntax.tree import Attribute, Call, Composite, Operation
 
 FIELDS = {
     "resource_version": "ResourceVersion",
@@ -43,3 +43,11 @@ def own_literal(flow: Flow, options: Ref) -> Place | None:
         trail.complete and calls == [options.node] and not sets_version and literal.scope.file is options.scope.file
     )
     return place_of(literal) if is_own else None
+
+
+def spread(flow: Flow, argument: Ref) -> Values:
+    """What a variadic argument passes."""
+    node = argument.node
+    if isinstance(node, Operation) and node.operator == "...":
+        return flow.evaluate(argument.to(node.operands[0]), (Any.ITEM,), Mode.VALUES)
+    return flow.values(argument)

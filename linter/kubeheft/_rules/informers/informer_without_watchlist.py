@@ -46,9 +46,14 @@ def _finding(program: Program, informer: Informer, setting: WatchListSetting, we
     size, lists = format_bytes(weighed.cost.returned_bytes), "one list" if weighed.cost.pages == 1 else "a paged list"
     message = f"{switch} {state}, so this informer on {collection(informer)} syncs with {lists} ({size})"
     streamed = program.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
+    # Measured on 1.34: once the server streams its lists, a watch-list no longer lowers its peak.
+    streams_lists = weighed.cost.kube_version in program.target.versions_with("streaming_lists")
+    held = (format_bytes(each.cost.held_bytes) for each in (streamed, weighed))
+    gain = "{} held in place of {}".format(*held)
+    if streams_lists:
+        gain = "the client no longer buffers one huge reply, though these servers stream lists too and gain little"
     advice = (
-        f"{step}. The sync is then streamed {on(weighed)}: {format_bytes(streamed.cost.held_bytes)} held in place of"
-        f" {format_bytes(weighed.cost.held_bytes)}. This covers every informer in the module.\n"
+        f"{step}. The sync is then streamed {on(weighed)}: {gain}. This covers every informer in the module.\n"
         "Test it first with any fake client or proxy: one that sends no final bookmark never syncs."
     )
     severity = "note" if setting.enabled is None else weighed.severity()

@@ -1,0 +1,58 @@
+"""What a controller-runtime cache's options make it list and watch for one kind."""
+
+from msgspec.structs import replace
+
+from kubeheft._clients.go.collections import Objects, objects_of
+from kubeheft._clients.go.informer_facts import FIRST_LIST, Feed
+from kubeheft._clients.go.origins import setting
+from kubeheft._clients.go.selectors import selector_values
+from kubeheft._clients.options import option_of, scope_of
+from kubeheft._facts import UNSET
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.values import Any, Built, Known, Missing, Opaque, Value, is_empty
+from kubeheft._syntax.tree import Assign, Entry, Index
+
+
+def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
+    flavour = {"unstructured": "dynamic"}.get(objects.form, objects.form)
+    if not owner or setting(flow, owner, "NewCache"):
+        return Feed(objects.resource, options=None, flavour=flavour)
+    scoping = setting(flow, owner, "Cache", "ByObject", Any.ITEM)
+    keys = [(entry, _key_of(entry.at) if isinstance(entry, Built) else None) for entry in scoping]
+    if any(key is None for _, key in keys):
+        return Feed(objects.resource, options=None, flavour=flavour)
+    wanted = objects.plural
+    own = [entry.at for entry, key in keys if key and any(each.plural == wanted for each in objects_of(flow, key))]
+
+    def chosen(field: str, *defaults: tuple[str, ...]) -> list[Value]:
+        specific = [value for entry in own for value in flow.values(entry, field) if not is_empty(value)]
+        return specific or [value for path in defaults for value in setting(flow, owner, *path)]
+
+    namespaces = chosen("Namespaces", ("Cache", "DefaultNamespaces"), ("Cache", "Namespaces"), ("Namespace",))
+    selectors = {
+        "field_selector": chosen("Field", ("Cache", "DefaultFieldSelector")),
+        "label_selector": chosen("Label", ("Cache", "DefaultLabelSelector")),
+    }
+    options = {
+        name: option_of(selector_values(flow, tuple(values))) if values else UNSET for name, values in selectors.items()
+    }
+    names = tuple(name for value in namespaces for name in _namespace_names(flow, value))
+    return Feed(objects.resource, *scope_of(names), replace(FIRST_LIST, **options), None, flavour)
+
+
+def _key_of(entry: Ref) -> Ref | None:
+    """The key that a value is stored under in a map."""
+    parent = entry.parent
+    if isinstance(parent, Entry) and parent.key:
+        return entry.to(parent.key)
+    return (
+        entry.to(parent.targets[0].key) if isinstance(parent, Assign) and isinstance(parent.targets[0], Index) else None
+    )
+
+
+def _namespace_names(flow: Flow, value: Value) -> tuple[Value, ...]:
+    if not isinstance(value, Built):
+        return (value,)
+    keys = flow.values(value.at, Any.KEY) if value.at.entries else (Opaque(value.at),)
+    return tuple(key for key in keys if isinstance(key, Known | Opaque | Missing))
