@@ -54,3 +54,10 @@ def test_go_loops(repo, body, fires):
 )
 def test_python_loops(repo, code, fires):
     assert repeated(repo, "a.py", f"import kubernetes\n{NODES}{code}\n") == fires
+
+
+def test_a_list_that_only_stands_in_for_an_empty_lister_is_not_repeated(repo):
+    live = "cs.CoreV1().Nodes().List(nil, metav1.ListOptions{})"
+    body = "for range names {\nfound, _ := lister.List(all)\nif %s { " + live + " }\n}"
+    assert repeated(repo, "a.go", GO % (body % "len(found) > 0"))
+    assert not repeated(repo, "a.go", GO % (body % "len(found) == 0"))

@@ -26,7 +26,6 @@ from kubeheft._flow.values import (
     dotted,
     is_empty,
     opaque,
-    without_flag_defaults,
 )
 from kubeheft._flow.writes import Write, lends_address, may_be_written, may_overlap, writes_at
 from kubeheft._syntax.tree import Assign, Call, Composite, Name, last_name
@@ -99,7 +98,7 @@ class Members:
         for literal in [value.at] if is_built_here else self.literals(owner):
             if given := self._given(literal, owner, name):
                 found += self._flow.evaluate(given, rest, mode if is_built_here else mode.after_hop)
-        found = without_flag_defaults(found + self._stored(owner, name, rest, mode.after_hop, None))
+        found += self._stored(owner, name, rest, mode.after_hop, None)
         return found or ([Missing(value.at)] if is_built_here else [])
 
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:

@@ -11,7 +11,6 @@ from kubeheft._flow.scopes import Arguments, Frame, Ref, Scope
 
 # Stands in a string for a part that is only known at run time.
 HOLE = "{?}"
-FLAG_BINDERS = ("Var", "VarP")
 
 
 class Any(Enum):
@@ -140,9 +139,3 @@ def dotted(path: Path) -> str:
 
 def opaque(at: Ref, path: Path = (), name: str = "?") -> Values:
     return (Opaque(at, name + dotted(path), bool(path)),)
-
-
-def without_flag_defaults(values: list[Value]) -> list[Value]:
-    """What a Go command-line flag is bound to holds whatever the user says, not its empty default."""
-    is_flag = any(isinstance(value, Opaque) and value.at.name.endswith(FLAG_BINDERS) for value in values)
-    return [value for value in values if not is_empty(value)] if is_flag else values

@@ -12,7 +12,6 @@ from kubeheft._flow.names import Variable
 from kubeheft._flow.reaching import ON_ENTRY, Effect, Reaching
 from kubeheft._flow.scopes import Frame, Ref, Scope
 from kubeheft._flow.values import (
-    FLAG_BINDERS,
     Callable,
     Instance,
     Missing,
@@ -22,7 +21,6 @@ from kubeheft._flow.values import (
     Values,
     is_empty,
     opaque,
-    without_flag_defaults,
 )
 from kubeheft._flow.writes import Write, lends_address, lent_argument, may_overlap, writes_at
 from kubeheft._syntax.tree import Class, Function, Node, Statement, is_operation
@@ -114,8 +112,7 @@ class Variables:
         elsewhere = [w for w in self._writes_elsewhere(variable, path) if w.kind != "lend" or lends_address(w)]
         if elsewhere and scope.outer is None and not path:
             values = [value for value in values if not isinstance(value, Missing)]
-        values += [value for write in elsewhere for value in self.written(write, frame, path, mode)]
-        return without_flag_defaults(values) if writes or elsewhere else values
+        return values + [value for write in elsewhere for value in self.written(write, frame, path, mode)]
 
     def _relevant(self, variable: Variable, path: Path, mode: Mode) -> tuple[Write, ...]:
         writes = [write for write in self._own_writes(variable) if may_overlap(write.target, path)]
@@ -184,8 +181,8 @@ class Variables:
     def _after_lending(self, write: Write, mention: Ref, path: Path, mode: Mode) -> Values:
         call = mention.to(write.value or mention.node)
         argument = lent_argument(write)
-        if not path and call.name.endswith(FLAG_BINDERS):
-            return opaque(call)
+        if not path and call.name.endswith(("Var", "VarP")):
+            return opaque(call)  # bound to a command-line flag
         values: list[Value] = []
         for target in self._flow.calls.targets(call, Mode.CLASSES):
             if not isinstance(target, Callable):

@@ -38,6 +38,8 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     dials = reader.uses_any("Dial", "Proxy")
     for call in calls_in(file, [*_NAMES, *(["New"] * makes_client), *(["NewForConfig", "NewForConfigOrDie"] * dials)]):
         name, items = flow.callee(call), call.items
+        if call.name == "GetAPIGroupResources" and items and items[0].receiver is None and "." in items[0].text:
+            continue  # on a stored discovery client, this refreshes a shared mapper
         library = CONTROLLER_RUNTIME if name.startswith(PACKAGE) else CLIENT_GO
         is_client = name.startswith(f"{PACKAGE}/pkg/client.New") and len(items) == 2
         if (
@@ -45,8 +47,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             or _asks_for_all_groups(flow, call, name)
             or (is_client and not is_given(flow.values(items[1], "Mapper")))
         ):
-            # Discovery alone on a timer is how a shared mapper is kept fresh.
-            repeats = tuple(r for r in repeats_of(flow, call, items[:1]) if is_client or r.kind != "timer")
+            repeats = repeats_of(flow, call, items[:1])
             yield KubeClient(place=place_of(call), library=library, overhead="discovery", repeats=repeats)
         elif call.name.startswith("NewForConfig") and name and items:
             hooks = [value for field in ("Dial", "Proxy") for value in flow.values(items[0], field)]

@@ -28,7 +28,9 @@ def _cached_read(flow: Flow, call: Ref) -> Read | None:
 
 
 def _owners(reader: Reader, read: Read) -> list[Ref | None]:
-    return list(dict.fromkeys(owner for origin in read.origins for owner in owners_among(reader, origin.owners)))
+    """A client that was given someone else's cache has no say in what that holds."""
+    owners = dict.fromkeys(owner for origin in read.origins for owner in owners_among(reader, origin.owners))
+    return [owner for owner in owners if not (owner and "/pkg/client." in reader.flow.callee(owner))]
 
 
 def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:

@@ -49,6 +49,19 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
     return any(_outlives(ref, state, loop) and _is_filled(ref, state) for state in states)
 
 
+def is_fallback(ref: Ref) -> bool:
+    """Whether `ref` only runs when an earlier read in its function, such as a lister's, gave nothing."""
+    empty = {s.id for s, is_empty in map(emptiness, conditions(ref)) if is_empty and isinstance(s, Name)}
+    reads = (
+        a for a in ref.scope.index.all(Assign) if isinstance(a.value, Call) and a.value.name in ("List", "ByIndex")
+    )
+    return any(
+        getattr(read.targets[0], "id", None) in empty and len(read.targets) > 1
+        for read in reads
+        if read.end <= ref.node.start
+    )
+
+
 def _missing(test: Node, holds: bool, empty: tuple[Node, bool]) -> Node | None:
     if isinstance(test, Operation) and test.operator in ("in", "not in"):
         return test.operands[1] if holds == (test.operator == "not in") else None

@@ -5,7 +5,7 @@ from functools import partial
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage import callbacks
-from kubeheft._clients.usage.laziness import is_lazy, is_remembered
+from kubeheft._clients.usage.laziness import is_fallback, is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
 from kubeheft._facts import Repeat
 from kubeheft._flow.conditions import Condition, conditions, emptiness
@@ -54,7 +54,8 @@ def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bo
         rhythm = callbacks.of_function(flow, ref.scope)
         return note(level, ref.scope.definition, rhythm) if rhythm else True
 
-    climb(flow, call, visit)
+    if not is_fallback(call):
+        climb(flow, call, visit)
     return tuple(found)
 
 

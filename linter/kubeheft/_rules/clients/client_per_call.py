@@ -21,7 +21,8 @@ def check(program: Program) -> Iterator[Finding]:
         if not repeat or repeat.disjoint:
             continue
         message = f"A Kubernetes client is built {when(repeat)}, and each {_OVERHEAD[client.overhead]}"
-        steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1
+        # Far from its caller, a client is usually built only when the last one has failed or its config has changed.
+        steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1 and len(repeat.through) <= 2
         severity: Severity = "warning" if client.overhead == "discovery" and steady else "note"
         yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
 
