@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from kubeheft._analysis import reading
+from kubeheft._clients.go import etcd
 from tests.programs import GO, PYTHON
 
 BAD = {
@@ -56,11 +57,8 @@ def test_a_broken_file_with_no_sign_of_kubernetes_is_passed_over(repo):
 
 
 def test_a_fault_of_ours_costs_one_file(repo, monkeypatch):
-    def may_matter(data):
-        raise ZeroDivisionError
-
-    repo.write("a.go", "package a\n")
-    monkeypatch.setattr(reading, "may_matter_in_go", may_matter)
+    repo.write("a.go", GO)
+    monkeypatch.setattr(etcd, "find", lambda reader, file: 1 / 0)
     status, skipped, found = outcome(repo)
     assert (status, found) == (2, ["good/a.py"])
     assert "ZeroDivisionError" in skipped["a.go"]

@@ -29,6 +29,9 @@ class UnitReader:
         self._problems: dict[str, str] = {}
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
+        openings = ('"',) if unit.language == "go" else ("import ", "from ")
+        packages = (package for package in self._support.packages if not package.startswith("k8s.io/api"))
+        self._imports = [f"{opening}{package}".encode() for package in packages for opening in openings]
         self.lowerer = Lowerer(cache)
         scans = 10 if len(unit.wanted) > _FEW_FILES else 100
         self._program = Program(self._sources(unit, unsaved), self.lowerer, scans)
@@ -55,7 +58,7 @@ class UnitReader:
         clients = [client for lane in lanes for client in self._support.lanes[lane]]
         try:
             facts = tuple(dict.fromkeys(fact for client in clients for fact in client(self._reader, file)))
-            if 0 in lanes and self._may_matter(file.source.data):
+            if 0 in lanes and file.has_any(*self._imports):
                 _ = file.module  # so that a syntax error is reported even where no call is left to find
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))
