@@ -33,7 +33,7 @@ class UnitReader:
         packages = (package for package in self._support.packages if not package.startswith("k8s.io/api"))
         self._imports = [f"{opening}{package}".encode() for package in packages for opening in openings]
         self.lowerer = Lowerer(cache)
-        scans = 10 if len(unit.wanted) > _FEW_FILES else 100
+        scans = 10 if len(unit.wanted) > _FEW_FILES else 70
         self._program = Program(self._sources(unit, unsaved), self.lowerer, scans)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)

@@ -174,7 +174,7 @@ class Flow:
         elif name[0].isupper():
             files = [file for file in self.program.files_with(name) if file in self.names.importers(home.folder)]
         else:
-            files = self.program.folders[home.folder]
+            files = self.program.in_folder(home.folder, name)
         around = may_be_written if for_writing and variable.scope.is_go else None
         for file in files:
             renamed = (

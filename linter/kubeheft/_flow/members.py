@@ -229,7 +229,7 @@ class Members:
     def _files_that_see(self, types: set[Scope], name: str) -> list[File]:
         scope = next(iter(types))
         if scope.is_go and not name[0].isupper():
-            return self._flow.program.folders[scope.file.folder]
+            return self._flow.program.in_folder(scope.file.folder, name)
         files = self._flow.program.files_with(name)
         if not scope.is_go:
             files = [file for file in files if file.mentions(name, _follows_dot)]

@@ -89,7 +89,7 @@ class Names:
     def _member(self, location: str, name: str, is_go: bool, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
         """A name of a package or module. Build tags may give a Go name several declarations."""
         if is_go:
-            files = [f for f in self._program.folders.get(location, ()) if f.mentions(name, _may_declare)]
+            files = [f for f in self._program.in_folder(location, name) if f.mentions(name, _may_declare)]
             return tuple(Variable(file.top, name) for file in files if name in file.top.variables)
         file = self._program.files.get(f"{location}/__init__.py") or self._program.files.get(f"{location}.py")
         found = self._global(file, name, seen | {location}) if file and location not in seen else ()

@@ -12,6 +12,7 @@ from kubeheft._flow.scopes import Scope
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
+_SMALL_FOLDER = 6
 _REACH = 200  # of a neighbourhood, in bytes
 
 # Looks at the text around a word (the line before it, the rest of the line) to rule a place out unparsed.
@@ -107,6 +108,13 @@ class Program:
             needle = word.encode()
             self._scanned[word] = [f for f in self.files.values() if needle in f.source.data and f.mentions(word)]
         return self._scanned[word]
+
+    def in_folder(self, folder: str, word: str) -> list[File]:
+        """At least those of its files that have the word."""
+        files = self.folders.get(folder, [])
+        if len(files) > _SMALL_FOLDER and "_by_word" in vars(self):
+            return [file for file in self._by_word.get(word.encode(), ()) if file.folder == folder]
+        return files
 
     def scopes_with(
         self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None

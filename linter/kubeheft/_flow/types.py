@@ -111,7 +111,7 @@ class Types:
         """Go methods, which stand apart from their type."""
         if not scope.is_go or self.is_interface(scope):
             return ()
-        files = self._flow.program.folders[scope.file.folder]
+        files = self._flow.program.in_folder(scope.file.folder, name)
         found = (method for file in files for method in self._methods_named(file, name))
         return tuple(m for m in found if m.node.receiver and last_name(m.node.receiver.type) == scope.node.name)
 

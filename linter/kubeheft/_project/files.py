@@ -56,14 +56,20 @@ def project_root(path: Path) -> Path:
 def _root_of(folder: Path, working: Path) -> Path:
     outermost = None
     for candidate in (folder, *folder.parents):
-        if os.path.exists(candidate / ".git"):
+        markers = _markers_in(candidate)
+        if ".git" in markers:
             return candidate
-        if any(os.path.exists(candidate / marker) for marker in _ROOT_MARKERS):
+        if markers:
             outermost = candidate
         # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
         if _folder_reason(candidate.name, include_tests=False) and working.is_relative_to(candidate):
             break
     return outermost or (working if folder.is_relative_to(working) else folder)
+
+
+@cache
+def _markers_in(folder: Path) -> list[str]:
+    return [marker for marker in (".git", *_ROOT_MARKERS) if os.path.exists(f"{folder}/{marker}")]
 
 
 @cache
@@ -102,7 +108,7 @@ def is_generated(data: bytes) -> bool:
 
 def forget() -> None:
     """Drop what is remembered of the disk, for a process that outlives changes to it."""
-    for remembered in (_root_of, walk_project, left_out, _ignores_above, _ignores_in):
+    for remembered in (_root_of, _markers_in, walk_project, left_out, _ignores_above, _ignores_in):
         remembered.cache_clear()
 
 
