@@ -33,7 +33,7 @@ RULE: Rule = Rule(
     summary="A Kubernetes client is built repeatedly, and each repeats discovery or opens new connections.",
     explanation="""\
 A controller-runtime client with no shared mapper, or a dynamic Python client, asks the server which APIs exist before
-its first call. That is a warning in a handler, or on a timer of a minute or less.
+its first call. That is a warning within two calls of a handler, or of a timer of a minute or less.
 
 A Python `ApiClient`, or a Go config with its own `Dial` or `Proxy`, has its own connections, so each pays for a TLS
 handshake. That is a note. Plain `kubernetes.NewForConfig` shares connections across the process and is not

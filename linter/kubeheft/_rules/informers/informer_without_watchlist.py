@@ -68,7 +68,8 @@ RULE: Rule = Rule(
     explanation="""\
 A classic informer starts with a list at resourceVersion "0", which comes back in one piece. When many replicas restart
 together, kube-apiserver holds one such reply for each. With WatchListClient the informer opens a watch that sends the
-objects one at a time, and falls back to a list on a server that cannot.
+objects one at a time, and falls back to a list on a server that cannot. From 1.33 the server streams its lists too, so
+there the gain is mostly the client's.
 
 Servers have WatchList by default on 1.32 and from 1.34, over etcd 3.4.31, 3.5.13 or later. client-go uses it by default
 from v0.35, and controller-runtime from v0.23. kubeheft reads the version from go.mod, and looks for the switch in code,

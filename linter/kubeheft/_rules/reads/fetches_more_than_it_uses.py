@@ -113,6 +113,7 @@ Each object that the client throws away was still encoded, sent and decoded. Ask
 | searched for one name | a get |
 | filtered by namespace | a list of that namespace |
 | filtered by a label or a field | a selector |
+| checked for an error, or read for its first item | a limit of 1 |
 | counted | a limit of 1, and add `remainingItemCount`; with a selector, a metadata-only list |
 
 A field is reported only when every target version can select on it. A selector shrinks the reply but not a read of

@@ -40,8 +40,8 @@ RULE: Rule = Rule(
 `limit` is a page size. The server returns one page and a token for the next, and code that ignores the token works
 until the collection outgrows the page. Then it misses objects, with no error.
 
-This is a fault of correctness, so it is a warning whatever it costs. A limit under 20, or one that is only known at run
-time, may be meant as a sample and is a note. A probe with a limit of up to 5 is not reported.""",
+This is a fault of correctness, so it is a warning whatever it costs. A limit may be meant as a cap, and is a note,
+when it is under 20, is not one fixed number, or stands beside a field selector. A probe of up to 5 is not reported.""",
     examples=(
         Example(
             "go",

@@ -63,7 +63,7 @@ Polling sends every object again to learn about the few that changed. In a recon
 not even yours to choose: it rises with activity in the cluster, and a restart runs the handler for every object.
 
 An informer or a watch pays for one list and then for changes alone. A paging loop, a list that starts a watch, and a
-short wait for a condition are not polling.""",
+wait with a deadline or a count of attempts are not polling. A wait with neither is, and counts as one list.""",
     examples=(
         Example(
             "go",

@@ -1,0 +1,34 @@
+"""Code that would take for ever to follow ends as unknown, which raises no finding."""
+
+from kubeheft._flow.memo import MAX_QUESTIONS, Memo
+
+
+def version_state(repo, code):
+    repo.write("a.py", f"import kubernetes\n{code}")
+    assert repo.found() == []
+    (entry,) = repo.run("cost", "--format", "json").json["requests"]
+    return entry["options"]["resource_version"]["state"]
+
+
+def test_a_very_long_chain_of_copies(repo):
+    copies = "".join(f"k{n} = k{n - 1}\n" for n in range(1, 2000))
+    assert version_state(repo, f"k0 = {{}}\n{copies}api.list_pod_for_all_namespaces(**k1999)\n") == "unknown"
+
+
+def test_options_that_are_taken_out_of_themselves(repo):
+    code = "def pods(api, options, keys):\n    for key in keys:\n        options = options[key]\n"
+    assert version_state(repo, code + "    api.list_pod_for_all_namespaces(**options)\n") == "unknown"
+
+
+def test_one_question_leads_to_a_bounded_number_of_others():
+    memo, asked = Memo(), []
+
+    def compute(path):
+        asked.append(path)
+        return all([ask(path + side) for side in "lr"]) if len(path) < 40 else True  # noqa: C419
+
+    def ask(path):
+        return memo.ask(("tree", path), compute, True, False)
+
+    assert ask("") is False
+    assert len(asked) <= MAX_QUESTIONS + 1
