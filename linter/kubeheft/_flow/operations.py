@@ -72,6 +72,11 @@ def concatenate(at: Ref, pieces: Sequence[Sequence[str]]) -> Values:
     return tuple(Known(at, text if len(text) < _MAX_LENGTH else HOLE) for text in texts)
 
 
+def join(at: Ref, separator: Sequence[str], parts: Iterable[Sequence[Sequence[str]]]) -> Values:
+    """Each part is a run of pieces, as `concatenate` takes them."""
+    return concatenate(at, [piece for part in parts for piece in (separator, *part)][1:])
+
+
 def percent_format(flow: Flow, at: Ref, template: Ref, fillers: Sequence[Ref], mode: Mode) -> Values:
     found: list[Value] = []
     for value in flow.evaluate(template, (), mode):

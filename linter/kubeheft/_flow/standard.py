@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from kubeheft._flow.operations import concatenate, merge, percent_format, spellings
+from kubeheft._flow.operations import concatenate, join, merge, percent_format, spellings
 from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.values import (
     HOLE,
@@ -159,8 +159,7 @@ def _text(flow: Flow, call: Ref, name: str, mode: Mode) -> Values | None:
     if name == "strings.Join" and len(items) == 2:
         return _join(flow, call, items[1], items[0], mode)
     if name in ("os.path.join", "posixpath.join", "path.Join", "urllib.parse.urljoin") and items:
-        pieces = [piece for item in items for piece in (["/"], spellings(flow.evaluate(item, (), mode)))]
-        return concatenate(call, pieces[1:])
+        return join(call, ["/"], ([spellings(flow.evaluate(item, (), mode))] for item in items))
     if not receiver or call.name not in ("format", "join", "lower", "strip", "rstrip", "lstrip"):
         return None
     subjects = flow.evaluate(receiver, (), mode)
@@ -180,7 +179,7 @@ def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref, mode: Mode) -> Val
         return opaque(call)
     between = spellings(flow.evaluate(separator, (), mode))
     parts = [spellings(flow.evaluate(joined.to(item), (), mode)) for item in joined.node.items]
-    return concatenate(call, [piece for part in parts for piece in (between, part)][1:])
+    return join(call, between, ([part] for part in parts))
 
 
 def _brace_format(flow: Flow, call: Ref, template: str, mode: Mode) -> Values:

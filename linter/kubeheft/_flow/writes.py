@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from kubeheft._flow.scopes import Ref
@@ -61,20 +62,26 @@ def writes_at(mention: Ref) -> list[Write]:
         target += (parent.name if isinstance(parent, Attribute) else step_of(parent.key),)
         node, parent = parent, outer
     if isinstance(parent, Assign) and node is not parent.value:
-        taken = (parent.targets.index(node),) if len(parent.targets) > 1 else ()  # type: ignore[arg-type]
         kind: Literal["assign", "add"] = "add" if Any.ITEM in target else "assign"
-        return [Write(kind, mention, target, parent.value, taken, None if target else parent.type)]
+        return [
+            Write(kind, mention, target, parent.value, _position(node, parent.targets), None if target else parent.type)
+        ]
     if isinstance(parent, Loop) and node is parent.key:
         return [Write("assign", mention, target, parent.over, (Any.KEY,))]
     if isinstance(parent, Loop) and node in parent.targets:
-        taken = (parent.targets.index(node),) if len(parent.targets) > 1 else ()
-        return [Write("assign", mention, target, parent.over, (Any.ITEM if mention.scope.is_go else Any.EACH, *taken))]
+        each = Any.ITEM if mention.scope.is_go else Any.EACH
+        return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets)))]
     lent_address = is_operation(parent, "&")
     if lent_address or (isinstance(parent, Entry) and parent.key and not mention.scope.is_go):
         node, parent = parent, parents[parent]
     if isinstance(parent, Call) and node is not parent.callee and (lent_address or not target):
         return [Write("lend", mention, target, parent)]
     return []
+
+
+def _position(node: Node, targets: Sequence[Node]) -> Path:
+    """Several targets take a value apart."""
+    return (targets.index(node),) if len(targets) > 1 else ()
 
 
 def lends_address(write: Write) -> bool:

@@ -1,7 +1,7 @@
 """Reads selectors that are built with apimachinery's `fields` and `labels` packages."""
 
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.operations import concatenate, spellings
+from kubeheft._flow.operations import concatenate, join, spellings
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import HOLE, Built, Known, Mode, Opaque, Value, Values, is_empty
 from kubeheft._syntax.tree import Composite, Constant
@@ -29,7 +29,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
         terms = [
             (spellings(_key(flow, at.to(e.key))), flow.spellings(at.to(e.value))) for e in at.node.entries if e.key
         ]
-        return concatenate(at, [piece for keys, texts in terms for piece in ([","], keys, ["="], texts)][1:])
+        return join(at, [","], ((keys, ["="], texts) for keys, texts in terms))
     if not depth or not isinstance(value, Opaque) or value.unseen or not value.name.endswith("()"):
         return (value,)
     name, items = at.name, at.items
@@ -43,7 +43,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
         return concatenate(at, [spellings(flow.values(items[0])), [_TERMS[name]], flow.spellings(items[1])])
     if name == "AndSelectors" and items:
         parts = [spellings(part) for part in map(inner, items) if not all(map(is_empty, part))]
-        return concatenate(at, [piece for part in parts for piece in ([","], part)][1:])
+        return join(at, [","], ([part] for part in parts))
     return (Known(at, HOLE),)
 
 

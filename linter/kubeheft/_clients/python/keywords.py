@@ -6,7 +6,7 @@ from kubeheft._clients.reader import place_of
 from kubeheft._clients.urls import PARAMETERS, meant_parameter
 from kubeheft._facts import Mistake
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.operations import concatenate, spellings
+from kubeheft._flow.operations import join, spellings
 from kubeheft._flow.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.values import HOLE, Built, Known, Value, Values
 from kubeheft._syntax.tree import Call, Constant
@@ -45,7 +45,7 @@ def _selector(flow: Flow, value: Value) -> Values:
     terms = [
         (spellings(flow.values(at.to(e.key))), spellings(flow.values(at.to(e.value)))) for e in at.entries if e.key
     ]
-    return concatenate(at, [piece for keys, texts in terms for piece in ([","], keys, ["="], texts)][1:] or [[HOLE]])
+    return join(at, [","], ((keys, ["="], texts) for keys, texts in terms)) if terms else (Known(at, HOLE),)
 
 
 def _is_integer_zero(value: Value) -> bool:
