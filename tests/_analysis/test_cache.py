@@ -26,10 +26,15 @@ def entries(cache):
     return sorted(cache.rglob("*.msgpack"))
 
 
+def forbid_parsing(monkeypatch):
+    for module in (go, python):
+        monkeypatch.delattr(module, "lower_file")
+        monkeypatch.delattr(module, "lower_body", raising=False)
+
+
 def test_a_warm_run_parses_nothing(repo, cache, monkeypatch):
     assert repo.found() == FOUND
-    for module, name in ((go, "lower_file"), (go, "lower_body"), (python, "lower_file")):
-        monkeypatch.delattr(module, name)
+    forbid_parsing(monkeypatch)
     assert repo.found() == FOUND
 
 
@@ -47,10 +52,13 @@ def test_an_edit_of_the_same_length_is_seen(repo, cache):
 @pytest.mark.parametrize(
     "spoil", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"0", b"1"), lambda data: data[::-1]]
 )
-def test_corrupt_entries_are_ignored(repo, cache, spoil):
+def test_corrupt_entries_are_ignored_and_replaced(repo, cache, spoil, monkeypatch):
     repo.found()
     for entry in entries(cache):
         entry.write_bytes(spoil(entry.read_bytes()))
+    assert repo.found() == FOUND
+    assert repo.found() == FOUND
+    forbid_parsing(monkeypatch)
     assert repo.found() == FOUND
 
 
@@ -93,5 +101,7 @@ def test_old_entries_are_removed_and_nothing_else(repo, cache):
     for path in (*old, foreign, cache / "pruned"):
         os.utime(path, (0, 0))
     repo.write("b.py", PROGRAMS["a.py"] + "\n")
+    for name in PROGRAMS:
+        os.remove(name)
     repo.found()
     assert [path.exists() for path in (*old, foreign)] == [False, False, True]

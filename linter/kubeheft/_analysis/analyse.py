@@ -5,15 +5,14 @@ import os.path
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from kubeheft._analysis.batches import Batch, Job, read_batch, release
+from kubeheft._analysis.batches import Batch, BatchReader, Job, batches_of
+from kubeheft._analysis.cache import open_cache
 from kubeheft._analysis.result import Analysis, combined
-from kubeheft._analysis.units import Unit, units_of
+from kubeheft._analysis.units import units_of
 from kubeheft._facts import Gets
 
-_WORTH_A_PROCESS = 200  # files
-_BETWEEN_REPORTS = 50  # files, in one process
-# Processes that take different files of one unit repeat most of each other's work, so only a huge one is cut up.
-_LARGEST_BATCH = 3000
+_FILES_FOR_A_PROCESS = 100
+_MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of the others' work
 
 
 def analyse(
@@ -26,45 +25,32 @@ def analyse(
     gets: Gets = "followed",
 ) -> Analysis:
     """The facts that stand in `files`. The rest of their projects is read from disk as needed."""
-    job = Job({os.path.abspath(path): data for path, data in (unsaved or {}).items()}, cache, gets)
-    units = list(units_of(map(os.path.abspath, files)))
-    batches = list(_for_a_pool(job, units, jobs))
-    processes = min(jobs, sum(len(batch.paths) >= _WORTH_A_PROCESS for batch in batches))
-    if processes > 1:
-        from kubeheft._analysis.pool import read_in_pool
+    units = sorted(units_of(map(os.path.abspath, files)), key=lambda unit: len(unit.files))
+    texts = {os.path.abspath(path): data for path, data in (unsaved or {}).items()}
+    job = Job(units, texts, open_cache() if cache else None, gets)
+    processes = min(jobs, _MOST_PROCESSES, len(files) // _FILES_FOR_A_PROCESS)
+    done: set[str] = set()
 
-        results = read_in_pool(batches, processes)
-    else:
-        batches = list(_for_one_process(job, units))
-        results = ((batch, read_batch(batch)) for batch in batches)
-    parts, done = [], 0.0
-    # Nearly all that is built lives until its unit is done, so collecting on the way only costs time.
+    def report(batch: Batch) -> None:
+        done.update(batch.paths)
+        if progress:
+            progress(len(done), len(files))
+
+    if processes < 2:
+        return combined(_read_here(job, report))
+    from kubeheft._analysis.pool import read_in_pool
+
+    return combined(read_in_pool(job, processes, report))
+
+
+def _read_here(job: Job, report: Callable[[Batch], None]) -> Iterator[Analysis]:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        for batch, part in results:
-            parts.append(part)
-            done += len(batch.paths) * len(batch.lanes) / 2
-            if progress:
-                progress(int(done), sum(len(unit.wanted) for unit in units))
+        reader = BatchReader(job)
+        for batch in batches_of(job, range(len(job.units))):
+            yield reader.read(batch)
+            report(batch)
     finally:
-        results.close()
-        release()
         if was_collecting:
             gc.enable()
-    return combined(parts)
-
-
-def _for_a_pool(job: Job, units: list[Unit], jobs: int) -> Iterator[Batch]:
-    large = [unit for unit in units if len(unit.wanted) >= _WORTH_A_PROCESS]
-    for unit in sorted(units, key=lambda unit: -len(unit.wanted)):
-        side_by_side = unit.language == "go" and unit in large and len(large) < jobs
-        for at in range(0, len(unit.wanted), _LARGEST_BATCH):
-            for lanes in ((0,), (1,)) if side_by_side else ((0, 1),):
-                yield Batch(job, unit, unit.wanted[at : at + _LARGEST_BATCH], lanes)
-
-
-def _for_one_process(job: Job, units: list[Unit]) -> Iterator[Batch]:
-    for unit in units:
-        for end in range(_BETWEEN_REPORTS, len(unit.wanted) + _BETWEEN_REPORTS, _BETWEEN_REPORTS):
-            yield Batch(job, unit, unit.wanted[end - _BETWEEN_REPORTS : end], is_last=end >= len(unit.wanted))

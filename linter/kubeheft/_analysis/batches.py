@@ -1,48 +1,63 @@
 """The work that one process takes at a time. It keeps the last unit open, as the next batch is often of the same."""
 
 import gc
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from kubeheft._analysis.result import Analysis, combined
+from kubeheft._analysis.result import Analysis
 from kubeheft._analysis.units import Unit
 from kubeheft._facts import Gets
 
 if TYPE_CHECKING:
     from kubeheft._analysis.reading import UnitReader
 
+_BATCH = 8  # files
+# Enough for the deepest tree that syntax accepts, under the longest chain of questions that flow asks.
+_RECURSION_LIMIT = 8000
+_STACK_SLOTS = 1 << 16
+
 
 class Job(NamedTuple):
+    units: Sequence[Unit]
     unsaved: Mapping[str, bytes]
-    cache: bool
+    cache: str | None
     gets: Gets
 
 
 class Batch(NamedTuple):
-    job: Job
-    unit: Unit
+    unit: int  # among those of the job
     paths: list[str]
-    lanes: tuple[int, ...] = (0, 1)
-    is_last: bool = True  # that this process is sure to get of the unit
 
 
-_open: list[tuple[Unit, "UnitReader"]] = []
+def batches_of(job: Job, units: Iterable[int]) -> Iterator[Batch]:
+    for unit in units:
+        wanted = job.units[unit].wanted
+        yield from (Batch(unit, wanted[at : at + _BATCH]) for at in range(0, len(wanted), _BATCH))
 
 
-def read_batch(batch: Batch) -> Analysis:
-    from kubeheft._analysis.reading import UnitReader
+class BatchReader:
+    """For use with the garbage collector off: nearly all that is built lives until its unit is done."""
 
-    if _open and _open[0][0] != batch.unit:
-        release()
-        gc.collect()
-    if not _open:
-        _open.append((batch.unit, UnitReader(batch.unit, *batch.job)))
-    reader = _open[0][1]
-    analysis = combined([*(reader.read(path, batch.lanes) for path in batch.paths), reader.broken(batch.unit.wanted)])
-    if batch.is_last:
-        reader.lowerer.save()
-    return analysis
+    def __init__(self, job: Job) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        self._job = job
+        self._open: dict[int, UnitReader] = {}
+
+    def read(self, batch: Batch) -> Analysis:
+        from kubeheft._analysis.reading import UnitReader
+
+        if batch.unit not in self._open:
+            self._open.clear()
+            gc.collect(0)
+            job = self._job
+            self._open[batch.unit] = UnitReader(job.units[batch.unit], job.unsaved, job.cache, job.gets)
+        return _on_one_stack(lambda: self._open[batch.unit].read(batch.paths))
 
 
-def release() -> None:
-    _open.clear()
+def _on_one_stack(work: Callable[[], Analysis]) -> Analysis:
+    """CPython maps and unmaps memory whenever its frames cross a 16 KiB block. One huge frame gets a block to spare."""
+    return work()
+
+
+_on_one_stack.__code__ = _on_one_stack.__code__.replace(co_stacksize=_STACK_SLOTS)

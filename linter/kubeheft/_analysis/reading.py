@@ -1,11 +1,10 @@
 """Finds the facts of one unit."""
 
 import os.path
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 
-from kubeheft._analysis.cache import Lowerer
-from kubeheft._analysis.result import Analysis, Skipped
+from kubeheft._analysis.lowerer import Lowerer
+from kubeheft._analysis.result import Analysis, Skipped, combined
 from kubeheft._analysis.units import Unit
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import support_for
@@ -18,23 +17,21 @@ from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
 
-# Enough for the deepest tree that syntax accepts, under the longest chain of questions that flow asks.
-_RECURSION_LIMIT = 8000
 _FEW_FILES = 5
 
 
 class UnitReader:
-    def __init__(self, unit: Unit, unsaved: Mapping[str, bytes], cache: bool, gets: Gets) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    def __init__(self, unit: Unit, unsaved: Mapping[str, bytes], cache: str | None, gets: Gets) -> None:
+        self._wanted = frozenset(unit.wanted)
         self._problems: dict[str, str] = {}
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
         packages = (package for package in self._support.packages if not package.startswith("k8s.io/api"))
         self._imports = [f"{opening}{package}".encode() for package in packages for opening in openings]
-        self.lowerer = Lowerer(cache)
+        self._lowerer = Lowerer(cache)
         scans = 10 if len(unit.wanted) > _FEW_FILES else 70
-        self._program = Program(self._sources(unit, unsaved), self.lowerer, scans)
+        self._program = Program(self._sources(unit, unsaved), self._lowerer, scans)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, gets)
@@ -51,14 +48,17 @@ class UnitReader:
             except UnreadableSource as error:
                 self._problems[path] = str(error)
 
-    def read(self, path: str, lanes: tuple[int, ...]) -> Analysis:
+    def read(self, paths: Iterable[str]) -> Analysis:
+        found = combined(map(self._read, paths))
+        return Analysis(found.facts, (*found.skipped, *self._broken()), self._reader.flow.memo.ran_out)
+
+    def _read(self, path: str) -> Analysis:
         file = self._program.files.get(path)
         if not file:
             return Analysis((), (Skipped(path, self._problems[path]),) if path in self._problems else ())
-        clients = [client for lane in lanes for client in self._support.lanes[lane]]
         try:
-            facts = tuple(dict.fromkeys(fact for client in clients for fact in client(self._reader, file)))
-            if 0 in lanes and file.has_any(*self._imports):
+            facts = tuple(dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file)))
+            if file.has_any(*self._imports):
                 _ = file.module  # so that a syntax error is reported even where no call is left to find
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))
@@ -66,9 +66,8 @@ class UnitReader:
             return Analysis((), (Skipped(path, f"a bug in kubeheft, please report it: {error!r}"),))
         return Analysis(facts)
 
-    def broken(self, paths: Iterable[str]) -> Analysis:
-        """Those of the files that matter and have proved unreadable so far, whichever file's analysis showed it."""
-        files = filter(None, map(self._program.files.get, paths))
-        return Analysis(
-            (), tuple(Skipped(f.path, f.problem) for f in files if f.problem and self._may_matter(f.source.data))
-        )
+    def _broken(self) -> Iterator[Skipped]:
+        """The files that matter and have proved unreadable so far, whichever file's analysis showed it."""
+        for source, problem in self._lowerer.problems.items():
+            if source.path in self._wanted and self._may_matter(source.data):
+                yield Skipped(source.path, problem)

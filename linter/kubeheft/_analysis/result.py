@@ -17,6 +17,7 @@ class Skipped(Struct, frozen=True, order=True):
 class Analysis(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    depends_on_order: bool = False  # on that in which the files of its unit were read
 
 
 def combined(parts: Iterable[Analysis]) -> Analysis:

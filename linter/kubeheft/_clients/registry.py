@@ -8,7 +8,7 @@ from kubeheft._facts import Language
 
 
 class Support(NamedTuple):
-    lanes: tuple[tuple[Client, ...], ...]  # groups that ask flow different questions, and so can run side by side
+    clients: tuple[Client, ...]
     packages: tuple[str, ...]
     constants: Mapping[str, str]
 
@@ -30,9 +30,8 @@ def _go() -> Support:
         rest,
     )
 
-    requests = (client_go.find, rest.find, controller_runtime.find)
-    caches_and_clients = (informers.find, managers.find, hidden_informers.find, construction.find, etcd.find)
-    return Support((requests, caches_and_clients), libraries.PACKAGES, libraries.CONSTANTS)
+    modules = (client_go, rest, controller_runtime, informers, managers, hidden_informers, construction, etcd)
+    return Support(tuple(module.find for module in modules), libraries.PACKAGES, libraries.CONSTANTS)
 
 
 def _python() -> Support:
@@ -50,4 +49,4 @@ def _python() -> Support:
     )
 
     modules = (official, dynamic, kr8s, lightkube, pykube, kopf, http, construction, etcd)
-    return Support((tuple(module.find for module in modules), ()), libraries.PACKAGES, {})
+    return Support(tuple(module.find for module in modules), libraries.PACKAGES, {})

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Protocol
 
 from kubeheft._flow.scopes import Scope
-from kubeheft._syntax.source import Source, UnreadableSource
+from kubeheft._syntax.source import Source
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
 _SMALL_FOLDER = 6
@@ -29,17 +29,12 @@ class File:
         self.source = source
         self.path = source.path
         self.folder = os.path.dirname(source.path)
-        self.problem: str | None = None  # why it reads as empty, in whole or in part
         self._lowerer = lowerer
         self._places: dict[str, list[int]] = {}
 
     @cached_property
     def module(self) -> Module:
-        try:
-            return self._lowerer.file(self.source)
-        except UnreadableSource as error:
-            self.problem = str(error)
-            return Module(Function(0, 0, "", []), [])
+        return self._lowerer.file(self.source)
 
     @cached_property
     def top(self) -> Scope:
@@ -53,11 +48,9 @@ class File:
         return dict(by_alias)
 
     def body(self, function: Function) -> list[Statement]:
-        try:
-            return self._lowerer.body(self.source, function) if function.body is None else function.body
-        except UnreadableSource as error:
-            self.problem = str(error)
-            return []
+        if function.body is None:
+            function.body = self._lowerer.body(self.source, function)
+        return function.body
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
         """Where a word stands."""

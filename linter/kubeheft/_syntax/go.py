@@ -25,7 +25,7 @@ _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[
 def lower_file(source: Source) -> Module:
     skimmed = _parse_declarations(source.data) if len(source.data) > _SKIMMED_FROM_BYTES else None
     root = skimmed or _parse(source, 0, len(source.data))
-    lowering = Statements(source.data, 0)
+    lowering = Statements(source.data)
     package = ""
     imports: list[Import] = []
     body: list[Statement] = []
@@ -47,7 +47,7 @@ def lower_file(source: Source) -> Module:
 
 def lower_body(source: Source, function: Function) -> list[Statement]:
     declaration = _parse(source, function.start, function.end).named_children[0]
-    return Statements(source.data, function.start).function(declaration).body or []
+    return Statements(source.data).function(declaration).body or []
 
 
 @cache
@@ -65,22 +65,26 @@ def _parse_declarations(data: bytes) -> Syntax | None:
             and end > opening.end()
             and not _MAY_SPAN_LINES.search(data, opening.end() - 1, end)
         ):
-            ranges.append(Range((0, 0), (0, 0), start, opening.end()))
+            ranges.append(_range(start, opening.end()))
             start = end
-    parser = Parser(_language(), included_ranges=[*ranges, Range((0, 0), (0, 0), start, len(data) + 1)])
+    parser = Parser(_language(), included_ranges=[*ranges, _range(start, len(data) + 1)])
     root = parser.parse(data + b"\n").root_node
     return None if root.has_error else root
 
 
 def _parse(source: Source, start: int, end: int) -> Syntax:
-    text = source.data[start:end] + b"\n"
-    root = Parser(_language()).parse(text).root_node
+    parser = Parser(_language(), included_ranges=[_range(start, end + 1)])
+    root = parser.parse(source.data[:end] + b"\n").root_node
     if root.has_error:
-        root = Parser(_language()).parse(_mask_new_syntax(text)).root_node
+        root = parser.parse(source.data[:start] + _mask_new_syntax(source.data[start:end]) + b"\n").root_node
     if root.has_error and (error := _first_error(root)):
-        line, _ = source.position(min(start + error.start_byte, end))
+        line, _ = source.position(min(error.start_byte, end))
         raise UnreadableSource(f"syntax error on line {line}")
     return root
+
+
+def _range(start: int, end: int) -> Range:
+    return Range((0, 0), (0, 0), start, end)
 
 
 def _mask_new_syntax(text: bytes) -> bytes:

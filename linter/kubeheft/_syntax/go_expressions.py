@@ -1,7 +1,6 @@
 """Lowers Go expressions and types."""
 
 import re
-from collections import ChainMap
 
 from tree_sitter import Node as Syntax
 
@@ -23,7 +22,8 @@ from kubeheft._syntax.tree import (
 _OPERATORS = {"&&": "and", "||": "or", "!": "not"}
 _KEYWORD_VALUES = {"true": True, "false": False, "nil": None}
 _NAMES = {"identifier", "type_identifier", "package_identifier", "field_identifier"}
-_WRAPPERS = {"parenthesized_expression", "parenthesized_type", "pointer_type", "literal_element", "type_elem"}
+_SELECTORS = {"selector_expression", "qualified_type"}
+_WRAPPERS = {"pointer_type", "literal_element"}
 _COLLECTIONS = {"slice_type", "array_type", "implicit_length_array_type", "map_type", "channel_type"}
 _ESCAPE = re.compile(r"\\(.)")
 
@@ -33,20 +33,16 @@ def parts(node: Syntax | None) -> list[Syntax]:
 
 
 class Expressions:
-    def __init__(self, data: bytes, offset: int) -> None:
+    def __init__(self, data: bytes) -> None:
         self.data = data
-        self.offset = offset  # of the parsed text within `data`
-        self.variables: ChainMap[str, str] = ChainMap()  # written name -> unique name, by block
+        self.variables: dict[str, str] = {}  # the locals in sight: written name -> unique name
         self.depth = 0
 
     def function(self, node: Syntax) -> Function:
         raise NotImplementedError
 
-    def span(self, node: Syntax) -> tuple[int, int]:
-        return node.start_byte + self.offset, node.end_byte + self.offset
-
     def text(self, node: Syntax) -> str:
-        return self.data[node.start_byte + self.offset : node.end_byte + self.offset].decode(errors="replace")
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def field(self, node: Syntax, name: str) -> Expr | None:
         child = node.child_by_field_name(name)
@@ -61,38 +57,38 @@ class Expressions:
             raise UnreadableSource(TOO_DEEP)
 
     def expression(self, node: Syntax) -> Expr:
-        kind = node.type
-        start, end = node.start_byte + self.offset, node.end_byte + self.offset
+        """The commonest kinds come first, and skip `parts`: no comment stands first or last in a node."""
+        kind, start, end = node.type, node.start_byte, node.end_byte
         if kind in _NAMES:
-            name = self.data[start:end].decode(errors="replace")
-            for block in self.variables.maps:
-                if name in block:
-                    return Name(start, end, block[name])
-            return Name(start, end, name)
-        self.descend()
-        lowered = self._compound(node, kind, start, end)
+            name = self.data[start:end].decode()
+            return Name(start, end, self.variables.get(name, name))
+        if kind == "interpreted_string_literal":
+            text = self.data[start + 1 : end - 1].decode("utf-8", "replace")
+            return Constant(start, end, _ESCAPE.sub(_unescape, text) if "\\" in text else text)
+        if kind in _KEYWORD_VALUES:
+            return Constant(start, end, _KEYWORD_VALUES[kind])
+        if self.depth >= MAX_DEPTH:
+            raise UnreadableSource(TOO_DEEP)
+        self.depth += 1
+        inner = node.named_children
+        lowered: Expr
+        if kind in _SELECTORS:
+            lowered = Attribute(start, end, self.expression(inner[0]), self.data[inner[-1].start_byte : end].decode())
+        elif kind == "call_expression":
+            lowered = self._call(self.expression(inner[0]), self.expressions(inner[-1]), start, end)
+        elif kind in _WRAPPERS:
+            lowered = self.expression(inner[-1])
+        else:
+            lowered = self._compound(node, inner, start, end)
         self.depth -= 1
         return lowered
 
-    def _compound(self, node: Syntax, kind: str, start: int, end: int) -> Expr:
-        if kind in ("interpreted_string_literal", "raw_string_literal"):
-            text = self.text(node)[1:-1]
-            return Constant(start, end, _ESCAPE.sub(_unescape, text) if "\\" in text and kind[0] == "i" else text)
-        if kind in _KEYWORD_VALUES:
-            return Constant(start, end, _KEYWORD_VALUES[kind])
-        # No comment stands first or last in a node, so the commonest ones need no sifting.
-        if kind in ("selector_expression", "qualified_type"):
-            inner = node.named_children
-            return Attribute(start, end, self.expression(inner[0]), self.text(inner[-1]))
-        if kind == "call_expression":
-            inner = node.named_children
-            return self._call(self.expression(inner[0]), self.expressions(inner[-1]), start, end)
-        inner = parts(node)
-        match kind:
+    def _compound(self, node: Syntax, inner: list[Syntax], start: int, end: int) -> Expr:
+        match kind := node.type:
             case "binary_expression":
                 return self._binary(node, start, end)
             case "unary_expression":
-                operator, operand = node.children[0].type, self.expression(inner[0])
+                operator, operand = node.children[0].type, self.expression(inner[-1])
                 return (
                     operand if operator == "*" else Operation(start, end, _OPERATORS.get(operator, operator), [operand])
                 )
@@ -102,24 +98,27 @@ class Expressions:
                 return self.function(node)
             case "int_literal" | "float_literal":
                 return _number(self.text(node), start, end)
+            case "raw_string_literal":
+                return Constant(start, end, self.text(node)[1:-1])
+            case "parenthesized_expression" | "parenthesized_type" | "type_elem":
+                return self.expression(parts(node)[0])
             case "index_expression":
-                return Index(start, end, self.expression(inner[0]), self.expression(inner[1]))
+                return Index(start, end, *self.expressions(node)[:2])
             case "slice_expression":
-                return Operation(start, end, "slice", [self.expression(child) for child in inner])
+                return Operation(start, end, "slice", self.expressions(node))
             case "variadic_argument":
-                return Operation(start, end, "...", [self.expression(inner[0])])
+                return Operation(start, end, "...", self.expressions(node))
             case "type_assertion_expression":
-                return Operation(start, end, "as", [self.expression(child) for child in inner])
+                return Operation(start, end, "as", self.expressions(node))
             case "type_conversion_expression":  # also how the grammar reads `pkg.F[T](x)`
-                return Call(start, end, self.expression(inner[0]), [self.expression(inner[1])])
+                callee, *arguments = self.expressions(node)
+                return Call(start, end, callee, arguments)
             case "generic_type" | "type_instantiation_expression":
                 return self.expression(inner[0])
             case "function_type":
                 return Operation(start, end, "func", [])
-        if kind in _WRAPPERS and inner:
-            return self.expression(inner[0])
         if kind in _COLLECTIONS:
-            key = [self.expression(inner[0])] if kind == "map_type" else []
+            key = [self.expression(parts(node)[0])] if kind == "map_type" else []
             return Operation(start, end, "[]", [self.expression(inner[-1]), *key])
         return Operation(start, end, "other", [])
 
@@ -135,32 +134,32 @@ class Expressions:
     def _binary(self, node: Syntax, start: int, end: int) -> Expr:
         """A run of one operator is flattened, so that a long concatenation does not count as deep."""
         operator = _operator(node)
-        rest = []
-        while node.type == "binary_expression" and _operator(node) == operator:
-            node, right = parts(node)
+        rest: list[Syntax] = []
+        while not rest or (node.type == "binary_expression" and _operator(node) == operator):
+            node, *_, right = node.named_children
             rest.append(right)
-        operands = [self.expression(operand) for operand in (node, *reversed(rest))]
+        operands = list(map(self.expression, (node, *reversed(rest))))
         return Operation(start, end, _OPERATORS.get(operator, operator), operands)
 
     def _composite(self, body: Syntax, type_: Expr | None, start: int) -> Composite:
         self.descend()
         inner_types = type_.operands if isinstance(type_, Operation) and is_operation(type_, "[]") else []
-        composite = Composite(start, self.span(body)[1], [], [], type_)
+        composite = Composite(start, body.end_byte, [], [], type_)
         for element in parts(body):
             if element.type != "keyed_element":
                 composite.items.append(self._element(element, inner_types[:1]))
                 continue
-            key, value = parts(element)
-            is_field = not inner_types and parts(key)[0].type == "identifier"
-            label = Constant(*self.span(key), self.text(key)) if is_field else self._element(key, inner_types[1:])
-            composite.entries.append(Entry(*self.span(element), label, self._element(value, inner_types[:1])))
+            key, *_, value = element.named_children
+            is_field = not inner_types and key.children[0].type == "identifier"
+            label = Constant(*key.byte_range, self.text(key)) if is_field else self._element(key, inner_types[1:])
+            composite.entries.append(Entry(*element.byte_range, label, self._element(value, inner_types[:1])))
         self.depth -= 1
         return composite
 
     def _element(self, element: Syntax, elided_type: list[Expr]) -> Expr:
-        node = parts(element)[0]
+        node = element.children[0]
         if node.type == "literal_value":
-            return self._composite(node, next(iter(elided_type), None), self.span(node)[0])
+            return self._composite(node, next(iter(elided_type), None), node.start_byte)
         return self.expression(node)
 
 
