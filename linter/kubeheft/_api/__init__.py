@@ -49,6 +49,7 @@ PYTHON_METHODS: Mapping[str, PythonMethod] = {
 }
 
 
+@cache
 def find_resource(name: str, group: str | None = None) -> ApiResource | None:
     """Look a resource up by plural, kind, singular or short name, in any case. With no group, core comes first."""
     return next((each for each in _by_name().get(name.lower(), ()) if group in (None, each.group)), None)

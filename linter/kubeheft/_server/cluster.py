@@ -44,8 +44,12 @@ class Cluster(Struct, frozen=True, kw_only=True):
             return self.collections[key]
         if shape_of(resource) != "custom":
             return self.other_built_in
-        namesakes = (each for name, each in self.collections.items() if name.startswith(f"{key}."))
-        return next(namesakes, self.other_custom) if resource.group is None else self.other_custom
+        return _by_plural(self).get(key, self.other_custom) if resource.group is None else self.other_custom
+
+
+@cache
+def _by_plural(cluster: Cluster) -> dict[str, Collection]:
+    return {key.partition(".")[0]: each for key, each in reversed(list(cluster.collections.items()))}
 
 
 @cache

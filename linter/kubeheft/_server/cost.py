@@ -6,12 +6,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubeheft._facts import HOLE
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.memory import constants, heap_bytes
 from kubeheft._server.query import Query
 from kubeheft._server.reach import DENSE, EVEN, SPARSE
 from kubeheft._server.rejections import rejection
-from kubeheft._server.routes import asked_limit
+from kubeheft._server.routes import asked_limit, is_proxied
 from kubeheft._server.versions import Feature, Server, features_of
 from kubeheft._server.work import Work, work_of
 
@@ -49,7 +50,15 @@ def price(query: Query, server: Server, cluster: Cluster) -> Cost:
         return Cost(server.version, "rejected", reason=reason)
     # Most of a run's queries are alike, and so are most releases.
     stand_in = _ALIKE.setdefault(features_of(server), server)
-    return replace(_accepted(query, stand_in, cluster), kube_version=server.version)
+    return replace(_accepted(_anonymous(query, cluster), stand_in, cluster), kube_version=server.version)
+
+
+@lru_cache(maxsize=100)
+def _anonymous(query: Query, cluster: Cluster) -> Query:
+    """Without the names that make no difference to its price."""
+    resource = query.resource
+    is_plain = not query.built_in and cluster.collection(resource) is cluster.other_custom and not is_proxied(resource)
+    return replace(query, resource=None if is_plain else resource, namespace=query.namespace and HOLE)
 
 
 @lru_cache(maxsize=10_000)

@@ -1,6 +1,7 @@
 """Prices what the checked code does, on every target version."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice, product
 
 from msgspec import Struct
@@ -45,6 +46,11 @@ def estimate(subject: Query | Request | Informer, target: Target) -> Estimate:
         )
         return Estimate(tuple(free), queries[:1] * len(target.servers))
     streams = isinstance(subject, Informer) and subject.watch_list is not None and subject.watch_list.enabled
+    return _estimate(queries, bool(streams), target)
+
+
+@lru_cache(maxsize=10_000)
+def _estimate(queries: tuple[Query, ...], streams: bool, target: Target) -> Estimate:
     chosen = [
         _dearest(map(as_watch_list, queries) if streams and server.has("watch_list") else queries, server, target)
         for server in target.servers
@@ -98,9 +104,8 @@ def _choices(name: str, option: Option) -> tuple[str, ...]:
 
 
 def _dearest(queries: Iterable[Query], server: Server, target: Target) -> tuple[Cost, Query]:
-    return max(
-        ((price(query, server, target.cluster), query) for query in queries), key=lambda pair: _dearness(pair[0])
-    )
+    priced = [(price(query, server, target.cluster), query) for query in queries]
+    return max(priced, key=lambda pair: _dearness(pair[0])) if priced[1:] else priced[0]
 
 
 def _dearness(cost: Cost) -> tuple[bool, int, int]:

@@ -37,12 +37,12 @@ def work_of(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Work:
     if query.verb == "watch" and not replays(query, server):
         return Work(route=chosen)
     objects = reach(query, server, cluster, skew)
-    first = _page(query, server, cluster, chosen, skew)
+    first = _page(query, server, cluster, chosen, skew, objects)
     if not (query.paged and chosen.limit and objects.matching > chosen.limit):
         return first
 
     following = replace(query, continue_token="next", resource_version="", resource_version_match="")
-    later = _page(following, server, cluster, route(following, server), skew)
+    later = _page(following, server, cluster, route(following, server), skew, reach(following, server, cluster, skew))
     repeats = objects.matching / chosen.limit - 1
     return replace(
         later,
@@ -62,8 +62,7 @@ def _on_later_pages(load: Load, repeats: float) -> Load:
     return replace(load, stage=stage, objects=load.objects * repeats)
 
 
-def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: Skew) -> Work:
-    objects = reach(query, server, cluster, skew)
+def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: Skew, objects: Reach) -> Work:
     returned = min(objects.matching, chosen.limit or math.inf)
     whole = replace(at_rest(query.resource, cluster.collection(query.resource)), objects=returned)
     work = _writing(query, server, chosen, whole, _metadata(whole, skew) if query.metadata_only else whole)
