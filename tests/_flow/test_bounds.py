@@ -28,7 +28,7 @@ def test_one_question_leads_to_a_bounded_number_of_others():
         return all([ask(path + side) for side in "lr"]) if len(path) < 40 else True  # noqa: C419
 
     def ask(path):
-        return memo.ask(("tree", path), compute, True, False)
+        return memo.ask(("tree", path), compute, True, lambda _: False)
 
     assert ask("") is False
     assert len(asked) <= MAX_QUESTIONS + 1

@@ -15,7 +15,7 @@ def reacher(edges):
         return frozenset({node}).union(*map(reach, edges(node)))
 
     def reach(node):
-        return memo.ask(("reach", node), compute, frozenset(), frozenset({"too deep"}))
+        return memo.ask(("reach", node), compute, frozenset(), lambda _: frozenset({"too deep"}))
 
     return reach
 

@@ -29,7 +29,7 @@ def option_of(values: Iterable[Value]) -> Option:
         else:
             texts[text_of(value)] = None
             if isinstance(value.at.node, Constant):
-                literals[value.at._replace(frame=None)] = None
+                literals[value.at.unframed] = None
     return Option(tuple(texts), unset, unknown or not (texts or unset), tuple(map(place_of, literals)))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from kubeheft._api import RESOURCES, ApiResource, find_resource
 from kubeheft._facts import Resource
@@ -34,6 +35,7 @@ def in_short_group(name: str, short_group: str | None, version: str | None = Non
     return Resource(plural, short_group if find_resource(plural) else None, version)
 
 
+@cache
 def of_go_type(qualified: str) -> Resource | None:
     """`k8s.io/api/core/v1.PodList` gives pods."""
     package, _, kind = qualified.removesuffix("()").rpartition(".")

@@ -59,14 +59,13 @@ class Calls:
         callee = call.to(call.node.callee)
         if isinstance(callee.node, Attribute):
             found = self._flow.evaluate(callee, (), Mode.CLASSES if call.scope.is_go else types)
-            # An instance stands for a field that holds a function.
-            if not any(isinstance(v, Instance) or (isinstance(v, Opaque) and v.name.endswith("()")) for v in found):
-                return self._by_name_alone(callee, found)
+            if not any(map(_is_field, found)):
+                return found if call.scope.is_go else self._by_name_alone(callee, found)
         return self._flow.evaluate(callee, (), Mode.VALUES if call.scope.is_go else types)
 
     def _by_name_alone(self, callee: Ref, found: Values) -> Values:
         assert isinstance(callee.node, Attribute)
-        if callee.scope.is_go or not all(isinstance(v, Opaque) and v.name[0] == "?" for v in found):
+        if not all(isinstance(v, Opaque) and v.name[0] == "?" for v in found):
             return found
         owner = self._flow.members.only_owner(callee.node.name)
         return (
@@ -278,6 +277,11 @@ class Calls:
 
 def positional(invocation: Invocation) -> list[Ref]:
     return [item for call, skip in invocation.layers for item in call.items[skip:]]
+
+
+def _is_field(callee: Value) -> bool:
+    """An instance stands for a field that holds a function."""
+    return callee.name.endswith("()") if isinstance(callee, Opaque) else type(callee) is Instance
 
 
 def _listed(scope: Scope, bound: bool) -> list[Parameter]:

@@ -29,23 +29,23 @@ class Condition(NamedTuple):
 def conditions(ref: Ref) -> Iterator[Condition]:
     """Within the function, innermost first: of the branches around it, and of earlier ones that leave."""
     for node, child in ref.ancestors():
-        if isinstance(node, Branch) and isinstance(child, Arm):
+        if type(node) is Branch and type(child) is Arm:
             for arm in node.arms[: node.arms.index(child) + 1]:
                 yield from split(arm.test, arm is child, node)
-        elif isinstance(node, Operation) and node.operator == "?:" and child is not node.operands[0]:
+        elif type(node) is Operation and node.operator == "?:" and child is not node.operands[0]:
             yield from split(node.operands[0], child is node.operands[1], node)
-        elif isinstance(node, Operation) and node.operator in ("and", "or"):
+        elif type(node) is Operation and node.operator in ("and", "or"):
             for earlier in node.operands[: node.operands.index(child)]:  # type: ignore[arg-type]
                 yield from split(earlier, node.operator == "and", node)
         else:
             for before in reversed(split_block(node, child)[0]):
-                if isinstance(before, Branch) and before.arms and leaves(before.arms[0].body):
+                if type(before) is Branch and before.arms and leaves(before.arms[0].body):
                     yield from split(before.arms[0].test, False, before)
 
 
 def split(test: Expr | None, holds: bool, branch: Node) -> Iterator[Condition]:
     """Takes apart negations, and conjunctions that hold."""
-    if isinstance(test, Operation) and test.operator in ("not", "and" if holds else "or"):
+    if type(test) is Operation and test.operator in ("not", "and" if holds else "or"):
         for operand in test.operands:
             yield from split(operand, holds != (test.operator == "not"), branch)
     elif test:
@@ -53,13 +53,13 @@ def split(test: Expr | None, holds: bool, branch: Node) -> Iterator[Condition]:
 
 
 def leaves(body: list[Statement]) -> bool:
-    return bool(body) and isinstance(body[-1], Return | Jump)
+    return bool(body) and type(body[-1]) in (Return, Jump)
 
 
 def emptiness(condition: Condition) -> tuple[Expr, bool]:
     """The expression that a condition tests, and whether it shows that to be nil, empty or false."""
     test, holds, _ = condition
-    if isinstance(test, Operation) and test.operator in ("==", "!=", ">") and len(test.operands) == 2:
+    if type(test) is Operation and test.operator in ("==", "!=", ">") and len(test.operands) == 2:
         subject, other = sorted(test.operands, key=lambda operand: isinstance(operand, Constant))
         if isinstance(other, Constant) and not other.value:
             measured = isinstance(subject, Call) and subject.name == "len" and subject.items

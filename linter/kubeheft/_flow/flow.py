@@ -99,12 +99,15 @@ class Flow:
     def evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
         if type(ref.node) is Constant and not path:
             return (Known(ref, ref.node.value),)
-        return self.memo.ask(("value", ref, path, mode), self._evaluate, (), (Opaque(ref, "?", True),))
+        return self.memo.ask(("value", ref, path, mode), self._evaluate, (), _too_deep)
 
     def _evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
-        if len(path) > _MAX_PATH or path.count(Any.ITEM) + path.count(Any.EACH) > _MAX_NESTED_ELEMENTS:
+        if len(path) > _MAX_NESTED_ELEMENTS and _is_too_long(path):
             return opaque(ref, path[:1])
-        values = tuple(dict.fromkeys(self._dispatch(ref, path, mode)))
+        values = tuple(self._dispatch(ref, path, mode))
+        if len(values) < 2:
+            return values
+        values = tuple(dict.fromkeys(values))
         return values if len(values) <= _MAX_VALUES else (*values[: _MAX_VALUES - 1], Opaque(ref, "?", True))
 
     def _dispatch(self, ref: Ref, path: Path, mode: Mode) -> Iterable[Value]:
@@ -118,7 +121,7 @@ class Flow:
                     values = self.members.select(self.evaluate(base, (), mode), (node.name, *path), mode)
                 else:
                     values = self.evaluate(base, (node.name, *path), mode)
-                return values if path else [_bind(value, node.name, base) for value in self.members.as_whole(values)]
+                return values if path else [_as_attribute(value, node.name, base) for value in values]
             case Call():
                 return self.calls.result(ref, path, mode)
             case Composite():
@@ -199,8 +202,19 @@ class Flow:
         return tuple(m for package in packages for m in self.names.member(package.location, node.name, ref.scope.is_go))
 
 
-def _bind(value: Value, name: str, receiver: Ref) -> Value:
-    is_method = isinstance(value, Callable) and value.bound and not value.receiver and value.scope.node.name == name
+def _is_too_long(path: Path) -> bool:
+    return len(path) > _MAX_PATH or path.count(Any.ITEM) + path.count(Any.EACH) > _MAX_NESTED_ELEMENTS
+
+
+def _too_deep(ref: Ref, *_: object) -> Values:
+    return (Opaque(ref, "?", True),)
+
+
+def _as_attribute(value: Value, name: str, receiver: Ref) -> Value:
+    """A method is bound, and what the code itself takes out of something opaque is there."""
+    if isinstance(value, Opaque):
+        return replace(value, unseen=False) if value.unseen else value
+    is_method = type(value) is Callable and value.bound and not value.receiver and value.scope.node.name == name
     return replace(value, receiver=receiver) if is_method else value
 
 

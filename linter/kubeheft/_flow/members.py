@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -222,11 +222,11 @@ class Members:
         """The one Python class with a method of this name, if the name is too particular to be a library's too."""
         if "_" not in name.strip("_") and not name.startswith("_"):
             return None
-        holders = self._flow.program.scopes_with(name, lambda before, _: before.endswith(b"def "))
+        holders = self._flow.program.scopes_with(name, _follows_def)
         definitions = [holder for holder in holders if holder.node.name == name]
         return definitions[0].outer if len(definitions) == 1 and definitions[0].receiver else None
 
-    def _files_that_see(self, types: set[Scope], name: str) -> list[File]:
+    def _files_that_see(self, types: set[Scope], name: str) -> Collection[File]:
         scope = next(iter(types))
         if scope.is_go and not name[0].isupper():
             return self._flow.program.in_folder(scope.file.folder, name)
@@ -268,6 +268,10 @@ def _declaration(owner: Scope, name: str) -> Assign | None:
 
 def _follows_dot(before: bytes, _after: bytes) -> bool:
     return before.endswith(b".") or not before.strip()
+
+
+def _follows_def(before: bytes, _after: bytes) -> bool:
+    return before.endswith(b"def ")
 
 
 def _opens_literal(_before: bytes, after: bytes) -> bool:

@@ -33,8 +33,10 @@ class Memo:
         self._needs = _NOTHING
         self._deepest = 0
 
-    def ask(self, key: tuple[Any, ...], compute: Callable[..., T], circular: T, too_deep: T | None = None) -> T:
-        """`compute` is called with all of the key but its first element, which names the question."""
+    def ask(
+        self, key: tuple[Any, ...], compute: Callable[..., T], circular: T, too_deep: Callable[..., T] | None = None
+    ) -> T:
+        """The key names the question and then gives the arguments of `compute`, or else of `too_deep`."""
         depth = len(self._open)
         if answer := self._answers.get(key):
             value, height, cycle = answer
@@ -52,7 +54,7 @@ class Memo:
         if depth == MAX_DEPTH or number > MAX_QUESTIONS:
             self.ran_out |= number > MAX_QUESTIONS
             self._needs = _CUT_SHORT
-            return circular if too_deep is None else too_deep
+            return too_deep(*key[1:]) if too_deep else circular
 
         outer_needs, outer_deepest, older_drafts = self._needs, self._deepest, len(self._drafts)
         self._open[key], self._needs, self._deepest = number, _NOTHING, depth + 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os.path
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Protocol
 
@@ -12,7 +12,6 @@ from kubeheft._flow.scopes import Scope
 from kubeheft._syntax.source import Source
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
-_SMALL_FOLDER = 6
 _REACH = 200  # of a neighbourhood, in bytes
 
 # Looks at the text around a word (the line before it, the rest of the line) to rule a place out unparsed.
@@ -25,12 +24,13 @@ class Lowerer(Protocol):
 
 
 class File:
-    def __init__(self, source: Source, lowerer: Lowerer) -> None:
+    def __init__(self, source: Source, lowerer: Lowerer, program: Program) -> None:
         self.source = source
         self.path = source.path
         self.folder = os.path.dirname(source.path)
         self._lowerer = lowerer
-        self._places: dict[str, list[int]] = {}
+        self._program = program
+        self._places: dict[tuple[str, Neighbourhood | None], list[int]] = {}
 
     @cached_property
     def module(self) -> Module:
@@ -54,14 +54,22 @@ class File:
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
         """Where a word stands."""
-        if word not in self._places:
-            self._places[word] = self.source.occurrences(word.encode())
-        data, offsets = self.source.data, self._places[word]
-        if not around or not offsets:
-            return offsets
-        width = len(word.encode())
+        if not self._program.may_have(self, word):
+            return []
+        if (word, around) not in self._places:
+            found = self._filtered(word, around) if around else self.source.occurrences(word.encode())
+            self._places[word, around] = found
+        return self._places[word, around]
+
+    def _filtered(self, word: str, around: Neighbourhood) -> list[int]:
+        data, width = self.source.data, len(word.encode())
         return [
-            at for at in offsets if around(_line_before(data, at), data[at + width : at + _REACH].partition(b"\n")[0])
+            at
+            for at in self.places(word)
+            if around(
+                data[at - _REACH if at > _REACH else 0 : at].rpartition(b"\n")[2],
+                data[at + width : at + _REACH].partition(b"\n")[0],
+            )
         ]
 
     def has_any(self, *texts: bytes) -> bool:
@@ -88,26 +96,30 @@ class Program:
     def __init__(self, sources: Iterable[Source], lowerer: Lowerer, scans: int) -> None:
         """The first `scans` words are searched for directly. Only then is it worth indexing all words."""
         self._scans = scans
-        self.files = {source.path: File(source, lowerer) for source in sorted(sources, key=lambda s: s.path)}
+        self.files = {source.path: File(source, lowerer, self) for source in sorted(sources, key=lambda s: s.path)}
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
-        self._scanned: dict[str, list[File]] = {}
+        self._found: dict[str, dict[File, None]] = {}
 
-    def files_with(self, word: str) -> list[File]:
-        if word not in self._scanned:
-            if len(self._scanned) >= self._scans:
-                return self._by_word.get(word.encode(), [])
+    def files_with(self, word: str) -> Collection[File]:
+        if word not in self._found:
             needle = word.encode()
-            self._scanned[word] = [f for f in self.files.values() if needle in f.source.data and f.mentions(word)]
-        return self._scanned[word]
+            if len(self._found) < self._scans:
+                found = [f for f in self.files.values() if needle in f.source.data and f.mentions(word)]
+            else:
+                found = self._by_word.get(needle, [])
+            self._found[word] = dict.fromkeys(found)
+        return self._found[word]
+
+    def may_have(self, file: File, word: str) -> bool:
+        """Quick, and only sure once all words are indexed."""
+        return len(self._found) <= self._scans or file in self.files_with(word)
 
     def in_folder(self, folder: str, word: str) -> list[File]:
         """At least those of its files that have the word."""
         files = self.folders.get(folder, [])
-        if len(files) > _SMALL_FOLDER and "_by_word" in vars(self):
-            return [file for file in self._by_word.get(word.encode(), ()) if file.folder == folder]
-        return files
+        return list(filter(self.files_with(word).__contains__, files)) if len(self._found) > self._scans else files
 
     def scopes_with(
         self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None
@@ -122,7 +134,3 @@ class Program:
             for word in file.source.words():
                 index[word].append(file)
         return index
-
-
-def _line_before(data: bytes, at: int) -> bytes:
-    return data[max(at - _REACH, 0) : at].rpartition(b"\n")[2]

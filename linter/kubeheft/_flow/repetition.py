@@ -82,7 +82,7 @@ def _is_possible(flow: Flow, level: Level) -> bool:
     while level.inner and level.invocation:
         *earlier, (site, skip) = level.invocation.layers
         invocation = level.invocation._replace(
-            layers=(*earlier, Arguments(site._replace(frame=frame or site.frame), skip))
+            layers=(*earlier, Arguments(Ref(site.node, site.scope, frame or site.frame), skip))
         )
         level = level.inner
         frame = flow.calls.frame(level.ref.scope, invocation, None)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
+from msgspec import Struct
+
 from kubeheft._syntax.tree import (
     Assign,
     Attribute,
@@ -14,6 +16,7 @@ from kubeheft._syntax.tree import (
     Class,
     Composite,
     Comprehension,
+    Constant,
     Entry,
     Function,
     Index,
@@ -54,7 +57,7 @@ class Scope:
 
     @cached_property
     def variables(self) -> frozenset[str]:
-        assigned = {name for name, nodes in self.index.names.items() if any(map(self.index.binds, nodes))}
+        assigned = {node.id for node in self.index.targets if type(node) is Name}
         if self.is_go and self.outer and not self.declares:
             # A Go local is named after the offset of its declaration.
             assigned = {
@@ -114,30 +117,31 @@ class ScopeIndex:
         self._add(function, [*function.parameters, *body])
         self.functions = self.all(Function)
         self.calls = self.all(Call)
+        self.targets: set[Node | None] = {target for assign in self.all(Assign) for target in assign.targets}
+        self.targets.update(target for loop in self.all(Loop) for target in (loop.key, *loop.targets))
 
     def _add(self, parent: Node, children: Iterable[Node | None]) -> None:
+        parents = self.parents
         for node in children:
-            if node is None:
-                continue
-            self.parents[node] = parent
             if type(node) is Name:
+                parents[node] = parent
                 self.names[node.id].append(node)
-                continue
-            if type(node) is Attribute:
+            elif type(node) is Attribute:
+                parents[node] = parent
                 self.attributes[node.name].append(node)
-            else:
+                self._add(node, (node.base,))
+            elif node is not None:
+                parents[node] = parent
                 self.by_type[type(node)].append(node)
-            self._add(node, node.children())
+                if type(node) is not Constant:
+                    self._add(node, node.children())
 
     def all(self, kind: type[N]) -> list[N]:
         return cast("list[N]", self.by_type.get(kind, []))
 
     def binds(self, node: Node) -> bool:
         """Whether the node is a target of an assignment or a loop."""
-        parent = self.parents[node]
-        if isinstance(parent, Loop):
-            return node is parent.key or node in parent.targets
-        return isinstance(parent, Assign) and node is not parent.value
+        return node in self.targets
 
 
 class Arguments(NamedTuple):
@@ -172,7 +176,7 @@ class Frame:
         self.depth: int = 1 + max(caller.depth if caller else 0, outer.depth if outer else 0)
 
 
-class Ref(NamedTuple):
+class Ref(Struct, frozen=True, cache_hash=True):
     """A node where it stands. With no frame, its function may have been called from anywhere."""
 
     node: Node
@@ -180,7 +184,11 @@ class Ref(NamedTuple):
     frame: Frame | None = None
 
     def to(self, node: Node) -> Ref:
-        return tuple.__new__(Ref, (node, self.scope, self.frame))  # twice as fast as Ref(...), on the hottest path
+        return Ref(node, self.scope, self.frame)
+
+    @property
+    def unframed(self) -> Ref:
+        return Ref(self.node, self.scope)
 
     def frame_of(self, scope: Scope) -> Frame | None:
         frame = self.frame
@@ -222,7 +230,7 @@ class Ref(NamedTuple):
     @property
     def items(self) -> list[Ref]:
         """For a call, its positional arguments."""
-        return [self.to(item) for item in self.node.items] if isinstance(self.node, Call) else []
+        return list(map(self.to, self.node.items)) if type(self.node) is Call else []
 
     @property
     def entries(self) -> list[Entry]:

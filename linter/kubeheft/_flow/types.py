@@ -111,7 +111,9 @@ class Types:
         """Go methods, which stand apart from their type."""
         if not scope.is_go or self.is_interface(scope):
             return ()
-        files = self._flow.program.in_folder(scope.file.folder, name)
+        files = (
+            file for file in self._flow.program.in_folder(scope.file.folder, name) if file.mentions(scope.node.name)
+        )
         found = (method for file in files for method in self._methods_named(file, name))
         return tuple(m for m in found if m.node.receiver and last_name(m.node.receiver.type) == scope.node.name)
 
@@ -143,8 +145,8 @@ class Types:
     def abstractions(self, method: Scope) -> list[Scope]:
         """The methods of interfaces that a Go method implements."""
         name = method.node.name
-        files = [file for file in self._flow.program.files_with(name) if b"interface" in file.source.data]
-        listed = (file for file in files if file.mentions(name, _lists_method))
+        files = self._flow.program.files_with(name)
+        listed = (file for file in files if file.mentions("interface") and file.mentions(name, _lists_method))
         interfaces = (scope for file in listed for scope in file.top.inner.values() if self.is_interface(scope))
         candidates = (s for interface in interfaces for s in interface.inner.values() if s.node.name == name)
         return [abstract for abstract in candidates if self.implements(method, abstract)]

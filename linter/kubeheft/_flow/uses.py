@@ -6,6 +6,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from kubeheft._flow.names import Variable
 from kubeheft._flow.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.standard import COPYING_METHODS, PASS_THROUGH, RUNS_ARGUMENT, WRAPS_ARGUMENT, library_name
@@ -37,7 +40,7 @@ _MAX_STEPS_NEARBY = 40
 _MAX_PATH = 4
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True):
     """An expression that holds the value, at `path` inside it."""
 
     ref: Ref
@@ -47,7 +50,7 @@ class Use(NamedTuple):
     types: Mode = Mode.CLASSES  # how hard to look for the functions that it is passed to
 
     def moved(self, ref: Ref, path: Path | None = None) -> Use:
-        return self._replace(ref=ref, path=self.path if path is None else path)
+        return Use(ref, self.path if path is None else path, self.applied, self.nearby, self.types)
 
 
 class Trail(NamedTuple):
@@ -301,7 +304,7 @@ class Uses:
             yield use.moved(call)
             yield from (use,) if name in ("list", "tuple", "set", "sorted") and not use.path else ()
         elif position == 0 and call.name in WRAPS_ARGUMENT:
-            yield use._replace(ref=call, applied=(*use.applied, Arguments(call, 1)))
+            yield replace(use, ref=call, applied=(*use.applied, Arguments(call, 1)))
         elif name in ("append", "dict"):
             label = argument.label if isinstance(argument, Entry) else None
             step = (label,) if label else (Any.ITEM,) if position else ()

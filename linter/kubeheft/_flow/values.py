@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from functools import lru_cache
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -130,12 +131,13 @@ Values = tuple[Value, ...]
 
 
 def is_empty(value: Value) -> bool:
-    return isinstance(value, Missing) or (isinstance(value, Known) and not value.value)
+    return type(value) is Missing or (type(value) is Known and not value.value)
 
 
+@lru_cache(maxsize=10_000)
 def dotted(path: Path) -> str:
     return "".join(f".{step}" if isinstance(step, str) else "[]" for step in path)
 
 
 def opaque(at: Ref, path: Path = (), name: str = "?") -> Values:
-    return (Opaque(at, name + dotted(path), bool(path)),)
+    return (Opaque(at, name + dotted(path), True) if path else Opaque(at, name),)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from kubeheft._flow.conditions import surely_filled
 from kubeheft._flow.names import Variable
@@ -33,6 +32,7 @@ _ONLY_READS = ("append", "Print", "Sprint", "Info", "Debug")
 # These also fill in what a pointer variable points to.
 _FILLS = ("Unmarshal", "Decode", "Convert", "ApplyTo", "DeepCopyInto", "Get", "List", "Create", "Update", "Patch")
 _TAKES_OPTIONS = ("Get", "List", "Watch", "Delete", "VersionedParams")
+_STATEMENTS = frozenset(get_args(Statement))
 
 
 class Variables:
@@ -40,19 +40,22 @@ class Variables:
         self._flow = flow
         self.mentions = cache(self._mentions)
         self._own_writes = cache(self._find_own_writes)
+        self._writes_elsewhere = cache(self._find_writes_elsewhere)
         self._reaching = cache(self._solve)
 
     def read(self, ref: Ref, variable: Variable, path: Path, mode: Mode) -> list[Value]:
         frame = ref.frame_of(variable.scope)
         if mode.is_types and (declared := self._declared(variable, path)):
             return list(declared)
-        point = next((s.node for s in ref.scope.enclosing() if s.outer is variable.scope), ref.node)
-        is_global = ref.scope is not variable.scope and (variable.scope.outer is None or variable.scope.declares)
-        if is_global or (variable.scope.is_go and variable.scope.outer is None):
+        home = variable.scope
+        if ref.scope is home and (home.outer or not home.is_go):
+            values = self._at(variable, frame, ref.node, path, mode)
+        elif home.outer is None or home.declares:
             values = self.at_exit(variable, frame, path, mode)
         else:
+            point = next((s.node for s in ref.scope.enclosing() if s.outer is home), ref.node)
             values = self._at(variable, frame, point, path, mode, and_later=point is not ref.node)
-        if not path and surely_filled(ref):
+        if not path and any(map(is_empty, values)) and surely_filled(ref):
             return [value for value in values if not is_empty(value)]
         return values
 
@@ -109,20 +112,26 @@ class Variables:
         for position, write in enumerate(writes):
             if state & (2 << position) or (and_later and point and write.mention.node.start > point.start):
                 values += self.written(write, frame, path, mode)
-        elsewhere = [w for w in self._writes_elsewhere(variable, path) if w.kind != "lend" or lends_address(w)]
+        if not (elsewhere := self._writes_elsewhere(variable)):
+            return values
+        elsewhere = [write for write in elsewhere if may_overlap(write.target, path)]
         if elsewhere and scope.outer is None and not path:
             values = [value for value in values if not isinstance(value, Missing)]
         return values + [value for write in elsewhere for value in self.written(write, frame, path, mode)]
 
     def _relevant(self, variable: Variable, path: Path, mode: Mode) -> tuple[Write, ...]:
-        writes = [write for write in self._own_writes(variable) if may_overlap(write.target, path)]
-        return tuple(w for w in writes if w.kind != "lend" or (not mode.is_types and self._may_change(w, path)))
+        return tuple(
+            write
+            for write in self._own_writes(variable)
+            if (write.kind != "lend" or not mode.is_types)
+            and (not write.target or may_overlap(write.target, path))
+            and (write.kind != "lend" or self._may_change(write, path))
+        )
 
-    def _writes_elsewhere(self, variable: Variable, path: Path) -> Iterator[Write]:
+    def _find_writes_elsewhere(self, variable: Variable) -> list[Write]:
         """In closures, or for a global in any function."""
-        for mention in self.mentions(variable, True):
-            if mention.scope is not variable.scope:
-                yield from (write for write in writes_at(mention) if may_overlap(write.target, path))
+        mentions = (mention for mention in self.mentions(variable, True) if mention.scope is not variable.scope)
+        return [w for mention in mentions for w in writes_at(mention) if w.kind != "lend" or lends_address(w)]
 
     def _find_own_writes(self, variable: Variable) -> list[Write]:
         names = variable.scope.index.names.get(variable.name, ())
@@ -204,6 +213,6 @@ def _may_vary(write: Write) -> bool:
 
 
 def _statement_of(ref: Ref) -> Node:
-    if isinstance(ref.node, Statement):
+    if type(ref.node) in _STATEMENTS:
         return ref.node
-    return next((node for node, _ in ref.ancestors() if isinstance(node, Statement | Function)), ref.node)
+    return next((node for node, _ in ref.ancestors() if type(node) in _STATEMENTS or type(node) is Function), ref.node)

@@ -3,7 +3,9 @@
 import re
 import string
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Any, Path, Step
@@ -29,7 +31,7 @@ _WRITTEN_AFTER = re.compile(
 )
 
 
-class Write(NamedTuple):
+class Write(Struct, frozen=True, cache_hash=True):
     """assign: `target` gets `taken` of `value`, or its zero value. add: as assign, but may leave what was there.
     merge: gets whatever `value` has. lend: `value` is the call that it is handed to, which may change it.
     """
@@ -55,26 +57,26 @@ def writes_at(mention: Ref) -> list[Write]:
     parents = mention.scope.index.parents
     node, parent = mention.node, parents[mention.node]
     target: Path = ()
-    while isinstance(parent, Attribute | Index) and parent.base is node:
+    while (type(parent) is Attribute or type(parent) is Index) and parent.base is node:
         outer = parents[parent]
-        if isinstance(outer, Call) and outer.callee is parent:
+        if type(outer) is Call and outer.callee is parent:
             return _by_method(mention, target, outer)
         target += (parent.name if isinstance(parent, Attribute) else step_of(parent.key),)
         node, parent = parent, outer
-    if isinstance(parent, Assign) and node is not parent.value:
+    if type(parent) is Assign and node is not parent.value:
         kind: Literal["assign", "add"] = "add" if Any.ITEM in target else "assign"
         return [
             Write(kind, mention, target, parent.value, _position(node, parent.targets), None if target else parent.type)
         ]
-    if isinstance(parent, Loop) and node is parent.key:
+    if type(parent) is Loop and node is parent.key:
         return [Write("assign", mention, target, parent.over, (Any.KEY,))]
-    if isinstance(parent, Loop) and node in parent.targets:
+    if type(parent) is Loop and node in parent.targets:
         each = Any.ITEM if mention.scope.is_go else Any.EACH
         return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets)))]
     lent_address = is_operation(parent, "&")
-    if lent_address or (isinstance(parent, Entry) and parent.key and not mention.scope.is_go):
+    if lent_address or (type(parent) is Entry and parent.key and not mention.scope.is_go):
         node, parent = parent, parents[parent]
-    if isinstance(parent, Call) and node is not parent.callee and (lent_address or not target):
+    if type(parent) is Call and node is not parent.callee and (lent_address or not target):
         return [Write("lend", mention, target, parent)]
     return []
 

@@ -237,20 +237,22 @@ Statement = Assign | Evaluate | Return | Emit | Jump | Branch | Loop | Try
 
 
 def last_name(node: Node | None) -> str:
-    if isinstance(node, Attribute):
+    if type(node) is Attribute:
         return node.name
-    return node.id.partition("#")[0] if isinstance(node, Name) else ""
+    return node.id.partition("#")[0] if type(node) is Name else ""
 
 
 def is_operation(node: Node | None, *operators: str) -> bool:
-    return isinstance(node, Operation) and node.operator in operators
+    return type(node) is Operation and node.operator in operators
 
 
 def split_block(holder: Node, child: Node) -> tuple[list[Statement], list[Statement]]:
     """The statements before and after `child` in the body of `holder`. None if it stands elsewhere."""
-    body = (holder.body if isinstance(holder, Function | Arm | Loop | Try) else None) or []
-    position = next((position for position, statement in enumerate(body) if statement is child), None)
-    return ([], []) if position is None else (body[:position], body[position + 1 :])
+    body = getattr(holder, "body", None)
+    if type(body) is not list or child not in body:
+        return [], []
+    position = body.index(child)
+    return body[:position], body[position + 1 :]
 
 
 def walk(*roots: Node | None) -> Iterator[Node]:

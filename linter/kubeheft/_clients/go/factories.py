@@ -59,7 +59,7 @@ def _factories_behind(flow: Flow, accessor: Ref, depth: int = 4) -> list[Ref]:
         if isinstance(value, Opaque) and isinstance(at.node, Call) and not at.items and at.receiver and depth:
             found += _factories_behind(flow, at, depth - 1)
         elif isinstance(value, Opaque):
-            found.append(at._replace(frame=None))
+            found.append(at.unframed)
     return list(dict.fromkeys(found))
 
 

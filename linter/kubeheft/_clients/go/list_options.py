@@ -33,7 +33,7 @@ def own_literal(flow: Flow, options: Ref) -> Place | None:
     values = flow.values(options)
     if len(values) != 1 or not isinstance(values[0], Built) or not isinstance(values[0].at.node, Composite):
         return None
-    literal = values[0].at._replace(frame=None)
+    literal = values[0].at.unframed
     if literal.node is options.node:
         return place_of(literal)
     trail = flow.uses.follow(literal)

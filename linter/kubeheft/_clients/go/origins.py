@@ -63,13 +63,11 @@ def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Origi
     elif name.startswith(PACKAGE) and made in ("GetClient", "GetCache") and at.receiver:
         yield Origin("manager" if made == "GetClient" else "cache", at, managers_of(flow, at.receiver))
     elif name == f"{PACKAGE}/pkg/cache.New()":
-        yield Origin("cache", at, (at._replace(frame=None),))
+        yield Origin("cache", at, (at.unframed,))
     elif name in (f"{PACKAGE}/pkg/client.New()", f"{PACKAGE}/pkg/client.NewWithWatch()") and len(at.items) == 2:
         cache = flow.values(at.items[1], "Cache", "Reader")
         is_unseen = any(isinstance(reader, Opaque) and reader.unseen for reader in cache)
-        yield Origin(
-            "unknown" if is_unseen else "manager" if is_given(cache) else "direct", at, (at._replace(frame=None),)
-        )
+        yield Origin("unknown" if is_unseen else "manager" if is_given(cache) else "direct", at, (at.unframed,))
     elif name.startswith(PACKAGE) and made in _WRAPPERS and at.items and depth:
         namespace = at.items[1] if made == "NewNamespacedClient" and len(at.items) == 2 else None
         yield from (
@@ -82,9 +80,7 @@ def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Origi
 
 def managers_of(flow: Flow, manager: Ref) -> tuple[Ref, ...]:
     built = (v.at for v in flow.origins(manager) if isinstance(v, Opaque) and v.name.startswith(PACKAGE))
-    return tuple(
-        dict.fromkeys(at._replace(frame=None) for at in built if at.name in ("NewManager", "New") and len(at.items) > 1)
-    )
+    return tuple(dict.fromkeys(at.unframed for at in built if at.name in ("NewManager", "New") and len(at.items) > 1))
 
 
 def setting(flow: Flow, owner: Ref, *path: str | Any) -> list[Value]:

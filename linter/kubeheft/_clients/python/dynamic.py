@@ -34,7 +34,7 @@ def _survey(reader: Reader) -> list[Fact]:
     sends: dict[Ref, tuple[Ref, int]] = {}
     for lookup in lookups:
         for use in flow.uses.follow(lookup, (Any.ITEM,) if lookup.name == "search" else ()).ends:
-            sends |= _sent(use.ref._replace(frame=None)) if not use.path else {}
+            sends |= _sent(use.ref.unframed) if not use.path else {}
     return [fact for call, (resource, skip) in sends.items() for fact in _requests(reader, call, resource, skip)]
 
 

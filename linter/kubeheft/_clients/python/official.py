@@ -81,7 +81,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 for value in flow.values(call.items[1])
                 if isinstance(value, Known) and isinstance(value.value, str)
             ]
-            for text in dict.fromkeys(Known(value.at._replace(frame=None), value.value) for value in names):
+            for text in dict.fromkeys(Known(value.at.unframed, value.value) for value in names):
                 if method := _method(str(text.value)):
                     yield from _uses(reader, call, method, text.at)
 

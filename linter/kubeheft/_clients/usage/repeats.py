@@ -68,9 +68,7 @@ def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:
     ref = level.ref
     if level.inner and isinstance(ref.node, Call) and not level.handed:
         # The element decides which function runs, as in a loop over plug-ins.
-        is_one_of_many = (
-            sum(isinstance(target, Callable) for target in flow.calls.targets(ref._replace(frame=None))) > 1
-        )
+        is_one_of_many = sum(isinstance(target, Callable) for target in flow.calls.targets(ref.unframed)) > 1
         if is_one_of_many or isinstance(ref.node.callee, Name):
             yield ref.to(ref.node.callee)
     for condition in conditions(ref):
