@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 _MAX_SUBCLASSES = 40
+_OPENS_BASES = re.compile(rb"class +[^\s(:]+ *[(\[]")
 
 
 class Types:
@@ -81,10 +83,11 @@ class Types:
 
     def _subclasses(self, scope: Scope) -> tuple[Scope, ...]:
         found: dict[Scope, None] = {}
-        for holder in self._flow.program.scopes_with(scope.node.name, _among_bases):
+        name = scope.node.name
+        for holder in (h for f in self._flow.program.files_with(name) for h in f.scopes_at(_among_bases(f, name))):
             for declaration in holder.index.all(Class):
                 child = holder.inner[declaration.body]
-                named = any(last_name(base) == scope.node.name for base in declaration.bases)
+                named = any(last_name(base) == name for base in declaration.bases)
                 if named and child is not scope and scope in self.lineage(child):
                     found |= dict.fromkeys([child, *self._descendants(child)])
             if len(found) > _MAX_SUBCLASSES:
@@ -169,8 +172,12 @@ def _lists_method(before: bytes, after: bytes) -> bool:
     return after.startswith(b"(") and not before.rstrip().endswith((b".", b")", b"func", b"="))
 
 
-def _among_bases(before: bytes, after: bytes) -> bool:
-    return b"class " in before or (not before.strip() and after.strip() in (b"", b","))
+def _among_bases(file: File, name: str) -> Iterator[int]:
+    data = file.source.data
+    for at in file.places(name):
+        header = data[max(data.rfind(b"class ", 0, at), 0) : at]
+        if _OPENS_BASES.match(header) and b"):" not in header:
+            yield at
 
 
 def _tells(name: str, is_go: bool) -> bool:

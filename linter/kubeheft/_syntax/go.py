@@ -7,6 +7,7 @@ import tree_sitter_go
 from tree_sitter import Language, Parser, Range
 from tree_sitter import Node as Syntax
 
+from kubeheft._syntax.go_expressions import parts
 from kubeheft._syntax.go_statements import Statements
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Assign, Evaluate, Function, Import, Module, Name, Statement
@@ -18,7 +19,7 @@ _NEW = re.compile(
 # In a larger file, a syntax error inside a function is only noticed if the analysis needs that function.
 _SKIMMED_FROM_BYTES = 4096
 _FUNCTION_OPENING = re.compile(rb"\n(?:func [^\n]*|\)[^\n]*) \{\r?\n")
-_MAY_SPAN_LINES = re.compile(rb"`|/\*|\nfunc ")
+_MAY_SPAN_LINES = (b"`", b"/*", b"\nfunc ")
 _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 
@@ -60,11 +61,8 @@ def _parse_declarations(data: bytes) -> Syntax | None:
     ranges, start = [], 0
     for opening in _FUNCTION_OPENING.finditer(data):
         end = data.find(b"\n}", opening.end() - 1)
-        if (
-            opening.start() >= start
-            and end > opening.end()
-            and not _MAY_SPAN_LINES.search(data, opening.end() - 1, end)
-        ):
+        body = data[opening.end() - 1 : max(end, 0)]
+        if opening.start() >= start and len(body) > 1 and not any(map(body.__contains__, _MAY_SPAN_LINES)):
             ranges.append(_range(start, opening.end()))
             start = end
     parser = Parser(_language(), included_ranges=[*ranges, _range(start, len(data) + 1)])
@@ -105,21 +103,20 @@ def _first_error(node: Syntax) -> Syntax | None:
 
 
 def _imports(declaration: Syntax, lowering: Statements) -> list[Import]:
-    specs = [spec for child in declaration.named_children for spec in (child, *child.named_children)]
+    listed = declaration.named_children[-1]
     explicit, guessed = [], []
-    for spec in specs:
-        if spec.type == "import_spec" and (quoted := spec.child_by_field_name("path")):
+    for spec in listed.named_children if listed.type == "import_spec_list" else [listed]:
+        if spec.type == "import_spec":
+            *named, quoted = parts(spec)
             path = lowering.text(quoted)[1:-1]
-            if alias := spec.child_by_field_name("name"):
-                explicit.append(Import(lowering.text(alias).replace(".", "*"), path))
-            else:
-                first, *others = _package_names(path)
-                explicit.append(Import(first, path))
-                guessed += [Import(name, path) for name in others]
+            first, *others = [lowering.text(named[0]).replace(".", "*")] if named else _package_names(path)
+            explicit.append(Import(first, path))
+            guessed += [Import(name, path) for name in others]
     taken = {entry.alias for entry in explicit}
     return explicit + [entry for entry in guessed if entry.alias not in taken]
 
 
+@cache
 def _package_names(path: str) -> list[str]:
     """What a package is likely to call itself, as only its own source says for sure."""
     *parents, last = path.split("/")

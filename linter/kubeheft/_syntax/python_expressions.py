@@ -68,24 +68,26 @@ class Expressions:
         return flat if len(flat) > 1 else [*flat, Name(*self.span(node), "_")]
 
     def expression(self, node: ast.expr) -> Expr:
+        start = self.lines[node.lineno - 1] + node.col_offset
+        end = self.lines[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
         if type(node) is ast.Name:  # half of all nodes
-            return Name(*self.span(node), self.renamed.get(node.id, node.id))
+            return Name(start, end, self.renamed.get(node.id, node.id))
+        if type(node) is ast.Constant:
+            return _constant(node.value, start, end)
         self.descend()
-        lowered = self._expression(node, *self.span(node))
+        if type(node) is ast.Attribute:
+            lowered: Expr = Attribute(start, end, self.expression(node.value), node.attr)
+        elif type(node) is ast.Call:
+            callee, items = self.expression(node.func), list(map(self.expression, node.args))
+            lowered = Call(start, end, callee, items, list(map(self._keyword, node.keywords)))
+        else:
+            lowered = self._expression(node, start, end)
         self.depth -= 1
         return lowered
 
     def _expression(self, node: ast.expr, start: int, end: int) -> Expr:
         lower = self.expression
         match node:
-            case ast.Attribute():
-                return Attribute(start, end, lower(node.value), node.attr)
-            case ast.Constant(str(text)):
-                return Constant(start, end, text if text.isascii() else text.encode(errors="replace").decode())
-            case ast.Constant(value) if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
-                return Constant(start, end, value)
-            case ast.Call(callee, arguments, keywords):
-                return Call(start, end, lower(callee), list(map(lower, arguments)), list(map(self._keyword, keywords)))
             case ast.Await(inner):
                 return lower(inner)
             case ast.Subscript(base, ast.Slice()):
@@ -207,3 +209,11 @@ class Expressions:
                 if name.lower() in _SEQUENCES | _MAPPINGS and arguments and (element := self.type(arguments[-1])):
                     return Operation(*self.span(node), "[]", [element])
         return None
+
+
+def _constant(value: object, start: int, end: int) -> Expr:
+    if isinstance(value, str):
+        return Constant(start, end, value if value.isascii() else value.encode(errors="replace").decode())
+    if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
+        return Constant(start, end, value)
+    return Operation(start, end, "other", [])

@@ -33,8 +33,9 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
     if b"k8s.io/c" not in data:
         return
-    aliases = [entry.alias for entry in file.module.imports if entry.module == f"{PACKAGE}/pkg/client"]
-    makes_client = any(re.search(rb"\b%b\.\s*New\(" % re.escape(alias.encode()), data) for alias in aliases)
+    imports = file.module.imports if file.mentions("New") else ()
+    aliases = [entry.alias for entry in imports if entry.module == f"{PACKAGE}/pkg/client"]
+    makes_client = any(re.search(rb"%b\.\s*New\(" % re.escape(alias.encode()), data) for alias in aliases)
     dials = reader.uses_any("Dial", "Proxy")
     for call in calls_in(file, [*_NAMES, *(["New"] * makes_client), *(["NewForConfig", "NewForConfigOrDie"] * dials)]):
         name, items = flow.callee(call), call.items
