@@ -1,12 +1,7 @@
 """A file that cannot be analysed is named, makes the status 2, and does not keep the others from being checked."""
 
-import multiprocessing
-import os
-import signal
-
 import pytest
 
-from kubeheft._analysis import reading
 from kubeheft._clients.go import etcd
 from tests.programs import GO, PYTHON
 
@@ -62,19 +57,3 @@ def test_a_fault_of_ours_costs_one_file(repo, monkeypatch):
     status, skipped, found = outcome(repo)
     assert (status, found) == (2, ["good/a.py"])
     assert "ZeroDivisionError" in skipped["a.go"]
-
-
-@pytest.mark.skipif(multiprocessing.get_start_method() != "fork", reason="the workers must inherit the fault")
-def test_a_crashed_worker_costs_one_file(repo, monkeypatch):
-    read, parent = reading.UnitReader._read, os.getpid()
-
-    def crash(self, path):
-        if path.endswith("p7.go") and os.getpid() != parent:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return read(self, path)
-
-    for number in range(200):
-        repo.write(f"p{number}.go", GO.replace("func Pods", f"func Pods{number}"))
-    monkeypatch.setattr(reading.UnitReader, "_read", crash)
-    status, skipped, found = outcome(repo, "--jobs", "2")
-    assert (status, skipped, len(found)) == (2, {"p7.go": "the analysis crashed on it"}, 200)

@@ -27,9 +27,8 @@ def entries(cache):
 
 
 def forbid_parsing(monkeypatch):
-    for module in (go, python):
-        monkeypatch.delattr(module, "lower_file")
-        monkeypatch.delattr(module, "lower_body", raising=False)
+    for module, name in ((go, "lower_file"), (go, "lower_body"), (python, "lower_file")):
+        monkeypatch.delattr(module, name)
 
 
 def test_a_warm_run_parses_nothing(repo, cache, monkeypatch):
@@ -49,6 +48,19 @@ def test_an_edit_of_the_same_length_is_seen(repo, cache):
     assert "a.py:5 KH102" not in repo.found()
 
 
+@pytest.mark.parametrize("edited", [1, 10])
+def test_words_are_found_in_files_that_changed_since_they_were_indexed(repo, cache, edited):
+    repo.write("a.py", "def all_pods(api, **options):\n    api.list_pod_for_all_namespaces(**options)\n")
+    for number in range(60):
+        repo.write(f"m{number}.py", f"NUMBER = {number}\n")
+    repo.write("caller.py", "import a\na.all_pods(api)\n")
+    assert repo.found("a.py") == ["a.py:2 KH101"]
+    os.remove("caller.py")
+    for number in range(edited):
+        repo.write(f"m{number}.py", f"import a\na.all_pods(api, limit=50{number}, resource_version='0')\n")
+    assert repo.found("a.py") == ["a.py:2 KH102"]
+
+
 @pytest.mark.parametrize(
     "spoil", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"0", b"1"), lambda data: data[::-1]]
 )
@@ -64,7 +76,7 @@ def test_corrupt_entries_are_ignored_and_replaced(repo, cache, spoil, monkeypatc
 
 def test_an_entry_under_the_name_of_another_is_ignored(repo, cache):
     repo.found()
-    first, second = entries(cache)
+    first, second = (entry for entry in entries(cache) if ".words." not in entry.name)
     first.write_bytes(second.read_bytes())
     assert repo.found() == FOUND
 
@@ -104,4 +116,4 @@ def test_old_entries_are_removed_and_nothing_else(repo, cache):
     for name in PROGRAMS:
         os.remove(name)
     repo.found()
-    assert [path.exists() for path in (*old, foreign)] == [False, False, True]
+    assert [path for path in (*old, foreign) if path.exists()] == [foreign]

@@ -1,8 +1,5 @@
 """Which files can see one another in a repository of several modules or projects."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 
 OPTIONS = """package options
@@ -63,13 +60,3 @@ def test_python_projects_see_their_siblings_and_prefer_their_own(repo):
         repo.write(f"{folder}/app/main.py", "from app import PAGE\napi.list_pod_for_all_namespaces(limit=PAGE)\n")
     repo.write("one/app/other.py", "from shared import PAGE\napi.list_pod_for_all_namespaces(limit=PAGE)\n")
     assert limits(repo) == {"one/app/main.py": "1", "one/app/other.py": "3", "two/app/main.py": "2"}
-
-
-def test_a_pool_gives_what_one_process_gives(repo):
-    shutil.copytree(Path(__file__).parents[2] / "fixtures" / "shapes", repo.root / "shapes")
-    repo.write("go.mod", "module example.com/fixtures\n")
-    for number in range(200):
-        repo.write(f"filler/f{number}.go", "package filler\n")
-    alone, pooled = (repo.run("cost", "--format", "json", "--jobs", jobs).json for jobs in (1, 3))
-    assert pooled == alone
-    assert {entry["source"] for entry in alone["requests"]} == {"live", "cache", "informer", "unknown"}

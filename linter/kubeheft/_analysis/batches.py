@@ -48,8 +48,9 @@ class BatchReader:
         from kubeheft._analysis.reading import UnitReader
 
         if batch.unit not in self._open:
-            self._open.clear()
-            gc.collect(0)
+            if self._open:
+                self._open.clear()
+                gc.collect(0)
             job = self._job
             self._open[batch.unit] = UnitReader(job.units[batch.unit], job.unsaved, job.cache, job.gets)
         return _on_one_stack(lambda: self._open[batch.unit].read(batch.paths))

@@ -1,7 +1,4 @@
-"""Keeps trees on disk, under a hash of their source and of the code that lowered them.
-
-A source file has one entry, to which any process may add records: its outline, and each body that was needed.
-"""
+"""Keeps plain data on disk for one version of the code. An entry is a file to which any process may add parts."""
 
 import os
 import re
@@ -9,28 +6,37 @@ import struct
 import sys
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
+from typing import TypeVar, cast
+
+from msgspec import MsgspecError, msgpack
 
 from kubeheft import __version__, _syntax
-from kubeheft._syntax.source import Source
 
-_HEADER = struct.Struct("<iII")  # which part of the file, the length of the record, its checksum
-_ENTRY = re.compile(r"[0-9a-f]{40}\.(go|python)\.msgpack")
+T = TypeVar("T")
+
+_HEADER = struct.Struct("<iII")  # which part of the entry, the length of the record, its checksum
+_ENTRY = re.compile(r"[0-9a-f]{40}\.(go|python|words)\.msgpack")
+_decoder: Callable[[object], "msgpack.Decoder[object]"] = cache(msgpack.Decoder)
 _DAY = 86_400
 _KEPT_DAYS = 30
 
 
 class Entry:
-    """One that cannot be read or written is no error."""
+    """One that cannot be read or written is no error. With no folder, it holds nothing."""
 
-    def __init__(self, folder: str, source: Source) -> None:
-        self._name = f"{blake2b(source.data, digest_size=20).hexdigest()}.{source.language}.msgpack"
-        self._path = f"{folder}/{self._name}"
+    def __init__(self, folder: str | None, digest: str, kind: str) -> None:
+        self._name = f"{digest}.{kind}.msgpack"
+        self._path = folder and f"{folder}/{self._name}"
 
-    def read(self, part: int) -> bytes | None:
-        with suppress(OSError):
+    def read(self, part: int, shape: type[T]) -> T | None:
+        if not self._path:
+            return None
+        with suppress(OSError, MsgspecError):
             with open(self._path, "rb", buffering=0) as file:
                 records, start = file.readall(), 0
             while start + _HEADER.size <= len(records):
@@ -38,19 +44,30 @@ class Entry:
                 end = start + _HEADER.size + length
                 if found == part:
                     if checksum == self._checksum(part, record := records[end - length : end]):
-                        return record
+                        return cast("T", _decoder(shape).decode(record))
                     break
                 start = end
             if start != len(records):
-                os.unlink(self._path)  # what is added after a spoilt record would never be found
+                self.clear()  # what is added after a spoilt record would never be found
         return None
 
-    def add(self, part: int, record: bytes) -> None:
-        with suppress(OSError), open(self._path, "ab", buffering=0) as file:
-            file.write(_HEADER.pack(part, len(record), self._checksum(part, record)) + record)
+    def add(self, part: int, value: object) -> None:
+        if self._path:
+            record = msgpack.encode(value)
+            with suppress(OSError), open(self._path, "ab", buffering=0) as file:
+                file.write(_HEADER.pack(part, len(record), self._checksum(part, record)) + record)
+
+    def clear(self) -> None:
+        if self._path:
+            with suppress(OSError):
+                os.unlink(self._path)
 
     def _checksum(self, part: int, record: bytes) -> int:
         return zlib.crc32(record, zlib.crc32(f"{self._name} {part}".encode()))
+
+
+def digest_of(data: bytes) -> str:
+    return blake2b(data, digest_size=20).hexdigest()
 
 
 def open_cache() -> str | None:

@@ -1,22 +1,18 @@
 """Gives flow its trees: from the cache, or else from a parser, which is only imported then."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
 
-from msgspec import MsgspecError, msgpack
-
-from kubeheft._analysis.cache import Entry
+from kubeheft._analysis.cache import Entry, digest_of
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Module, Statement
 
 T = TypeVar("T")
 
 _OUTLINE = -1  # a body goes by the offset of its function
-_MODULE = msgpack.Decoder(Module)
-_BODY = msgpack.Decoder(list[Statement])
+_BODY = list[Statement]
 
 
 class Lowerer:
@@ -26,26 +22,22 @@ class Lowerer:
         self._entries: dict[Source, Entry] = {}
 
     def file(self, source: Source) -> Module:
-        module = self._part(source, _OUTLINE, _MODULE, lambda language: language.lower_file(source))
+        module = self._part(source, _OUTLINE, Module, lambda language: language.lower_file(source))
         return module or Module(Function(0, 0, "", []), [])
 
     def body(self, source: Source, function: Function) -> list[Statement]:
         return self._part(source, function.start, _BODY, lambda language: language.lower_body(source, function)) or []
 
-    def _part(
-        self, source: Source, part: int, decoder: "msgpack.Decoder[T]", lower: Callable[[ModuleType], T]
-    ) -> T | None:
-        if self._cache and source not in self._entries:
-            self._entries[source] = Entry(self._cache, source)
-        entry = self._entries.get(source)
-        if entry and (record := entry.read(part)):
-            with suppress(MsgspecError):
-                return decoder.decode(record)
+    def _part(self, source: Source, part: int, shape: type[T], lower: Callable[[ModuleType], T]) -> T | None:
+        if source not in self._entries:
+            self._entries[source] = Entry(self._cache, digest_of(source.data), source.language)
+        if (lowered := self._entries[source].read(part, shape)) is not None:
+            return lowered
         try:
             lowered = lower(import_module(f"kubeheft._syntax.{source.language}"))
         except UnreadableSource as error:
+            # The same one, whichever bodies this process happened to need first.
             self.problems[source] = min(str(error), self.problems.get(source, str(error)))
             return None
-        if entry:
-            entry.add(part, msgpack.encode(lowered))
+        self._entries[source].add(part, lowered)
         return lowered

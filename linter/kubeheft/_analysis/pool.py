@@ -35,6 +35,7 @@ class _Worker:
 
     def stop(self) -> None:
         self._process.kill()
+        self._process.join()
         self.pipe.close()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from kubeheft._analysis.lowerer import Lowerer
 from kubeheft._analysis.result import Analysis, Skipped, combined
 from kubeheft._analysis.units import Unit
+from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import support_for
 from kubeheft._facts import Gets
@@ -16,8 +17,6 @@ from kubeheft._prefilter import may_matter, may_matter_in_go
 from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
-
-_FEW_FILES = 5
 
 
 class UnitReader:
@@ -30,8 +29,8 @@ class UnitReader:
         packages = (package for package in self._support.packages if not package.startswith("k8s.io/api"))
         self._imports = [f"{opening}{package}".encode() for package in packages for opening in openings]
         self._lowerer = Lowerer(cache)
-        scans = 10 if len(unit.wanted) > _FEW_FILES else 70
-        self._program = Program(self._sources(unit, unsaved), self._lowerer, scans)
+        sources = list(self._sources(unit, unsaved))
+        self._program = Program(sources, self._lowerer, WordIndex(sources, cache).sources_with)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, gets)

@@ -93,44 +93,33 @@ class File:
 
 
 class Program:
-    def __init__(self, sources: Iterable[Source], lowerer: Lowerer, scans: int) -> None:
-        """The first `scans` words are searched for directly. Only then is it worth indexing all words."""
-        self._scans = scans
+    def __init__(
+        self, sources: Iterable[Source], lowerer: Lowerer, sources_with: Callable[[str], Iterable[Source]]
+    ) -> None:
+        self._sources_with = sources_with
         self.files = {source.path: File(source, lowerer, self) for source in sorted(sources, key=lambda s: s.path)}
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
-        self._found: dict[str, dict[File, None]] = {}
+        self._by_word: dict[str, dict[File, None]] = {}
 
     def files_with(self, word: str) -> Collection[File]:
-        if word not in self._found:
-            needle = word.encode()
-            if len(self._found) < self._scans:
-                found = [f for f in self.files.values() if needle in f.source.data and f.mentions(word)]
-            else:
-                found = self._by_word.get(needle, [])
-            self._found[word] = dict.fromkeys(found)
-        return self._found[word]
+        if word not in self._by_word:
+            paths = sorted(source.path for source in self._sources_with(word))
+            self._by_word[word] = dict.fromkeys(map(self.files.__getitem__, paths))
+        return self._by_word[word]
 
     def may_have(self, file: File, word: str) -> bool:
-        """Quick, and only sure once all words are indexed."""
-        return len(self._found) <= self._scans or file in self.files_with(word)
+        """Asks the index of words only if that is there already, as a file with no client code never needs it."""
+        return not self._by_word or file in self.files_with(word)
 
     def in_folder(self, folder: str, word: str) -> list[File]:
         """At least those of its files that have the word."""
         files = self.folders.get(folder, [])
-        return list(filter(self.files_with(word).__contains__, files)) if len(self._found) > self._scans else files
+        return list(filter(self.files_with(word).__contains__, files)) if self._by_word else files
 
     def scopes_with(
         self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None
     ) -> Iterator[Scope]:
         for file in self.files_with(word) if files is None else files:
             yield from file.scopes_at(file.places(word, around))
-
-    @cached_property
-    def _by_word(self) -> dict[bytes, list[File]]:
-        index = defaultdict(list)
-        for file in self.files.values():
-            for word in file.source.words():
-                index[word].append(file)
-        return index

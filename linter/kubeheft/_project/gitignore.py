@@ -28,15 +28,21 @@ class IgnoreFile:
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._prefix = len(os.path.join(folder, ""))
         self._patterns = [pattern for line in lines if (pattern := _compile(line))][::-1]  # the last match wins
+        # One expression for them all rules most paths out at once.
+        self._any = {
+            anchored: _either(pattern for pattern in self._patterns if pattern.anchored == anchored)
+            for anchored in (True, False)
+        }
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """True if this very entry is ignored, False if it is let back in, None if no pattern names it."""
         relative = path[self._prefix :].replace(os.sep, "/")
         name = relative.rpartition("/")[2]
+        if not self._any[True].fullmatch(relative) and not self._any[False].fullmatch(name):
+            return None
         for pattern in self._patterns:
-            if (is_folder or not pattern.folders_only) and pattern.expression.fullmatch(
-                relative if pattern.anchored else name
-            ):
+            subject = relative if pattern.anchored else name
+            if (is_folder or not pattern.folders_only) and pattern.expression.fullmatch(subject):
                 return not pattern.negated
         return None
 
@@ -64,6 +70,10 @@ def is_ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
         if (verdict := ignore.verdict(path, is_folder)) is not None:
             return verdict
     return False
+
+
+def _either(patterns: Iterable[_Pattern]) -> re.Pattern[str]:
+    return re.compile("|".join(pattern.expression.pattern for pattern in patterns), re.S)
 
 
 def _compile(line: str) -> _Pattern | None:

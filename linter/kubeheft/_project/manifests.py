@@ -21,6 +21,7 @@ _VALUE_KEY = re.compile(r"""(?:^|[\s{,])["']?(?:value|enabled)["']?[ \t]*:[ \t]*
 _NAME_KEY = re.compile(r"""\bname["']?[ \t]*:[ \t]*["']?$""")
 _LITERAL = re.compile(r"""(?:!!str )?[\\"']*([\w.-]*)(?:$|[\\"',\s}\]])""")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*|\{\{-?\s*/\*(?s:.*?)\*/\s*-?\}\}", re.M)
+_KIND = re.compile(rb"""kind:[ \t]*["']?DaemonSet""")
 _DAEMON_SET = re.compile(r"""^kind:[ \t]*["']?DaemonSet\b""", re.M)
 # What Go's strconv.ParseBool takes, and YAML's other spellings.
 _BOOLEANS = dict.fromkeys(("true", "t", "1", "yes", "on"), True) | dict.fromkeys(
@@ -37,19 +38,18 @@ class Switch(Struct, frozen=True):
 
 @cache
 def watch_list_switches(root: Path) -> tuple[Switch, ...]:
-    return tuple(
-        switch
-        for path, text in _mentioning(root, b"WatchListClient", _ALPHA.encode())
-        for switch in _switches(path, text)
-    )
+    return tuple(switch for path, text in _of_interest(root) for switch in _switches(path, text))
 
 
 def daemon_sets(root: Path) -> tuple[str, ...]:
     """The manifests that define a DaemonSet."""
-    return tuple(path for path, text in _mentioning(root, b"DaemonSet") if _DAEMON_SET.search(text))
+    return tuple(path for path, text in _of_interest(root) if _DAEMON_SET.search(text))
 
 
-def _mentioning(root: Path, *words: bytes) -> Iterator[tuple[str, str]]:
+@cache
+def _of_interest(root: Path) -> list[tuple[str, str]]:
+    """Paths with their text, less its comments. Generated definitions run to many megabytes, so they are read once."""
+    found = []
     for path in walk_project(root).manifests:
         try:
             data = read_source(path)
@@ -57,12 +57,13 @@ def _mentioning(root: Path, *words: bytes) -> Iterator[tuple[str, str]]:
             continue
         if b"\0" in data[:4]:  # UTF-16
             data = decode(data).encode()
-        if any(word in data for word in words):
-            yield path, _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), decode(data))
+        if b"WatchListClient" in data or _ALPHA.encode() in data or (b"DaemonSet" in data and _KIND.search(data)):
+            found.append((path, _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), decode(data))))
+    return found
 
 
 def _switches(path: str, text: str) -> Iterator[Switch]:
-    lines = text.split("\n")
+    lines = text.split("\n") if "WatchListClient" in text or _ALPHA in text else []
     for index, line in enumerate(lines):
         for mention in _SWITCH.finditer(line):
             before, after = line[: mention.start()], line[mention.end() :]

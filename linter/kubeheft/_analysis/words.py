@@ -1,0 +1,55 @@
+"""Tells which files hold a word. The index is cached, and the files that changed since are indexed beside it."""
+
+import os.path
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from kubeheft._analysis.cache import Entry, digest_of
+from kubeheft._syntax.source import Source
+
+_MOST_CHANGED = 0.05  # of the files, before the index is made anew
+
+
+class _Index(Struct, array_like=True):
+    digests: list[str]  # of the files' contents
+    words: dict[bytes, list[int]]  # positions among the digests
+
+
+class WordIndex:
+    def __init__(self, sources: Sequence[Source], cache: str | None) -> None:
+        self._sources = sources
+        self._cache = cache
+
+    def sources_with(self, word: str) -> Iterable[Source]:
+        digests = {index.digests[at] for index in self._indexes for at in index.words.get(word.encode(), ())}
+        return (source for digest in digests for source in self._by_digest.get(digest, ()))
+
+    @cached_property
+    def _by_digest(self) -> dict[str, list[Source]]:
+        by_digest = defaultdict(list)
+        for source in self._sources:
+            by_digest[digest_of(source.data)].append(source)
+        return by_digest
+
+    @cached_property
+    def _indexes(self) -> list[_Index]:
+        # Any name would be safe, as an index says which contents it is of. This one lasts while files come and go.
+        name = f"{os.path.commonpath([self._sources[0].path, self._sources[-1].path])} {self._sources[0].language}"
+        entry = Entry(self._cache, digest_of(os.fsencode(name)), "words")
+        if stored := entry.read(0, _Index):
+            changed = self._by_digest.keys() - stored.digests
+            if len(changed) <= _MOST_CHANGED * len(self._sources):
+                return [stored, self._index(list(changed))]
+        entry.clear()
+        entry.add(0, whole := self._index(list(self._by_digest)))
+        return [whole]
+
+    def _index(self, digests: list[str]) -> _Index:
+        words = defaultdict(list)
+        for at, digest in enumerate(digests):
+            for word in self._by_digest[digest][0].words():
+                words[word].append(at)
+        return _Index(digests, words)
