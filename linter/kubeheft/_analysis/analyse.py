@@ -48,7 +48,7 @@ def _read_here(job: Job, report: Callable[[Batch], None]) -> Iterator[Analysis]:
     gc.disable()
     try:
         reader = BatchReader(job)
-        for batch in batches_of(job, range(len(job.units))):
+        for batch in (batch for unit in range(len(job.units)) for batch in batches_of(job, unit)):
             yield reader.read(batch)
             report(batch)
     finally:

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from kubeheft._analysis.result import Analysis
@@ -30,10 +30,9 @@ class Batch(NamedTuple):
     paths: list[str]
 
 
-def batches_of(job: Job, units: Iterable[int]) -> Iterator[Batch]:
-    for unit in units:
-        wanted = job.units[unit].wanted
-        yield from (Batch(unit, wanted[at : at + _BATCH]) for at in range(0, len(wanted), _BATCH))
+def batches_of(job: Job, unit: int) -> list[Batch]:
+    wanted = job.units[unit].wanted
+    return [Batch(unit, wanted[at : at + _BATCH]) for at in range(0, len(wanted), _BATCH)]
 
 
 class BatchReader:
@@ -47,12 +46,12 @@ class BatchReader:
     def read(self, batch: Batch) -> Analysis:
         from kubeheft._analysis.reading import UnitReader
 
-        if batch.unit not in self._open:
+        job, unit = self._job, self._job.units[batch.unit]
+        if batch.unit not in self._open or batch.paths[0] == unit.wanted[0]:
             if self._open:
                 self._open.clear()
                 gc.collect(0)
-            job = self._job
-            self._open[batch.unit] = UnitReader(job.units[batch.unit], job.unsaved, job.cache, job.gets)
+            self._open[batch.unit] = UnitReader(unit, job.unsaved, job.cache, job.gets)
         return _on_one_stack(lambda: self._open[batch.unit].read(batch.paths))
 
 

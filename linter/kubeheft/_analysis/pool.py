@@ -3,22 +3,26 @@
 import gc
 import os
 import signal
-from collections import deque
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import Pipe, Process
 from multiprocessing.connection import Connection, wait
 from tempfile import TemporaryDirectory
 
-from kubeheft._analysis.batches import Batch, BatchReader, Job, batches_of
+from kubeheft._analysis.batches import Batch, BatchReader, Job
 from kubeheft._analysis.result import Analysis, Skipped
+from kubeheft._analysis.schedule import Schedule
 
 
 class _Worker:
-    def __init__(self, job: Job, share: deque[Batch]) -> None:
-        self.share = share
+    def __init__(self, job: Job) -> None:
+        self.suspects: list[Batch] = []  # the files of a batch that crashed, to be read one by one
+        self._job = job
+        self._start()
+
+    def _start(self) -> None:
         self.pipe, far_end = Pipe()
-        self._process = Process(target=_serve, args=(job, far_end, self.pipe), daemon=True)
+        self._process = Process(target=_serve, args=(self._job, far_end, self.pipe), daemon=True)
         self._process.start()
         far_end.close()
 
@@ -27,11 +31,16 @@ class _Worker:
         with suppress(OSError):  # a crash shows when the answer is read
             self.pipe.send(batch)
 
-    def answer(self) -> Analysis | None:
-        """None after a crash."""
+    def answer(self) -> Analysis:
         with suppress(EOFError, OSError):
             return self.pipe.recv()  # type: ignore[no-any-return]
-        return None
+        self.stop()
+        self._start()
+        unit, paths = self.batch
+        if len(paths) == 1:
+            return Analysis(skipped=(Skipped(paths[0], "the analysis crashed on it"),))
+        self.suspects = [Batch(unit, [path]) for path in reversed(paths)]
+        return Analysis()
 
     def stop(self) -> None:
         self._process.kill()
@@ -40,22 +49,30 @@ class _Worker:
 
 
 def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> list[Analysis]:
-    """A unit whose results prove to depend on the order of its files is read again, in order, by one worker."""
-    parts: dict[int, list[Analysis]] = {unit: [] for unit in range(len(job.units))}
-    unsettled: set[int] = set()
+    schedule = Schedule(job)
+    workers: list[_Worker] = []
+    busy: dict[object, _Worker] = {}
 
-    def take(batch: Batch, part: Analysis) -> None:
-        parts[batch.unit].append(part)
-        if part.depends_on_order:
-            unsettled.add(batch.unit)
-        report(batch)
+    def employ(worker: _Worker) -> None:
+        if batch := worker.suspects.pop() if worker.suspects else schedule.next_for(worker):
+            worker.give(batch)
+            busy[worker.pipe] = worker
 
     with _with_a_cache(job) as job:
-        _run(job, list(batches_of(job, parts)), processes, take, dropped=unsettled)
-        for unit in sorted(unsettled):
-            parts[unit].clear()
-            _run(job, list(batches_of(job, [unit])), 1, take)
-    return [part for of_unit in parts.values() for part in of_unit]
+        try:
+            for _ in range(processes):
+                workers.append(_Worker(job))
+                employ(workers[-1])
+            while busy:
+                for worker in map(busy.pop, wait([each.pipe for each in busy.values()])):
+                    batch = worker.batch
+                    schedule.record(worker, batch, worker.answer())
+                    employ(worker)
+                    report(batch)
+        finally:
+            for worker in workers:
+                worker.stop()
+    return schedule.results()
 
 
 @contextmanager
@@ -67,48 +84,6 @@ def _with_a_cache(job: Job) -> Iterator[Job]:
                 scratch = TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True)
                 job = job._replace(cache=stack.enter_context(scratch))
         yield job
-
-
-def _run(
-    job: Job,
-    batches: Sequence[Batch],
-    processes: int,
-    take: Callable[[Batch, Analysis], None],
-    dropped: Container[int] = (),
-) -> None:
-    """Each worker has a share of neighbouring files, as those ask flow the same questions, and then helps another."""
-    length = -(-len(batches) // processes)
-    shares = [deque(batches[at : at + length]) for at in range(0, len(batches), length)]
-    busy: dict[object, _Worker] = {}
-
-    def keep_busy(worker: _Worker) -> None:
-        busy[worker.pipe] = worker
-        while longest := max(shares, key=len):
-            batch = worker.share.popleft() if worker.share else longest.pop()
-            if batch.unit not in dropped:
-                worker.give(batch)
-                return
-        busy.pop(worker.pipe).stop()
-
-    try:
-        for share in shares:
-            keep_busy(_Worker(job, share))
-        while busy:
-            for worker in [busy[pipe] for pipe in wait([worker.pipe for worker in busy.values()])]:
-                batch, analysis = worker.batch, worker.answer()
-                if analysis is None:
-                    busy.pop(worker.pipe).stop()
-                    worker = _Worker(job, worker.share)
-                    if len(batch.paths) > 1:
-                        worker.share.extendleft(Batch(batch.unit, [path]) for path in reversed(batch.paths))
-                    else:
-                        analysis = Analysis(skipped=(Skipped(batch.paths[0], "the analysis crashed on it"),))
-                keep_busy(worker)
-                if analysis:
-                    take(batch, analysis)
-    finally:
-        for worker in busy.values():
-            worker.stop()
 
 
 def _serve(job: Job, pipe: Connection, parents_end: Connection) -> None:
