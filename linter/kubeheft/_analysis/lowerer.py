@@ -16,13 +16,15 @@ _BODY = list[Statement]
 
 
 class Lowerer:
-    def __init__(self, cache: str | None) -> None:
+    def __init__(self, cache: str | None, is_parsed_whole: Callable[[Source], bool]) -> None:
+        self._is_parsed_whole = is_parsed_whole
         self.problems: dict[Source, str] = {}  # why a file reads as empty, in whole or in part
         self._cache = cache
         self._entries: dict[Source, Entry] = {}
 
     def file(self, source: Source) -> Module:
-        module = self._part(source, _OUTLINE, Module, lambda language: language.lower_file(source))
+        whole = self._is_parsed_whole(source)
+        module = self._part(source, _OUTLINE, Module, lambda language: language.lower_file(source, whole))
         return module or Module(Function(0, 0, "", []), [])
 
     def body(self, source: Source, function: Function) -> list[Statement]:

@@ -18,6 +18,8 @@ from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
 
+_ALWAYS_WHOLE = 4096  # bytes
+
 
 class UnitReader:
     def __init__(self, unit: Unit, unsaved: Mapping[str, bytes], cache: str | None, gets: Gets) -> None:
@@ -28,7 +30,7 @@ class UnitReader:
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
         packages = (package for package in self._support.packages if not package.startswith("k8s.io/api"))
         self._imports = [f"{opening}{package}".encode() for package in packages for opening in openings]
-        self._lowerer = Lowerer(cache)
+        self._lowerer = Lowerer(cache, self._is_parsed_whole)
         sources = list(self._sources(unit, unsaved))
         self._program = Program(sources, self._lowerer, WordIndex(sources, cache).sources_with)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
@@ -46,6 +48,11 @@ class UnitReader:
                 self._problems[path] = error.reason
             except UnreadableSource as error:
                 self._problems[path] = str(error)
+
+    def _is_parsed_whole(self, source: Source) -> bool:
+        """In other files, a syntax error inside a function is only noticed if the analysis needs that function."""
+        is_python_client = source.language == "python" and any(map(source.data.__contains__, self._imports))
+        return is_python_client or len(source.data) <= _ALWAYS_WHOLE
 
     def read(self, paths: Iterable[str]) -> Analysis:
         found = combined(map(self._read, paths))

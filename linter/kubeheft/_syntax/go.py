@@ -16,15 +16,14 @@ from kubeheft._syntax.tree import Assign, Evaluate, Function, Import, Module, Na
 _NEW = re.compile(
     rb"\bnew\((?!struct\b|interface\b|func\b|chan\b|\*?(?:\[|map\[)(?:[^{()]|(?:interface|struct)\{\})*\))"
 )
-# In a larger file, a syntax error inside a function is only noticed if the analysis needs that function.
-_SKIMMED_FROM_BYTES = 4096
 _FUNCTION_OPENING = re.compile(rb"\n(?:func [^\n]*|\)[^\n]*) \{\r?\n")
 _MAY_SPAN_LINES = (b"`", b"/*", b"\nfunc ")
 _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 
-def lower_file(source: Source) -> Module:
-    skimmed = _parse_declarations(source.data) if len(source.data) > _SKIMMED_FROM_BYTES else None
+def lower_file(source: Source, whole: bool) -> Module:
+    """Unless it is wanted `whole`, the syntax errors in bodies wait with them."""
+    skimmed = None if whole else _parse_declarations(source.data)
     root = skimmed or _parse(source, 0, len(source.data))
     lowering = Statements(source.data)
     package = ""

@@ -2,9 +2,11 @@
 
 import ast
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from kubeheft._syntax.python_expressions import Expressions
+from kubeheft._syntax.python_skim import skim
 from kubeheft._syntax.source import TOO_DEEP, Source, UnreadableSource
 from kubeheft._syntax.tree import (
     Arm,
@@ -29,11 +31,37 @@ from kubeheft._syntax.tree import (
 )
 
 
-def lower_file(source: Source) -> Module:
+def lower_file(source: Source, whole: bool) -> Module:
+    """Unless it is wanted `whole`, bodies wait until they are needed, and their syntax errors with them."""
+    with _as_unreadable(source):
+        source.data.decode()  # a wrong encoding is a fault of the whole file
+        outline = None if whole else _outline(source)
+        return outline or _Statements(source.line_starts).module(_parse(source.data), len(source.data))
+
+
+def lower_body(source: Source, function: Function) -> list[Statement]:
+    line, column = source.position(function.start)
+    # Blank lines keep the function's own line numbers, and an `if` lets it keep its indentation.
+    opening = (b"if 1:" if column > 1 else b"") + b"\n" * (line - 1)
+    with _as_unreadable(source):
+        tree = _parse(opening + source.data[source.line_starts[line - 1] : function.end])
+        definition = next(n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
+        return _Statements(source.line_starts).block(definition.body)
+
+
+def _outline(source: Source) -> Module | None:
+    text, taken_out = skim(source.data)
+    lowering = _Statements(source.line_starts, skimmed=True)
+    with suppress(SyntaxError):
+        module = lowering.module(_parse_natively(text), len(source.data))
+        return module if lowering.waiting == taken_out else None
+    return None
+
+
+@contextmanager
+def _as_unreadable(source: Source) -> Iterator[None]:
     try:
-        data, tree = _parse(source.data)
-        lowering = _Statements(data)
-        return Module(Function(0, len(data), "", lowering.block(tree.body)), lowering.imports)
+        yield
     except UnicodeDecodeError as error:
         line, _ = source.position(error.start)
         raise UnreadableSource(f"line {line} is not in the file's encoding (UTF-8, or its coding line)") from None
@@ -41,29 +69,36 @@ def lower_file(source: Source) -> Module:
         raise UnreadableSource(TOO_DEEP) from None
 
 
-def _parse(data: bytes) -> tuple[bytes, ast.Module]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return data, ast.parse(data.decode())
-        except SyntaxError as error:
-            problem = UnreadableSource(f"syntax error on line {error.lineno}: {error.msg}")
-            if "too many" in error.msg:
-                raise problem from None
-        from kubeheft._syntax.python_newer import mask_newer_syntax
-
-        try:
-            masked = mask_newer_syntax(data)
-            return masked, ast.parse(masked.decode())
-        except SyntaxError:
+def _parse(data: bytes) -> ast.Module:
+    try:
+        return _parse_natively(data)
+    except SyntaxError as error:
+        problem = UnreadableSource(f"syntax error on line {error.lineno}: {error.msg}")
+        if "too many" in error.msg:
             raise problem from None
+    from kubeheft._syntax.python_newer import mask_newer_syntax
+
+    try:
+        return _parse_natively(mask_newer_syntax(data))
+    except SyntaxError:
+        raise problem from None
+
+
+def _parse_natively(data: bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(data.decode())
 
 
 class _Statements(Expressions):
-    def __init__(self, data: bytes) -> None:
-        super().__init__(data)
+    def __init__(self, lines: list[int], skimmed: bool = False) -> None:
+        super().__init__(lines)
+        self.skimmed = skimmed
+        self.waiting = 0
         self.imports: list[Import] = []
         self.nonlocals: list[str] = []
+
+    def module(self, tree: ast.Module, length: int) -> Module:
+        return Module(Function(0, length, "", self.block(tree.body)), self.imports)
 
     def block(self, nodes: Iterable[ast.stmt]) -> list[Statement]:
         self.descend()
@@ -183,6 +218,10 @@ class _Statements(Expressions):
         if isinstance(node, ast.ClassDef):
             bases = [base.value if isinstance(base, ast.Subscript) else base for base in node.bases]
             return Class(*self.span(node), function, [self.expression(base) for base in bases])
+        match node.body:
+            case [ast.Expr(ast.Tuple([]))] if self.skimmed:
+                function.body = None
+                self.waiting += 1
         function.parameters = self.parameters(node.args)
         function.results = self.results(node.returns)
         return function

@@ -2,7 +2,7 @@
 
 import ast
 
-from kubeheft._syntax.source import MAX_DEPTH, TOO_DEEP, UnreadableSource, line_starts
+from kubeheft._syntax.source import MAX_DEPTH, TOO_DEEP, UnreadableSource
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -39,8 +39,8 @@ Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.excepthandler
 
 
 class Expressions:
-    def __init__(self, data: bytes) -> None:
-        self.lines = line_starts(data)
+    def __init__(self, lines: list[int]) -> None:
+        self.lines = lines  # where each starts
         self.depth = 0
         self.renamed: dict[str, str] = {}  # comprehension variables
         self.hoisted: list[Statement] = []  # what `:=` and `yield` do before the statement that holds them

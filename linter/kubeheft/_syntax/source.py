@@ -42,11 +42,11 @@ class Source:
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1, with the column in characters."""
-        line = bisect_right(self._line_starts, offset)
-        return line, len(self.data[self._line_starts[line - 1] : offset].decode(errors="replace")) + 1
+        line = bisect_right(self.line_starts, offset)
+        return line, len(self.data[self.line_starts[line - 1] : offset].decode(errors="replace")) + 1
 
     @cached_property
-    def _line_starts(self) -> list[int]:
+    def line_starts(self) -> list[int]:
         return line_starts(self.data)
 
 

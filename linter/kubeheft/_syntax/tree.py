@@ -114,7 +114,7 @@ class Parameter(Node):
 
 
 class Function(Node):
-    """A function, or the body of a class or file. `body` is None until a Go function is first needed."""
+    """A function, or the body of a class or file. `body` is None until the function is first needed."""
 
     name: str
     body: list[Statement] | None
