@@ -1,6 +1,7 @@
 """Finds the facts of one unit."""
 
 import os.path
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from kubeheft._analysis.lowerer import Lowerer
@@ -28,8 +29,8 @@ class UnitReader:
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
-        packages = (package for package in self._support.packages if not package.startswith("k8s.io/api"))
-        self._imports = [f"{opening}{package}".encode() for package in packages for opening in openings]
+        packages = "|".join(re.escape(name) for name in self._support.packages if not name.startswith("k8s.io/api"))
+        self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
         self._lowerer = Lowerer(cache, self._is_parsed_whole)
         sources = list(self._sources(unit, unsaved))
         self._program = Program(sources, self._lowerer, WordIndex(sources, cache).sources_with)
@@ -51,8 +52,10 @@ class UnitReader:
 
     def _is_parsed_whole(self, source: Source) -> bool:
         """In other files, a syntax error inside a function is only noticed if the analysis needs that function."""
-        is_python_client = source.language == "python" and any(map(source.data.__contains__, self._imports))
-        return is_python_client or len(source.data) <= _ALWAYS_WHOLE
+        return len(source.data) <= _ALWAYS_WHOLE or (source.language == "python" and self._imports_client(source))
+
+    def _imports_client(self, source: Source) -> bool:
+        return any(pattern.search(source.data) for pattern in self._imports)
 
     def read(self, paths: Iterable[str]) -> Analysis:
         found = combined(map(self._read, paths))
@@ -64,7 +67,7 @@ class UnitReader:
             return Analysis((), (Skipped(path, self._problems[path]),) if path in self._problems else ())
         try:
             facts = tuple(dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file)))
-            if file.has_any(*self._imports):
+            if self._imports_client(file.source):
                 _ = file.module  # so that a syntax error is reported even where no call is left to find
         except RecursionError:
             return Analysis((), (Skipped(path, "nested too deeply to follow"),))

@@ -52,15 +52,15 @@ def _read_all(paths: Sequence[str]) -> Iterator[GoMod]:
 def _grouped(files: Sequence[str], groups: dict[str, str]) -> dict[str, list[str]]:
     """`groups` names the group of some folders. A file belongs with the nearest of those above it."""
     members: dict[str, list[str]] = {}
+
+    @cache
+    def group_of(folder: str) -> str:
+        above = os.path.dirname(folder)
+        return groups[folder] if folder in groups else group_of(above) if above != folder else ""
+
     for path in files:
-        members.setdefault(groups.get(_nearest(path, groups), ""), []).append(path)
+        members.setdefault(group_of(os.path.dirname(path)), []).append(path)
     return members
-
-
-def _nearest(path: str, folders: dict[str, str]) -> str:
-    while path not in folders and path != (path := os.path.dirname(path)):
-        pass
-    return path
 
 
 def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:

@@ -38,7 +38,7 @@ _KUBERNETES = (b"kube", b"Kube", b"KUBE", b"k8s", b"K8s", b"K8S")
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
     has_paths = file.has_any(*_API_PATHS)
-    if not has_paths and not (file.has_any(*_SENDING) and file.has_any(*_KUBERNETES) and reader.once(_has_paths)):
+    if not has_paths and not (file.has_any(*_SENDING) and reader.once(_has_paths) and file.has_any(*_KUBERNETES)):
         return
     for call in calls_in(file, _SENDERS) if may_matter(data) else ():
         url_at, method_at = _SENDERS[call.name]

@@ -74,7 +74,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 for mention in (Ref(node, scope) for node in scope.index.attributes.get(name, ())):
                     if not scope.index.binds(mention.node) and _is_client(reader, mention):
                         yield from _uses(reader, mention, method, None)
-    if b"getattr" in file.source.data and may_matter(file.source.data) and reader.once(_spells_methods):
+    if file.mentions("getattr") and may_matter(file.source.data) and reader.once(_spells_methods):
         for call in (call for call in calls_in(file, ("getattr",)) if len(call.items) > 1 and _HINT.search(call.text)):
             names = [
                 value
