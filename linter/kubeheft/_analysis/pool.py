@@ -22,8 +22,8 @@ class _Worker:
 
     def _start(self) -> None:
         self.pipe, far_end = Pipe()
-        self._process = Process(target=_serve, args=(self._job, far_end, self.pipe), daemon=True)
-        self._process.start()
+        self.process = Process(target=_serve, args=(self._job, far_end, self.pipe), daemon=True)
+        self.process.start()
         far_end.close()
 
     def give(self, batch: Batch) -> None:
@@ -34,18 +34,13 @@ class _Worker:
     def answer(self) -> Analysis:
         with suppress(EOFError, OSError):
             return self.pipe.recv()  # type: ignore[no-any-return]
-        self.stop()
+        _stop([self])
         self._start()
         unit, paths = self.batch
         if len(paths) == 1:
             return Analysis(skipped=(Skipped(paths[0], "the analysis crashed on it"),))
         self.suspects = [Batch(unit, [path]) for path in reversed(paths)]
         return Analysis()
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
 
 
 def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> list[Analysis]:
@@ -70,9 +65,16 @@ def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> l
                     employ(worker)
                     report(batch)
         finally:
-            for worker in workers:
-                worker.stop()
+            _stop(workers)
     return schedule.results()
+
+
+def _stop(workers: list[_Worker]) -> None:
+    for worker in workers:
+        worker.process.kill()
+    for worker in workers:
+        worker.process.join()
+        worker.pipe.close()
 
 
 @contextmanager

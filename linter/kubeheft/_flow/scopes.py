@@ -16,7 +16,6 @@ from kubeheft._syntax.tree import (
     Class,
     Composite,
     Comprehension,
-    Constant,
     Entry,
     Function,
     Index,
@@ -123,21 +122,25 @@ class ScopeIndex:
     def _add(self, parent: Node, children: Iterable[Node | None]) -> None:
         parents = self.parents
         for node in children:
+            if node is None:
+                continue
+            parents[node] = parent
             if type(node) is Name:
-                parents[node] = parent
                 self.names[node.id].append(node)
             elif type(node) is Attribute:
-                parents[node] = parent
                 self.attributes[node.name].append(node)
-                self._add(node, (node.base,))
-            elif node is not None:
-                parents[node] = parent
+                if type(base := node.base) is Name:  # as most are, which saves a call
+                    parents[base] = node
+                    self.names[base.id].append(base)
+                else:
+                    self._add(node, (base,))
+            else:
                 self.by_type[type(node)].append(node)
-                if type(node) is not Constant:
-                    self._add(node, node.children())
+                if inner := node.children():
+                    self._add(node, inner)
 
     def all(self, kind: type[N]) -> list[N]:
-        return cast("list[N]", self.by_type.get(kind, []))
+        return self.by_type.get(kind, [])  # type: ignore[return-value]
 
     def binds(self, node: Node) -> bool:
         """Whether the node is a target of an assignment or a loop."""

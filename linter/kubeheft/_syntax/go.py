@@ -47,7 +47,7 @@ def lower_file(source: Source, whole: bool) -> Module:
 
 def lower_body(source: Source, function: Function) -> list[Statement]:
     declaration = _parse(source, function.start, function.end).named_children[0]
-    return Statements(source.data).function(declaration).body or []
+    return Statements(source.data).body(function, declaration)
 
 
 @cache

@@ -44,28 +44,36 @@ class Statements(Expressions):
         self.depth -= 1
 
     def signature(self, node: Syntax) -> Function:
-        with self:
-            return self._declare_function(node)
+        field = node.child_by_field_name
+        name, receivers = field("name"), self._parameters(field("receiver"))
+        parameters, results = self._parameters(field("parameters")), self._parameters(field("result"))
+        title = self.text(name) if name else ""
+        return Function(node.start_byte, node.end_byte, title, None, parameters, results, next(iter(receivers), None))
 
     def function(self, node: Syntax) -> Function:
+        function = self.signature(node)
+        function.body = self.body(function, node)
+        return function
+
+    def body(self, function: Function, declaration: Syntax) -> list[Statement]:
         outer, self.breakable = self.breakable, []
         with self:
-            function = self._declare_function(node)
+            for parameter in filter(None, (function.receiver, *function.parameters, *function.results)):
+                self._bind(parameter.name.partition("#")[0], parameter.start)
             named = [result for result in function.results if result.name]
             zeroed: list[Statement] = [
                 Assign(r.start, r.end, [Name(r.start, r.end, r.name)], None, r.type) for r in named
             ]
-            function.body = zeroed + self._statements(node.child_by_field_name("body"))
+            body = zeroed + self._statements(declaration.child_by_field_name("body"))
         self.breakable = outer
-        return function
+        return body
 
     def statement(self, node: Syntax, label: str = "") -> list[Statement]:
         match kind := node.type:
             case "statement_list" | "var_declaration" | "const_declaration" | "var_spec_list" | "type_declaration":
                 return self._statements(node)
             case "block":
-                with self:
-                    return self._statements(node)
+                return self._block(node)
             case "comment":
                 return []
             case "short_var_declaration" | "assignment_statement":
@@ -98,50 +106,54 @@ class Statements(Expressions):
                 return [Evaluate(start, end, Operation(start, end, "other", self.expressions(node)))]
         return self._switch(node, label) if kind in _SWITCHES else []
 
+    def _block(self, node: Syntax | None) -> list[Statement]:
+        with self:
+            return self._statements(node)
+
     def _statements(self, node: Syntax | None) -> list[Statement]:
         lowered: list[Statement] = []
         for child in node.named_children if node else ():
             lowered += self.statement(child)
         return lowered
 
-    def _declare(self, node: Syntax, start: int | None = None) -> Name:
-        name = self.text(node)
-        if self._blocks and name not in self._blocks[-1]:
+    def _declare(self, node: Syntax) -> Name:
+        start, end = node.start_byte, node.end_byte
+        return Name(start, end, self._bind(self.data[start:end].decode(), start))
+
+    def _bind(self, name: str, start: int) -> str:
+        """The unique name of a variable that is declared at `start`, unless its block has it already."""
+        if not self._blocks:
+            return name
+        if name not in self._blocks[-1]:
             self._blocks[-1][name] = self.variables.get(name, name)
-            self.variables[name] = f"{name}#{start or node.start_byte}"
-        return Name(node.start_byte, node.end_byte, self.variables.get(name, name))
+            self.variables[name] = f"{name}#{start}"
+        return self.variables[name]
 
-    def _declare_function(self, node: Syntax) -> Function:
-        name, result = node.child_by_field_name("name"), node.child_by_field_name("result")
-        receivers = self._parameters(node.child_by_field_name("receiver"))
-        parameters = self._parameters(node.child_by_field_name("parameters"))
-        results = self._parameters(result)
-        # A parameter may shadow the package that the next one's type comes from, so names go last.
-        for written, parameter in (*receivers, *parameters, *results):
-            parameter.name = self._declare(written).id if written else ""
-        function = Function(*node.byte_range, self.text(name) if name else "", None)
-        function.parameters, function.results = [p for _, p in parameters], [p for _, p in results]
-        function.receiver = receivers[0][1] if receivers else None
-        return function
-
-    def _parameters(self, listed: Syntax | None) -> list[tuple[Syntax | None, Parameter]]:
-        """Each with its name, which is yet to be declared."""
-        if listed and listed.type != "parameter_list":
-            return [(None, Parameter(*listed.byte_range, "", self.expression(listed)))]
-        found: list[tuple[Syntax | None, Parameter]] = []
-        for entry in parts(listed):
-            *names, written = parts(entry)
+    def _parameters(self, listed: Syntax | None) -> list[Parameter]:
+        if not listed:
+            return []
+        if listed.type != "parameter_list":
+            return [Parameter(*listed.byte_range, "", self.expression(listed))]
+        found = []
+        for entry in listed.named_children:
+            if (form := entry.type) == "comment":
+                continue
+            *names, written = entry.named_children
             type_, copied = self.expression(written), written.type in ("qualified_type", "type_identifier")
-            kind = "*" if entry.type == "variadic_parameter_declaration" else ""
+            kind = "*" if form == "variadic_parameter_declaration" else ""
             type_ = Operation(type_.start, type_.end, "[]", [type_]) if kind else type_
-            for name in names or (None,):
-                found.append((name, Parameter(*(name or entry).byte_range, "", type_, None, kind, copied)))
+            for name in names:
+                if not name.is_extra:
+                    start, end = name.start_byte, name.end_byte
+                    found.append(Parameter(start, end, f"{self.text(name)}#{start}", type_, None, kind, copied))
+            if not names:
+                found.append(Parameter(*entry.byte_range, "", type_, None, kind, copied))
         return found
 
     def _assignment(self, node: Syntax) -> list[Statement]:
         left, *between, right = node.children
         values = self.expressions(right)
-        operator = next(child for child in between if not child.is_extra).type
+        operator = (between[0] if len(between) == 1 else next(child for child in between if not child.is_extra)).type
         if operator not in ("=", ":="):
             values = [Operation(*node.byte_range, operator[:-1], self.expressions(left) + values)]
         return self._pair(node, self._targets(left, declares=operator == ":="), values)
@@ -206,7 +218,7 @@ class Statements(Expressions):
             branch = Branch(*node.byte_range, [])
             while True:
                 test = self.field(node, "condition")
-                branch.arms.append(Arm(*node.byte_range, test, self._initializer(node, "consequence")))
+                branch.arms.append(Arm(*node.byte_range, test, self._block(node.child_by_field_name("consequence"))))
                 other = node.child_by_field_name("alternative")
                 if not other or other.type != "if_statement" or other.child_by_field_name("initializer"):
                     break
@@ -266,7 +278,7 @@ class Statements(Expressions):
             arm.body += self._pair(receive, self._clause_targets(receive), [Operation(start, start, "other", [])])
         if aliases and subject:
             type_ = self.field(case, "type")
-            alias = self._declare(aliases[0], start).id
+            alias = self._bind(self.text(aliases[0]), start)
             arm.body.append(Assign(start, start, [Name(start, start, alias)], Name(start, start, subject), type_))
         arm.body += [s for child in parts(case) if child.type == "statement_list" for s in self._statements(child)]
         return arm
