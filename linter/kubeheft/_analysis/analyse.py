@@ -16,7 +16,7 @@ _MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of 
 
 
 def analyse(
-    files: Sequence[Path],
+    files: Sequence[str | Path],
     *,
     unsaved: Mapping[Path, bytes] | None = None,
     jobs: int = 1,

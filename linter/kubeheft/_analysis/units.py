@@ -23,7 +23,7 @@ class Unit(NamedTuple):
 
 def units_of(wanted: Iterable[str]) -> Iterator[Unit]:
     by_root: dict[Path, set[str]] = {}
-    root_of = cache(lambda folder: project_root(Path(folder, "any.py")))
+    root_of = cache(lambda folder: project_root(f"{folder}/any.py"))
     for path in wanted:
         by_root.setdefault(root_of(os.path.dirname(path)), set()).add(path)
     for root, own in sorted(by_root.items()):

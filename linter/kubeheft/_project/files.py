@@ -46,30 +46,32 @@ class Listing(Struct, frozen=True):
     left_out: tuple[Reason, ...] = ()  # why source files or folders were passed over, commonest first
 
 
-def project_root(path: Path) -> Path:
+def project_root(path: str | Path) -> Path:
     """The top of the project that holds `path`: the same for a file alone as for its tree."""
-    path = Path(os.path.abspath(path))
-    return _root_of(path if os.path.isdir(path) else path.parent, Path.cwd())
+    path = os.path.abspath(path)
+    return Path(_root_of(path if os.path.isdir(path) else os.path.dirname(path), os.getcwd()))
 
 
 @cache
-def _root_of(folder: Path, working: Path) -> Path:
-    outermost = None
-    for candidate in (folder, *folder.parents):
+def _root_of(folder: str, working: str) -> str:
+    outermost, candidate, below = None, folder, ""
+    while candidate != below:
         markers = _markers_in(candidate)
         if ".git" in markers:
             return candidate
         if markers:
             outermost = candidate
+        above, name = os.path.split(candidate)
         # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
-        if _folder_reason(candidate.name, include_tests=False) and working.is_relative_to(candidate):
+        if _folder_reason(name, include_tests=False) and Path(working).is_relative_to(candidate):
             break
-    return outermost or (working if folder.is_relative_to(working) else folder)
+        candidate, below = above, candidate
+    return outermost or (working if Path(folder).is_relative_to(working) else folder)
 
 
 @cache
-def _markers_in(folder: Path) -> list[str]:
-    return [marker for marker in (".git", *_ROOT_MARKERS) if os.path.exists(f"{folder}/{marker}")]
+def _markers_in(folder: str) -> list[str]:
+    return [marker for marker in (".git", *_ROOT_MARKERS) if os.access(f"{folder}/{marker}", os.F_OK)]
 
 
 @cache

@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"(?<![^/])\*{2,}(?:/|$)|\*+|\\.|\[[!^]?+\]?+[^\]]*\]|.", re
 
 
 class _Pattern(Struct, frozen=True):
-    expression: re.Pattern[str]
+    expression: str
     anchored: bool  # it is matched against the path from the folder, not against the last name
     folders_only: bool
     negated: bool
@@ -42,7 +42,7 @@ class IgnoreFile:
             return None
         for pattern in self._patterns:
             subject = relative if pattern.anchored else name
-            if (is_folder or not pattern.folders_only) and pattern.expression.fullmatch(subject):
+            if (is_folder or not pattern.folders_only) and re.fullmatch(pattern.expression, subject, re.S):
                 return not pattern.negated
         return None
 
@@ -73,7 +73,7 @@ def is_ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
 
 
 def _either(patterns: Iterable[_Pattern]) -> re.Pattern[str]:
-    return re.compile("|".join(pattern.expression.pattern for pattern in patterns), re.S)
+    return re.compile("|".join(pattern.expression for pattern in patterns), re.S)
 
 
 def _compile(line: str) -> _Pattern | None:
@@ -86,7 +86,9 @@ def _compile(line: str) -> _Pattern | None:
     if not body or line.startswith("#"):
         return None
     try:
-        expression = re.compile("".join(map(_translate, _TOKEN.finditer(body.removeprefix("/")))), re.S)
+        expression = "".join(map(_translate, _TOKEN.finditer(body.removeprefix("/"))))
+        if "[" in body:
+            re.compile(expression)  # a range may run backwards
     except re.error:
         return None
     return _Pattern(expression, "/" in body, glob.endswith("/"), line.startswith("!"))

@@ -44,7 +44,7 @@ def survey(
     resolver = Resolver(flags)
     found = discover(paths, resolver, texts)
     analysis = analyse(
-        [Path(file) for file in found.files],
+        found.files,
         unsaved={Path(path): data for path, data in texts.items()},
         jobs=flags.jobs,
         cache=flags.cache,
