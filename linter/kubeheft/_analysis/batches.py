@@ -12,7 +12,7 @@ from kubeheft._facts import Gets
 if TYPE_CHECKING:
     from kubeheft._analysis.reading import UnitReader
 
-_BATCH = 8  # files
+_BATCH = 4  # files
 # Enough for the deepest tree that syntax accepts, under the longest chain of questions that flow asks.
 _RECURSION_LIMIT = 8000
 _STACK_SLOTS = 1 << 16

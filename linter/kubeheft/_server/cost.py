@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from kubeheft._facts import HOLE
@@ -17,7 +17,6 @@ from kubeheft._server.versions import Feature, Server, features_of
 from kubeheft._server.work import Work, work_of
 
 _REQUEST_OVERHEAD = 30_000  # authentication, filters and logging, whatever the response
-_ALIKE: dict[frozenset[Feature], Server] = {}  # the first server seen with each set of features
 
 
 class Range(Struct, frozen=True):
@@ -48,9 +47,29 @@ class Cost(Struct, frozen=True):
 def price(query: Query, server: Server, cluster: Cluster) -> Cost:
     if reason := rejection(query, server, cluster):
         return Cost(server.version, "rejected", reason=reason)
-    # Most of a run's queries are alike, and so are most releases.
-    stand_in = _ALIKE.setdefault(features_of(server), server)
-    return replace(_accepted(_anonymous(query, cluster), stand_in, cluster), kube_version=server.version)
+    # Most of a run's queries are alike, and most releases differ only in what a query never asks about.
+    query, features = _anonymous(query, cluster), features_of(server)
+    for asked, present, cost in (known := _known_costs(query, cluster)):
+        if features & asked == present:
+            return replace(cost, kube_version=server.version)
+    watched = _WatchedServer(server.minor, server.patch, server.etcd)
+    cost = _accepted(query, watched, cluster)
+    known.append((watched.asked, features & watched.asked, cost))
+    return cost
+
+
+class _WatchedServer(Server, frozen=True):
+    asked: set[Feature] = field(default_factory=set)
+
+    def has(self, feature: Feature) -> bool:
+        self.asked.add(feature)
+        return super().has(feature)
+
+
+@lru_cache(maxsize=10_000)
+def _known_costs(_query: Query, _cluster: Cluster) -> list[tuple[set[Feature], frozenset[Feature], Cost]]:
+    """Each with the features that it depends on, and those of them that its server had."""
+    return []
 
 
 @lru_cache(maxsize=100)
@@ -61,7 +80,6 @@ def _anonymous(query: Query, cluster: Cluster) -> Query:
     return replace(query, resource=None if is_plain else resource, namespace=query.namespace and HOLE)
 
 
-@lru_cache(maxsize=10_000)
 def _accepted(query: Query, server: Server, cluster: Cluster) -> Cost:
     work = work_of(query, server, cluster, EVEN)
     sparse, dense = work, work

@@ -7,7 +7,6 @@ constants depend on the shape of the object, and `python -m bench.calibration fi
 import os
 from collections.abc import Iterable
 from functools import cache
-from operator import mul
 from typing import Literal
 
 import msgspec
@@ -84,5 +83,8 @@ def constants() -> Constants:
 
 
 def heap_bytes(loads: Iterable[Load]) -> float:
-    stages = constants().stages
-    return sum(sum(map(mul, stages[load.shape][load.stage], load.terms)) for load in loads)
+    total, stages = 0.0, constants().stages
+    for load in loads:
+        a, b, c, d = stages[load.shape][load.stage]
+        total += load.objects * (a + b * load.struct_bytes + c * load.stored_bytes + d * load.json_bytes)
+    return total
