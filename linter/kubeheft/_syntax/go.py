@@ -1,6 +1,7 @@
 """Lowers a Go file's declarations. Function bodies wait until they are needed, as most never are."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import tree_sitter_go
@@ -51,37 +52,37 @@ def lower_body(source: Source, function: Function) -> list[Statement]:
 
 
 @cache
-def _language() -> Language:
-    return Language(tree_sitter_go.language())
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_go.language()))
+
+
+def _parse_spans(data: bytes, spans: Iterable[tuple[int, int]]) -> Syntax:
+    _parser().included_ranges = [Range((0, 0), (0, 0), start, end) for start, end in spans]
+    return _parser().parse(data).root_node
 
 
 def _parse_declarations(data: bytes) -> Syntax | None:
     """Leaves out the bodies that gofmt's layout makes plain to see, which is most of the text."""
-    ranges, start = [], 0
+    spans, start = [], 0
     for opening in _FUNCTION_OPENING.finditer(data):
         end = data.find(b"\n}", opening.end() - 1)
         body = data[opening.end() - 1 : max(end, 0)]
         if opening.start() >= start and len(body) > 1 and not any(map(body.__contains__, _MAY_SPAN_LINES)):
-            ranges.append(_range(start, opening.end()))
+            spans.append((start, opening.end()))
             start = end
-    parser = Parser(_language(), included_ranges=[*ranges, _range(start, len(data) + 1)])
-    root = parser.parse(data + b"\n").root_node
+    root = _parse_spans(data + b"\n", [*spans, (start, len(data) + 1)])
     return None if root.has_error else root
 
 
 def _parse(source: Source, start: int, end: int) -> Syntax:
-    parser = Parser(_language(), included_ranges=[_range(start, end + 1)])
-    root = parser.parse(source.data[:end] + b"\n").root_node
+    data = source.data
+    root = _parse_spans(data, [(start, end + data.startswith(b"\n", end))])
     if root.has_error:
-        root = parser.parse(source.data[:start] + _mask_new_syntax(source.data[start:end]) + b"\n").root_node
+        root = _parse_spans(data[:start] + _mask_new_syntax(data[start:end]) + b"\n", [(start, end + 1)])
     if root.has_error and (error := _first_error(root)):
         line, _ = source.position(min(error.start_byte, end))
         raise UnreadableSource(f"syntax error on line {line}")
     return root
-
-
-def _range(start: int, end: int) -> Range:
-    return Range((0, 0), (0, 0), start, end)
 
 
 def _mask_new_syntax(text: bytes) -> bytes:
