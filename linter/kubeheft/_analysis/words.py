@@ -24,7 +24,8 @@ class WordIndex:
         self._cache = cache
 
     def sources_with(self, word: str) -> Iterable[Source]:
-        digests = {index.digests[at] for index in self._indexes for at in index.words.get(word.encode(), ())}
+        wanted = word.encode()
+        digests = [index.digests[at] for index in self._indexes for at in index.words.get(wanted, ())]
         return (source for digest in digests for source in self._by_digest.get(digest, ()))
 
     @cached_property

@@ -44,7 +44,8 @@ Client = Callable[[Reader, File], Iterable[Fact]]
 def calls_in(file: File, names: Collection[str], arguments: int = 0) -> list[Ref]:
     """The calls of functions or methods with these names and at least so many arguments, in source order."""
     around = _has_several_arguments if arguments > 1 else _is_called
-    offsets = sorted(offset for name in names for offset in file.places(name, around))
+    if not (offsets := sorted(offset for name in names for offset in file.places(name, around))):
+        return []
     calls = (Ref(call, scope) for scope in file.scopes_at(offsets) for call in scope.index.calls if call.name in names)
     return sorted((call for call in calls if len(call.items) >= arguments), key=lambda call: call.node.end)
 

@@ -119,6 +119,9 @@ class Flow:
                 if mode.is_types and not ref.scope.is_go:
                     # Asking for the whole object gives an answer that all its attributes share.
                     values = self.members.select(self.evaluate(base, (), mode), (node.name, *path), mode)
+                elif ref.scope.is_go:
+                    # Nothing else asks this, so remembering it would only cost time.
+                    values = self._evaluate(base, (node.name, *path), mode)
                 else:
                     values = self.evaluate(base, (node.name, *path), mode)
                 return values if path else [_as_attribute(value, node.name, base) for value in values]

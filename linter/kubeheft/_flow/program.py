@@ -84,8 +84,8 @@ class File:
         found: dict[Scope, None] = {}
         for offset in offsets:
             scope = self.top
-            while inner := next((f for f in scope.index.functions if f.start <= offset < f.end), None):
-                scope = scope.inner[inner]
+            while inner := scope.inner_at(offset):
+                scope = inner
             found[scope] = None
             if scope.outer and not scope.is_go:
                 found[scope.outer] = None

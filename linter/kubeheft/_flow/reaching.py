@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kubeheft._syntax.tree import Branch, Jump, Loop, Node, Return, Statement, Try
+from kubeheft._syntax.tree import Assign, Branch, Evaluate, Jump, Loop, Node, Return, Statement, Try
 
 UNREACHABLE = 0
 ON_ENTRY = 1  # the bit for what the variable holds before any write
@@ -38,7 +38,10 @@ class Reaching:
         return state
 
     def _statement(self, statement: Statement, state: int) -> int:
-        state = self._apply(statement, state)
+        if statement in self._effects:
+            state = self._apply(statement, state)
+        if type(statement) is Assign or type(statement) is Evaluate:
+            return state
         if isinstance(statement, Branch):
             after = UNREACHABLE if statement.select or (statement.arms and statement.arms[-1].test is None) else state
             for arm in statement.arms:

@@ -81,8 +81,15 @@ class Scope:
         own = [last_name(self.node.receiver.type), self.node.name] if self.node.receiver else [self.node.name]
         return ".".join(filter(None, [self.outer.title, *own])) if self.outer else ""
 
+    def inner_at(self, offset: int) -> Scope | None:
+        for function in self.index.functions:
+            if function.start <= offset < function.end:
+                return self.inner[function]
+        return None
+
     def decorated(self, *names: str) -> bool:
-        return any(last_name(d.callee if isinstance(d, Call) else d) in names for d in self.node.decorators)
+        decorators = self.node.decorators
+        return bool(decorators) and any(last_name(d.callee if isinstance(d, Call) else d) in names for d in decorators)
 
     def nested(self) -> Iterator[Scope]:
         """This scope and every one inside it."""

@@ -42,18 +42,12 @@ class Read(NamedTuple):
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     if reader.once(is_used):
-        yield from (
-            _request(reader, read)
-            for read in reads_in(reader, file, ("List", "Watch") if reader.gets == "mistakes" else VERBS)
-        )
+        calls = candidates_in(file, ("List", "Watch") if reader.gets == "mistakes" else VERBS)
+        yield from (_request(reader, read) for call in calls if (read := reader.once(read_of, call)))
 
 
 def is_used(reader: Reader) -> bool:
     return any(PACKAGE.encode() in file.source.data for file in reader.flow.program.files.values())
-
-
-def reads_in(reader: Reader, file: File, names: Collection[str]) -> list[Read]:
-    return list(filter(None, (read_of(reader.flow, call) for call in candidates_in(file, names))))
 
 
 def candidates_in(file: File, names: Collection[str]) -> list[Ref]:
@@ -61,8 +55,8 @@ def candidates_in(file: File, names: Collection[str]) -> list[Ref]:
     return [call for call in calls_in(file, names, arguments=2) if call.receiver] if may_have_objects else []
 
 
-def read_of(flow: Flow, call: Ref) -> Read | None:
-    position = 2 if call.name == "Get" else 1
+def read_of(reader: Reader, call: Ref) -> Read | None:
+    flow, position = reader.flow, 2 if call.name == "Get" else 1
     if not call.receiver or len(call.items) <= position:
         return None
     callees = flow.calls.callees(call)
@@ -86,7 +80,7 @@ def read_of(flow: Flow, call: Ref) -> Read | None:
     ):
         return None
     objects = objects_of(flow, target)
-    sources = {source_of(flow, origin, objects) for origin in origins}
+    sources = {source_of(reader, origin, objects) for origin in origins}
     # No cache can watch.
     source: Source = "live" if call.name == "Watch" else sources.pop() if len(sources) == 1 else "unknown"
     return Read(call, source, origins, objects, target)

@@ -17,13 +17,13 @@ from kubeheft._flow.values import Instance, Mode
 
 def find(reader: Reader, file: File) -> list[Fact]:
     calls = candidates_in(file, ("Get", "List")) if reader.once(is_used) else ()
-    reads = filter(None, (_cached_read(reader.flow, call) for call in calls))
+    reads = filter(None, (_cached_read(reader, call) for call in calls))
     return informer_facts(reader, [plan for read in reads for plan in _started_by(reader, read)], ())
 
 
-def _cached_read(flow: Flow, call: Ref) -> Read | None:
+def _cached_read(reader: Reader, call: Ref) -> Read | None:
     """Of one known kind."""
-    read = read_of(flow, call)
+    read = reader.once(read_of, call)
     return read if read and read.source == "cache" and len(read.objects) == 1 and read.objects[0].resource else None
 
 
@@ -59,9 +59,7 @@ def _first_read(reader: Reader, owner: Ref | None, identity: Identity, kind: str
         naming = [offset for word in words for offset in file.places(word, _is_built)]
         for call in candidates_in(file, ("Get", "List")) if naming else ():
             function = list(call.scope.enclosing())[-2:][0].node
-            read = (
-                _cached_read(reader.flow, call) if any(function.start <= at < function.end for at in naming) else None
-            )
+            read = _cached_read(reader, call) if any(function.start <= at < function.end for at in naming) else None
             if read and read.objects[0].identity == identity and owner in _owners(reader, read):
                 return call
     return None

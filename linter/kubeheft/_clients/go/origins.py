@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from kubeheft._clients.go.collections import Objects, objects_of
 from kubeheft._clients.options import is_given
+from kubeheft._clients.reader import Reader
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Variable
 from kubeheft._flow.scopes import Ref
@@ -107,15 +108,16 @@ def setting(flow: Flow, owner: Ref, *path: str | Any) -> list[Value]:
     ]
 
 
-def source_of(flow: Flow, origin: Origin, objects: list[Objects]) -> Source:
+def source_of(reader: Reader, origin: Origin, objects: list[Objects]) -> Source:
     if origin.kind != "manager":
         return {"direct": "live", "cache": "cache"}.get(origin.kind, "unknown")  # type: ignore[return-value]
     owners: tuple[Ref | None, ...] = origin.owners or (None,)
-    sources = {_through_manager(flow, owner, each) for owner in owners for each in objects or [Objects(None)]}
+    sources = {reader.once(_through_manager, owner, each) for owner in owners for each in objects or [Objects(None)]}
     return sources.pop() if len(sources) == 1 else "unknown"
 
 
-def _through_manager(flow: Flow, owner: Ref | None, objects: Objects) -> Source:
+def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> Source:
+    flow = reader.flow
     if not owner:
         may_cache_all = any(b"Unstructured: " in file.source.data for file in flow.program.files_with("CacheOptions"))
         return "cache" if objects.form != "unstructured" else "unknown" if may_cache_all else "live"
