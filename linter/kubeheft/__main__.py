@@ -1,8 +1,6 @@
 """`python -m kubeheft`."""
 
-import sys
-
-from kubeheft._cli import main
+from kubeheft._cli import run_and_exit
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_and_exit()

@@ -32,37 +32,49 @@ class Entry:
     def __init__(self, folder: str | None, digest: str, kind: str) -> None:
         self._name = f"{digest}.{kind}.msgpack"
         self._path = folder and f"{folder}/{self._name}"
+        self._seen = 0  # bytes of the file
+        self._records: dict[int, tuple[int, memoryview]] = {}  # seen and not yet asked for, with their checksums
 
     def read(self, part: int, shape: type[T]) -> T | None:
-        if not self._path:
-            return None
-        with suppress(OSError, MsgspecError):
-            with open(self._path, "rb", buffering=0) as file:
-                records, start = file.readall(), 0
-            while start + _HEADER.size <= len(records):
-                found, length, checksum = _HEADER.unpack_from(records, start)
-                end = start + _HEADER.size + length
-                if found == part:
-                    if checksum == self._checksum(part, record := records[end - length : end]):
-                        return cast("T", _decoder(shape).decode(record))
-                    break
-                start = end
-            if start != len(records):
-                self.clear()  # what is added after a spoilt record would never be found
+        if part not in self._records:
+            self._catch_up()
+        with suppress(KeyError, MsgspecError):
+            checksum, record = self._records.pop(part)
+            if checksum == self._checksum(part, record):
+                return cast("T", _decoder(shape).decode(record))
+            self.clear()
         return None
+
+    def _catch_up(self) -> None:
+        """Takes in the records that were added since the last look."""
+        with suppress(OSError):
+            if not self._path or os.stat(self._path).st_size == self._seen:
+                return
+            with open(self._path, "rb", buffering=0) as file:
+                file.seek(self._seen)
+                added, start = memoryview(file.readall()), 0
+            while start + _HEADER.size <= len(added):
+                part, length, checksum = _HEADER.unpack_from(added, start)
+                start += _HEADER.size + length
+                self._records[part] = checksum, added[start - length : start]
+            self._seen += start
+            if not added or start != len(added):
+                self.clear()  # what is added after a spoilt record would never be found
 
     def add(self, part: int, value: object) -> None:
         if self._path:
             record = msgpack.encode(value)
             with suppress(OSError), open(self._path, "ab", buffering=0) as file:
-                file.write(_HEADER.pack(part, len(record), self._checksum(part, record)) + record)
+                written = file.write(_HEADER.pack(part, len(record), self._checksum(part, record)) + record)
+                self._seen += written if file.tell() == self._seen + written else 0
 
     def clear(self) -> None:
+        self._seen = 0
         if self._path:
             with suppress(OSError):
                 os.unlink(self._path)
 
-    def _checksum(self, part: int, record: bytes) -> int:
+    def _checksum(self, part: int, record: bytes | memoryview) -> int:
         return zlib.crc32(record, zlib.crc32(f"{self._name} {part}".encode()))
 
 

@@ -4,6 +4,8 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
@@ -39,8 +41,16 @@ def main() -> int:
         traceback.print_exc()
         print("error: this is a fault in kubeheft; please report it with the lines above", file=sys.stderr)
         return _UNTRUSTED  # Python's own status, 1, would read as findings
-    gc.freeze()  # spares the last collection on the way out
     return status
+
+
+def run_and_exit() -> NoReturn:
+    """Spares the time that Python would take to free everything."""
+    status = main()
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
 
 
 def _drop_output() -> None:
