@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeheft._analysis.batches import Job
+from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
 from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.units import Unit

@@ -5,8 +5,9 @@ import os.path
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from kubeheft._analysis.batches import Batch, BatchReader, Job, batches_of
+from kubeheft._analysis.batches import Batch, BatchReader, batches_of
 from kubeheft._analysis.cache import open_cache
+from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis, combined
 from kubeheft._analysis.units import units_of
 from kubeheft._facts import Gets

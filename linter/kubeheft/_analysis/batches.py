@@ -2,12 +2,11 @@
 
 import gc
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
-from kubeheft._analysis.units import Unit
-from kubeheft._facts import Gets
 
 if TYPE_CHECKING:
     from kubeheft._analysis.reading import UnitReader
@@ -16,13 +15,6 @@ _BATCH = 4  # files
 # Enough for the deepest tree that syntax accepts, under the longest chain of questions that flow asks.
 _RECURSION_LIMIT = 8000
 _STACK_SLOTS = 1 << 16
-
-
-class Job(NamedTuple):
-    units: Sequence[Unit]
-    unsaved: Mapping[str, bytes]
-    cache: str | None
-    gets: Gets
 
 
 class Batch(NamedTuple):
@@ -51,7 +43,7 @@ class BatchReader:
             if self._open:
                 self._open.clear()
                 gc.collect(0)
-            self._open[batch.unit] = UnitReader(unit, job.unsaved, job.cache, job.gets)
+            self._open[batch.unit] = UnitReader(unit, job)
         return _on_one_stack(lambda: self._open[batch.unit].read(batch.paths))
 
 

@@ -18,7 +18,7 @@ _BODY = list[Statement]
 class Lowerer:
     def __init__(self, cache: str | None, is_parsed_whole: Callable[[Source], bool]) -> None:
         self._is_parsed_whole = is_parsed_whole
-        self.problems: dict[Source, str] = {}  # why a file reads as empty, in whole or in part
+        self.problems: list[tuple[Source, str]] = []  # why a file reads as empty, in whole or in part
         self._cache = cache
         self._entries: dict[Source, Entry] = {}
 
@@ -38,8 +38,7 @@ class Lowerer:
         try:
             lowered = lower(import_module(f"kubeheft._syntax.{source.language}"))
         except UnreadableSource as error:
-            # The same one, whichever bodies this process happened to need first.
-            self.problems[source] = min(str(error), self.problems.get(source, str(error)))
+            self.problems.append((source, str(error)))
             return None
         self._entries[source].add(part, lowered)
         return lowered

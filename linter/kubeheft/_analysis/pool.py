@@ -9,7 +9,8 @@ from multiprocessing import Pipe, Process
 from multiprocessing.connection import Connection, wait
 from tempfile import TemporaryDirectory
 
-from kubeheft._analysis.batches import Batch, BatchReader, Job
+from kubeheft._analysis.batches import Batch, BatchReader
+from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis, Skipped
 from kubeheft._analysis.schedule import Schedule
 
@@ -53,7 +54,7 @@ def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> l
             worker.give(batch)
             busy[worker.pipe] = worker
 
-    with _with_a_cache(job) as job:
+    with _with_a_shared_folder(job) as job:
         try:
             for _ in range(processes):
                 workers.append(_Worker(job))
@@ -78,13 +79,13 @@ def _stop(workers: list[_Worker]) -> None:
 
 
 @contextmanager
-def _with_a_cache(job: Job) -> Iterator[Job]:
-    """Workers need much the same trees, and hand them to one another through the cache, if only a temporary one."""
+def _with_a_shared_folder(job: Job) -> Iterator[Job]:
+    """Workers need much the same trees, and hand them to one another through the cache, or else a temporary folder."""
     with ExitStack() as stack:
         if not (job.cache and os.access(job.cache, os.W_OK)):
             with suppress(OSError):
                 scratch = TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True)
-                job = job._replace(cache=stack.enter_context(scratch))
+                job = job._replace(scratch=stack.enter_context(scratch))
         yield job
 
 

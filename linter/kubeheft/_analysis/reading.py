@@ -4,13 +4,13 @@ import os.path
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from kubeheft._analysis.job import Job
 from kubeheft._analysis.lowerer import Lowerer
 from kubeheft._analysis.result import Analysis, Skipped, combined
 from kubeheft._analysis.units import Unit
 from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import support_for
-from kubeheft._facts import Gets
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Names
 from kubeheft._flow.program import Program
@@ -23,7 +23,7 @@ _ALWAYS_WHOLE = 4096  # bytes
 
 
 class UnitReader:
-    def __init__(self, unit: Unit, unsaved: Mapping[str, bytes], cache: str | None, gets: Gets) -> None:
+    def __init__(self, unit: Unit, job: Job) -> None:
         self._wanted = frozenset(unit.wanted)
         self._problems: dict[str, str] = {}
         self._support = support_for(unit.language)
@@ -31,12 +31,12 @@ class UnitReader:
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
         packages = "|".join(re.escape(name) for name in self._support.packages if not name.startswith("k8s.io/api"))
         self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
-        self._lowerer = Lowerer(cache, self._is_parsed_whole)
-        sources = list(self._sources(unit, unsaved))
-        self._program = Program(sources, self._lowerer, WordIndex(sources, cache).sources_with)
+        self._lowerer = Lowerer(job.scratch or job.cache, self._is_parsed_whole)
+        sources = list(self._sources(unit, job.unsaved))
+        self._program = Program(sources, self._lowerer, WordIndex(sources, job.cache).sources_with)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
-        self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, gets)
+        self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, job.gets)
 
     def _sources(self, unit: Unit, unsaved: Mapping[str, bytes]) -> Iterator[Source]:
         for path in unit.files:
@@ -76,7 +76,8 @@ class UnitReader:
         return Analysis(facts)
 
     def _broken(self) -> Iterator[Skipped]:
-        """The files that matter and have proved unreadable so far, whichever file's analysis showed it."""
-        for source, problem in self._lowerer.problems.items():
+        """The files that matter and have just proved unreadable, whichever file's analysis showed it."""
+        while self._lowerer.problems:
+            source, problem = self._lowerer.problems.pop()
             if source.path in self._wanted and self._may_matter(source.data):
                 yield Skipped(source.path, problem)

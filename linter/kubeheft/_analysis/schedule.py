@@ -4,7 +4,8 @@ One worker leads each unit and reads it from the front, as a single process woul
 Where flow runs out of questions, its answers depend on what it was asked before, so there only the leader's count.
 """
 
-from kubeheft._analysis.batches import Batch, Job, batches_of
+from kubeheft._analysis.batches import Batch, batches_of
+from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
 
 

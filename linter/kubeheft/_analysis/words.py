@@ -14,7 +14,7 @@ _MOST_CHANGED = 0.05  # of the files, before the index is made anew
 
 
 class _Index(Struct, array_like=True):
-    digests: list[str]  # of the files' contents
+    digests: list[str]  # of the files' contents; with no cache, their paths will do
     words: dict[bytes, list[int]]  # positions among the digests
 
 
@@ -32,7 +32,7 @@ class WordIndex:
     def _by_digest(self) -> dict[str, list[Source]]:
         by_digest = defaultdict(list)
         for source in self._sources:
-            by_digest[digest_of(source.data)].append(source)
+            by_digest[digest_of(source.data) if self._cache else source.path].append(source)
         return by_digest
 
     @cached_property

@@ -1,0 +1,15 @@
+"""What an analysis is asked to do. Each of its processes gets a copy."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from kubeheft._analysis.units import Unit
+from kubeheft._facts import Gets
+
+
+class Job(NamedTuple):
+    units: Sequence[Unit]
+    unsaved: Mapping[str, bytes]
+    cache: str | None
+    gets: Gets
+    scratch: str | None = None  # where workers hand trees to one another, if the cache will not do
