@@ -19,16 +19,15 @@ _MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of 
 def analyse(
     files: Sequence[str | Path],
     *,
-    unsaved: Mapping[Path, bytes] | None = None,
+    texts: Mapping[str, bytes] | None = None,
     jobs: int = 1,
     cache: bool = False,
     progress: Callable[[int, int], None] | None = None,
     gets: Gets = "followed",
 ) -> Analysis:
-    """The facts that stand in `files`. The rest of their projects is read from disk as needed."""
+    """The facts that stand in `files`. What `texts` does not hold of their projects is read from disk."""
     units = sorted(units_of(map(os.path.abspath, files)), key=lambda unit: len(unit.files))
-    texts = {os.path.abspath(path): data for path, data in (unsaved or {}).items()}
-    job = Job(units, texts, open_cache() if cache else None, gets)
+    job = Job(units, texts or {}, open_cache() if cache else None, gets)
     processes = min(jobs, _MOST_PROCESSES, len(files) // _FILES_FOR_A_PROCESS)
     done: set[str] = set()
 

@@ -9,7 +9,7 @@ from kubeheft._facts import Gets
 
 class Job(NamedTuple):
     units: Sequence[Unit]
-    unsaved: Mapping[str, bytes]
+    texts: Mapping[str, bytes]  # by absolute path; other files are read from disk
     cache: str | None
     gets: Gets
     scratch: str | None = None  # where workers hand trees to one another, if the cache will not do

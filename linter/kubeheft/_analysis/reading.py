@@ -19,7 +19,7 @@ from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
 
-_ALWAYS_WHOLE = 4096  # bytes
+_SMALL = 4096  # bytes
 
 
 class UnitReader:
@@ -32,16 +32,16 @@ class UnitReader:
         packages = "|".join(re.escape(name) for name in self._support.packages if not name.startswith("k8s.io/api"))
         self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
         self._lowerer = Lowerer(job.scratch or job.cache, self._is_parsed_whole)
-        sources = list(self._sources(unit, job.unsaved))
+        sources = list(self._sources(unit, job.texts))
         self._program = Program(sources, self._lowerer, WordIndex(sources, job.cache).sources_with)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, job.gets)
 
-    def _sources(self, unit: Unit, unsaved: Mapping[str, bytes]) -> Iterator[Source]:
+    def _sources(self, unit: Unit, texts: Mapping[str, bytes]) -> Iterator[Source]:
         for path in unit.files:
             try:
-                raw = unsaved[path] if path in unsaved else read_source(path)
+                raw = texts[path] if path in texts else read_source(path)
                 # Generated code, such as a clientset, counts as a library.
                 if not is_generated(raw):
                     yield Source(path, raw)
@@ -52,7 +52,9 @@ class UnitReader:
 
     def _is_parsed_whole(self, source: Source) -> bool:
         """In other files, a syntax error inside a function is only noticed if the analysis needs that function."""
-        return len(source.data) <= _ALWAYS_WHOLE or (source.language == "python" and self._imports_client(source))
+        if len(source.data) <= _SMALL:
+            return self._may_matter(source.data)
+        return source.language == "python" and self._imports_client(source)
 
     def _imports_client(self, source: Source) -> bool:
         return any(pattern.search(source.data) for pattern in self._imports)

@@ -52,7 +52,7 @@ def identify(finding: Finding, sources: Sources) -> Identity:
 
 def from_root(path: str, member: str) -> str:
     """`path` as seen from the root of the project that holds `member`."""
-    relative = os.path.relpath(path, project_root(Path(member))).replace(os.sep, "/")
+    relative = os.path.relpath(path, project_root(member)).replace(os.sep, "/")
     return os.fsencode(relative).decode(errors="replace")
 
 
@@ -91,7 +91,7 @@ def write_baseline(path: Path, found: Iterable[Identity], checked: Iterable[str]
 
 def _unchecked(identities: Iterable[Identity], checked: Iterable[str]) -> list[Identity]:
     files = set(checked)
-    roots = {project_root(Path(file)) for file in files}
+    roots = {project_root(file) for file in files}
 
     def is_unchecked(path: Path, root: Path) -> bool:
         if path.is_dir():  # a module: only a run over all of it can tell that its finding has gone

@@ -106,7 +106,8 @@ def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Find
         by_path[finding.place.path].append(finding)
     standing: list[Finding] = []
     notices: list[Notice] = []
-    for path in sorted({*by_path, *run.found.annotated.intersection(run.files)}):
+    annotated = (path for path in run.files if b"kubeheft:" in run.found.files[path])
+    for path in sorted({*by_path, *annotated}):
         judged = partial(_can_judge, run.resolver.for_file(path), path, findings)
         kept, remarks = suppress(path, by_path[path], run.sources, judged, run.resolver.flags.noqa)
         standing += kept

@@ -14,8 +14,7 @@ from kubeheft._run.settings import Resolver
 
 
 class Discovery(Struct, frozen=True):
-    files: tuple[str, ...]  # sorted and absolute
-    annotated: frozenset[str]  # those that may hold a kubeheft comment
+    files: Mapping[str, bytes]  # by absolute path, sorted
     skipped: tuple[Skipped, ...]
     left_out: tuple[str, ...]  # the kinds of file that were passed over on purpose
     roots: tuple[Path, ...]
@@ -46,7 +45,7 @@ def discover(paths: Sequence[Path], resolver: Resolver, unsaved: Mapping[str, by
         else:
             candidates.add(str(path))
 
-    files, annotated = [], set()
+    files = {}
     for file in sorted(candidates):
         if resolver.excludes(file):
             reasons.add("excluded")
@@ -61,12 +60,8 @@ def discover(paths: Sequence[Path], resolver: Resolver, unsaved: Mapping[str, by
             skipped.add(Skipped(file, error.reason))
             continue
         resolver.for_file(file)
-        files.append(file)
-        if b"kubeheft:" in data:
-            annotated.add(file)
-    return Discovery(
-        tuple(files), frozenset(annotated), tuple(sorted(skipped)), tuple(sorted(reasons)), tuple(sorted(roots))
-    )
+        files[file] = data
+    return Discovery(files, tuple(sorted(skipped)), tuple(sorted(reasons)), tuple(sorted(roots)))
 
 
 def locate(path: Path) -> Path:

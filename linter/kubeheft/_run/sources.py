@@ -19,17 +19,15 @@ _PYTHON_TOKEN = re.compile(
 class Sources:
     """Reads each file once. A file that has become unreadable counts as empty."""
 
-    def __init__(self, unsaved: Mapping[str, bytes]) -> None:
-        self._unsaved = unsaved
+    def __init__(self, texts: Mapping[str, bytes]) -> None:
+        self._texts = texts
         self._data: dict[str, bytes] = {}
         self._lines: dict[str, list[str]] = {}
 
     def data(self, path: str) -> bytes:
         if path not in self._data:
             try:
-                self._data[path] = Source(
-                    path, self._unsaved[path] if path in self._unsaved else read_source(path)
-                ).data
+                self._data[path] = Source(path, self._texts[path] if path in self._texts else read_source(path)).data
             except (InputError, UnreadableSource):
                 self._data[path] = b""
         return self._data[path]

@@ -43,9 +43,10 @@ def survey(
     texts = {str(locate(path)): data for path, data in (unsaved or {}).items()}
     resolver = Resolver(flags)
     found = discover(paths, resolver, texts)
+    texts |= found.files
     analysis = analyse(
-        found.files,
-        unsaved={Path(path): data for path, data in texts.items()},
+        list(found.files),
+        texts=texts,
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,

@@ -1,7 +1,7 @@
 """Prices what the checked code does, on every target version."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice, product
 
 from msgspec import Struct
@@ -16,11 +16,11 @@ from kubeheft._server.versions import Server
 _MOST_VARIANTS = 32
 
 
-class Estimate(Struct, frozen=True):
+class Estimate(Struct, frozen=True, dict=True):
     costs: tuple[Cost, ...]  # one for each target version, oldest first
     queries: tuple[Query, ...]  # what is sent on each of them
 
-    @property
+    @cached_property
     def worst(self) -> Cost:
         """The dearest cost, and among equals the newest version's. It is a rejection only if they all are."""
         return max(reversed(self.costs), key=_dearness)

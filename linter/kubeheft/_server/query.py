@@ -11,7 +11,7 @@ from kubeheft._errors import InputError
 from kubeheft._facts import HOLE, Encoding, Resource
 
 
-class Query(Struct, frozen=True, kw_only=True):
+class Query(Struct, frozen=True, kw_only=True, cache_hash=True):
     """A parameter is "" when it is left out. Any string may hold a HOLE."""
 
     verb: Literal["list", "watch", "get"] = "list"

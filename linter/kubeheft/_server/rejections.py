@@ -1,6 +1,7 @@
 """The requests that kube-apiserver refuses, and why."""
 
 import re
+from functools import lru_cache
 
 from kubeheft._api import find_resource, selectable_fields
 from kubeheft._facts import HOLE, Resource
@@ -15,7 +16,7 @@ _MATCHES = ("Exact", "NotOlderThan")
 
 def rejection(query: Query, server: Server, cluster: Cluster) -> str | None:
     """Why the server refuses a query, whatever its holes turn out to hold. None if it may accept it."""
-    problem = _path_problem(query) or _number_problem(query)
+    problem = _problem_on_any_server(query)
     if problem or query.verb == "get":
         return problem
     problem = _watch_problem(query, server) if query.verb == "watch" else _list_problem(query, server)
@@ -28,6 +29,11 @@ def accepted_fields(resource: Resource, server: Server, cluster: Cluster) -> tup
         return tuple(field for field, since in selectable_fields(built_in).items() if server.minor >= since)
     declared = cluster.collection(resource).selectable_fields if server.has("custom_field_selectors") else ()
     return ("metadata.name", "metadata.namespace", *declared)
+
+
+@lru_cache(maxsize=100)
+def _problem_on_any_server(query: Query) -> str | None:
+    return _path_problem(query) or _number_problem(query)
 
 
 def _path_problem(query: Query) -> str | None:
