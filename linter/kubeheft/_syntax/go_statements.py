@@ -142,12 +142,8 @@ class Statements(Expressions):
             type_, copied = self.expression(written), written.type in ("qualified_type", "type_identifier")
             kind = "*" if form == "variadic_parameter_declaration" else ""
             type_ = Operation(type_.start, type_.end, "[]", [type_]) if kind else type_
-            for name in names:
-                if not name.is_extra:
-                    start, end = name.start_byte, name.end_byte
-                    found.append(Parameter(start, end, f"{self.text(name)}#{start}", type_, None, kind, copied))
-            if not names:
-                found.append(Parameter(*entry.byte_range, "", type_, None, kind, copied))
+            spans = [(*name.byte_range, f"{self.text(name)}#{name.start_byte}") for name in names if not name.is_extra]
+            found += [Parameter(*named, type_, None, kind, copied) for named in spans or [(*entry.byte_range, "")]]
         return found
 
     def _assignment(self, node: Syntax) -> list[Statement]:

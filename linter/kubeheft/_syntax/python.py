@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from kubeheft._syntax.python_expressions import Expressions
 from kubeheft._syntax.python_skim import skim
-from kubeheft._syntax.source import TOO_DEEP, Source, UnreadableSource
+from kubeheft._syntax.source import TOO_DEEP, Source, UnreadableSource, line_starts
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -35,18 +35,22 @@ def lower_file(source: Source, whole: bool) -> Module:
     """Unless it is wanted `whole`, bodies wait until they are needed, and their syntax errors with them."""
     with _as_unreadable(source):
         source.data.decode()  # a wrong encoding is a fault of the whole file
-        outline = None if whole else _outline(source)
-        return outline or _Statements(source.line_starts).module(_parse(source.data), len(source.data))
+        if not whole and (outline := _outline(source)):
+            return outline
+        parsed, tree = _parse(source.data)
+        return _Statements(line_starts(parsed)).module(tree, len(parsed))
 
 
 def lower_body(source: Source, function: Function) -> list[Statement]:
     line, column = source.position(function.start)
+    start = function.start - column + 1
     # Blank lines keep the function's own line numbers, and an `if` lets it keep its indentation.
     opening = (b"if 1:" if column > 1 else b"") + b"\n" * (line - 1)
     with _as_unreadable(source):
-        tree = _parse(opening + source.data[source.line_starts[line - 1] : function.end])
+        parsed, tree = _parse(opening + source.data[start : function.end])
         definition = next(n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
-        return _Statements(source.line_starts).block(definition.body)
+        lines = [0] * (line - 1) + [start + at for at in line_starts(parsed[len(opening) :])]
+        return _Statements(lines).block(definition.body)
 
 
 def _outline(source: Source) -> Module | None:
@@ -69,9 +73,10 @@ def _as_unreadable(source: Source) -> Iterator[None]:
         raise UnreadableSource(TOO_DEEP) from None
 
 
-def _parse(data: bytes) -> ast.Module:
+def _parse(data: bytes) -> tuple[bytes, ast.Module]:
+    """With the text that was parsed, as masking may move its line ends."""
     try:
-        return _parse_natively(data)
+        return data, _parse_natively(data)
     except SyntaxError as error:
         problem = UnreadableSource(f"syntax error on line {error.lineno}: {error.msg}")
         if "too many" in error.msg:
@@ -79,7 +84,8 @@ def _parse(data: bytes) -> ast.Module:
     from kubeheft._syntax.python_newer import mask_newer_syntax
 
     try:
-        return _parse_natively(mask_newer_syntax(data))
+        masked = mask_newer_syntax(data)
+        return masked, _parse_natively(masked)
     except SyntaxError:
         raise problem from None
 
