@@ -14,7 +14,11 @@ _GO = (b"k8s.io/client-go", b"controller-runtime", b"etcd", b"ListOptions", b"Ge
 
 def may_matter(data: bytes) -> bool:
     """For Python."""
-    return any(map(data.__contains__, _NAMES + _CALLS)) or bool(_PATHS.search(data) or _LISTS.search(data))
+    return any(map(data.__contains__, _NAMES)) or seems_to_call(data)
+
+
+def seems_to_call(data: bytes) -> bool:
+    return any(map(data.__contains__, _CALLS)) or bool(_PATHS.search(data) or _LISTS.search(data))
 
 
 def may_matter_in_go(data: bytes) -> bool:

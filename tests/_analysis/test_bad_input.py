@@ -11,6 +11,7 @@ BAD = {
     "truncated.go": (GO[:-20], "syntax error"),
     "inside.go": (GO.replace("/*before*/", "if {") + "// filler\n" * 900, "syntax error"),
     "inside.py": (PYTHON + "def other():\n" + "    filler = 1\n" * 900 + "    x = = 1\n", "syntax error on line 907"),
+    "no_import.py": ("api.list_node()\ndef other():\n" + "    filler = 1\n" * 900 + "    x = = 1\n", "syntax error"),
     "binary.go": (bytes(range(256)) * 8, "binary"),
     "wide.py": (PYTHON.encode("utf-16"), "UTF-16"),
     "undeclared.py": (PYTHON.replace("before", "é").encode("latin-1"), "line 5 is not in the file's encoding"),

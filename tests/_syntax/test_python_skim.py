@@ -24,6 +24,8 @@ LAYOUTS = {
     "a line continued at the margin": (f"{PLAIN}    return 1 + \\\n2\n", 0),
     "a function inside a string": (f'template = """\n{PLAIN}"""\n', 0),
     "an import inside": (f"{PLAIN}    import kr8s\n", 0),
+    "an import with no space": (f"{PLAIN}    from options import(LIMIT)\n", 0),
+    "a lone carriage return": (f'{PLAIN}    """a\rb"""\nafter = 1\n', 0),
     "a global inside": (f"def plain():\n    global total\n{BODY}", 0),
     "newer syntax inside": (f'{PLAIN}    type Pair = int\n    text = f"{{\n        total}}"\n{BODY}', 1),
 }

@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from kubeheft._analysis.job import Job
@@ -33,18 +34,19 @@ class BatchReader:
     def __init__(self, job: Job) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self._job = job
-        self._open: dict[int, UnitReader] = {}
+        self._unit = -1
+        self._reader: UnitReader | None = None
 
     def read(self, batch: Batch) -> Analysis:
         from kubeheft._analysis.reading import UnitReader
 
-        job, unit = self._job, self._job.units[batch.unit]
-        if batch.unit not in self._open or batch.paths[0] == unit.wanted[0]:
-            if self._open:
-                self._open.clear()
-                gc.collect(0)
-            self._open[batch.unit] = UnitReader(unit, job)
-        return _on_one_stack(lambda: self._open[batch.unit].read(batch.paths))
+        unit = self._job.units[batch.unit]
+        # A unit's first file is read knowing nothing of the others, even by a worker that has helped with them.
+        if self._reader and (batch.unit != self._unit or batch.paths[0] == unit.wanted[0]):
+            self._reader = None
+            gc.collect(0)
+        self._unit, self._reader = batch.unit, self._reader or UnitReader(unit, self._job)
+        return _on_one_stack(partial(self._reader.read, batch.paths))
 
 
 def _on_one_stack(work: Callable[[], Analysis]) -> Analysis:

@@ -11,7 +11,7 @@ from kubeheft._syntax.tree import Function, Module, Statement
 
 T = TypeVar("T")
 
-_OUTLINE = -1  # a body goes by the offset of its function
+_OUTLINE, _WHOLE = -1, -2  # parts of an entry; a body goes by the offset of its function
 _BODY = list[Statement]
 
 
@@ -24,7 +24,8 @@ class Lowerer:
 
     def file(self, source: Source) -> Module:
         whole = self._is_parsed_whole(source)
-        module = self._part(source, _OUTLINE, Module, lambda language: language.lower_file(source, whole))
+        part = _WHOLE if whole else _OUTLINE
+        module = self._part(source, part, Module, lambda language: language.lower_file(source, whole))
         return module or Module(Function(0, 0, "", []), [])
 
     def body(self, source: Source, function: Function) -> list[Statement]:

@@ -54,19 +54,19 @@ def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> l
             worker.give(batch)
             busy[worker.pipe] = worker
 
-    with _with_a_shared_folder(job) as job:
-        try:
+    with ExitStack() as cleanup:
+        with _deaf_to_ctrl_c():
+            job = job._replace(scratch=_scratch_for(job, cleanup))
+            cleanup.callback(_stop, workers)
             for _ in range(processes):
                 workers.append(_Worker(job))
                 employ(workers[-1])
-            while busy:
-                for worker in map(busy.pop, wait([each.pipe for each in busy.values()])):
-                    batch = worker.batch
-                    schedule.record(worker, batch, worker.answer())
-                    employ(worker)
-                    report(batch)
-        finally:
-            _stop(workers)
+        while busy:
+            for worker in map(busy.pop, wait([each.pipe for each in busy.values()])):
+                batch = worker.batch
+                schedule.record(worker, batch, worker.answer())
+                employ(worker)
+                report(batch)
     return schedule.results()
 
 
@@ -79,18 +79,28 @@ def _stop(workers: list[_Worker]) -> None:
 
 
 @contextmanager
-def _with_a_shared_folder(job: Job) -> Iterator[Job]:
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers inherit this from their first moment. Where signals can be blocked, the parent hears it afterwards."""
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if blocked is not None:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+def _scratch_for(job: Job, cleanup: ExitStack) -> str | None:
     """Workers need much the same trees, and hand them to one another through the cache, or else a temporary folder."""
-    with ExitStack() as stack:
-        if not (job.cache and os.access(job.cache, os.W_OK)):
-            with suppress(OSError):
-                scratch = TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True)
-                job = job._replace(scratch=stack.enter_context(scratch))
-        yield job
+    if not (job.cache and os.access(job.cache, os.W_OK)):
+        with suppress(OSError):
+            return cleanup.enter_context(TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True))
+    return None
 
 
 def _serve(job: Job, pipe: Connection, parents_end: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that replaces a crashed worker
     parents_end.close()  # or a parent that is killed would leave this process waiting
     gc.disable()
     gc.freeze()

@@ -14,7 +14,7 @@ from kubeheft._clients.registry import support_for
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Names
 from kubeheft._flow.program import Program
-from kubeheft._prefilter import may_matter, may_matter_in_go
+from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
 from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
@@ -54,7 +54,7 @@ class UnitReader:
         """In other files, a syntax error inside a function is only noticed if the analysis needs that function."""
         if len(source.data) <= _SMALL:
             return self._may_matter(source.data)
-        return source.language == "python" and self._imports_client(source)
+        return source.language == "python" and (self._imports_client(source) or seems_to_call(source.data))
 
     def _imports_client(self, source: Source) -> bool:
         return any(pattern.search(source.data) for pattern in self._imports)

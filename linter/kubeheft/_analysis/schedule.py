@@ -40,6 +40,7 @@ class Schedule:
         if chosen.leader:
             chosen.back -= 1
             return chosen.batches[chosen.back]
+        # If help proved useless after the leader had gone, the new one starts over.
         chosen.leader, chosen.front, chosen.led = worker, 1, []
         return chosen.batches[0]
 

@@ -53,7 +53,7 @@ class File:
         return function.body
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
-        """Where a word stands."""
+        """Where a word stands: one name, with no dots or spaces."""
         if not self._program.may_have(self, word):
             return []
         if (word, around) not in self._places:
@@ -101,7 +101,7 @@ class Program:
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
-        self._by_word: dict[str, dict[File, None]] = {}
+        self._by_word: dict[str, dict[File, None]] = {}  # empty until the index of words is first needed
 
     def files_with(self, word: str) -> Collection[File]:
         if word not in self._by_word:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 _MAX_SUBCLASSES = 40
+_LONGEST_HEADER = 2000  # of a class, in bytes
+_COMMENT = re.compile(rb"#[^\n]*\n")
 _OPENS_BASES = re.compile(rb"class +[^\s(:]+ *[(\[]")
 
 
@@ -175,7 +177,8 @@ def _lists_method(before: bytes, after: bytes) -> bool:
 def _among_bases(file: File, name: str) -> Iterator[int]:
     data = file.source.data
     for at in file.places(name):
-        header = data[max(data.rfind(b"class ", 0, at), 0) : at]
+        before = _COMMENT.sub(b"", data[max(at - _LONGEST_HEADER, 0) : at])
+        header = before[max(before.rfind(b"class "), 0) :]
         if _OPENS_BASES.match(header) and b"):" not in header:
             yield at
 

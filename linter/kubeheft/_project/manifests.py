@@ -21,7 +21,6 @@ _VALUE_KEY = re.compile(r"""(?:^|[\s{,])["']?(?:value|enabled)["']?[ \t]*:[ \t]*
 _NAME_KEY = re.compile(r"""\bname["']?[ \t]*:[ \t]*["']?$""")
 _LITERAL = re.compile(r"""(?:!!str )?[\\"']*([\w.-]*)(?:$|[\\"',\s}\]])""")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*|\{\{-?\s*/\*(?s:.*?)\*/\s*-?\}\}", re.M)
-_KIND = re.compile(rb"""kind:[ \t]*["']?DaemonSet""")
 _DAEMON_SET = re.compile(r"""^kind:[ \t]*["']?DaemonSet\b""", re.M)
 # What Go's strconv.ParseBool takes, and YAML's other spellings.
 _BOOLEANS = dict.fromkeys(("true", "t", "1", "yes", "on"), True) | dict.fromkeys(
@@ -57,7 +56,7 @@ def _of_interest(root: Path) -> list[tuple[str, str]]:
             continue
         if b"\0" in data[:4]:  # UTF-16
             data = decode(data).encode()
-        if b"WatchListClient" in data or _ALPHA.encode() in data or (b"DaemonSet" in data and _KIND.search(data)):
+        if any(word.encode() in data for word in ("WatchListClient", _ALPHA, "DaemonSet")):
             found.append((path, _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), decode(data))))
     return found
 

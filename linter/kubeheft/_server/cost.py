@@ -59,6 +59,8 @@ def price(query: Query, server: Server, cluster: Cluster) -> Cost:
 
 
 class _WatchedServer(Server, frozen=True):
+    """Notes the features that are asked about. Pricing must tell releases apart by nothing else."""
+
     asked: set[Feature] = field(default_factory=set)
 
     def has(self, feature: Feature) -> bool:
@@ -68,7 +70,7 @@ class _WatchedServer(Server, frozen=True):
 
 @lru_cache(maxsize=10_000)
 def _known_costs(_query: Query, _cluster: Cluster) -> list[tuple[set[Feature], frozenset[Feature], Cost]]:
-    """Each with the features that it depends on, and those of them that its server had."""
+    """A list that `price` adds to: each cost with the features that it depends on, and those that its server had."""
     return []
 
 

@@ -55,6 +55,7 @@ class Load(Struct, frozen=True):
 
     @property
     def terms(self) -> tuple[float, ...]:
+        """What the four constants of its stage multiply, as in `heap_bytes`."""
         return tuple(self.objects * size for size in (1, self.struct_bytes, self.stored_bytes, self.json_bytes))
 
 

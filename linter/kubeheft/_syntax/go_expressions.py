@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node as Syntax
 
+from kubeheft._syntax.go_locals import Locals
 from kubeheft._syntax.source import MAX_DEPTH, TOO_DEEP, UnreadableSource
 from kubeheft._syntax.tree import (
     Attribute,
@@ -35,7 +36,7 @@ def parts(node: Syntax | None) -> list[Syntax]:
 class Expressions:
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.variables: dict[str, str] = {}  # the locals in sight: written name -> unique name
+        self.locals = Locals()
         self.depth = 0
 
     def function(self, node: Syntax) -> Function:
@@ -61,7 +62,7 @@ class Expressions:
         kind, start, end = node.type, node.start_byte, node.end_byte
         if kind in _NAMES:
             name = self.data[start:end].decode()
-            return Name(start, end, self.variables.get(name, name))
+            return Name(start, end, self.locals.in_sight.get(name, name))
         if kind == "interpreted_string_literal":
             text = self.data[start + 1 : end - 1].decode("utf-8", "replace")
             return Constant(start, end, _ESCAPE.sub(_unescape, text) if "\\" in text else text)

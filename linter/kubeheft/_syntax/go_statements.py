@@ -1,8 +1,9 @@
-"""Lowers Go statements, giving each local variable a name of its own so that shadowing needs no further thought."""
+"""Lowers Go statements and declarations."""
 
 from tree_sitter import Node as Syntax
 
 from kubeheft._syntax.go_expressions import Expressions, parts
+from kubeheft._syntax.go_locals import unique_name
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -31,17 +32,6 @@ class Statements(Expressions):
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
         self.breakable: list[tuple[str, bool]] = []  # label and whether it is a loop, outermost first
-        # For each open block, the names that it declares, with what they meant outside it.
-        self._blocks: list[dict[str, str]] = []
-
-    def __enter__(self) -> None:
-        """Opens a block."""
-        self.descend()
-        self._blocks.append({})
-
-    def __exit__(self, *_: object) -> None:
-        self.variables |= self._blocks.pop()
-        self.depth -= 1
 
     def signature(self, node: Syntax) -> Function:
         field = node.child_by_field_name
@@ -57,9 +47,9 @@ class Statements(Expressions):
 
     def body(self, function: Function, declaration: Syntax) -> list[Statement]:
         outer, self.breakable = self.breakable, []
-        with self:
+        with self.locals.block():
             for parameter in filter(None, (function.receiver, *function.parameters, *function.results)):
-                self._bind(parameter.name.partition("#")[0], parameter.start)
+                self.locals.declare(parameter.name.partition("#")[0], parameter.start)
             named = [result for result in function.results if result.name]
             zeroed: list[Statement] = [
                 Assign(r.start, r.end, [Name(r.start, r.end, r.name)], None, r.type) for r in named
@@ -107,7 +97,7 @@ class Statements(Expressions):
         return self._switch(node, label) if kind in _SWITCHES else []
 
     def _block(self, node: Syntax | None) -> list[Statement]:
-        with self:
+        with self.locals.block():
             return self._statements(node)
 
     def _statements(self, node: Syntax | None) -> list[Statement]:
@@ -118,16 +108,7 @@ class Statements(Expressions):
 
     def _declare(self, node: Syntax) -> Name:
         start, end = node.start_byte, node.end_byte
-        return Name(start, end, self._bind(self.data[start:end].decode(), start))
-
-    def _bind(self, name: str, start: int) -> str:
-        """The unique name of a variable that is declared at `start`, unless its block has it already."""
-        if not self._blocks:
-            return name
-        if name not in self._blocks[-1]:
-            self._blocks[-1][name] = self.variables.get(name, name)
-            self.variables[name] = f"{name}#{start}"
-        return self.variables[name]
+        return Name(start, end, self.locals.declare(self.data[start:end].decode(), start))
 
     def _parameters(self, listed: Syntax | None) -> list[Parameter]:
         if not listed:
@@ -142,7 +123,7 @@ class Statements(Expressions):
             type_, copied = self.expression(written), written.type in ("qualified_type", "type_identifier")
             kind = "*" if form == "variadic_parameter_declaration" else ""
             type_ = Operation(type_.start, type_.end, "[]", [type_]) if kind else type_
-            spans = [(*name.byte_range, f"{self.text(name)}#{name.start_byte}") for name in names if not name.is_extra]
+            spans = [(*n.byte_range, unique_name(self.text(n), n.start_byte)) for n in names if not n.is_extra]
             found += [Parameter(*named, type_, None, kind, copied) for named in spans or [(*entry.byte_range, "")]]
         return found
 
@@ -209,7 +190,7 @@ class Statements(Expressions):
         return self.statement(child) if child else []
 
     def _if(self, node: Syntax) -> list[Statement]:
-        with self:
+        with self.locals.block():
             before = self._initializer(node)
             branch = Branch(*node.byte_range, [])
             while True:
@@ -228,7 +209,7 @@ class Statements(Expressions):
         loop = Loop(*node.byte_range, [])
         before: list[Statement] = []
         after: list[Statement] = []
-        with self:
+        with self.locals.block():
             if header and header[0].type == "range_clause":
                 loop.over = self.field(header[0], "right")
                 targets = self._clause_targets(header[0])
@@ -247,7 +228,7 @@ class Statements(Expressions):
     def _switch(self, node: Syntax, label: str) -> list[Statement]:
         span = node.byte_range
         branch = Branch(*span, [], select=node.type == "select_statement")
-        with self:
+        with self.locals.block():
             before = self._initializer(node)
             subject = None
             if value := self.field(node, "value"):
@@ -256,7 +237,7 @@ class Statements(Expressions):
             self.breakable.append((label, False))
             for case in parts(node):
                 if case.type.endswith("_case"):
-                    with self:
+                    with self.locals.block():
                         branch.arms.append(self._case(case, subject, parts(node.child_by_field_name("alias"))))
             self.breakable.pop()
         branch.arms.sort(key=lambda arm: arm.test is None)
@@ -274,7 +255,7 @@ class Statements(Expressions):
             arm.body += self._pair(receive, self._clause_targets(receive), [Operation(start, start, "other", [])])
         if aliases and subject:
             type_ = self.field(case, "type")
-            alias = self._bind(self.text(aliases[0]), start)
+            alias = self.locals.declare(self.text(aliases[0]), start)
             arm.body.append(Assign(start, start, [Name(start, start, alias)], Name(start, start, subject), type_))
         arm.body += [s for child in parts(case) if child.type == "statement_list" for s in self._statements(child)]
         return arm

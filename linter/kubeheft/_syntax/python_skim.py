@@ -6,7 +6,7 @@ from functools import cache
 _HEADER = re.compile(rb"\n( *)(?:async )?def (?:[^\n]*\n){0,40}?[^\n#]*: *(?:#[^\n]*)?\r?\n")
 _SHORTEST_BODY = 200
 # The outline of a file needs these statements, wherever they stand.
-_REACHING_OUT = (b"import ", b"global ", b"nonlocal ")
+_REACHING_OUT = (b"import", b"global", b"nonlocal")
 
 
 def skim(data: bytes) -> tuple[bytes, int]:
@@ -40,6 +40,7 @@ def _stands_alone(header: bytes, body: bytes) -> bool:
         and header.count(b"(") == header.count(b")")
         and header.count(b"def ") == 1
         and body.count(b'"""') % 2 == body.count(b"'''") % 2 == 0
+        and body.count(b"\r") == body.count(b"\r\n")  # a lone one ends a line too
         and not body.endswith(b"\\")
         and not any(map(body.__contains__, _REACHING_OUT))
     )
