@@ -52,7 +52,7 @@ def price(query: Query, server: Server, cluster: Cluster) -> Cost:
     for asked, present, cost in (known := _known_costs(query, cluster)):
         if features & asked == present:
             return replace(cost, kube_version=server.version)
-    watched = _WatchedServer(server.minor, server.patch, server.etcd)
+    watched = _WatchedServer(server.minor, server.patch, server.etcd, features)
     cost = _accepted(query, watched, cluster)
     known.append((watched.asked, features & watched.asked, cost))
     return cost
@@ -61,11 +61,12 @@ def price(query: Query, server: Server, cluster: Cluster) -> Cost:
 class _WatchedServer(Server, frozen=True):
     """Notes the features that are asked about. Pricing must tell releases apart by nothing else."""
 
+    features: frozenset[Feature] = frozenset()
     asked: set[Feature] = field(default_factory=set)
 
     def has(self, feature: Feature) -> bool:
         self.asked.add(feature)
-        return super().has(feature)
+        return feature in self.features
 
 
 @lru_cache(maxsize=10_000)
