@@ -3,7 +3,7 @@
 python3 dev.py demo [OPTION...]      check fixtures/demo
 python3 dev.py test [ARGUMENT...]    run the tests; arguments go to pytest
 python3 dev.py lint                  ruff, mypy and the import contracts
-python3 dev.py lock [OPTION...]      rewrite requirements.txt from pyproject.toml; try --upgrade
+python3 dev.py lock [OPTION...]      rewrite the lock files from pyproject.toml; try --upgrade
 """
 
 import hashlib
@@ -60,10 +60,12 @@ def lint(*_: str) -> int:
 
 
 def lock(*options: str) -> int:
-    return tools().run(
-        *("uv", "pip", "compile", "pyproject.toml", "--quiet", "--universal", "--python-version", "3.11"),
-        *("--all-extras", "--group", "dev", "--no-annotate", "--custom-compile-command", "python3 dev.py lock"),
-        *("--output-file", LOCK, *options),
+    sources = {LOCK: "pyproject.toml --all-extras --group dev", "requirements-semgrep.txt": "--group semgrep"}
+    command = "uv pip compile --quiet --universal --python-version 3.11 --no-annotate"
+    environment, header = tools(), ("--custom-compile-command", "python3 dev.py lock")
+    return max(
+        environment.run(*f"{command} {source} --output-file {file}".split(), *header, *options)
+        for file, source in sources.items()
     )
 
 

@@ -13,7 +13,7 @@ import pytest
 from kubeheft._rules import RULES
 
 ROOT = Path(__file__).parents[1]
-SEMGREP = shlex.split(os.environ.get("SEMGREP", "uv tool run --from semgrep==1.190.0 semgrep"))
+SEMGREP = shlex.split(os.environ.get("SEMGREP", "uv tool run --constraints requirements-semgrep.txt semgrep"))
 PACKS = sorted({rule.pack for rule in RULES})
 CORE = {"KH101", "KH102", "KH103", "KH301", "KH401", "KH402"}
 RULE_FILES = sorted((ROOT / "rules").glob("*/*.yaml"))

@@ -19,7 +19,7 @@ from bench.speed.projects import count_lines, multiply, plain_python
 Row = tuple[str, str, str, str, bool]  # what, figures, result, target, met
 
 _KUBEHEFT = [str(Path(sys.executable).with_name("kubeheft"))]
-_SEMGREP = "semgrep==1.190.0"
+_SEMGREP_LOCK = Path(__file__).parents[2] / "requirements-semgrep.txt"
 # flake8 has no switch for a plugin, so both sides start through this, and one hides kubeheft's entry point.
 _FLAKE8 = """import sys, importlib.metadata as metadata
 hidden, installed = sys.argv.pop(1), metadata.distributions
@@ -78,9 +78,8 @@ PARTS = {part.__name__: part for part in (whole, file, scale, flake8)}
 def _semgrep(options: argparse.Namespace, path: str, tree: Path) -> Command:
     if options.semgrep is None:  # found once, so that uv's own start is not counted against semgrep
         find = ["python", "-c", "import shutil; print(shutil.which('semgrep'))"]
-        options.semgrep = shlex.quote(
-            Command(["uv", "tool", "run", "--from", _SEMGREP, *find], Path.cwd()).run().strip()
-        )
+        locked = ["uv", "tool", "run", "--constraints", str(_SEMGREP_LOCK), "--from", "semgrep"]
+        options.semgrep = shlex.quote(Command([*locked, *find], Path.cwd()).run().strip())
     quiet = ["--quiet", "--metrics=off", "--disable-version-check"]
     return Command(
         [*shlex.split(options.semgrep), "scan", *quiet, "--config", str(options.rules.resolve()), path], tree
@@ -94,7 +93,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each command (default: 5)")
     parser.add_argument("--file", help="the one file to time, from the directory (default: the one with most requests)")
     parser.add_argument("--rules", type=Path, default=Path(__file__).with_name("baseline.yaml"), help="semgrep's rules")
-    parser.add_argument("--semgrep", default=os.environ.get("SEMGREP"), help=f"its command (default: {_SEMGREP})")
+    parser.add_argument("--semgrep", default=os.environ.get("SEMGREP"), help="its command (default: the locked one)")
     options = parser.parse_args()
     if not options.directory.is_dir() or options.runs < 1:
         parser.error("it needs a directory and at least one run")
