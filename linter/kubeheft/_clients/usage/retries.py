@@ -10,14 +10,16 @@ from kubeheft._facts import Place
 from kubeheft._flow.conditions import conditions, leaves
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import Level, blocks_after, climb, loops_around
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import is_empty
+from kubeheft._flow.scopes import Ref, root_of
+from kubeheft._flow.values import Callable, Mode, is_empty
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
+    Attribute,
     Branch,
     Call,
     Constant,
+    Index,
     Jump,
     Loop,
     Name,
@@ -39,28 +41,30 @@ def tight_retry(flow: Flow, call: Ref) -> Place | None:
     found: list[Ref] = []
 
     def visit(level: Level) -> bool:
-        ref = level.ref
-        if level.handed or found:
-            found.extend(
-                [ref] if not found and _is_repeated_at_once(flow, level) and not _helpers_pause(flow, level) else []
-            )
+        if found:
             return False
-        if again := next(_calls_itself_on_failure(flow, ref), None):
-            found.extend([] if _helpers_pause(flow, level) else [again])
-            return False
-        if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
-            paths = [passed for path in _failure_paths(ref, loop) if (passed := _until_retry(ref, path)) is not None]
-            if any(not pauses(flow, ref, *path, *_before(ref, loop)) for path in paths) and not _helpers_pause(
-                flow, level
-            ):
-                found.append(ref.to(loop))
-            return False
-        if decorator := _retry_decorator(flow, ref):
-            found.extend(() if "wait" in decorator.text or "**" in decorator.text else (decorator,))
-        return not decorator and len(level.chain) < _MAX_CALLS
+        retrier, is_tight = _retrier(flow, level)
+        if retrier and is_tight and not _helpers_pause(flow, level):
+            found.append(retrier)
+        return not retrier and len(level.chain) < _MAX_CALLS
 
     climb(flow, call, visit)
     return place_of(found[0]) if found else None
+
+
+def _retrier(flow: Flow, level: Level) -> tuple[Ref | None, bool]:
+    """What decides at this level whether the request is sent again, and whether it does so with no pause."""
+    ref = level.ref
+    if level.handed:
+        return ref, _is_repeated_at_once(flow, level)
+    if again := next(_calls_itself_on_failure(flow, ref), None):
+        return again, True
+    if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
+        paths = (_until_retry(flow, ref, path) for path in _failure_paths(ref, loop))
+        return ref.to(loop), any(p is not None and not pauses(flow, ref, *p, *_before(ref, loop)) for p in paths)
+    if decorator := _retry_decorator(flow, ref):
+        return decorator, "wait" not in decorator.text and "**" not in decorator.text
+    return None, False
 
 
 def _is_repeated_at_once(flow: Flow, level: Level) -> bool:
@@ -84,10 +88,18 @@ def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:
             is_unconditional = not any(
                 c.branch.start > ref.node.end and _HARMLESS.search(ref.to(c.test).text) for c in conditions(call)
             )
-            if is_unconditional and any(
-                getattr(target, "scope", None) is ref.scope for target in flow.calls.targets(call)
-            ):
+            is_recursive = any(getattr(target, "scope", None) is ref.scope for target in flow.calls.targets(call))
+            if is_unconditional and is_recursive and not _descends(call):
                 yield call
+
+
+def _descends(call: Ref) -> bool:
+    """Whether a function calls itself on a part of what it has, as when it walks a tree."""
+    scope = call.scope
+    parts = (node for node in walk(*call.node.children()) if isinstance(node, Attribute | Index))
+    wholes = {root.id for root in map(root_of, parts) if isinstance(root, Name)}
+    is_own_part = bool(wholes & scope.variables - {scope.receiver and scope.receiver.name})
+    return is_own_part or any(not _may_retry(call, loop) for loop in loops_around(call))
 
 
 def _helpers_pause(flow: Flow, level: Level) -> bool:
@@ -172,22 +184,40 @@ def _is_same(operands: Sequence[Node], variable: Node | None) -> bool:
     return isinstance(variable, Name) and any(isinstance(o, Name) and o.id == variable.id for o in operands)
 
 
-def _until_retry(ref: Ref, path: list[Statement]) -> list[Statement] | None:
+def _until_retry(flow: Flow, ref: Ref, path: list[Statement]) -> list[Statement] | None:
     """What runs before the next round. None when there is none, or only after a harmless failure."""
     passed = _until_exit(path)
     last = path[len(passed) : len(passed) + 1]
     for branch in (statement for statement in passed if isinstance(statement, Branch) and statement.arms):
-        first, final = branch.arms[0], branch.arms[-1]
-        test = ref.to(first.test).text if first.test else ""
-        if _HARMLESS.search(test) and re.search(r"!=|not |!\w", test) and leaves(first.body):
+        final = branch.arms[-1]
+        if _leaves_unless_harmless(ref, branch):
             return None
-        if not final.test and not branch.select and _until_retry(ref, final.body) is None:
+        if not final.test and not branch.select and _until_retry(flow, ref, final.body) is None:
             return None
+    if any(_raises_unless_harmless(flow, ref.to(node)) for node in walk(*passed) if isinstance(node, Call)):
+        return None
     # Honouring "too many requests" is no pause for any other failure.
     passed = [
         s for s in passed if not (isinstance(s, Branch) and len(s.arms) == 1 and _is_only_for_429(ref, s.arms[0]))
     ]
     return passed if all(isinstance(exit_, Jump) and exit_.kind == "continue" for exit_ in last) else None
+
+
+def _leaves_unless_harmless(ref: Ref, branch: Branch) -> bool:
+    first = branch.arms[0]
+    test = ref.to(first.test).text if first.test else ""
+    return bool(_HARMLESS.search(test) and re.search(r"!=|not |!\w", test)) and leaves(first.body)
+
+
+def _raises_unless_harmless(flow: Flow, call: Ref) -> bool:
+    """Whether the call is to a helper that raises the error again."""
+    helpers = (target.scope for target in flow.calls.targets(call, Mode.CLASSES) if isinstance(target, Callable))
+    return any(
+        _leaves_unless_harmless(Ref(branch, helper), branch) and isinstance(branch.arms[0].body[-1], Jump)
+        for helper in helpers
+        for branch in helper.file.body(helper.node)
+        if isinstance(branch, Branch) and branch.arms
+    )
 
 
 def _is_only_for_429(ref: Ref, arm: Arm) -> bool:
