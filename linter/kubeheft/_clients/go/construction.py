@@ -19,13 +19,13 @@ _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
 )
 _NAMES = (
-    *("NewWithWatch", "GetAPIGroupResources", "NewDeferredDiscoveryRESTMapper"),
-    *(
-        "NewDynamicRESTMapper",
-        "NewDiscoveryRESTMapper",
-        "NewDiscoveryClientForConfig",
-        "NewDiscoveryClientForConfigOrDie",
-    ),
+    "NewWithWatch",
+    "GetAPIGroupResources",
+    "NewDeferredDiscoveryRESTMapper",
+    "NewDynamicRESTMapper",
+    "NewDiscoveryRESTMapper",
+    "NewDiscoveryClientForConfig",
+    "NewDiscoveryClientForConfigOrDie",
 )
 
 

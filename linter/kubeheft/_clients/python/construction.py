@@ -8,12 +8,15 @@ from kubeheft._clients.python.libraries import DYNAMIC, LIGHTKUBE, OFFICIAL, PYK
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
-from kubeheft._syntax.tree import Call
+from kubeheft._flow.scopes import Ref
+from kubeheft._syntax.tree import Call, last_name
 
 _NAME = re.compile(rb"\b(\w+Api|\w*Client|new_client_from_config\w*)\(")
 _LIBRARIES = (b"kubernetes", b"openshift", b"lightkube", b"pykube")
 _POOLS = re.compile(r"kubernetes.*\.(ApiClient|new_client_from_config\w*)|lightkube.*Client|pykube.*HTTPClient")
+_CONVERTS = re.compile(r"^sanitize_for_serialization$|deserialize(_model)?$")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
@@ -24,10 +27,16 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         is_dynamic = bool(re.fullmatch(r"(kubernetes|openshift).*\.DynamicClient", name))
         is_api = re.fullmatch(r"kubernetes[\w.]*Api", name) and is_absent(flow.argument(call, 0, "api_client"))
         is_argument = isinstance(call.parent, Call) and call.parent.name == "DynamicClient"
-        if is_dynamic or is_api or (_POOLS.fullmatch(name) and not is_argument):
+        if is_dynamic or is_api or (_POOLS.fullmatch(name) and not is_argument and not _stays_offline(flow, call)):
             yield KubeClient(
                 place=place_of(call),
                 library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], OFFICIAL),
                 overhead="discovery" if is_dynamic else "connections",
                 repeats=repeats_of(flow, call, [*call.items, *(call.to(e.value) for e in call.entries)]),
             )
+
+
+def _stays_offline(flow: Flow, client: Ref) -> bool:
+    """An ApiClient also converts between models and dicts, and connects only when it sends a request."""
+    trail = flow.uses.follow(client, nearby=True)
+    return trail.complete and bool(trail.ends) and all(_CONVERTS.search(last_name(u.ref.parent)) for u in trail.ends)
