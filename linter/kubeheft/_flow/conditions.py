@@ -30,7 +30,8 @@ def conditions(ref: Ref) -> Iterator[Condition]:
     """Within the function, innermost first: of the branches around it, and of earlier ones that leave."""
     for node, child in ref.ancestors():
         if type(node) is Branch and type(child) is Arm:
-            for arm in node.arms[: node.arms.index(child) + 1]:
+            is_in_test = child.test is not None and child.test.start <= ref.node.start < child.test.end
+            for arm in node.arms[: node.arms.index(child) + (not is_in_test)]:
                 yield from split(arm.test, arm is child, node)
         elif type(node) is Operation and node.operator == "?:" and child is not node.operands[0]:
             yield from split(node.operands[0], child is node.operands[1], node)

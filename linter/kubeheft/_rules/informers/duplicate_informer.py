@@ -1,6 +1,7 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
-from kubeheft._facts import Informer, Via
+from kubeheft._facts import Informer, Place, Repeat, Via
 from kubeheft._findings import Finding
 from kubeheft._rules.example import Example
 from kubeheft._rules.program import Program
@@ -11,25 +12,36 @@ from kubeheft._server import format_bytes
 
 
 def check(program: Program) -> Iterator[Finding]:
+    # A factory that is built again repeats all its informers, which is one fault.
+    by_fault: dict[tuple[str, Repeat | Place], list[Informer]] = defaultdict(list)
     for informer in program.all(Informer):
-        repeat = most_frequent(informer.repeats, "item", "timer", "forever", "reconcile", "event", "request")
-        if repeat and repeat.disjoint:
-            repeat = None
-        if not repeat and not informer.twin:
-            continue
-        weighed = program.weigh(informer)
-        size = format_bytes(weighed.cost.returned_bytes)
-        if repeat and informer.resource:
-            message = f"An informer on {collection(informer)} is built {when(repeat)}, and each syncs afresh ({size})"
-        elif repeat:
-            message = f"An informer or its factory is built {when(repeat)}, and each syncs afresh"
-        else:
-            message = f"A second informer lists, watches and caches {collection(informer)} ({size})"
-        advice = "Build one at start-up and share it: an informer takes any number of handlers and readers."
-        via = [*informer.via, *trail(*filter(None, [repeat]))]
-        via += [Via(informer.twin, "the other informer")] if informer.twin else []
-        severity = weighed.severity(times(informer.repeats) if repeat else 1)
-        yield RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
+        if cause := _repeat(informer) or informer.twin:
+            by_fault[informer.place.path, cause].append(informer)
+    for informers in by_fault.values():
+        dearest = max(informers, key=lambda informer: program.weigh(informer).cost.returned_bytes)
+        yield _finding(program, dearest, len(informers) - 1)
+
+
+def _repeat(informer: Informer) -> Repeat | None:
+    repeat = most_frequent(informer.repeats, "item", "timer", "forever", "reconcile", "event", "request")
+    return repeat if repeat and not repeat.disjoint else None
+
+
+def _finding(program: Program, informer: Informer, others: int) -> Finding:
+    repeat, weighed = _repeat(informer), program.weigh(informer)
+    size = format_bytes(weighed.cost.returned_bytes)
+    if repeat and informer.resource:
+        message = f"An informer on {collection(informer)} is built {when(repeat)}, and each syncs afresh ({size})"
+    elif repeat:
+        message = f"An informer or its factory is built {when(repeat)}, and each syncs afresh"
+    else:
+        message = f"A second informer lists, watches and caches {collection(informer)} ({size})"
+    message += f". The same goes for {others} more in this file" if others else ""
+    advice = "Build one at start-up and share it: an informer takes any number of handlers and readers."
+    via = [*informer.via, *trail(*filter(None, [repeat]))]
+    via += [Via(informer.twin, "the other informer")] if informer.twin else []
+    severity = weighed.severity(times(informer.repeats) if repeat else 1)
+    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
 
 
 RULE: Rule = Rule(
@@ -40,7 +52,8 @@ RULE: Rule = Rule(
 A factory shares one informer for each resource, but two factories share nothing. Each extra informer is another full
 sync, another watch and another copy in memory. One that is built per call and never stopped is also a leak.
 
-Informers that differ in namespace or selector are not duplicates.""",
+Informers that differ in namespace or selector are not duplicates. Those of one file that are repeated for the same
+reason get one finding, on the dearest.""",
     examples=(
         Example(
             "go",
