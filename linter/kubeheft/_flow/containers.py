@@ -12,6 +12,9 @@ from kubeheft._syntax.tree import Composite, Entry, Operation, is_operation
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
+# Go promotes these out of the ObjectMeta that every API object embeds, whose type is out of sight in a library.
+_OBJECT_META_FIELDS = ("Name", "Namespace", "Labels", "Annotations", "ResourceVersion")
+
 
 class Containers:
     def __init__(self, flow: Flow) -> None:
@@ -31,7 +34,11 @@ class Containers:
             return (Built(ref, next((v.name for v in named if isinstance(v, Opaque) and v.name != "?"), "")),)
         if node.items:
             return self.elements([ref.to(item) for item in node.items], ref, path, mode)
-        return self.entries(ref, node.entries, path, mode)
+        found = self.entries(ref, node.entries, path, mode)
+        if path[0] in _OBJECT_META_FIELDS and all(isinstance(value, Missing) for value in found):
+            embedded = [ref.to(entry.value) for entry in node.entries if entry.label == "ObjectMeta"]
+            return self._flow.evaluate(embedded[0], path, mode) if embedded else found
+        return found
 
     def elements(self, items: Sequence[Ref], at: Ref, path: Path, mode: Mode) -> Values:
         if not path:
