@@ -21,7 +21,9 @@ def own_node_evidence(flow: Flow, resource: Resource | None, uses: Sequence[Ref]
     if not resource or resource.group != "" or resource.plural not in ("pods", "nodes"):
         return None
     files = list(dict.fromkeys(use.scope.file for use in uses))
-    if resource.plural == "nodes" and any(_NODE_LIST.search(file.source.data) for file in files):
+    # A lister is mostly kept in a struct, whose methods are spread over the package.
+    package = (other for file in files for other in flow.program.folders[file.folder])
+    if resource.plural == "nodes" and any(_NODE_LIST.search(file.source.data) for file in package):
         return None
     for file in files:
         words = ("NodeName",) if resource.plural == "pods" else ("Name", "Get", "GetName")
