@@ -7,7 +7,7 @@ from itertools import takewhile
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage.pauses import pauses
 from kubeheft._facts import Place
-from kubeheft._flow.conditions import conditions, leaves
+from kubeheft._flow.conditions import conditions, leaves, split
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import Level, blocks_after, climb, loops_around
 from kubeheft._flow.scopes import Ref, root_of
@@ -170,14 +170,22 @@ def _after_error(ref: Ref, within: Node) -> list[Statement]:
         return [Return(0, 0, None)]
     rest = [statement for block in blocks_after(ref, within) for statement in block]
     assignment = ref.parent
-    error = assignment.targets[-1] if isinstance(assignment, Assign) else None
+    *results, error = assignment.targets if isinstance(assignment, Assign) else [None]
     for position, statement in enumerate(rest):
         test = statement.arms[0].test if isinstance(statement, Branch) and statement.arms else None
         if isinstance(statement, Branch) and isinstance(test, Operation) and _is_same(test.operands[:1], error):
-            failing = statement.arms[:1] if test.operator == "!=" else statement.arms[1:2]
-            return [*rest[:position], *(s for arm in failing for s in arm.body), *rest[position + 1 :]]
+            arms = statement.arms[:1] if test.operator == "!=" else statement.arms[1:2]
+            failing = [step for arm in arms for step in arm.body]
+            if any(_leaves_on(step, result) for step in failing for result in results):
+                return [Return(0, 0, None)]  # the callee says which of its failures are retried
+            return [*rest[:position], *failing, *rest[position + 1 :]]
     # With the error not looked at, this is a busy loop and no retry.
     return rest if not isinstance(within, Loop) or not isinstance(assignment, Assign) else [Return(0, 0, None)]
+
+
+def _leaves_on(statement: Statement, flag: Node | None) -> bool:
+    arms = statement.arms if isinstance(statement, Branch) else []
+    return any(leaves(arm.body) and _is_same([c.test for c in split(arm.test, True, arm)], flag) for arm in arms)
 
 
 def _is_same(operands: Sequence[Node], variable: Node | None) -> bool:
