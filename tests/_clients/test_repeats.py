@@ -50,6 +50,8 @@ def test_go_loops(repo, body, fires):
         ("@time_cache(300)\ndef kept(api):\n    return nodes(api)\nfor pod in pods:\n    kept(api)", False),
         ("def get(api, cached):\n    if not cached:\n        nodes(api)\nfor pod in pods:\n    get(api, False)", True),
         ("def get(api, cached):\n    if not cached:\n        nodes(api)\nfor pod in pods:\n    get(api, True)", False),
+        ("def get(api, live=False):\n    if live:\n        nodes(api)\nfor pod in pods:\n    get(api, True)", True),
+        ("def get(api, live=False):\n    if live:\n        nodes(api)\nfor pod in pods:\n    get(api)", False),
     ],
 )
 def test_python_loops(repo, code, fires):
@@ -61,3 +63,38 @@ def test_a_list_that_only_stands_in_for_an_empty_lister_is_not_repeated(repo):
     body = "for range names {\nfound, _ := lister.List(all)\nif %s { " + live + " }\n}"
     assert repeated(repo, "a.go", GO % (body % "len(found) > 0"))
     assert not repeated(repo, "a.go", GO % (body % "len(found) == 0"))
+
+
+TENANTS = """package a
+
+import (
+\tcorev1 "k8s.io/api/core/v1"
+\tctrl "sigs.k8s.io/controller-runtime"
+\t"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func within(namespace string) []client.ListOption { return []client.ListOption{client.InNamespace(namespace)} }
+
+func Each(mgr ctrl.Manager, names []string) {
+\tfor _, name := range names {
+\t\topts := %s
+\t\tmgr.GetAPIReader().List(nil, &corev1.PodList{}, opts...)
+\t}
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("within(name)", "for each namespace"),
+        ("[]client.ListOption{client.InNamespace(name)}", "for each namespace"),
+        ("[]client.ListOption{&client.ListOptions{Namespace: name}}", "for each namespace"),
+        ('within("shop")', "once per item"),
+        ('[]client.ListOption{client.InNamespace("shop"), client.HasLabels{name}}', "once per item"),
+    ],
+)
+def test_a_loop_over_namespaces_is_seen_through_the_options(repo, options, words):
+    repo.write("a.go", TENANTS % options)
+    [finding] = repo.findings("--select", "KH201")
+    assert words in finding["message"]

@@ -121,18 +121,21 @@ def _request(reader: Reader, read: Read) -> Request:
         paged=bool(driver),
         mistakes=tuple(mistakes),
     )
-    narrowing = [item for item in call.items[2:] if "Namespace" in item.text]
     identity = [
-        *(_namespace_part(item) for item in narrowing),
+        *_namespace_parts(flow, call),
         *filter(None, [call.receiver]),
         *(() if len(read.objects) == 1 else [read.target]),
     ]
     return with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
 
 
-def _namespace_part(option: Ref) -> Ref:
-    literal = option.node.operands[0] if isinstance(option.node, Operation) and option.node.operands else option.node
-    return next((option.to(e.value) for e in getattr(literal, "entries", ()) if e.label == "Namespace"), option)
+def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:
+    """What names the namespace among the options of a call, or else the call of the helper that does."""
+    for argument in call.items[2:]:
+        options = [option.at for option in spread(flow, argument) if "Namespace" in option.at.text]
+        for option in options or [argument] * ("Namespace" in argument.text):
+            part = next(iter(option.keywords("Namespace")), option)
+            yield part.frame.invocation.site if part.frame and part.scope is not call.scope else part
 
 
 def _holders(read: Read) -> list[Ref]:
