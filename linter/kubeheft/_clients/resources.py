@@ -26,6 +26,8 @@ def named(name: str, group: str | None = None, version: str | None = None) -> Re
 
 def in_short_group(name: str, short_group: str | None, version: str | None = None) -> Resource:
     """By plural or kind, and by the first label of its group as Go packages have it: `core`, `rbac`."""
+    if short_group == "metrics" and (measured := re.fullmatch(r"(pod|node)metrics(es)?", name.lower())):
+        return Resource(f"{measured[1]}s", "metrics.k8s.io", version)
     for known in RESOURCES:
         same_name = name.lower() in (known.plural, known.kind.lower())
         if same_name and short_group in (None, known.group.partition(".")[0] or "core", "extensions"):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from kubeheft._facts import Informer, Override, Repeat, Request, Via
 from kubeheft._rules.options import always_selects
 from kubeheft._rules.weight import Weighed, is_sure
-from kubeheft._server import describe_versions, queries_of
+from kubeheft._server import describe_versions, is_proxied, key_of, queries_of
 
 _WHEN = {
     "item": "once per item of a loop",
@@ -19,7 +19,10 @@ _WHEN = {
 
 
 def plural(fact: Request | Informer | Override) -> str:
-    return fact.resource.plural if fact.resource else "objects"
+    if not fact.resource:
+        return "objects"
+    # The metrics APIs borrow the names of what they measure.
+    return key_of(fact.resource) if is_proxied(fact.resource) else fact.resource.plural
 
 
 def collection(fact: Request | Informer) -> str:

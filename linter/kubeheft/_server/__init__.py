@@ -8,7 +8,7 @@ from kubeheft._server.pricing import Estimate, as_watch_list, estimate, queries_
 from kubeheft._server.query import Query, parse_url
 from kubeheft._server.reach import reads_one_object
 from kubeheft._server.rejections import accepted_fields
-from kubeheft._server.routes import has_watch_cache
+from kubeheft._server.routes import has_watch_cache, is_proxied
 from kubeheft._server.sizes import format_bytes, parse_bytes
 from kubeheft._server.target import Target, load_target
 from kubeheft._server.versions import Server, describe_versions
@@ -32,6 +32,7 @@ __all__ = [
     "estimate",
     "format_bytes",
     "has_watch_cache",
+    "is_proxied",
     "key_of",
     "load_target",
     "parse_bytes",

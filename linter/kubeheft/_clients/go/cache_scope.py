@@ -22,8 +22,8 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
     keys = [(entry, _key_of(entry.at) if isinstance(entry, Built) else None) for entry in scoping]
     if any(key is None for _, key in keys):
         return Feed(objects.resource, options=None, flavour=flavour)
-    wanted = objects.plural
-    own = [entry.at for entry, key in keys if key and any(each.plural == wanted for each in objects_of(flow, key))]
+    wanted = objects.name
+    own = [entry.at for entry, key in keys if key and any(each.name == wanted for each in objects_of(flow, key))]
 
     def chosen(field: str, *defaults: tuple[str, ...]) -> list[Value]:
         specific = [value for entry in own for value in flow.values(entry, field) if not is_empty(value)]

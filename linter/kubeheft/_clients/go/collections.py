@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from kubeheft._api import find_resource
 from kubeheft._clients.options import only_text, scope_of, texts_of, widest
 from kubeheft._clients.resources import in_short_group, is_cluster_scoped, named, of_go_type, one_of
 from kubeheft._facts import Resource, Scope
@@ -94,13 +95,17 @@ class Objects(NamedTuple):
     form: str = "typed"  # or unstructured, metadata
 
     @property
-    def plural(self) -> str | None:
-        return self.resource.plural if self.resource else None
+    def name(self) -> str | None:
+        """The plural, and the group too where it is a namesake of a built-in resource."""
+        if not (resource := self.resource):
+            return None
+        is_namesake = find_resource(resource.plural) and not find_resource(resource.plural, resource.group)
+        return f"{resource.plural}.{resource.group}" if is_namesake else resource.plural
 
     @property
     def identity(self) -> Identity:
         """What a cache keeps one informer for."""
-        return self.plural, self.form
+        return self.name, self.form
 
 
 def objects_of(flow: Flow, ref: Ref) -> list[Objects]:

@@ -127,8 +127,7 @@ def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> Sou
         *setting(flow, owner, "Client", "Cache", "DisableFor", Any.ITEM),
         *setting(flow, owner, "ClientDisableCacheFor", Any.ITEM),
     ]
-    plurals = {each.resource.plural for value in uncached for each in objects_of(flow, value.at) if each.resource}
-    if objects.resource and objects.resource.plural in plurals:
+    if objects.name and any(each.name == objects.name for value in uncached for each in objects_of(flow, value.at)):
         return "live"
     if objects.form == "unstructured":
         cached = setting(flow, owner, "Client", "Cache", "Unstructured")

@@ -1,0 +1,34 @@
+"""The metrics API names its resources after the Pods and Nodes that they measure."""
+
+METRICS = """package a
+
+import (
+\tcorev1 "k8s.io/api/core/v1"
+\tmetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+\t"k8s.io/metrics/pkg/apis/metrics/v1beta1"
+\t"k8s.io/metrics/pkg/client/clientset/versioned"
+\tctrl "sigs.k8s.io/controller-runtime"
+\t"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func Usage(metrics versioned.Interface) {
+\tmetrics.MetricsV1beta1().NodeMetricses().List(nil, metav1.ListOptions{})
+
+\tuncached := &client.CacheOptions{DisableFor: []client.Object{&v1beta1.PodMetrics{}}}
+\tmgr, _ := ctrl.NewManager(nil, ctrl.Options{Client: client.Options{Cache: uncached}})
+\tmgr.GetClient().List(nil, &v1beta1.PodMetricsList{})
+\tmgr.GetClient().List(nil, &corev1.PodList{})
+}
+"""
+
+
+def test_metrics_are_told_from_what_they_measure(repo):
+    repo.write("a.go", METRICS)
+    requests = repo.run("cost", "--format", "json").json["requests"]
+    sent = sorted((each["line"], each["resource"], each["source"]) for each in requests if each["source"] != "informer")
+    assert sent == [(13, "nodes", "live"), (17, "pods", "live"), (18, "pods", "cache")]
+
+
+def test_metrics_are_not_read_from_etcd(repo):
+    repo.write("a.go", METRICS)
+    assert not repo.found("--select", "KH101")
