@@ -76,6 +76,8 @@ class Variables:
         at, rest = Ref(write.mention.node, write.mention.scope, frame), path[len(write.target) :]
         if write.kind == "lend":
             return self._after_lending(write, at, rest, mode)
+        if write.kind == "escape":
+            return () if mode.is_types else opaque(at, rest)
         if write.value:
             values = self._flow.evaluate(at.to(write.value), write.taken + rest, mode)
             values = values if rest or not write.taken else self._flow.members.as_whole(values)

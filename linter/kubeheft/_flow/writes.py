@@ -18,6 +18,7 @@ from kubeheft._syntax.tree import (
     Expr,
     Index,
     Loop,
+    Name,
     Node,
     is_operation,
 )
@@ -34,9 +35,10 @@ _WRITTEN_AFTER = re.compile(
 class Write(Struct, frozen=True, cache_hash=True):
     """assign: `target` gets `taken` of `value`, or its zero value. add: as assign, but may leave what was there.
     merge: gets whatever `value` has. lend: `value` is the call that it is handed to, which may change it.
+    escape: its address is kept, so that it may be set out of sight.
     """
 
-    kind: Literal["assign", "add", "merge", "lend"]
+    kind: Literal["assign", "add", "merge", "lend", "escape"]
     mention: Ref
     target: Path
     value: Expr | None
@@ -74,11 +76,19 @@ def writes_at(mention: Ref) -> list[Write]:
         each = Any.ITEM if mention.scope.is_go else Any.EACH
         return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets)))]
     lent_address = is_operation(parent, "&")
+    if lent_address and mention.scope.is_go and _keeps_for_writing(parents[parent]):
+        return [Write("escape", mention, target, None)]
     if lent_address or (type(parent) is Entry and parent.key and not mention.scope.is_go):
         node, parent = parent, parents[parent]
     if type(parent) is Call and node is not parent.callee and (lent_address or not target):
         return [Write("lend", mention, target, parent)]
     return []
+
+
+def _keeps_for_writing(holder: Node) -> bool:
+    """A variable that stands for another, or a command-line flag of urfave/cli."""
+    is_alias = type(holder) is Assign and type(holder.targets[0]) is Name
+    return is_alias or (type(holder) is Entry and holder.label == "Destination")
 
 
 def _position(node: Node, targets: Sequence[Node]) -> Path:
