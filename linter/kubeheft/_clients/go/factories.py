@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kubeheft._clients.go.client_go import is_fake
-from kubeheft._clients.go.collections import resource_of_accessor, resources_of_gvr
+from kubeheft._clients.go.collections import Objects, objects_of, resource_of_accessor, resources_of_gvr
 from kubeheft._clients.go.informer_facts import Feed, Plan
 from kubeheft._clients.go.list_options import spread
 from kubeheft._clients.go.list_watches import tweaked
@@ -32,14 +32,25 @@ def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
                 out_of_sight = [origin for origin in origins if not _FACTORY.fullmatch(origin.name)]
                 for factory in [origin for origin in origins if origin in factories] or out_of_sight[:1]:
                     accessors.setdefault((factory, resource), []).append(call)
+    replaced = set(_replaced(reader))
     for (factory, resource), calls in accessors.items():
+        if (factory, Objects(resource).name) in replaced:
+            continue
         built = factory if factory in factories else None
         feed = _factory_feed(flow, built) if built else Feed(options=None)
         first, *others = dict.fromkeys(calls)
         notes = [(factory, "its factory is built here"), *((call, "the same informer") for call in others)]
         yield Plan(first, built, feed._replace(resource=resource), notes, (first, *others))
-    used = {factory for factory, _ in accessors}
+    used = {factory for factory, _ in (*accessors, *replaced)}
     yield from (Plan(factory, factory, _factory_feed(flow, factory)) for factory in factories if factory not in used)
+
+
+def _replaced(reader: Reader) -> Iterator[tuple[Ref, str]]:
+    """The kinds for which a factory is handed an informer. That one is found where it is built."""
+    for call in reader.all_calls(("InformerFor",)):
+        kinds = objects_of(reader.flow, call.items[0]) if len(call.items) == 2 else []
+        for name in filter(None, (objects.name for objects in kinds)):
+            yield from ((factory, name) for factory in _factories_behind(reader.flow, call))
 
 
 def _accessed(flow: Flow, value: Opaque) -> list[Resource | None]:
