@@ -98,3 +98,34 @@ def test_a_loop_over_namespaces_is_seen_through_the_options(repo, options, words
     repo.write("a.go", TENANTS % options)
     [finding] = repo.findings("--select", "KH201")
     assert words in finding["message"]
+
+
+def test_a_list_that_only_stands_in_until_an_informer_has_synced_is_not_repeated(repo):
+    body = "for range names { if %sinformer.HasSynced() { cs.CoreV1().Nodes().List(nil, metav1.ListOptions{}) } }"
+    assert repeated(repo, "a.go", GO % (body % ""))
+    assert not repeated(repo, "a.go", GO % (body % "!"))
+
+
+KINDS = """package a
+
+import (
+\t"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+\t"k8s.io/apimachinery/pkg/runtime/schema"
+\tctrl "sigs.k8s.io/controller-runtime"
+\t"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func Each(mgr ctrl.Manager, namespace string, more []schema.GroupVersionKind) {
+\tpods := schema.GroupVersionKind{Version: "v1", Kind: "PodList"}
+\tfor _, kind := range append(more, pods) {
+\t\tlist := &unstructured.UnstructuredList{}
+\t\tlist.SetGroupVersionKind(%s)
+\t\tmgr.GetAPIReader().List(nil, list, client.InNamespace(namespace))
+\t}
+}
+"""
+
+
+def test_a_loop_over_kinds_repeats_nothing(repo):
+    assert repeated(repo, "a.go", KINDS % "pods")
+    assert not repeated(repo, "a.go", KINDS % "kind")

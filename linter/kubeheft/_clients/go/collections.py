@@ -12,6 +12,8 @@ from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Built, Instance, Missing, Mode, Opaque, Value, is_empty
 from kubeheft._syntax.tree import Call
 
+KIND_SETTERS = ("SetKind", "SetGroupVersionKind")
+
 _VERSION = r"V\d+(?:(?:alpha|beta)\d+)?"
 _GROUP_CALL = re.compile(rf"\.(\w+?)(?:\(\)\.)?({_VERSION})(?:Interface|Client)?\(\)\.\w+\(\)$")
 _TYPED_PACKAGE = re.compile(r"/(?:typed|informers)/(\w+)/(v\d\w*)\.")
@@ -144,7 +146,7 @@ def _stated_kind(flow: Flow, ref: Ref) -> Resource | None:
             h.to(t).text for h in holders for t in getattr(h.to(h.parent or h.node).parent, "targets", ())
         }
         for call in (Ref(node, scope, ref.frame) for node in scope.index.calls):
-            if call.receiver and call.receiver.text in names and call.items:
+            if call.name in KIND_SETTERS and call.receiver and call.receiver.text in names and call.items:
                 kinds += _kinds_set_by(flow, call)
     return one_of(named(kind.removesuffix("List"), group) for kind, group in kinds) if kinds else None
 
@@ -153,8 +155,6 @@ def _kinds_set_by(flow: Flow, call: Ref) -> list[tuple[str, str | None]]:
     given = call.items[0]
     if call.name == "SetKind":
         return [(kind, None) for kind in texts_of(flow.values(given))]
-    if call.name != "SetGroupVersionKind":
-        return []
     groups = flow.values(given, "Group")
     group = "" if all(map(is_empty, groups)) else only_text(groups)
     with_kind = [v.at.items[0] for v in flow.values(given) if v.at.name == "WithKind" and v.at.items]

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.client_go import VERBS
-from kubeheft._clients.go.collections import Objects, objects_of
+from kubeheft._clients.go.collections import KIND_SETTERS, Objects, objects_of
 from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.list_options import FIELDS, read_options, spread
 from kubeheft._clients.go.modules import encoding_by_form
@@ -121,12 +123,17 @@ def _request(reader: Reader, read: Read) -> Request:
         paged=bool(driver),
         mistakes=tuple(mistakes),
     )
+    kind_setters = [call.to(node) for node in call.scope.index.calls if node.name in KIND_SETTERS]
+    kinds = [item for setter in kind_setters if forms != {"typed"} for item in setter.items]
     identity = [
+        *kinds,
         *_namespace_parts(flow, call),
         *filter(None, [call.receiver]),
         *(() if len(read.objects) == 1 else [read.target]),
     ]
-    return with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
+    request = with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
+    # A loop over kinds must not pass for one over namespaces.
+    return replace(request, repeats=tuple(r for r in request.repeats if not r.disjoint)) if kinds else request
 
 
 def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:

@@ -50,8 +50,11 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
 
 
 def is_fallback(ref: Ref) -> bool:
-    """Whether `ref` only runs when an earlier read in its function, such as a lister's, gave nothing."""
-    empty = {s.id for s, is_empty in map(emptiness, conditions(ref)) if is_empty and isinstance(s, Name)}
+    """Whether `ref` only runs when a cache has not synced, or an earlier read in its function gave nothing."""
+    subjects = [subject for subject, is_empty in map(emptiness, conditions(ref)) if is_empty]
+    if any(ref.to(subject).name.lower().endswith("synced") for subject in subjects if isinstance(subject, Call)):
+        return True
+    empty = {subject.id for subject in subjects if isinstance(subject, Name)}
     reads = (
         a for a in ref.scope.index.all(Assign) if isinstance(a.value, Call) and a.value.name in ("List", "ByIndex")
     )
@@ -111,7 +114,8 @@ def _is_filled(ref: Ref, state: Node) -> bool:
     mentions: list[Name] | list[Attribute]
     mentions = index.names.get(state.id, []) if isinstance(state, Name) else index.attributes.get(last_name(state), [])
     writes = (write for mention in mentions for write in writes_at(ref.to(mention)))
-    return any(
-        w.kind != "lend" and w.value and w.value.end >= ref.node.start and not isinstance(w.value, Constant)
-        for w in writes
-    )
+    return any(w.kind != "lend" and w.value and w.value.end >= ref.node.start and _fills(w.value) for w in writes)
+
+
+def _fills(value: Node) -> bool:
+    return not isinstance(value, Constant) or value.value is True
