@@ -129,3 +129,27 @@ func Each(mgr ctrl.Manager, namespace string, more []schema.GroupVersionKind) {
 def test_a_loop_over_kinds_repeats_nothing(repo):
     assert repeated(repo, "a.go", KINDS % "pods")
     assert not repeated(repo, "a.go", KINDS % "kind")
+
+
+@pytest.mark.parametrize(
+    ("callee", "is_timed"), [("each(api, pods)", True), ("nodes(api)", False), ("both(api, pods)", True)]
+)
+def test_a_timer_only_multiplies_a_loop_that_it_runs(repo, callee, is_timed):
+    loop = "def each(api, pods):\n    for pod in pods:\n        nodes(api)\n"
+    loop += "def both(api, pods):\n    nodes(api)\n    each(api, pods)\n"
+    timer = f"def poll(api, pods):\n    while True:\n        {callee}\n        time.sleep(5)\n"
+    repo.write("a.py", f"import kubernetes, time\n{NODES}{loop}{timer}")
+    [finding] = repo.findings("--select", "KH201")
+    assert ("The loop runs every 5 s" in finding["message"]) == is_timed
+
+
+@pytest.mark.parametrize(("test", "words"), [("dirty", "on every event"), ("enabled", "every 1 s")])
+def test_a_tick_that_waits_for_a_flag_has_no_period(repo, test, words):
+    body = """dirty, tick := false, time.NewTicker(time.Second)
+for { select {
+case <-changes: dirty = true
+case <-tick.C: if %s { one.Run(cs); dirty = false }
+} }"""
+    repo.write("a.go", GO.replace("import (", 'import (\n\t"time"') % (body % test))
+    [finding] = repo.findings("--select", "KH202")
+    assert words in finding["message"]

@@ -52,13 +52,15 @@ class Level(NamedTuple):
 
 def climb(flow: Flow, start: Ref, goes_on: Callable[[Level], bool]) -> None:
     """Shows each level to `goes_on`, nearest first, and goes past those for which it returns True."""
-    queue, seen = deque([Level(start)]), {start.node}
+    queue, seen = deque([Level(start)]), {(start.node, False)}
     while queue:
         level = queue.popleft()
         if goes_on(level) and len(level.chain) <= _MAX_CALLS:
+            # A caller is worth a second visit when the way to it leads through a loop.
+            looped = any(any(loops_around(ref)) for ref in level.chain)
             for outer in outward(flow, level):
-                if outer.ref.node not in seen and len(seen) < _MAX_LEVELS and _is_possible(flow, outer):
-                    seen.add(outer.ref.node)
+                if (outer.ref.node, looped) not in seen and len(seen) < _MAX_LEVELS and _is_possible(flow, outer):
+                    seen.add((outer.ref.node, looped))
                     queue.append(outer)
 
 

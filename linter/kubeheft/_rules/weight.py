@@ -81,9 +81,16 @@ def is_sure(repeat: Repeat) -> bool:
 def times(repeats: Iterable[Repeat]) -> float:
     """How often a call is taken to be sent: in one run of its loop, or in a minute. 0 if it is not repeated."""
     counted = [repeat for repeat in repeats if is_sure(repeat)]
-    rates = [_rate(repeat) for repeat in counted if repeat.kind != "item"]
-    items = ITEMS if len(rates) < len(counted) else 1
-    return items * max(rates, default=1) if counted else 0
+    loops = [repeat for repeat in counted if repeat.kind == "item"]
+    clocks = [repeat for repeat in counted if repeat.kind != "item"]
+    rates = [_rate(clock) * (ITEMS if any(drives(clock, loop) for loop in loops) else 1) for clock in clocks]
+    idle = [ITEMS for loop in loops if not any(drives(clock, loop) for clock in clocks)]
+    return max([*rates, *idle], default=0)
+
+
+def drives(clock: Repeat, loop: Repeat) -> bool:
+    """Whether the clock reaches the call by way of the loop, and not along another chain of calls."""
+    return clock.through[len(clock.through) - len(loop.through) :] == loop.through
 
 
 def _rate(repeat: Repeat) -> float:

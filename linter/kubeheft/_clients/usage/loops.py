@@ -65,6 +65,8 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
             paced.kind == "timer" and not _is_bounded(ref, loop) and not any(_watches(flow, c, 0) for c in calls)
         )
         return Rhythm("wait", paced.period, True) if is_unbounded else Rhythm("wait")
+    if _is_debounced(ref, loop):
+        return Rhythm("event")
     if arm := _select_arm(ref, loop):
         return _ticking(flow, arm) or Rhythm("event")
     if not is_watch and any(
@@ -102,6 +104,13 @@ def _counted(flow: Flow, ref: Ref, bound: Ref, loop: Loop) -> Rhythm | None:
 def _ticking(flow: Flow, channel: Ref) -> Rhythm | None:
     timer = timer_of(flow, channel)
     return Rhythm("timer", seconds(flow, timer.items[0]) if timer.items else None) if timer else None
+
+
+def _is_debounced(ref: Ref, loop: Loop) -> bool:
+    """Whether `ref` waits for a flag that the loop raises, so that a timer only sets its highest rate."""
+    raisings = (node for node in walk(loop) if isinstance(node, Assign) and getattr(node.value, "value", None) is True)
+    flags = {ref.to(raising.targets[0]).text for raising in raisings}
+    return any(c.holds and ref.to(c.test).text in flags for c in conditions(ref))
 
 
 def _select_arm(ref: Ref, loop: Loop) -> Ref | None:

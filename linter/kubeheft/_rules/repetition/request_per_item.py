@@ -10,7 +10,7 @@ from kubeheft._rules.faults import is_get
 from kubeheft._rules.program import Program
 from kubeheft._rules.remedies import follow_up
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.weight import Weighed, is_sure, times
+from kubeheft._rules.weight import Weighed, drives, is_sure, times
 from kubeheft._rules.wording import a_list, collection, most_frequent, plural, trail, when
 from kubeheft._server import describe_versions, format_bytes
 
@@ -20,7 +20,8 @@ def check(program: Program) -> Iterator[Finding]:
         repeat = most_frequent(request.repeats, "item")
         if repeat is None or is_get(request, weighed):
             continue
-        clock = most_frequent(filter(is_sure, request.repeats), "timer", "forever", "reconcile", "event", "request")
+        outer = (other for other in request.repeats if is_sure(other) and drives(other, repeat))
+        clock = most_frequent(outer, "timer", "forever", "reconcile", "event", "request")
         via = [*request.via, *trail(repeat)]
         if not repeat.disjoint:
             severity = weighed.severity(times(request.repeats))
