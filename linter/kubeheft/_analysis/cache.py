@@ -95,7 +95,7 @@ def open_cache() -> str | None:
 
 def _lowering_code() -> str:
     """An install from git changes without a new version number."""
-    code = blake2b(str(sys.version_info[:2]).encode(), digest_size=6)
+    code = blake2b(f"{sys.version_info[:2]} {sys.byteorder}".encode(), digest_size=6)
     for module in sorted(Path(_syntax.__file__).parent.glob("*.py")):
         code.update(module.read_bytes())
     return code.hexdigest()

@@ -1,9 +1,10 @@
 """Tells which files hold a word. The index is cached, and the files that changed since are indexed beside it."""
 
 import os.path
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ _MOST_CHANGED = 0.05  # of the files, before the index is made anew
 
 class _Index(Struct, array_like=True):
     digests: list[str]  # of the files' contents; with no cache, their paths will do
-    words: dict[bytes, list[int]]  # positions among the digests
+    words: dict[bytes, bytes]  # positions among the digests, packed, as few are ever looked at
 
 
 class WordIndex:
@@ -25,7 +26,7 @@ class WordIndex:
 
     def sources_with(self, word: str) -> Iterable[Source]:
         wanted = word.encode()
-        digests = [index.digests[at] for index in self._indexes for at in index.words.get(wanted, ())]
+        digests = [index.digests[at] for index in self._indexes for at in array("I", index.words.get(wanted, b""))]
         return (source for digest in digests for source in self._by_digest.get(digest, ()))
 
     @cached_property
@@ -49,8 +50,8 @@ class WordIndex:
         return [whole]
 
     def _index(self, digests: list[str]) -> _Index:
-        words = defaultdict(list)
+        words = defaultdict(partial(array, "I"))
         for at, digest in enumerate(digests):
             for word in self._by_digest[digest][0].words():
                 words[word].append(at)
-        return _Index(digests, words)
+        return _Index(digests, {word: positions.tobytes() for word, positions in words.items()})

@@ -28,7 +28,9 @@ def read_source(path: str | os.PathLike[str], head: int | None = None) -> bytes:
         if head is None and status.st_size > SIZE_LIMIT:
             raise Unreadable(path, TOO_LARGE)
         with open(path, "rb", buffering=0) as file:
-            return file.readall() if head is None else file.read(head)
+            # With the size known, one read is enough as a rule, and a run reads thousands of files.
+            data: bytes = file.read(status.st_size + 1 if head is None else head)
+            return data if head is not None or len(data) == status.st_size else data + file.readall()
     except OSError as error:
         raise Unreadable(path, (error.strerror or "unreadable").lower()) from None
 
