@@ -50,7 +50,7 @@ class WordIndex:
         return [whole]
 
     def _index(self, digests: list[str]) -> _Index:
-        words = defaultdict(partial(array, "I"))
+        words: defaultdict[bytes, array[int]] = defaultdict(partial(array, "I"))
         for at, digest in enumerate(digests):
             for word in self._by_digest[digest][0].words():
                 words[word].append(at)
