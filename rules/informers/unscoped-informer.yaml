@@ -20,6 +20,18 @@ rules:
               - pattern-inside: |
                   $FACTORY := $INFORMERS.NewSharedInformerFactory(...)
                   ...
+              # The accessor gives back an informer that the factory was handed, with that one's scope.
+              - pattern-either:
+                  - patterns:
+                      - pattern: $FACTORY.Core().V1().Secrets()
+                      - pattern-not-inside: |
+                          $FACTORY.InformerFor(&$CORE.Secret{}, ...)
+                          ...
+                  - patterns:
+                      - pattern: $FACTORY.Core().V1().ConfigMaps()
+                      - pattern-not-inside: |
+                          $FACTORY.InformerFor(&$CORE.ConfigMap{}, ...)
+                          ...
               - pattern: $FACTORY.Core().V1().$KIND()
           - pattern: $INFORMERS.NewSharedInformerFactory(...).Core().V1().$KIND()
           - pattern: $INFORMERS.$KIND($CLIENT, "", ...)
