@@ -12,8 +12,6 @@ from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Built, Instance, Missing, Mode, Opaque, Value, is_empty
 from kubeheft._syntax.tree import Call
 
-KIND_SETTERS = ("SetKind", "SetGroupVersionKind")
-
 _VERSION = r"V\d+(?:(?:alpha|beta)\d+)?"
 _GROUP_CALL = re.compile(rf"\.(\w+?)(?:\(\)\.)?({_VERSION})(?:Interface|Client)?\(\)\.\w+\(\)$")
 _TYPED_PACKAGE = re.compile(r"/(?:typed|informers)/(\w+)/(v\d\w*)\.")
@@ -145,10 +143,15 @@ def _stated_kind(flow: Flow, ref: Ref) -> Resource | None:
         names = {h.text.lstrip("&") for h in holders} | {
             h.to(t).text for h in holders for t in getattr(h.to(h.parent or h.node).parent, "targets", ())
         }
-        for call in (Ref(node, scope, ref.frame) for node in scope.index.calls):
-            if call.name in KIND_SETTERS and call.receiver and call.receiver.text in names and call.items:
+        for call in kind_setters(Ref(scope.node, scope, ref.frame)):
+            if call.receiver and call.receiver.text in names and call.items:
                 kinds += _kinds_set_by(flow, call)
     return one_of(named(kind.removesuffix("List"), group) for kind, group in kinds) if kinds else None
+
+
+def kind_setters(ref: Ref) -> list[Ref]:
+    """The calls in the function of `ref` that give an object its kind."""
+    return [ref.to(call) for call in ref.scope.index.calls if call.name in ("SetKind", "SetGroupVersionKind")]
 
 
 def _kinds_set_by(flow: Flow, call: Ref) -> list[tuple[str, str | None]]:

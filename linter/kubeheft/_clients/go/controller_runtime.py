@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.client_go import VERBS
-from kubeheft._clients.go.collections import KIND_SETTERS, Objects, objects_of
+from kubeheft._clients.go.collections import Objects, kind_setters, objects_of
 from kubeheft._clients.go.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.list_options import FIELDS, read_options, spread
 from kubeheft._clients.go.modules import encoding_by_form
@@ -123,8 +123,7 @@ def _request(reader: Reader, read: Read) -> Request:
         paged=bool(driver),
         mistakes=tuple(mistakes),
     )
-    kind_setters = [call.to(node) for node in call.scope.index.calls if node.name in KIND_SETTERS]
-    kinds = [item for setter in kind_setters if forms != {"typed"} for item in setter.items]
+    kinds = [] if forms == {"typed"} else [item for setter in kind_setters(call) for item in setter.items]
     identity = [
         *kinds,
         *_namespace_parts(flow, call),
@@ -140,7 +139,9 @@ def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:
     """What names the namespace among the options of a call, or else the call of the helper that does."""
     for argument in call.items[2:]:
         options = [option.at for option in spread(flow, argument) if "Namespace" in option.at.text]
-        for option in options or [argument] * ("Namespace" in argument.text):
+        if not options and "Namespace" in argument.text:
+            options = [argument]
+        for option in options:
             part = next(iter(option.keywords("Namespace")), option)
             yield part.frame.invocation.site if part.frame and part.scope is not call.scope else part
 

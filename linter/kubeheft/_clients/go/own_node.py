@@ -22,7 +22,7 @@ def own_node_evidence(flow: Flow, resource: Resource | None, uses: Sequence[Ref]
         return None
     files = list(dict.fromkeys(use.scope.file for use in uses))
     # A lister is mostly kept in a struct, whose methods are spread over the package.
-    package = (other for file in files for other in flow.program.folders[file.folder])
+    package = (other for folder in {file.folder for file in files} for other in flow.program.folders[folder])
     if resource.plural == "nodes" and any(_NODE_LIST.search(file.source.data) for file in package):
         return None
     for file in files:
