@@ -1,5 +1,7 @@
 """The price of one query on one server."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
 
@@ -10,9 +12,10 @@ from kubeheft._facts import HOLE
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.memory import constants, heap_bytes
 from kubeheft._server.query import Query
-from kubeheft._server.reach import DENSE, EVEN, SPARSE
+from kubeheft._server.reach import DENSE, EVEN, SPARSE, labelled_share
 from kubeheft._server.rejections import rejection
 from kubeheft._server.routes import asked_limit, is_proxied
+from kubeheft._server.selectors import SelectorError
 from kubeheft._server.versions import Feature, Server, features_of
 from kubeheft._server.work import Work, work_of
 
@@ -45,17 +48,27 @@ class Cost(Struct, frozen=True):
 
 
 def price(query: Query, server: Server, cluster: Cluster) -> Cost:
-    if reason := rejection(query, server, cluster):
-        return Cost(server.version, "rejected", reason=reason)
+    return prices(query, (server,), cluster)[0]
+
+
+def prices(query: Query, servers: Iterable[Server], cluster: Cluster) -> list[Cost]:
     # Most of a run's queries are alike, and most releases differ only in what a query never asks about.
-    query, features = _anonymous(query, cluster), features_of(server)
-    for asked, present, cost in (known := _known_costs(query, cluster)):
-        if features & asked == present:
-            return replace(cost, kube_version=server.version)
-    watched = _WatchedServer(server.minor, server.patch, server.etcd, features)
-    cost = _accepted(query, watched, cluster)
-    known.append((watched.asked, features & watched.asked, cost))
-    return cost
+    plain = _anonymous(query, cluster)
+    known = _known_costs(plain, cluster)
+
+    def on(server: Server) -> Cost:
+        if reason := rejection(query, server, cluster):
+            return Cost(server.version, "rejected", reason=reason)
+        features = features_of(server)
+        for asked, present, cost in known:
+            if features & asked == present:
+                return replace(cost, kube_version=server.version)
+        watched = _WatchedServer(server.minor, server.patch, server.etcd, features)
+        cost = _accepted(plain, watched, cluster)
+        known.append((watched.asked, features & watched.asked, cost))
+        return cost
+
+    return list(map(on, servers))
 
 
 class _WatchedServer(Server, frozen=True):
@@ -71,16 +84,19 @@ class _WatchedServer(Server, frozen=True):
 
 @lru_cache(maxsize=10_000)
 def _known_costs(_query: Query, _cluster: Cluster) -> list[tuple[set[Feature], frozenset[Feature], Cost]]:
-    """A list that `price` adds to: each cost with the features that it depends on, and those that its server had."""
+    """A list that `prices` adds to: each cost with the features that it depends on, and those that its server had."""
     return []
 
 
-@lru_cache(maxsize=100)
 def _anonymous(query: Query, cluster: Cluster) -> Query:
     """Without the names that make no difference to its price."""
     resource = query.resource
     is_plain = not query.built_in and cluster.collection(resource) is cluster.other_custom and not is_proxied(resource)
-    return replace(query, resource=None if is_plain else resource, namespace=query.namespace and HOLE)
+    query = replace(query, resource=None if is_plain else resource, namespace=query.namespace and HOLE)
+    with suppress(SelectorError):
+        if labelled_share(query.label_selector) == labelled_share(HOLE):
+            return replace(query, label_selector=HOLE)
+    return query
 
 
 def _accepted(query: Query, server: Server, cluster: Cluster) -> Cost:

@@ -1,17 +1,15 @@
 """Prices what the checked code does, on every target version."""
 
-from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import islice, product
+from itertools import groupby, islice, product, repeat
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, Informer, Option, Options, Request
-from kubeheft._server.cost import Cost, price
+from kubeheft._facts import HOLE, UNSET, Informer, Option, Options, Request
+from kubeheft._server.cost import Cost, prices
 from kubeheft._server.query import Query
 from kubeheft._server.target import Target
-from kubeheft._server.versions import Server
 
 _MOST_VARIANTS = 32
 
@@ -51,11 +49,13 @@ def estimate(subject: Query | Request | Informer, target: Target) -> Estimate:
 
 @lru_cache(maxsize=10_000)
 def _estimate(queries: tuple[Query, ...], streams: bool, target: Target) -> Estimate:
-    chosen = [
-        _dearest(map(as_watch_list, queries) if streams and server.has("watch_list") else queries, server, target)
-        for server in target.servers
-    ]
-    return Estimate(tuple(cost for cost, _ in chosen), tuple(query for _, query in chosen))
+    chosen: list[tuple[Cost, Query]] = []
+    for streaming, alike in groupby(target.servers, lambda server: streams and server.has("watch_list")):
+        servers, sent = tuple(alike), list(map(as_watch_list, queries)) if streaming else queries
+        offers = [zip(prices(query, servers, target.cluster), repeat(query)) for query in sent]
+        chosen += map(_dearest, *offers) if offers[1:] else offers[0]
+    costs, dearest = zip(*chosen, strict=True)
+    return Estimate(costs, dearest)
 
 
 def queries_of(fact: Request | Informer) -> tuple[Query, ...]:
@@ -77,9 +77,12 @@ def queries_of(fact: Request | Informer) -> tuple[Query, ...]:
     )
     if fact.scope != "cluster" and (not base.built_in or base.built_in.namespaced):
         base = replace(base, namespace=fact.namespace or HOLE)
-    names = [name for name in Options.__struct_fields__ if not (paged and name == "continue_token")]
-    choices = product(*(_choices(name, getattr(fact.options, name)) for name in names))
-    return tuple(replace(base, **dict(zip(names, values, strict=True))) for values in islice(choices, _MOST_VARIANTS))
+    given = ((name, getattr(fact.options, name)) for name in Options.__struct_fields__)
+    varied = {name: _choices(name, option) for name, option in given if option != UNSET}
+    if paged:
+        varied.pop("continue_token", None)
+    variants = islice(product(*varied.values()), _MOST_VARIANTS)
+    return tuple(replace(base, **dict(zip(varied, values, strict=True))) for values in variants)
 
 
 def as_watch_list(query: Query) -> Query:
@@ -103,9 +106,8 @@ def _choices(name: str, option: Option) -> tuple[str, ...]:
     return ("", *option.values) if option.unset or option.unknown or not option.values else option.values
 
 
-def _dearest(queries: Iterable[Query], server: Server, target: Target) -> tuple[Cost, Query]:
-    priced = [(price(query, server, target.cluster), query) for query in queries]
-    return max(priced, key=lambda pair: _dearness(pair[0])) if priced[1:] else priced[0]
+def _dearest(*offers: tuple[Cost, Query]) -> tuple[Cost, Query]:
+    return max(offers, key=lambda offer: _dearness(offer[0]))
 
 
 def _dearness(cost: Cost) -> tuple[bool, int, int]:

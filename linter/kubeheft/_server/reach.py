@@ -1,5 +1,7 @@
 """How many objects a query has to look at, and how many of them match."""
 
+from functools import cache
+
 from msgspec import Struct
 
 from kubeheft._facts import HOLE
@@ -71,11 +73,16 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Reach:
             at_most = min(at_most, _EVENTS_OF_ONE_OBJECT * skew.selector)
         elif term.key != "metadata.namespace":
             assumed = min(assumed, MOST if term.values[0] in _USUAL_VALUES else ONE_VALUE)
-    # Labels go together (app, component, instance), so the narrowest term stands for them all.
-    assumed = min([assumed, *map(_label_share, parse_labels(query.label_selector))])
+    assumed = min(assumed, labelled_share(query.label_selector))
     if assumed < 1:
         assumed = min(assumed * skew.selector, 1)
     return Reach(in_scope, min(_part(eligible, assumed), at_most, in_scope))
+
+
+@cache
+def labelled_share(selector: str) -> float:
+    """Labels go together (app, component, instance), so the narrowest term stands for them all."""
+    return min(map(_label_share, parse_labels(selector)), default=1)
 
 
 def _pins(query: Query, field: str) -> bool:
