@@ -51,7 +51,7 @@ def etcd_facts(reader: Reader, files: Sequence[File], dialect: Dialect) -> Itera
         yield EtcdClient(
             place=place_of(call),
             library=dialect.library(flow.callee(call)),
-            repeats=repeats_of(flow, call, _arguments(call)),
+            repeats=repeats_of(reader, call, _arguments(call)),
             twin=place_of(twin) if twin else None,
             own_logger=dialect.has_own_logger(flow, call),
             watch=place_of(watch) if watch else None,

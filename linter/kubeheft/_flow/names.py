@@ -36,6 +36,7 @@ _BUILTINS = frozenset(
         *("recover", "rune", "string", "uint", "uint32", "uint64"),
     )
 )
+_LEADS_TO_DECLARED_NAME = (b"func", b"type", b"var", b"const", b"(", b",", b";")
 _BEFORE_DECLARED_NAME = re.compile(
     rb"(?:^|;|\b(?:var|const|type)\s*\()\s*(?:(?:func|type|var|const)\s+)?(?:\w+\s*,\s*)*$"
 )
@@ -169,7 +170,8 @@ class Names:
 
 
 def _may_declare(before: bytes, _after: bytes) -> object:
-    return not before.endswith(b".") and _BEFORE_DECLARED_NAME.search(before)
+    lead = before.rstrip()
+    return not lead or (lead.endswith(_LEADS_TO_DECLARED_NAME) and _BEFORE_DECLARED_NAME.search(before))
 
 
 def _within(path: str, folder: str) -> bool:

@@ -174,9 +174,13 @@ def _lists_method(before: bytes, after: bytes) -> bool:
     return after.startswith(b"(") and not before.rstrip().endswith((b".", b")", b"func", b"="))
 
 
+def _is_listed(before: bytes, _after: bytes) -> bool:
+    return before.rstrip()[-1:] in b"(,."
+
+
 def _among_bases(file: File, name: str) -> Iterator[int]:
     data = file.source.data
-    for at in file.places(name):
+    for at in file.places(name, _is_listed):
         before = _COMMENT.sub(b"", data[max(at - _LONGEST_HEADER, 0) : at])
         header = before[max(before.rfind(b"class "), 0) :]
         if _OPENS_BASES.match(header) and b"):" not in header:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ class Node(Struct, eq=False, array_like=True, tag_field="node", gc=False):
     start: int
     end: int
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         """What runs as part of this node: no types, and no bodies of functions."""
         return ()
 
@@ -30,7 +30,7 @@ class Attribute(Node):
     base: Expr
     name: str
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.base,)
 
 
@@ -38,7 +38,7 @@ class Index(Node):
     base: Expr
     key: Expr
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.base, self.key)
 
 
@@ -48,7 +48,7 @@ class Entry(Node):
     key: Expr | None
     value: Expr
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.key, self.value)
 
     @property
@@ -61,7 +61,7 @@ class Call(Node):
     items: list[Expr]
     entries: list[Entry] = []
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.callee, *self.items, *self.entries)
 
     @property
@@ -77,7 +77,7 @@ class Composite(Node):
     entries: list[Entry] = []
     type: Expr | None = None
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (*self.items, *self.entries)
 
 
@@ -91,14 +91,14 @@ class Operation(Node):
     operator: str
     operands: list[Expr]
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return self.operands
 
 
 class Comprehension(Node):
     loop: Loop
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.loop,)
 
 
@@ -109,7 +109,7 @@ class Parameter(Node):
     kind: str = ""  # "*" and "**" collect the rest; "=" is keyword-only
     copied: bool = False  # passed by value, so the caller never sees a change
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.default,)
 
 
@@ -124,7 +124,7 @@ class Function(Node):
     decorators: list[Expr] = []
     nonlocals: list[str] = []  # Python names assigned here that live further out
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return self.decorators
 
 
@@ -135,7 +135,7 @@ class Class(Node):
     bases: list[Expr] = []  # embedded types too
     kind: str = "class"  # or "interface"; "alias" and "named" stand for their one base
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (*self.bases, self.body)
 
 
@@ -146,21 +146,21 @@ class Assign(Node):
     value: Expr | None
     type: Expr | None = None
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (*self.targets, self.value)
 
 
 class Evaluate(Node):
     value: Expr
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.value,)
 
 
 class Return(Node):
     value: Expr | None
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.value,)
 
 
@@ -169,7 +169,7 @@ class Emit(Node):
 
     value: Expr
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.value,)
 
 
@@ -182,7 +182,7 @@ class Arm(Node):
     test: Expr | None
     body: list[Statement]
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.test, *self.body)
 
 
@@ -192,7 +192,7 @@ class Branch(Node):
     arms: list[Arm]
     select: bool = False  # waits until one arm is ready
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return self.arms
 
 
@@ -206,7 +206,7 @@ class Loop(Node):
     key: Expr | None = None  # Go's first range variable
     counted: bool = False  # a three-clause Go loop
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (self.over, self.key, *self.targets, self.test, *self.body)
 
 
@@ -215,7 +215,7 @@ class Try(Node):
     handlers: list[Arm]
     final: list[Statement] = []
 
-    def children(self) -> Iterable[Node | None]:
+    def children(self) -> Sequence[Node | None]:
         return (*self.body, *self.handlers, *self.final)
 
 
@@ -261,4 +261,5 @@ def walk(*roots: Node | None) -> Iterator[Node]:
     while stack:
         if (node := stack.pop()) is not None:
             yield node
-            stack.extend(reversed(tuple(node.children())))
+            if inner := node.children():
+                stack += inner[::-1]

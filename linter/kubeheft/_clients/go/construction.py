@@ -48,13 +48,16 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             or _asks_for_all_groups(flow, call, name)
             or (is_client and not is_given(flow.values(items[1], "Mapper")))
         ):
-            repeats = repeats_of(flow, call, items[:1])
+            repeats = repeats_of(reader, call, items[:1])
             yield KubeClient(place=place_of(call), library=library, overhead="discovery", repeats=repeats)
         elif call.name.startswith("NewForConfig") and name and items:
             hooks = [value for field in ("Dial", "Proxy") for value in flow.values(items[0], field)]
             if any(map(_is_hook, hooks)):
                 yield KubeClient(
-                    place=place_of(call), library=library, overhead="connections", repeats=repeats_of(flow, call, items)
+                    place=place_of(call),
+                    library=library,
+                    overhead="connections",
+                    repeats=repeats_of(reader, call, items),
                 )
 
 

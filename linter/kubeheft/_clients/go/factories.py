@@ -16,20 +16,25 @@ from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Input, Missing, Opaque, Values
 from kubeheft._syntax.tree import Call
 
+ACCESSORS = ("Informer", "Lister")
 _FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
 _ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*\.Interface\(\))\.\w+\(\)$")
+
+
+def is_factory(call: Ref) -> bool:
+    return bool(_FACTORY.fullmatch(call.name))
 
 
 def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
     """One for each resource that a factory is asked for, at its first accessor; or else one for the factory."""
     flow = reader.flow
-    factories = [call for call in constructors if _FACTORY.fullmatch(call.name) and not is_fake(flow, call.items[0])]
+    factories = [call for call in constructors if is_factory(call) and not is_fake(flow, call.items[0])]
     accessors: dict[tuple[Ref, Resource | None], list[Ref]] = {}
-    for call in reader.all_calls(("Informer", "Lister")):
+    for call in reader.all_calls(ACCESSORS):
         for value in flow.origins(call.receiver) if call.receiver and not call.items else ():
             for resource in _accessed(flow, value) if isinstance(value, Opaque) else ():
                 origins = _factories_behind(flow, value.at)
-                out_of_sight = [origin for origin in origins if not _FACTORY.fullmatch(origin.name)]
+                out_of_sight = [origin for origin in origins if not is_factory(origin)]
                 for factory in [origin for origin in origins if origin in factories] or out_of_sight[:1]:
                     accessors.setdefault((factory, resource), []).append(call)
     replaced = set(_replaced(reader))

@@ -18,7 +18,7 @@ from kubeheft._flow.values import Instance, Mode
 def find(reader: Reader, file: File) -> list[Fact]:
     calls = candidates_in(file, ("Get", "List")) if reader.once(is_used) else ()
     reads = filter(None, (_cached_read(reader, call) for call in calls))
-    return informer_facts(reader, [plan for read in reads for plan in _started_by(reader, read)], ())
+    return informer_facts(reader, [plan for read in reads for plan in _started_by(reader, read)])
 
 
 def _cached_read(reader: Reader, call: Ref) -> Read | None:

@@ -1,6 +1,6 @@
 """Turns the informers of a program into facts, with what only shows when they are seen together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kubeheft._clients.go.libraries import CLIENT_GO
@@ -40,11 +40,12 @@ class Plan(NamedTuple):
     hidden: bool = False
 
 
-def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Sequence[Plan]) -> list[Fact]:
-    """`rivals` are the informers that these may be twins of."""
-    others = sorted(map(_with_true_scope, rivals), key=lambda plan: plan.at.order)
-    ordered = sorted(map(_with_true_scope, plans), key=lambda plan: plan.at.order)
-    return [_informer(reader, plan, _twin(reader.flow, plan, others)) for plan in ordered]
+# Gives the informers that one may be a twin of. They are dear to find, and most informers can have no twin.
+Rivals = Callable[[], Sequence[Plan]]
+
+
+def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Rivals = tuple) -> list[Fact]:
+    return [_informer(reader, plan, _twin(reader.flow, plan, rivals)) for plan in _in_order(plans)]
 
 
 def override_facts(plans: Sequence[Plan]) -> list[Fact]:
@@ -62,6 +63,10 @@ def override_facts(plans: Sequence[Plan]) -> list[Fact]:
         )
         for spoiler, plan in spoilt.values()
     ]
+
+
+def _in_order(plans: Sequence[Plan]) -> list[Plan]:
+    return sorted(map(_with_true_scope, plans), key=lambda plan: plan.at.order)
 
 
 def _with_true_scope(plan: Plan) -> Plan:
@@ -88,15 +93,15 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
         hidden=plan.hidden,
         own_node=place_of(own_node) if own_node else None,
         twin=place_of(twin) if twin else None,
-        repeats=repeats_of(reader.flow, built, built.items) if built else (),
+        repeats=repeats_of(reader, built, built.items) if built else (),
     )
 
 
-def _twin(flow: Flow, plan: Plan, rivals: Sequence[Plan]) -> Ref | None:
+def _twin(flow: Flow, plan: Plan, rivals: Rivals) -> Ref | None:
     """A plan is its own twin when its constructor is reached twice."""
     if not plan.built or not plan.feed.resource or not _is_definite(plan.feed):
         return None
-    for other in (rival for rival in rivals if _objects(rival.feed) == _objects(plan.feed)):
+    for other in (rival for rival in _in_order(rivals()) if _objects(rival.feed) == _objects(plan.feed)):
         if not other.built or (other.library is plan.library and other.at.order > plan.at.order):
             continue
         if not (met := meeting(flow, other.built, plan.built, runs_each_time)):

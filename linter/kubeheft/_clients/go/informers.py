@@ -1,10 +1,11 @@
 """client-go's informers and reflectors, and those generated for custom resources."""
 
 import re
+from functools import partial
 
 from kubeheft._clients.go.client_go import is_fake
 from kubeheft._clients.go.collections import objects_of, resources_of_gvr
-from kubeheft._clients.go.factories import factory_plans, flavour_of
+from kubeheft._clients.go.factories import ACCESSORS, factory_plans, flavour_of, is_factory
 from kubeheft._clients.go.informer_facts import Feed, Plan, informer_facts, override_facts
 from kubeheft._clients.go.list_watches import feeds_of, tweaked
 from kubeheft._clients.options import scope_of
@@ -14,7 +15,7 @@ from kubeheft._facts import Fact
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
 
-_MENTIONS = (b"Informer", b"Reflector", b"Lister(", b"UntilWithSync", b"ListerWatcher")
+_MENTIONS = (b"Informer", b"Reflector", b"UntilWithSync", b"ListerWatcher")
 _TWEAK = re.compile(rb"\*\w+\.ListOptions[),]")
 _CONSTRUCTOR = re.compile(rb"New\w*(?:Informer|Reflector)\w*")
 _TYPED = re.compile(r"New(?:Typed)?(Filtered)?(\w+)Informer(WithOptions)?")
@@ -27,12 +28,12 @@ _LIST_WATCH_SECOND = ("NewIndexerInformerWatcherWithLogger", "NewNamedReflector"
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    may_tweak = bool(_TWEAK.search(file.source.data))
-    if not may_tweak and not file.has_any(*_MENTIONS):
-        return []
-    plans = reader.once(planned)
-    own = informer_facts(reader, [plan for plan in plans if plan.at.scope.file is file], plans)
-    return own + (in_file(file, reader.once(_overrides)) if may_tweak else [])
+    """The other informers of the program are only traced where this file's facts can depend on them."""
+    own = reader.once(_built_in, file)
+    if calls_in(file, ACCESSORS) or any(is_factory(call) for call in reader.once(_constructors_in, file)):
+        own = own + [plan for plan in reader.once(_from_factories) if plan.at.scope.file is file]
+    facts = informer_facts(reader, own, partial(reader.once, planned))
+    return facts + (in_file(file, reader.once(_overrides)) if _TWEAK.search(file.source.data) else [])
 
 
 def _overrides(reader: Reader) -> list[Fact]:
@@ -43,19 +44,26 @@ def _overrides(reader: Reader) -> list[Fact]:
 
 
 def planned(reader: Reader) -> list[Plan]:
-    flow, program = reader.flow, reader.flow.program
-    files = [file for file in program.files.values() if file.has_any(b"Informer", b"Reflector")]
-    names = {name.decode() for file in files for name in _CONSTRUCTOR.findall(file.source.data)}
-    calls = list(reader.all_calls({*names, "UntilWithSync"}))
-    calls += [
-        call
-        for file in program.files_with("ListerWatcher")
-        if file.has_any(b"Config{")
-        for call in calls_in(file, ("New",))
-    ]
-    constructors = [call for call in calls if call.items and flow.callee(call)]
-    direct = [Plan(call, call, feed) for call in constructors for feed in _feeds(reader, call)]
-    return [*direct, *factory_plans(reader, constructors)]
+    built = (plan for file in reader.flow.program.files.values() for plan in reader.once(_built_in, file))
+    return [*built, *reader.once(_from_factories)]
+
+
+def _built_in(reader: Reader, file: File) -> list[Plan]:
+    return [Plan(call, call, feed) for call in reader.once(_constructors_in, file) for feed in _feeds(reader, call)]
+
+
+def _from_factories(reader: Reader) -> list[Plan]:
+    files = (file for file in reader.flow.program.files.values() if file.has_any(b"SharedInformerFactory"))
+    return list(factory_plans(reader, [call for file in files for call in reader.once(_constructors_in, file)]))
+
+
+def _constructors_in(reader: Reader, file: File) -> list[Ref]:
+    if not file.has_any(*_MENTIONS):
+        return []
+    names = {"UntilWithSync", *map(bytes.decode, _CONSTRUCTOR.findall(file.source.data))}
+    if file.has_any(b"Config{") and file.mentions("ListerWatcher"):
+        names.add("New")
+    return [call for call in calls_in(file, names) if call.items and reader.flow.callee(call)]
 
 
 def _feeds(reader: Reader, call: Ref) -> list[Feed]:

@@ -1,5 +1,7 @@
 """The informers that a controller-runtime manager or cache is told to run."""
 
+from functools import partial
+
 from kubeheft._clients.go.cache_scope import feed_of
 from kubeheft._clients.go.collections import Identity, Objects, objects_of
 from kubeheft._clients.go.controller_runtime import is_used
@@ -25,7 +27,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
     kinds = dict.fromkeys(objects.identity for call in calls for objects in _watched_by(flow, call))
     plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.at.scope.file is file]
     has_whole_caches = any(plan.built and plan.feed.scope == "cluster" for plan in plans)
-    return informer_facts(reader, plans, reader.once(planned) if has_whole_caches else ())
+    return informer_facts(reader, plans, partial(reader.once, planned) if has_whole_caches else tuple)
 
 
 def informers_on(reader: Reader, identity: Identity) -> list[Plan]:

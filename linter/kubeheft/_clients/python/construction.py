@@ -13,15 +13,15 @@ from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
 from kubeheft._syntax.tree import Call, last_name
 
-_NAME = re.compile(rb"\b(\w+Api|\w*Client|new_client_from_config\w*)\(")
+_CLASS_ENDINGS = (b"Api", b"Client")
 _LIBRARIES = (b"kubernetes", b"openshift", b"lightkube", b"pykube")
 _POOLS = re.compile(r"kubernetes.*\.(ApiClient|new_client_from_config\w*)|lightkube.*Client|pykube.*HTTPClient")
 _CONVERTS = re.compile(r"^sanitize_for_serialization$|deserialize(_model)?$")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    flow, data = reader.flow, file.source.data
-    names = {name.decode() for name in _NAME.findall(data)} if file.has_any(*_LIBRARIES) else ()
+    flow, words = reader.flow, file.source.words() if file.has_any(*_LIBRARIES) else ()
+    names = {w.decode() for w in words if w.endswith(_CLASS_ENDINGS) or w.startswith(b"new_client_from_config")}
     for call in calls_in(file, names):
         name = flow.callee(call)
         is_dynamic = bool(re.fullmatch(r"(kubernetes|openshift).*\.DynamicClient", name))
@@ -32,7 +32,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 place=place_of(call),
                 library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], OFFICIAL),
                 overhead="discovery" if is_dynamic else "connections",
-                repeats=repeats_of(flow, call, [*call.items, *(call.to(e.value) for e in call.entries)]),
+                repeats=repeats_of(reader, call, [*call.items, *(call.to(e.value) for e in call.entries)]),
             )
 
 

@@ -127,7 +127,7 @@ def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> It
                 Invocation((*use.applied, Arguments(taker, 0 if holder is not use.ref else 1)))
             )
         elif taker and flow.callee(taker).endswith("SharedInformer"):
-            yield _informer(flow, mention, method, taker)
+            yield _informer(reader, mention, method, taker)
         elif taker and taker.name not in ("callable", "isinstance", "print", "getattr", "hasattr"):
             is_handed_away = True
     for verb, invocations in sent.items():
@@ -226,8 +226,8 @@ def _resumes_itself(flow: Flow, stream: Invocation) -> bool:
     return bool(loops) and not any(stops)
 
 
-def _informer(flow: Flow, mention: Ref, method: Method, call: Ref) -> Informer:
-    invocation = [direct(call)]
+def _informer(reader: Reader, mention: Ref, method: Method, call: Ref) -> Informer:
+    flow, invocation = reader.flow, [direct(call)]
     given = {name: passed(flow, invocation, at, name) for at, name in ((3, "label_selector"), (4, "field_selector"))}
     namespace: tuple[Value, ...] = passed(flow, invocation, 1, "namespace")
     earlier = (other for other in flow.calls_named(call.name) if other.order < call.order and other.text == call.text)
@@ -240,7 +240,7 @@ def _informer(flow: Flow, mention: Ref, method: Method, call: Ref) -> Informer:
         namespace=only_text(namespace),
         options=options_of(given),
         twin=place_of(twins[0]) if twins else None,
-        repeats=repeats_of(flow, call, call.items),
+        repeats=repeats_of(reader, call, call.items),
         relist_period=option_of(passed(flow, invocation, 2, "resync_period")),
     )
     return replace(informer, via=explain(call, [(mention, "the method is named here")]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from kubeheft._clients.reader import place_of
+from kubeheft._clients.reader import Reader, place_of
 from kubeheft._clients.usage import callbacks
 from kubeheft._clients.usage.laziness import is_fallback, is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
@@ -15,13 +15,14 @@ from kubeheft._flow.names import Variable
 from kubeheft._flow.repetition import Level, climb, loops_around
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Callable
-from kubeheft._syntax.tree import Attribute, Call, Constant, Name, Node, Operation, last_name
+from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
 
 _MAX_REPEATS = 4
 
 
-def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bool = False) -> tuple[Repeat, ...]:
+def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), is_watch: bool = False) -> tuple[Repeat, ...]:
     """`identity` are the expressions that say which part of which cluster the call is about."""
+    flow = reader.flow
     found: list[Repeat] = []
 
     def note(level: Level, at: Ref, rhythm: Rhythm, element: Sequence[Variable] = ()) -> bool:
@@ -44,12 +45,12 @@ def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bo
             if not (note(level, ref, rhythm, parameters) if rhythm else level.taker):
                 return False
         for loop in loops_around(ref):
-            if is_lazy(ref, loop):
+            if reader.once(_is_lazy, ref, loop):
                 return False
-            rhythm = None if is_paging(ref, loop) else rhythm_of(flow, ref, loop, is_watch)
+            rhythm = reader.once(_rhythm, ref, loop, is_watch)
             if rhythm and not note(level, ref.to(loop), rhythm, loop_variables(ref.scope, loop)):
                 return False
-        if is_lazy(ref) or is_remembered(level):
+        if reader.once(_is_lazy, ref, None) or is_remembered(level):
             return False
         rhythm = callbacks.of_function(flow, ref.scope)
         return note(level, ref.scope.definition, rhythm) if rhythm else True
@@ -57,6 +58,15 @@ def repeats_of(flow: Flow, call: Ref, identity: Sequence[Ref] = (), is_watch: bo
     if not is_fallback(call):
         climb(flow, call, visit)
     return tuple(found)
+
+
+def _is_lazy(_: Reader, ref: Ref, loop: Loop | None) -> bool:
+    """Asked through `once`, as many calls lie below the same few callers."""
+    return is_lazy(ref, loop)
+
+
+def _rhythm(reader: Reader, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None:
+    return None if is_paging(ref, loop) else rhythm_of(reader.flow, ref, loop, is_watch)
 
 
 def runs_each_time(level: Level) -> bool:

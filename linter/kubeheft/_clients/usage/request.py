@@ -34,7 +34,7 @@ def with_usage(
         request = replace(request, scope="cluster", namespace=None)
     if request.source != "live" or (request.verb == "get" and reader.gets != "followed"):
         return request
-    repeats = repeats_of(flow, call, identity, is_watch=request.verb == "watch")
+    repeats = repeats_of(reader, call, identity, is_watch=request.verb == "watch")
     request = replace(request, repeats=repeats)
     if request.verb == "watch":
         reopened = next((repeat.place for repeat in repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
