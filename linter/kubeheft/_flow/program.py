@@ -56,10 +56,10 @@ class File:
         """Where a word stands: one name, with no dots or spaces."""
         if not self._program.may_have(self, word):
             return []
-        if (word, around) not in self._places:
+        if (found := self._places.get((word, around))) is None:
             found = self._filtered(word, around) if around else self.source.occurrences(word.encode())
             self._places[word, around] = found
-        return self._places[word, around]
+        return found
 
     def _filtered(self, word: str, around: Neighbourhood) -> list[int]:
         data, width = self.source.data, len(word.encode())

@@ -16,6 +16,7 @@ from kubeheft._syntax.tree import (
     Class,
     Composite,
     Comprehension,
+    Constant,
     Entry,
     Function,
     Index,
@@ -127,24 +128,22 @@ class ScopeIndex:
         self.targets.update(target for loop in self.all(Loop) for target in (loop.key, *loop.targets))
 
     def _add(self, parent: Node, children: Iterable[Node | None]) -> None:
+        """Runs for every node, so the commonest kinds are taken in without a call."""
         parents = self.parents
         for node in children:
             if node is None:
                 continue
             parents[node] = parent
+            while type(node) is Attribute:
+                self.attributes[node.name].append(node)
+                parents[node.base] = node
+                node = node.base
             if type(node) is Name:
                 self.names[node.id].append(node)
-            elif type(node) is Attribute:
-                self.attributes[node.name].append(node)
-                if type(base := node.base) is Name:  # as most are, which saves a call
-                    parents[base] = node
-                    self.names[base.id].append(base)
-                else:
-                    self._add(node, (base,))
             else:
                 self.by_type[type(node)].append(node)
-                if inner := node.children():
-                    self._add(node, inner)
+                if type(node) is not Constant:
+                    self._add(node, node.children())
 
     def all(self, kind: type[N]) -> list[N]:
         return self.by_type.get(kind, [])  # type: ignore[return-value]
@@ -240,7 +239,7 @@ class Ref(Struct, frozen=True, cache_hash=True):
     @property
     def items(self) -> list[Ref]:
         """For a call, its positional arguments."""
-        return list(map(self.to, self.node.items)) if type(self.node) is Call else []
+        return [Ref(item, self.scope, self.frame) for item in self.node.items] if type(self.node) is Call else []
 
     @property
     def entries(self) -> list[Entry]:

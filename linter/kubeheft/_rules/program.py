@@ -1,6 +1,7 @@
 """The facts of the checked code, sorted by kind and priced for the target."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ class Program:
         self._facts = facts
         self._context = context
         self._live: dict[str, list[tuple[Request, Weighed]]] = {}
+        self.weigh = cache(self._weigh)
         self.target = context.target
         self.thresholds = context.thresholds
 
@@ -32,6 +34,6 @@ class Program:
             self._live[verb] = [(request, weighed) for request in sent if not (weighed := self.weigh(request)).rejected]
         return [pair for verb in verbs for pair in self._live[verb]]
 
-    def weigh(self, fact: Request | Informer) -> Weighed:
+    def _weigh(self, fact: Request | Informer) -> Weighed:
         priced = estimate(replace(fact, options=at_their_best(fact.options)), self.target)
         return Weighed(priced, self._context.replicas(fact.place.path), self.thresholds)

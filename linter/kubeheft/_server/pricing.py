@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 from itertools import groupby, islice, product, repeat
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from kubeheft._facts import HOLE, UNSET, Informer, Option, Options, Request
 from kubeheft._server.cost import Cost, prices
@@ -77,10 +77,12 @@ def queries_of(fact: Request | Informer) -> tuple[Query, ...]:
     )
     if fact.scope != "cluster" and (not base.built_in or base.built_in.namespaced):
         base = replace(base, namespace=fact.namespace or HOLE)
-    given = ((name, getattr(fact.options, name)) for name in Options.__struct_fields__)
-    varied = {name: _choices(name, option) for name, option in given if option != UNSET}
-    if paged:
-        varied.pop("continue_token", None)
+    return _variants(base, replace(fact.options, continue_token=UNSET) if paged else fact.options)
+
+
+@lru_cache(maxsize=10_000)
+def _variants(base: Query, options: Options) -> tuple[Query, ...]:
+    varied = {name: _choices(name, option) for name, option in asdict(options).items() if option != UNSET}
     variants = islice(product(*varied.values()), _MOST_VARIANTS)
     return tuple(replace(base, **dict(zip(varied, values, strict=True))) for values in variants)
 

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from msgspec import Struct
 
+_TAGS = count()  # in the cache, a number stands for each class
 
-class Node(Struct, eq=False, array_like=True, tag_field="node", gc=False):
+
+class Node(
+    Struct, eq=False, array_like=True, omit_defaults=True, tag_field="node", tag=lambda _: next(_TAGS), gc=False
+):
     start: int
     end: int
 

@@ -123,6 +123,8 @@ def _request(reader: Reader, read: Read) -> Request:
         paged=bool(driver),
         mistakes=tuple(mistakes),
     )
+    if request.source != "live":
+        return with_usage(reader, request, call)
     kinds = [] if forms == {"typed"} else [item for setter in kind_setters(call) for item in setter.items]
     identity = [
         *kinds,
