@@ -73,8 +73,11 @@ class Calls:
         )
 
     def targets(self, call: Ref, types: Mode = Mode.TYPES) -> Values:
+        return self._implemented(self.callees(call, types))
+
+    def _implemented(self, callees: Values) -> Values:
         found: list[Value] = []
-        for callee in self.callees(call, types):
+        for callee in callees:
             if (
                 isinstance(callee, Callable)
                 and callee.scope.outer
@@ -100,16 +103,14 @@ class Calls:
         return None if closure and closure.depth >= MAX_FRAMES else self._frame(scope, invocation, closure)
 
     def result(self, call: Ref, path: Path, mode: Mode) -> list[Value]:
-        if (standard := standard_result(self._flow, call, path, mode)) is not None:
+        callees = self.callees(call, mode.for_callees)
+        if (standard := standard_result(self._flow, call, callees, path, mode)) is not None:
             return list(standard)
         if mode.is_types:
-            declared = [
-                self._declared_result(c.scope, path) if isinstance(c, Callable) else ()
-                for c in self.callees(call, mode.for_callees)
-            ]
+            declared = [self._declared_result(c.scope, path) if isinstance(c, Callable) else () for c in callees]
             if declared and all(declared):
                 return [value for values in declared for value in values]
-        targets = self.targets(call, mode.for_callees)
+        targets = self._implemented(callees)
         if (
             mode.after_hop is not mode
             and sum(isinstance(target, Callable) for target in targets) > _MAX_IMPLEMENTATIONS

@@ -26,8 +26,12 @@ class Condition(NamedTuple):
     branch: Node
 
 
-def conditions(ref: Ref) -> Iterator[Condition]:
+def conditions(ref: Ref) -> tuple[Condition, ...]:
     """Within the function, innermost first: of the branches around it, and of earlier ones that leave."""
+    return ref.scope.once(_conditions, ref.node)
+
+
+def _conditions(ref: Ref) -> Iterator[Condition]:
     for node, child in ref.ancestors():
         if type(node) is Branch and type(child) is Arm:
             is_in_test = child.test is not None and child.test.start <= ref.node.start < child.test.end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -231,17 +232,17 @@ class Members:
         if scope.is_go and not name[0].isupper():
             return self._flow.program.in_folder(scope.file.folder, name)
         files = self._flow.program.files_with(name)
-        if not scope.is_go:
-            files = [file for file in files if file.mentions(name, _follows_dot)]
-        if len(files) <= (_FEW_FILES if scope.is_go else 3 * _FEW_FILES):
-            return files
+        few = _FEW_FILES if scope.is_go else 3 * _FEW_FILES
+        selecting = (file for file in files if scope.is_go or file.mentions(name, _follows_dot))
+        if len(first := list(islice(selecting, few + 1))) <= few:
+            return first
         # A value can reach a file that does not import its package, but with a common name that is too dear to find.
         if scope.is_go:
             homes = [self._flow.names.importers(own.file.folder) for own in types]
         else:
             family = (*self._flow.types.lineage(scope), *self._flow.types.subclasses(scope)[:_FEW_FILES])
             homes = [frozenset(self._flow.program.files_with(own.node.name)) for own in family]
-        return [file for file in files if any(file in home for home in homes)]
+        return list(filter(frozenset[File]().union(*homes).__contains__, files))
 
     def literals(self, scope: Scope) -> tuple[Ref, ...]:
         """Everywhere a Go struct is built."""

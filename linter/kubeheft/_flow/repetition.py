@@ -80,6 +80,8 @@ def outward(flow: Flow, level: Level) -> Iterator[Level]:
 
 def _is_possible(flow: Flow, level: Level) -> bool:
     """False when the arguments along the chain rule out a branch that it takes."""
+    if not any(ref.scope.once(_tested_parameters, ref.node) for ref in level.chain[1:]):
+        return True
     frame = None
     while level.inner and level.invocation:
         *earlier, (site, skip) = level.invocation.layers
@@ -87,13 +89,20 @@ def _is_possible(flow: Flow, level: Level) -> bool:
             layers=(*earlier, Arguments(Ref(site.node, site.scope, frame or site.frame), skip))
         )
         level = level.inner
-        frame = flow.calls.frame(level.ref.scope, invocation, None)
-        for subject, must_be_empty in map(emptiness, conditions(level.ref)) if frame else ():
-            if isinstance(subject, Name) and subject.id in level.ref.scope.parameters:
-                values = flow.evaluate(Ref(subject, level.ref.scope, frame), (), Mode.NEARBY)
-                if values and all(isinstance(v, Known) and is_empty(v) != must_be_empty for v in values):
-                    return False
+        scope = level.ref.scope
+        frame = flow.calls.frame(scope, invocation, None)
+        for parameter, must_be_empty in scope.once(_tested_parameters, level.ref.node) if frame else ():
+            values = flow.evaluate(Ref(parameter, scope, frame), (), Mode.NEARBY)
+            if values and all(isinstance(v, Known) and is_empty(v) != must_be_empty for v in values):
+                return False
     return True
+
+
+def _tested_parameters(ref: Ref) -> Iterator[tuple[Name, bool]]:
+    """With whether each must be empty for `ref` to run."""
+    for subject, must_be_empty in map(emptiness, conditions(ref)):
+        if isinstance(subject, Name) and subject.id in ref.scope.parameters:
+            yield subject, must_be_empty
 
 
 def _is_handed(flow: Flow, use: Use) -> bool:
@@ -102,6 +111,10 @@ def _is_handed(flow: Flow, use: Use) -> bool:
 
 def loops_around(ref: Ref) -> Iterator[Loop]:
     """Those that may run it more than once, innermost first."""
+    return iter(ref.scope.once(_loops_around, ref.node))
+
+
+def _loops_around(ref: Ref) -> Iterator[Loop]:
     return (node for node, child in ref.ancestors() if isinstance(node, Loop) and child is not node.over)
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from msgspec import Struct
 
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 
 N = TypeVar("N", bound=Node)
+T = TypeVar("T")
 
 
 class Scope:
@@ -46,6 +47,13 @@ class Scope:
         self.is_go = file.source.language == "go"
         declaration = outer.index.parents.get(node) if outer else None
         self.declares = declaration if isinstance(declaration, Class) else None
+        self._found: dict[tuple[object, Node], tuple[Any, ...]] = {}
+
+    def once(self, find: Callable[[Ref], Iterable[T]], node: Node) -> tuple[T, ...]:
+        """Remembers what the nodes of this scope alone say about one of them."""
+        if (found := self._found.get((find, node))) is None:
+            found = self._found[find, node] = tuple(find(Ref(node, self)))
+        return found
 
     @cached_property
     def index(self) -> ScopeIndex:

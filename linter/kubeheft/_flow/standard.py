@@ -57,16 +57,23 @@ _MAP_READS = {"get", "pop", "setdefault", "Load", "items", "values", "keys"}
 
 def library_name(flow: Flow, call: Ref, types: Mode) -> str:
     """The qualified name of the library function that a call means, or an empty string."""
-    return next((callee.name for callee in flow.calls.callees(call, types) if isinstance(callee, Opaque)), "")
+    return _library_among(flow.calls.callees(call, types))
 
 
-def standard_result(flow: Flow, call: Ref, path: Path, mode: Mode) -> Iterable[Value] | None:
+def _library_among(callees: Values) -> str:
+    for callee in callees:
+        if isinstance(callee, Opaque):
+            return callee.name
+    return ""
+
+
+def standard_result(flow: Flow, call: Ref, callees: Values, path: Path, mode: Mode) -> Iterable[Value] | None:
     """None for any other call."""
-    node, items, types = call.node, call.items, mode.for_callees
-    assert isinstance(node, Call)
     # A dict has no entry named `get`, so such a method means nothing at all.
-    if not (name := library_name(flow, call, types)) and not all(map(is_empty, flow.calls.callees(call, types))):
+    if not (name := _library_among(callees)) and not all(map(is_empty, callees)):
         return None
+    node, items = call.node, call.items
+    assert isinstance(node, Call)
     if PASS_THROUGH.get(name, len(items)) < len(items):
         return flow.evaluate(items[PASS_THROUGH[name]], path, mode)
     if node.name in WRAPS_ARGUMENT and items:

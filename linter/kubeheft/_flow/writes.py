@@ -1,7 +1,6 @@
 """The ways in which code changes a variable or a field, read off the nodes around a mention of it."""
 
 import re
-import string
 from collections.abc import Sequence
 from typing import Literal
 
@@ -25,7 +24,7 @@ from kubeheft._syntax.tree import (
 
 _ADDS_ELEMENT = {"append", "add", "insert", "put", "put_nowait"}
 _SETS_KEY = {"setdefault", "Store", "LoadOrStore", "Set", "Add"}
-_CHAIN = f"{string.ascii_letters}{string.digits}_.(".encode()
+_CHAIN = bytes(byte for byte in range(128) if chr(byte).isalnum()) + b"_.("
 _WRITTEN_AFTER = re.compile(
     rb"(\.\w+|\[.*\])*(\s*(:[^=]+|,[\w\s.,*]+)?[-+|:]?=(?!=)|\.(%b)\()"
     % "|".join(sorted({*_ADDS_ELEMENT, *_SETS_KEY, "extend", "pop", "update"})).encode()
