@@ -15,11 +15,11 @@ from kubeheft._project.files import walk_project
 from kubeheft._project.reading import decode, read_source
 
 _ALPHA = "ENABLE_CLIENT_GO_WATCH_LIST_ALPHA"
-_SWITCH = re.compile(rf"\b(?:(?:KUBE_FEATURE_)?WatchListClient|{_ALPHA})\b")
-_ASSIGNED = re.compile(r"""["']?[ \t]*[=:][ \t]*(.*)""")
-_VALUE_KEY = re.compile(r"""(?:^|[\s{,])["']?(?:value|enabled)["']?[ \t]*:[ \t]*(.*)""")
-_NAME_KEY = re.compile(r"""\bname["']?[ \t]*:[ \t]*["']?$""")
-_LITERAL = re.compile(r"""(?:!!str )?[\\"']*([\w.-]*)(?:$|[\\"',\s}\]])""")
+_SWITCH = rf"\b(?:(?:KUBE_FEATURE_)?WatchListClient|{_ALPHA})\b"
+_ASSIGNED = r"""["']?[ \t]*[=:][ \t]*(.*)"""
+_VALUE_KEY = r"""(?:^|[\s{,])["']?(?:value|enabled)["']?[ \t]*:[ \t]*(.*)"""
+_NAME_KEY = r"""\bname["']?[ \t]*:[ \t]*["']?$"""
+_LITERAL = r"""(?:!!str )?[\\"']*([\w.-]*)(?:$|[\\"',\s}\]])"""
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*|\{\{-?\s*/\*(?s:.*?)\*/\s*-?\}\}", re.M)
 _DAEMON_SET = re.compile(r"""^kind:[ \t]*["']?DaemonSet\b""", re.M)
 # What Go's strconv.ParseBool takes, and YAML's other spellings.
@@ -64,15 +64,15 @@ def _of_interest(root: Path) -> list[tuple[str, str]]:
 def _switches(path: str, text: str) -> Iterator[Switch]:
     lines = text.split("\n") if "WatchListClient" in text or _ALPHA in text else []
     for index, line in enumerate(lines):
-        for mention in _SWITCH.finditer(line):
+        for mention in re.finditer(_SWITCH, line):
             before, after = line[: mention.start()], line[mention.end() :]
             if before.endswith(("$", "{", ".")):  # reads the variable or a chart value
                 continue
-            if assigned := _ASSIGNED.match(after):
+            if assigned := re.match(_ASSIGNED, after):
                 value: str | None = assigned[1]
             elif before.strip().upper() == "ENV":
                 value = after.strip()
-            elif _NAME_KEY.search(before):
+            elif re.search(_NAME_KEY, before):
                 value = _value_beside(lines, index, mention.start())
             else:
                 continue
@@ -83,7 +83,7 @@ def _switches(path: str, text: str) -> Iterator[Switch]:
 def _value_beside(lines: list[str], index: int, column: int) -> str | None:
     """The `value` of the list item whose `name` stands at this place."""
     line = lines[index]
-    if (opening := line.rfind("{", 0, column)) >= 0 and (found := _VALUE_KEY.search(line[opening:].split("}")[0])):
+    if (opening := line.rfind("{", 0, column)) >= 0 and (found := re.search(_VALUE_KEY, line[opening:].split("}")[0])):
         return found[1]
     first = last = index
     while first > 0 and not lines[first].lstrip().startswith(("- ", "{")):
@@ -91,11 +91,11 @@ def _value_beside(lines: list[str], index: int, column: int) -> str | None:
     indent = len(line) - len(line.lstrip(" \t-"))
     while last + 1 < len(lines) and not lines[last + 1][:indent].strip():
         last += 1
-    return next((found[1] for text in lines[first : last + 1] if (found := _VALUE_KEY.search(text))), None)
+    return next((found[1] for text in lines[first : last + 1] if (found := re.search(_VALUE_KEY, text))), None)
 
 
 def _enabled(value: str | None, alpha: bool) -> bool | None:
-    literal = _LITERAL.match(value) if value else None
+    literal = re.match(_LITERAL, value) if value else None
     if not value or not literal or value.lstrip("\\\"'").startswith(("{", "$")):
         return None
     # The old variable is on for any text at all, even "false".

@@ -14,12 +14,12 @@ _BEFORE_UNIT = re.compile(r"(?<=\d) (?=[kMGT]?B\b)")
 _WIDEST = 120
 _NARROWEST = 50
 # Control characters, line separators, bidirectional overrides, and the bytes of a file name that are not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def printable(text: str) -> str:
     """One line that cannot drive a terminal, whatever the checked code holds."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 class Terminal(Struct, frozen=True):

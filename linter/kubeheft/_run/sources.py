@@ -10,10 +10,8 @@ from kubeheft._syntax.source import Source, UnreadableSource
 
 # Strings are matched only so that a comment sign inside one is passed over. One left open runs to its natural end.
 _QUOTED = r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
-_GO_TOKEN = re.compile(r"(//[^\n]*|/\*.*?(?:\*/|\Z))|`[^`]*`?" + _QUOTED, re.S)
-_PYTHON_TOKEN = re.compile(
-    r'''(#[^\n]*)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\\?\Z)''' + _QUOTED, re.S
-)
+_GO_TOKEN = r"(//[^\n]*|/\*.*?(?:\*/|\Z))|`[^`]*`?" + _QUOTED
+_PYTHON_TOKEN = r'''(#[^\n]*)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\\?\Z)''' + _QUOTED
 
 
 class Sources:
@@ -55,4 +53,4 @@ class Sources:
 
 
 def _tokens(path: str) -> re.Pattern[str]:
-    return _GO_TOKEN if path.endswith(".go") else _PYTHON_TOKEN
+    return re.compile(_GO_TOKEN if path.endswith(".go") else _PYTHON_TOKEN, re.S)

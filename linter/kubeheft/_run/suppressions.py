@@ -10,9 +10,9 @@ from kubeheft._findings import Finding
 from kubeheft._run.selection import matching
 from kubeheft._run.sources import Sources
 
-_DIRECTIVE = re.compile(r"(?:#|//|/\*)[ \t]*kubeheft:[ \t]*(?=\S)")
+_DIRECTIVE = r"(?:#|//|/\*)[ \t]*kubeheft:[ \t]*(?=\S)"
 _BODY = re.compile(r"(ignore|ignore-file)[ \t]*\[([^\]]*)\](.*)")
-_NOQA = re.compile(r"#\s*noqa:\s*((?:[A-Z]+[0-9]*[,\s]*)+)", re.I)
+_NOQA = r"(?i)#\s*noqa:\s*((?:[A-Z]+[0-9]*[,\s]*)+)"
 _FORM = "write `kubeheft: ignore[CODE] reason` or `kubeheft: ignore-file[CODE] reason`"
 
 
@@ -51,7 +51,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
     for line, column, comment in comments:
         if noqa:
             suppressions += _noqa(line, column, comment)
-        if not (directive := _DIRECTIVE.search(comment.partition("\n")[0])):
+        if not (directive := re.search(_DIRECTIVE, comment.partition("\n")[0])):
             continue
         column += directive.start()
         body = _BODY.match(comment, directive.end())
@@ -75,7 +75,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
 
 
 def _noqa(line: int, column: int, comment: str) -> Iterator[Suppression]:
-    found = _NOQA.search(comment)
+    found = re.search(_NOQA, comment)
     for selector in re.findall(r"\bKH[0-9]*\b", found[1].upper()) if found else ():
         try:
             yield Suppression(line, column, selector, matching(selector), noqa=True)
