@@ -190,13 +190,18 @@ class Calls:
         return tuple(found)
 
     def _any_receiver(self, ref: Ref, path: Path, mode: Mode) -> Values:
-        if mode.kind == "objects" and mode.after_hop:
+        if mode.kind == "objects" and mode.after_hop and not self._is_plugged_in(ref.scope):
             callers = [caller for caller in self._flow.uses.callers(ref.scope) if caller.receiver]
             if callers := [caller for caller in callers if not self._is_unused_delegate(caller)] or callers:
                 return tuple(value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop))
         kind = Type if ref.scope.decorated("classmethod") else Instance
         own = [kind(owner.definition, owner, False) for owner in self._flow.types.type_of_method(ref.scope)]
         return self._flow.members.select(own, path, mode)
+
+    def _is_plugged_in(self, method: Scope) -> bool:
+        """Its receiver comes out of a registry, which does not keep instances apart."""
+        types = self._flow.types
+        return any(len(types.implementations(each)) > _MAX_IMPLEMENTATIONS for each in types.abstractions(method))
 
     def _is_unused_delegate(self, caller: Invocation) -> bool:
         scope = caller.site.scope
