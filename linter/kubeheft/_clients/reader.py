@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from kubeheft._facts import Fact, Gets, Place, Via
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
+from kubeheft._flow.program import File, Neighbourhood
 from kubeheft._flow.scopes import Ref
 from kubeheft._project.gomod import GoMod
 from kubeheft._syntax.tree import Attribute, Call, Node
@@ -41,9 +41,9 @@ class Reader:
 Client = Callable[[Reader, File], Iterable[Fact]]
 
 
-def calls_in(file: File, names: Collection[str], arguments: int = 0) -> list[Ref]:
+def calls_in(file: File, names: Collection[str], arguments: int = 0, around: Neighbourhood | None = None) -> list[Ref]:
     """The calls of functions or methods with these names and at least so many arguments, in source order."""
-    around = _has_several_arguments if arguments > 1 else _is_called
+    around = around or (has_several_arguments if arguments > 1 else _is_called)
     if not (offsets := sorted(offset for name in names for offset in file.places(name, around))):
         return []
     calls = (Ref(call, scope) for scope in file.scopes_at(offsets) for call in scope.index.calls if call.name in names)
@@ -54,7 +54,7 @@ def _is_called(before: bytes, after: bytes) -> bool:
     return after.lstrip(b" \t)").startswith((b"(", b"[", b"\\")) and not before.endswith((b"func ", b"def ", b") "))
 
 
-def _has_several_arguments(before: bytes, after: bytes) -> bool:
+def has_several_arguments(before: bytes, after: bytes) -> bool:
     return _is_called(before, after) and (b"," in after or after.count(b"(") > after.count(b")"))
 
 

@@ -15,7 +15,7 @@ from kubeheft._clients.go.modules import encoding_by_form
 from kubeheft._clients.go.origins import PACKAGE, Origin, Source, origins_of, source_of
 from kubeheft._clients.go.selectors import selector_values
 from kubeheft._clients.options import deciders, is_given, option_of, options_of, scope_of
-from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.reader import Reader, calls_in, explain, has_several_arguments, place_of
 from kubeheft._clients.resources import one_of
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import Fact, Mistake, Request
@@ -54,7 +54,12 @@ def is_used(reader: Reader) -> bool:
 
 def candidates_in(file: File, names: Collection[str]) -> list[Ref]:
     may_have_objects = b"k8s.io" in file.source.data or b"/api" in file.source.data
-    return [call for call in calls_in(file, names, arguments=2) if call.receiver] if may_have_objects else []
+    return [call for call in calls_in(file, names, 2, _may_be_read) if call.receiver] if may_have_objects else []
+
+
+def _may_be_read(before: bytes, after: bytes) -> bool:
+    """Only a client-go call ends in these options."""
+    return has_several_arguments(before, after) and b", metav1.GetOptions{})" not in after
 
 
 def read_of(reader: Reader, call: Ref) -> Read | None:
