@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from msgspec import Struct
 
 from kubeheft._analysis.cache import Entry, digest_of
-from kubeheft._syntax.source import Source
+from kubeheft._syntax.source import Source, words_of
 
 _MOST_CHANGED = 0.05  # of the files, before the index is made anew
 
@@ -52,6 +52,6 @@ class WordIndex:
     def _index(self, digests: list[str]) -> _Index:
         words: defaultdict[bytes, array[int]] = defaultdict(partial(array, "I"))
         for at, digest in enumerate(digests):
-            for word in self._by_digest[digest][0].words():
+            for word in words_of(self._by_digest[digest][0].data):
                 words[word].append(at)
         return _Index(digests, {word: positions.tobytes() for word, positions in words.items()})

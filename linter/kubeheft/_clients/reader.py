@@ -68,7 +68,7 @@ def place_of(ref: Ref) -> Place:
     line, column = source.position(start)
     shown = source.data[start : min(end, start + 400)].splitlines()[:1]
     width = max(len(b"".join(shown).decode(errors="replace")), 1)
-    first, last = source.position(node.start)[0], source.position(max(node.end - 1, node.start))[0]
+    first, last = source.line_of(node.start), source.line_of(max(node.end - 1, node.start))
     return Place(source.path, line, column, column + width, first, last, node.start, node.end, ref.scope.title)
 
 

@@ -54,7 +54,7 @@ class File:
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
         """Where a word stands: one name, with no dots or spaces."""
-        if not self._program.may_have(self, word):
+        if self._program.is_indexed and self not in self._program.files_with(word):
             return []
         if (found := self._places.get((word, around))) is None:
             found = self._filtered(word, around) if around else self.source.occurrences(word.encode())
@@ -77,6 +77,8 @@ class File:
         return any(map(self.source.data.__contains__, texts))
 
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
+        if self._program.is_indexed and not around:
+            return self in self._program.files_with(word)
         return bool(self.places(word, around))
 
     def scopes_at(self, offsets: Iterable[int]) -> Iterator[Scope]:
@@ -101,22 +103,21 @@ class Program:
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
-        self._by_word: dict[str, dict[File, None]] = {}  # empty until the index of words is first needed
+        self._by_word: dict[str, dict[File, None]] = {}
+        # Until then files are searched one by one, as a program with no client code never needs the index of words.
+        self.is_indexed = False
 
     def files_with(self, word: str) -> Collection[File]:
         if word not in self._by_word:
             paths = sorted(source.path for source in self._sources_with(word))
             self._by_word[word] = dict.fromkeys(map(self.files.__getitem__, paths))
+            self.is_indexed = True
         return self._by_word[word]
-
-    def may_have(self, file: File, word: str) -> bool:
-        """Asks the index of words only if that is there already, as a file with no client code never needs it."""
-        return not self._by_word or file in self.files_with(word)
 
     def in_folder(self, folder: str, word: str) -> list[File]:
         """At least those of its files that have the word."""
         files = self.folders.get(folder, [])
-        return list(filter(self.files_with(word).__contains__, files)) if self._by_word else files
+        return list(filter(self.files_with(word).__contains__, files)) if self.is_indexed else files
 
     def scopes_with(
         self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None

@@ -262,7 +262,7 @@ class Ref(Struct, frozen=True, cache_hash=True):
         return self.node.name if isinstance(self.node, Call) else last_name(self.node)
 
     def __repr__(self) -> str:
-        line, _ = self.scope.file.source.position(self.node.start)
+        line = self.scope.file.source.line_of(self.node.start)
         return f"{self.scope.file.path}:{line} `{self.text[:50]}`"
 
 

@@ -11,21 +11,24 @@ from kubeheft._flow.names import Variable
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.values import Instance, Mode, Opaque, Path, Type, Value, Values, opaque
+from kubeheft._syntax.source import words_of
 from kubeheft._syntax.tree import Class, Function, Operation, is_operation, last_name
 
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 _MAX_SUBCLASSES = 40
-_LONGEST_HEADER = 2000  # of a class, in bytes
-_COMMENT = re.compile(rb"#[^\n]*\n")
-_OPENS_BASES = re.compile(rb"class +[^\s(:]+ *[(\[]")
+# These tell from the text which files are worth lowering.
+_BASES = re.compile(rb"class +[^\s(:]+ *[(\[](?=((?:#[^\n]*+|[^#)]|\)(?!\s*:)){0,2000}+))")
+_METHOD = re.compile(rb"func\b[^\n]{0,200}?\)[ \t]*([\w\x80-\xff]+)[ \t]*[(\[]")
 
 
 class Types:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
         self.methods = cache(self._methods)
+        self._method_names = cache(_method_names)
+        self._headers = cache(_class_headers)
         self._declared_methods = cache(self._methods_of_file)
 
     def declared(self, annotation: Ref, path: Path) -> Values:
@@ -86,7 +89,7 @@ class Types:
     def _subclasses(self, scope: Scope) -> tuple[Scope, ...]:
         found: dict[Scope, None] = {}
         name = scope.node.name
-        for holder in (h for f in self._flow.program.files_with(name) for h in f.scopes_at(_among_bases(f, name))):
+        for holder in self._where_inherited(name):
             for declaration in holder.index.all(Class):
                 child = holder.inner[declaration.body]
                 named = any(last_name(base) == name for base in declaration.bases)
@@ -95,6 +98,11 @@ class Types:
             if len(found) > _MAX_SUBCLASSES:
                 break
         return tuple(found)
+
+    def _where_inherited(self, name: str) -> Iterator[Scope]:
+        word = name.encode()
+        for file in self._flow.program.files_with(name):
+            yield from file.scopes_at(at for at, words in self._headers(file) if word in words)
 
     def owner(self, scope: Scope, name: str) -> Scope | None:
         """The type, or else its nearest ancestor, that declares a member."""
@@ -123,7 +131,7 @@ class Types:
         return tuple(m for m in found if m.node.receiver and last_name(m.node.receiver.type) == scope.node.name)
 
     def _methods_named(self, file: File, name: str) -> list[Scope]:
-        return self._declared_methods(file).get(name, []) if file.mentions(name, _declares_method) else []
+        return self._declared_methods(file).get(name, []) if name.encode() in self._method_names(file) else []
 
     def _methods_of_file(self, file: File) -> dict[str, list[Scope]]:
         by_name: dict[str, list[Scope]] = {}
@@ -166,25 +174,17 @@ def _same_signature(one: Function, other: Function) -> bool:
     return all(left == right or 0 < len(left) <= 3 or 0 < len(right) <= 3 for left, right in names)
 
 
-def _declares_method(before: bytes, _after: bytes) -> bool:
-    return before.rstrip().endswith(b")") and b"func" in before
+def _method_names(file: File) -> set[bytes]:
+    return set(_METHOD.findall(file.source.data))
 
 
 def _lists_method(before: bytes, after: bytes) -> bool:
     return after.startswith(b"(") and not before.rstrip().endswith((b".", b")", b"func", b"="))
 
 
-def _is_listed(before: bytes, _after: bytes) -> bool:
-    return before.rstrip()[-1:] in b"(,."
-
-
-def _among_bases(file: File, name: str) -> Iterator[int]:
-    data = file.source.data
-    for at in file.places(name, _is_listed):
-        before = _COMMENT.sub(b"", data[max(at - _LONGEST_HEADER, 0) : at])
-        header = before[max(before.rfind(b"class "), 0) :]
-        if _OPENS_BASES.match(header) and b"):" not in header:
-            yield at
+def _class_headers(file: File) -> list[tuple[int, set[bytes]]]:
+    """Where the bases of each class start, with their words."""
+    return [(found.end(), words_of(found[1])) for found in _BASES.finditer(file.source.data)]
 
 
 def _tells(name: str, is_go: bool) -> bool:

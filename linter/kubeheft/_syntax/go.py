@@ -80,7 +80,7 @@ def _parse(source: Source, start: int, end: int) -> Syntax:
     if root.has_error:
         root = _parse_spans(data[:start] + _mask_new_syntax(data[start:end]) + b"\n", [(start, end + 1)])
     if root.has_error and (error := _first_error(root)):
-        line, _ = source.position(min(error.start_byte, end))
+        line = source.line_of(min(error.start_byte, end))
         raise UnreadableSource(f"syntax error on line {line}")
     return root
 

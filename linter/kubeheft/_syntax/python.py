@@ -67,7 +67,7 @@ def _as_unreadable(source: Source) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
-        line, _ = source.position(error.start)
+        line = source.line_of(error.start)
         raise UnreadableSource(f"line {line} is not in the file's encoding (UTF-8, or its coding line)") from None
     except (RecursionError, MemoryError):
         raise UnreadableSource(TOO_DEEP) from None

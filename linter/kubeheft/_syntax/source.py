@@ -26,9 +26,6 @@ class Source:
         self.language: Literal["go", "python"] = "go" if path.endswith(".go") else "python"
         self.data = raw.removeprefix(codecs.BOM_UTF8) if self.language == "go" else _python_as_utf8(raw)
 
-    def words(self) -> set[bytes]:
-        return set(self.data.translate(_SPACE_BETWEEN_WORDS).split())
-
     def occurrences(self, word: bytes) -> list[int]:
         """Where `word` stands, other than inside a longer word."""
         data, at = self.data, self.data.find(word) if word else -1
@@ -40,14 +37,21 @@ class Source:
             at = data.find(word, end)
         return found
 
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1, with the column in characters."""
-        line = bisect_right(self.line_starts, offset)
+        line = self.line_of(offset)
         return line, len(self.data[self.line_starts[line - 1] : offset].decode(errors="replace")) + 1
 
     @cached_property
     def line_starts(self) -> list[int]:
         return line_starts(self.data)
+
+
+def words_of(data: bytes) -> set[bytes]:
+    return set(data.translate(_SPACE_BETWEEN_WORDS).split())
 
 
 def line_starts(data: bytes) -> list[int]:
