@@ -3,9 +3,11 @@
 import gc
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from kubeheft._analysis.exchange import Exchange
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
 
@@ -45,8 +47,14 @@ class BatchReader:
         if self._reader and (batch.unit != self._unit or batch.paths[0] == unit.wanted[0]):
             self._reader = None
             gc.collect(0)
-        self._unit, self._reader = batch.unit, self._reader or UnitReader(unit, self._job)
+        self._unit, self._reader = batch.unit, self._reader or UnitReader(unit, self._job, self._exchange(batch.unit))
         return _on_one_stack(partial(self._reader.read, batch.paths))
+
+    def _exchange(self, unit: int) -> Exchange | None:
+        with suppress(OSError):
+            if self._job.scratch:
+                return Exchange(f"{self._job.scratch}/{unit}", self._job.units[unit].files)
+        return None
 
 
 def _on_one_stack(work: Callable[[], Analysis]) -> Analysis:

@@ -2,26 +2,19 @@
 
 import os
 import re
-import struct
 import sys
 import time
-import zlib
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TypeVar, cast
-
-from msgspec import MsgspecError, msgpack
+from typing import TypeVar
 
 from kubeheft import __version__, _syntax
+from kubeheft._analysis.records import Records
 
 T = TypeVar("T")
 
-_HEADER = struct.Struct("<iII")  # which part of the entry, the length of the record, its checksum
-_ENTRY = re.compile(r"[0-9a-f]{40}\.(go|python|words)\.msgpack")
-_decoder: Callable[[object], "msgpack.Decoder[object]"] = cache(msgpack.Decoder)
+_ENTRY = r"[0-9a-f]{40}\.(go|python|words)\.msgpack"
 _DAY = 86_400
 _KEPT_DAYS = 30
 
@@ -30,20 +23,19 @@ class Entry:
     """One that cannot be read or written is no error. With no folder, it holds nothing."""
 
     def __init__(self, folder: str | None, digest: str, kind: str) -> None:
-        self._name = f"{digest}.{kind}.msgpack"
-        self._path = folder and f"{folder}/{self._name}"
+        name = f"{digest}.{kind}.msgpack"
+        self._path = folder and f"{folder}/{name}"
         self._seen = 0  # bytes of the file
-        self._records: dict[int, tuple[int, memoryview]] = {}  # seen and not yet asked for, with their checksums
+        self._records = Records(name)
 
     def read(self, part: int, shape: type[T]) -> T | None:
         if part not in self._records:
             self._catch_up()
-        with suppress(KeyError, MsgspecError):
-            checksum, record = self._records.pop(part)
-            if checksum == self._checksum(part, record):
-                return cast("T", _decoder(shape).decode(record))
+        if part not in self._records:
+            return None
+        if (value := self._records.pop(part, shape)) is None:
             self.clear()
-        return None
+        return value
 
     def _catch_up(self) -> None:
         """Takes in the records that were added since the last look."""
@@ -52,30 +44,23 @@ class Entry:
                 return
             with open(self._path, "rb", buffering=0) as file:
                 file.seek(self._seen)
-                added, start = memoryview(file.readall()), 0
-            while start + _HEADER.size <= len(added):
-                part, length, checksum = _HEADER.unpack_from(added, start)
-                start += _HEADER.size + length
-                self._records[part] = checksum, added[start - length : start]
-            self._seen += start
-            if not added or start != len(added):
+                self._records.take_in(added := file.readall())
+            self._seen += len(added)
+            if not added or self._records.unfinished:
                 self.clear()  # what is added after a spoilt record would never be found
 
     def add(self, part: int, value: object) -> None:
         if self._path:
-            record = msgpack.encode(value)
             with suppress(OSError), open(self._path, "ab", buffering=0) as file:
-                written = file.write(_HEADER.pack(part, len(record), self._checksum(part, record)) + record)
+                written = file.write(self._records.pack(part, value))
                 self._seen += written if file.tell() == self._seen + written else 0
 
     def clear(self) -> None:
         self._seen = 0
+        self._records.unfinished.clear()
         if self._path:
             with suppress(OSError):
                 os.unlink(self._path)
-
-    def _checksum(self, part: int, record: bytes | memoryview) -> int:
-        return zlib.crc32(record, zlib.crc32(f"{self._name} {part}".encode()))
 
 
 def digest_of(data: bytes) -> str:
@@ -108,5 +93,5 @@ def _prune(top: str) -> None:
         return
     stamp.touch()
     for entry in Path(top).glob("*-*/*.*.msgpack"):
-        if _ENTRY.fullmatch(entry.name) and now - entry.stat().st_mtime > _KEPT_DAYS * _DAY:
+        if re.fullmatch(_ENTRY, entry.name) and now - entry.stat().st_mtime > _KEPT_DAYS * _DAY:
             entry.unlink()

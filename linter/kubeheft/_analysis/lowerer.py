@@ -1,4 +1,4 @@
-"""Gives flow its trees: from the cache, or else from a parser, which is only imported then."""
+"""Gives flow its trees: from the cache or another worker, or else from a parser, which is only imported then."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from kubeheft._analysis.cache import Entry, digest_of
+from kubeheft._analysis.exchange import Exchange
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Module, Statement
 
@@ -16,10 +17,11 @@ _BODY = list[Statement]
 
 
 class Lowerer:
-    def __init__(self, cache: str | None, is_parsed_whole: Callable[[Source], bool]) -> None:
+    def __init__(self, cache: str | None, exchange: Exchange | None, is_parsed_whole: Callable[[Source], bool]) -> None:
         self._is_parsed_whole = is_parsed_whole
         self.problems: list[tuple[Source, str]] = []  # why a file reads as empty, in whole or in part
         self._cache = cache
+        self._exchange = exchange
         self._entries: dict[Source, Entry] = {}
 
     def file(self, source: Source) -> Module:
@@ -32,14 +34,20 @@ class Lowerer:
         return self._part(source, function.start, _BODY, lambda language: language.lower_body(source, function)) or []
 
     def _part(self, source: Source, part: int, shape: type[T], lower: Callable[[ModuleType], T]) -> T | None:
-        if source not in self._entries:
-            self._entries[source] = Entry(self._cache, digest_of(source.data), source.language)
-        if (lowered := self._entries[source].read(part, shape)) is not None:
+        store, number = self._place(source, part)
+        if (lowered := store.read(number, shape)) is not None:
             return lowered
         try:
             lowered = lower(import_module(f"kubeheft._syntax.{source.language}"))
         except UnreadableSource as error:
             self.problems.append((source, str(error)))
             return None
-        self._entries[source].add(part, lowered)
+        store.add(number, lowered)
         return lowered
+
+    def _place(self, source: Source, part: int) -> tuple[Entry | Exchange, int]:
+        if self._exchange:
+            return self._exchange, self._exchange.number(source.path, part)
+        if source not in self._entries:
+            self._entries[source] = Entry(self._cache, digest_of(source.data), source.language)
+        return self._entries[source], part

@@ -4,6 +4,7 @@ import os.path
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from kubeheft._analysis.exchange import Exchange
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.lowerer import Lowerer
 from kubeheft._analysis.result import Analysis, Skipped, combined
@@ -23,7 +24,7 @@ _SMALL = 4096  # bytes
 
 
 class UnitReader:
-    def __init__(self, unit: Unit, job: Job) -> None:
+    def __init__(self, unit: Unit, job: Job, exchange: Exchange | None) -> None:
         self._wanted = frozenset(unit.wanted)
         self._problems: dict[str, str] = {}
         self._support = support_for(unit.language)
@@ -31,9 +32,9 @@ class UnitReader:
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
         packages = "|".join(re.escape(name) for name in self._support.packages if not name.startswith("k8s.io/api"))
         self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
-        self._lowerer = Lowerer(job.scratch or job.cache, self._is_parsed_whole)
+        self._lowerer = Lowerer(job.cache, exchange, self._is_parsed_whole)
         sources = list(self._sources(unit, job.texts))
-        self._program = Program(sources, self._lowerer, WordIndex(sources, job.cache).sources_with)
+        self._program = Program(sources, self._lowerer, WordIndex(sources, job.cache, exchange).sources_with)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = Names(self._program, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, job.gets)

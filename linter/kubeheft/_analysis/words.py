@@ -5,13 +5,16 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
+from itertools import takewhile
 
 from msgspec import Struct
 
 from kubeheft._analysis.cache import Entry, digest_of
+from kubeheft._analysis.exchange import Exchange
 from kubeheft._syntax.source import Source, words_of
 
 _MOST_CHANGED = 0.05  # of the files, before the index is made anew
+_STARTED = 2  # in an exchange, beside the halves 0 and 1
 
 
 class _Index(Struct, array_like=True):
@@ -20,9 +23,10 @@ class _Index(Struct, array_like=True):
 
 
 class WordIndex:
-    def __init__(self, sources: Sequence[Source], cache: str | None) -> None:
+    def __init__(self, sources: Sequence[Source], cache: str | None, exchange: Exchange | None) -> None:
         self._sources = sources
         self._cache = cache
+        self._exchange = exchange
 
     def sources_with(self, word: str) -> Iterable[Source]:
         wanted = word.encode()
@@ -44,14 +48,32 @@ class WordIndex:
         if stored := entry.read(0, _Index):
             changed = self._by_digest.keys() - stored.digests
             if len(changed) <= _MOST_CHANGED * len(self._sources):
-                return [stored, self._index(list(changed))]
+                return [stored, self._index(changed)]
+        if self._exchange:
+            return self._in_halves(self._exchange)
         entry.clear()
-        entry.add(0, whole := self._index(list(self._by_digest)))
+        entry.add(0, whole := self._index(self._by_digest))
         return [whole]
 
-    def _index(self, digests: list[str]) -> _Index:
+    def _in_halves(self, exchange: Exchange) -> list[_Index]:
+        """The first worker starts on one half and later ones on the other. Each drops a half when another has it."""
+        first = int(_STARTED in exchange)
+        exchange.add(_STARTED, None)
+        return [self._half(exchange, half) for half in (first, 1 - first)]
+
+    def _half(self, exchange: Exchange, half: int) -> _Index:
+        digests = list(self._by_digest)[half::2]
+        own = self._index(takewhile(lambda _: half not in exchange, digests))
+        if len(own.digests) < len(digests):
+            return exchange.read(half, _Index) or self._index(digests)
+        exchange.add(half, own)
+        return own
+
+    def _index(self, digests: Iterable[str]) -> _Index:
+        indexed: list[str] = []
         words: defaultdict[bytes, array[int]] = defaultdict(partial(array, "I"))
         for at, digest in enumerate(digests):
+            indexed.append(digest)
             for word in words_of(self._by_digest[digest][0].data):
                 words[word].append(at)
-        return _Index(digests, {word: positions.tobytes() for word, positions in words.items()})
+        return _Index(indexed, {word: positions.tobytes() for word, positions in words.items()})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -67,6 +68,7 @@ class _Lost(Exception):
 class Uses:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
+        self.invocation = cache(_invocation)
 
     def follow(self, ref: Ref, path: Path = (), nearby: bool = False) -> Trail:
         return self._flow.memo.ask(
@@ -104,23 +106,6 @@ class Uses:
         starts = (Use(Ref(scope.declares, scope.outer)),) if scope.declares and scope.outer else ()
         trail = self._flow.memo.ask(("follow", starts), self._follow, Trail())
         return [found._replace(receiver=None, bound=True) for found in map(self.invocation, trail.ends) if found]
-
-    def invocation(self, use: Use) -> Invocation | None:
-        """How the value is called at this use, if it is."""
-        ref, call = use.ref, use.ref.parent
-        if use.path or not isinstance(call, Call):
-            return None
-        if ref.node is call.callee:
-            last = Arguments(ref.to(call))
-        elif (position := RUNS_ARGUMENT.get(call.name, len(call.items))) < len(call.items) and call.items[
-            position
-        ] is ref.node:
-            last = Arguments(ref.to(call), position + 1)
-        else:
-            return None
-        direct = ref.to(ref.node.base) if isinstance(ref.node, Attribute) and not use.applied else None
-        explicit_self = direct and not ref.scope.is_go and ref.name == "__init__" and not isinstance(direct.node, Call)
-        return Invocation((*use.applied, last), None if explicit_self else direct, not explicit_self)
 
     def _follow(self, starts: tuple[Use, ...]) -> Trail:
         queue, seen = deque(starts), set(starts)
@@ -320,6 +305,23 @@ class Uses:
             yield from (onward for t in targets for onward in self._into_function(use, call, t, argument, runs + 1))
         else:
             yield use
+
+
+def _invocation(use: Use) -> Invocation | None:
+    """How the value is called at this use, if it is."""
+    ref, call = use.ref, use.ref.parent
+    if use.path or not isinstance(call, Call):
+        return None
+    position = RUNS_ARGUMENT.get(call.name, len(call.items))
+    if ref.node is call.callee:
+        last = Arguments(ref.to(call))
+    elif ref.node in call.items[position : position + 1]:
+        last = Arguments(ref.to(call), position + 1)
+    else:
+        return None
+    direct = ref.to(ref.node.base) if isinstance(ref.node, Attribute) and not use.applied else None
+    explicit_self = direct and not ref.scope.is_go and ref.name == "__init__" and not isinstance(direct.node, Call)
+    return Invocation((*use.applied, last), None if explicit_self else direct, not explicit_self)
 
 
 def _carries(operation: Operation, operand: Node, inside: bool) -> bool:

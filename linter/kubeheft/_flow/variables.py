@@ -132,6 +132,8 @@ class Variables:
 
     def _find_writes_elsewhere(self, variable: Variable) -> list[Write]:
         """In closures, or for a global in any function."""
+        if variable.scope.outer and not variable.scope.index.functions:
+            return []
         mentions = (mention for mention in self.mentions(variable, True) if mention.scope is not variable.scope)
         return [w for mention in mentions for w in writes_at(mention) if w.kind != "lend" or lends_address(w)]
 
