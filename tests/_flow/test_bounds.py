@@ -1,5 +1,7 @@
 """Code that would take for ever to follow ends as unknown, which raises no finding."""
 
+import pytest
+
 from kubeheft._flow.memo import MAX_QUESTIONS, Memo
 
 
@@ -32,3 +34,38 @@ def test_one_question_leads_to_a_bounded_number_of_others():
 
     assert ask("") is False
     assert len(asked) <= MAX_QUESTIONS + 1
+
+
+TWO_INSTANCES = """package main
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+type Action interface{ Execute(ctx context.Context) error }
+
+type sweep struct{ kube client.Client }
+
+func (s *sweep) Execute(ctx context.Context) error { return s.kube.List(ctx, &corev1.PodList{}) }
+
+func main() {
+	mgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{})
+	direct, _ := client.New(ctrl.GetConfigOrDie(), client.Options{})
+	_ = &sweep{kube: mgr.GetClient()}
+	var action Action = &sweep{kube: direct}
+	action.Execute(context.Background())
+}
+"""
+
+
+@pytest.mark.parametrize(("others", "source"), [(2, "live"), (3, "unknown")])
+def test_the_instances_of_a_plug_in_are_not_told_apart(repo, others, source):
+    other = "\ntype a{0} struct{{}}\n\nfunc (a{0}) Execute(ctx context.Context) error {{ return nil }}\n"
+    repo.write("go.mod", "module example.com/actions\n")
+    repo.write("main.go", TWO_INSTANCES + "".join(map(other.format, range(others))))
+    entries = repo.run("cost", "--format", "json").json["requests"]
+    assert [entry["source"] for entry in entries if entry["source"] != "informer"] == [source]
