@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bench.calibration.datasets import FITTED
 from bench.calibration.samples import Sample, read_samples
-from kubeheft._server.cost import price
+from kubeheft._server.cost import prices
 from kubeheft._server.fleet import extra_heap
 from kubeheft._server.memory import heap_bytes
 from kubeheft._server.reach import EVEN
@@ -41,7 +41,7 @@ def comparisons() -> list[Comparison]:
 
 
 def _compare(sample: Sample) -> Iterator[Comparison]:
-    cost = price(sample.query, sample.model_server, sample.cluster)
+    [cost] = prices(sample.query, [sample.model_server], sample.cluster)
     memory = cost.memory_bytes
     yield Comparison("Allocated", sample, memory.expected, sample.allocated_bytes, memory.low, memory.high)
     # A stalled client shows the last phase only. The earlier ones are tested by the peaks.

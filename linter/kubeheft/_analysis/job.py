@@ -12,4 +12,4 @@ class Job(NamedTuple):
     texts: Mapping[str, bytes]  # by absolute path; other files are read from disk
     cache: str | None
     gets: Gets
-    scratch: str | None = None  # where workers hand trees to one another, if the cache will not do
+    scratch: str | None = None  # where workers hand one another what they build, if the cache will not do

@@ -36,6 +36,7 @@ _BUILTINS = frozenset(
         *("recover", "rune", "string", "uint", "uint32", "uint64"),
     )
 )
+# The first rules most places out before the slower pattern is tried.
 _LEADS_TO_DECLARED_NAME = (b"func", b"type", b"var", b"const", b"(", b",", b";")
 _BEFORE_DECLARED_NAME = re.compile(
     rb"(?:^|;|\b(?:var|const|type)\s*\()\s*(?:(?:func|type|var|const)\s+)?(?:\w+\s*,\s*)*$"

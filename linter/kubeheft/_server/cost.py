@@ -1,4 +1,4 @@
-"""The price of one query on one server."""
+"""The price of one query on each server."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -45,10 +45,6 @@ class Cost(Struct, frozen=True):
     def weight(self) -> int:
         """The one figure that severity and "dearest" go by."""
         return max(self.held_bytes, self.etcd_bytes)
-
-
-def price(query: Query, server: Server, cluster: Cluster) -> Cost:
-    return prices(query, (server,), cluster)[0]
 
 
 def prices(query: Query, servers: Iterable[Server], cluster: Cluster) -> list[Cost]:
