@@ -52,24 +52,20 @@ def project_root(path: str | Path) -> Path:
     return Path(_root_of(path if os.path.isdir(path) else os.path.dirname(path), os.getcwd()))
 
 
-@cache
 def _root_of(folder: str, working: str) -> str:
-    outermost, candidate, below = None, folder, ""
-    while candidate != below:
-        markers = _markers_in(candidate)
-        if ".git" in markers:
-            return candidate
-        if markers:
-            outermost = candidate
-        above, name = os.path.split(candidate)
-        # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
-        if _folder_reason(name, include_tests=False) and Path(working).is_relative_to(candidate):
-            break
-        candidate, below = above, candidate
-    return outermost or (working if Path(folder).is_relative_to(working) else folder)
+    return _marked_above(folder, working) or (working if Path(folder).is_relative_to(working) else folder)
 
 
 @cache
+def _marked_above(folder: str, working: str) -> str | None:
+    """The nearest repository that holds the folder, or else the outermost project."""
+    markers, (above, name) = _markers_in(folder), os.path.split(folder)
+    # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
+    is_top = above == folder or (_folder_reason(name, include_tests=False) and Path(working).is_relative_to(folder))
+    outer = None if is_top or ".git" in markers else _marked_above(above, working)
+    return outer or (folder if markers else None)
+
+
 def _markers_in(folder: str) -> list[str]:
     return [marker for marker in (".git", *_ROOT_MARKERS) if os.access(f"{folder}/{marker}", os.F_OK)]
 
@@ -112,7 +108,7 @@ def is_generated(data: bytes) -> bool:
 
 def forget() -> None:
     """Drop what is remembered of the disk, for a process that outlives changes to it."""
-    for remembered in (_root_of, _markers_in, walk_project, left_out, _ignores_above, _ignores_in):
+    for remembered in (_marked_above, walk_project, left_out, _ignores_above, _ignores_in):
         remembered.cache_clear()
 
 

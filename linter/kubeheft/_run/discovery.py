@@ -51,17 +51,26 @@ def discover(paths: Sequence[Path], resolver: Resolver, unsaved: Mapping[str, by
             reasons.add("excluded")
             continue
         try:
-            header = unsaved[file] if file in unsaved else read_source(file, HEADER_BYTES)
-            if is_generated(header):
-                reasons.add("generated")
-                continue
-            data = header if file in unsaved or len(header) < HEADER_BYTES else read_source(file)
+            data = unsaved[file] if file in unsaved else _read(file)
         except Unreadable as error:
             skipped.add(Skipped(file, error.reason))
+            continue
+        if is_generated(data):
+            reasons.add("generated")
             continue
         resolver.for_file(file)
         files[file] = data
     return Discovery(files, tuple(sorted(skipped)), tuple(sorted(reasons)), tuple(sorted(roots)))
+
+
+def _read(file: str) -> bytes:
+    """A generated file is left out whatever its size."""
+    try:
+        return read_source(file)
+    except Unreadable:
+        if is_generated(header := read_source(file, HEADER_BYTES)):
+            return header
+        raise
 
 
 def locate(path: Path) -> Path:
