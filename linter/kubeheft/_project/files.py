@@ -100,7 +100,7 @@ def left_out(path: Path, root: Path, *, include_tests: bool = False) -> Reason |
 def is_generated(data: bytes) -> bool:
     """Whether the comments at the top of a file say that a tool wrote it."""
     header = data[:HEADER_BYTES].removeprefix(b"\xef\xbb\xbf")
-    if b"enerated" not in header and b"ENERATED" not in header:
+    if b"generated" not in header.lower():
         return False
     code = _FIRST_CODE.search(header)
     return _GENERATED.search(header, 0, code.start() if code else len(header)) is not None
