@@ -1,8 +1,9 @@
 import os
+import sys
 
 import pytest
 
-from tests.samples import ALL_PODS, GO_PODS, go, python
+from tests.samples import ALL_PODS, GO_PODS, go, must, python
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,18 @@ def test_a_file_name_that_is_not_utf8(repo):
     assert "caf%E9.py" in repo.run("check", "--format", "sarif").out
     repo.run("check", "--write-baseline", "known.json")
     assert repo.found("--baseline", "known.json") == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no path this long")
+def test_folders_nested_deeper_than_python_recurses(repo):
+    """In a process of its own, as any earlier run has raised this one's limit."""
+    folders = [repo.root.joinpath(*"a" * depth) for depth in range(1, 1200)]
+    for folder in folders:
+        folder.mkdir()
+    (file := folders[-1] / "x.py").write_text("import kubernetes\n")
+    try:
+        assert "No findings in 1 file" in must(sys.executable, "-m", "kubeheft", "check")
+    finally:  # pytest's own removal recurses
+        file.unlink()
+        for folder in reversed(folders):
+            folder.rmdir()

@@ -20,6 +20,10 @@ _RECURSION_LIMIT = 8000
 _STACK_SLOTS = 1 << 16
 
 
+def allow_deep_recursion() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+
+
 class Batch(NamedTuple):
     unit: int  # among those of the job
     paths: list[str]
@@ -34,7 +38,7 @@ class BatchReader:
     """For use with the garbage collector off: nearly all that is built lives until its unit is done."""
 
     def __init__(self, job: Job) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        allow_deep_recursion()
         self._job = job
         self._unit = -1
         self._reader: UnitReader | None = None

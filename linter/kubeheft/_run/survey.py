@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from kubeheft._analysis import Skipped, analyse
+from kubeheft._analysis import Skipped, allow_deep_recursion, analyse
 from kubeheft._facts import Fact, Gets
 from kubeheft._project.manifests import daemon_sets
 from kubeheft._run.discovery import Discovery, discover, locate
@@ -40,6 +40,7 @@ class Survey(Struct, frozen=True):
 def survey(
     paths: Sequence[Path], flags: Flags, unsaved: Mapping[Path, bytes] | None, progress: Progress | None, gets: Gets
 ) -> Survey:
+    allow_deep_recursion()  # a folder's project and settings are found from its parent's
     texts = {str(locate(path)): data for path, data in (unsaved or {}).items()}
     resolver = Resolver(flags)
     found = discover(paths, resolver, texts)
