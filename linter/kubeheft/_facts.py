@@ -151,6 +151,7 @@ class Request(Struct, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
     repeats: tuple[Repeat, ...] = ()  # innermost first
     paged: bool | None = False  # the code or its library follows continue tokens; None when that cannot be told
+    completes: bool = False  # its result is offered as a shell's completions, of which a sample is enough
     default_limit: bool = False  # the limit is the reflector's or the library's, not one the code chose
     tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause
     reopened: Place | None = None  # watch: the loop that opens it again when it ends

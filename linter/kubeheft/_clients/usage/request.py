@@ -14,6 +14,7 @@ from kubeheft._facts import Request
 from kubeheft._flow.repetition import loops_around
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Values
+from kubeheft._syntax.tree import last_name
 
 
 def with_usage(
@@ -55,6 +56,7 @@ def with_usage(
     return replace(
         request,
         paged=True if paged else None if unsure else False,
+        completes=any(last_name(each.type) == "ShellCompDirective" for each in call.scope.node.results),
         tight_retry=tight_retry(flow, call),
         waste=result.waste(),
         feeds_write=result.feeds_write(),

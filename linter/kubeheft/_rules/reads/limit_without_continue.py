@@ -28,7 +28,7 @@ def check(program: Program) -> Iterator[Finding]:
         advice = f"Ask for the next page until the token is empty{how}. If a sample is all you want, suppress this."
         # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
         is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
-        severity: Severity = "warning" if is_page else "note"
+        severity: Severity = "warning" if is_page and not request.completes else "note"
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
 
 
@@ -41,7 +41,8 @@ RULE: Rule = Rule(
 until the collection outgrows the page. Then it misses objects, with no error.
 
 This is a fault of correctness, so it is a warning whatever it costs. A limit may be meant as a cap, and is a note,
-when it is under 20, is not one fixed number, or stands beside a field selector. A probe of up to 5 is not reported.""",
+when it is under 20, is not one fixed number, stands beside a field selector, or is sent by a cobra shell completion. A
+probe of up to 5 is not reported.""",
     examples=(
         Example(
             "go",
