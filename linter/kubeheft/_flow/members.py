@@ -242,7 +242,8 @@ class Members:
         else:
             family = (*self._flow.types.lineage(scope), *self._flow.types.subclasses(scope)[:_FEW_FILES])
             homes = [frozenset(self._flow.program.files_with(own.node.name)) for own in family]
-        return list(filter(frozenset[File]().union(*homes).__contains__, files))
+        near = set[File]().union(*homes)
+        return [file for file in files if file in near]
 
     def literals(self, scope: Scope) -> tuple[Ref, ...]:
         """Everywhere a Go struct is built."""
