@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from kubeheft._clients.usage.pauses import pauses, seconds, takes_from_queue, timer_of
+from kubeheft._clients.usage.tasks import is_brief_task
 from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import ends_loop, exclusive, loops_around
@@ -59,6 +60,8 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
         return Rhythm("reconcile")
     if ends_loop(ref, loop):
         return None if is_watch else Rhythm("wait")
+    if is_brief_task(flow, ref.scope):
+        return Rhythm("wait")
     if _has_an_end(ref, loop):
         paced = _paced(flow, ref, loop, calls)
         is_unbounded = (
