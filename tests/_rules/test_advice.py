@@ -105,3 +105,19 @@ def test_the_best_remedy_comes_first(make, check):
     [everything], [few] = check(make.request()), check(make.request(label_selector="a=b"))
     assert everything.advice.startswith("Page it with <paging>")
     assert few.advice.startswith('Read from the watch cache with ResourceVersion: "0"')
+
+
+@pytest.mark.parametrize(
+    ("innermost_first", "advice"),
+    [(("wait", "item"), "wait for all the items together"), (("item", "wait"), "List once, outside the loop")],
+)
+def test_a_list_that_each_item_waits_on_is_not_moved_out_of_the_loop(make, check, innermost_first, advice):
+    [finding] = check(make.request(label_selector="a=b", repeats=tuple(map(make.repeat, innermost_first))))
+    assert finding.code == "KH201"
+    assert advice in finding.advice
+
+
+def test_etcd_clients_with_their_own_endpoints_are_not_told_to_share_one(repo):
+    repo.write("dial.py", "import etcd3\n\ndef dial(hosts):\n    return [etcd3.client(host=host) for host in hosts]\n")
+    [finding] = repo.findings("--select", "KH401")
+    assert "keep one client for each" in finding["advice"]

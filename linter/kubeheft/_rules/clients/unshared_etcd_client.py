@@ -10,6 +10,7 @@ from kubeheft._rules.weight import is_sure
 from kubeheft._rules.wording import most_frequent, trail, when
 
 _ADVICE = "Build one client at start-up, or on first use, and share it. It is safe for concurrent use and reconnects."
+_UNLESS_DIFFERENT = "Where endpoints or credentials differ, keep one client for each."
 
 
 def check(program: Program) -> Iterator[Finding]:
@@ -18,7 +19,7 @@ def check(program: Program) -> Iterator[Finding]:
             message = f"An etcd client is built {when(repeat)}, each with its own connection and handshake"
             # A client for each cluster, or a new one after a failure, may well be meant.
             severity: Severity = "warning" if is_sure(repeat) and repeat.kind != "forever" else "note"
-            yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
+            yield RULE.finding(client.place, severity, message, f"{_ADVICE} {_UNLESS_DIFFERENT}", via=trail(repeat))
         elif client.twin:
             message = "A second etcd client is built from the same config, with a connection of its own"
             yield RULE.finding(client.place, "note", message, _ADVICE, via=[Via(client.twin, "the first client")])

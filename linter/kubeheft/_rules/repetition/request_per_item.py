@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Request, Via
+from kubeheft._facts import Repeat, Request, Via
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
@@ -25,10 +25,7 @@ def check(program: Program) -> Iterator[Finding]:
         via = [*request.via, *trail(repeat)]
         if not repeat.disjoint:
             severity = weighed.severity(times(request.repeats))
-            advice = (
-                f"{request.verb.capitalize()} once, outside the loop, for all the items, and look each up in a map."
-            )
-            advice += follow_up(program, replace(request, repeats=()), severity)
+            advice = _advice(request, repeat) + follow_up(program, replace(request, repeats=()), severity)
             message = _message(request, weighed)
             if clock:
                 message += f". The loop runs {when(clock)}"
@@ -38,6 +35,16 @@ def check(program: Program) -> Iterator[Finding]:
             message = f"One {request.verb} of {plural(request)} is sent for each namespace in a loop"
             advice = "Nothing is read twice. If the loop covers most namespaces, one paged list needs fewer requests."
             yield RULE.finding(request.place, "note", message, advice, weighed=weighed, via=via)
+
+
+def _advice(request: Request, loop: Repeat) -> str:
+    inside = request.repeats[: request.repeats.index(loop)]
+    if request.verb == "list" and any(repeat.kind == "wait" for repeat in inside):
+        return (
+            "Each item waits on this list, so one list before the loop may miss the change. If their order allows, "
+            "wait for all the items together, with one list a round."
+        )
+    return f"{request.verb.capitalize()} once, outside the loop, for all the items, and look each up in a map."
 
 
 def _message(request: Request, weighed: Weighed) -> str:
@@ -58,8 +65,9 @@ A selector does not make a list cheap: the server goes through everything in sco
 item, the work grows with the number of items times the number of objects, and both grow with the cluster. The loop is
 often several calls away from the list, and the finding shows the way.
 
-List once and index the result. A loop that asks each namespace for its own objects reads nothing twice, and is only a
-note. One over resources or clusters is not reported.""",
+List once and index the result. Where each item waits for a change, wait for all of them together instead. A loop that
+asks each namespace for its own objects reads nothing twice, and is only a note. One over resources or clusters is not
+reported.""",
     examples=(
         Example(
             "go",
