@@ -3,17 +3,18 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
+from contextlib import chdir, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+from kubeheft._cli.group import run
+from kubeheft._project.files import forget
 from kubeheft._rules import RULES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-KUBEHEFT = Path(sys.executable).with_name("kubeheft")
 ANNOTATED = sorted(path for pack in {rule.pack for rule in RULES} for path in FIXTURES.glob(f"{pack}/*/*"))
 PAIRS = sorted(case.parent for case in FIXTURES.glob("*/*/case.json"))
 MARK = re.compile(r"\s*(?://|#) (ruleid|todoruleid|expect): (\S+) ?(\w*)$")
@@ -56,10 +57,10 @@ def marks(fixture):
 
 
 def check(folder, *flags):
-    command = [KUBEHEFT, "check", ".", "--format=json", "--no-cache", "--exit-zero", *flags]
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    report = json.loads(run.stdout)
+    forget()
+    with chdir(folder), redirect_stdout(StringIO()) as output:
+        assert run(["check", ".", "--format=json", "--no-cache", "--exit-zero", *flags]) == 0
+    report = json.loads(output.getvalue())
     assert report["files_checked"]
     return report["findings"]
 
