@@ -28,6 +28,11 @@ class Place(Struct, frozen=True, order=True):
     function: str = ""  # "Type.method" or "function"; empty at the top level
 
 
+def whole_line(path: str, line: int, function: str = "") -> Place:
+    """A place in a file that is not source code, such as a manifest."""
+    return Place(path, line, 1, 1, line, line, 0, 0, function)
+
+
 class Via(Struct, frozen=True, order=True):
     """Another place that explains an entry."""
 
@@ -75,6 +80,61 @@ class Resource(Struct, frozen=True, order=True):
     plural: str
     group: str | None = None  # "" is the core group; None is a group that the code does not show
     version: str | None = None
+
+
+class Setting(Struct, frozen=True):
+    """Something that a program is given as it starts."""
+
+    kind: Literal["environment", "flag"]
+    name: str
+    place: Place
+    default: str | None = None  # what the code uses when it is not given; None if that cannot be told
+
+
+class OpenNamespace(Struct, frozen=True):
+    """A namespace that is chosen at run time, where an empty one means all of them."""
+
+    settings: tuple[Setting, ...] = ()  # those that it may come from
+    # Whether the code itself names all namespaces: when nothing else is given, or when it is asked to.
+    names_all: Literal["by default", "on request"] | None = None
+    named_at: Place | None = None
+    is_mixed: bool = False  # some paths are known to leave it empty and others are not
+
+
+class Workload(Struct, frozen=True, kw_only=True):
+    """A DaemonSet, Deployment or the like, as a manifest ships it."""
+
+    kind: str
+    name: str
+    place: Place
+    replicas: int | None = 1  # None is one on each node
+    service_account: str = "default"
+    max_unavailable: str = "1"  # a number or a percentage
+    max_surge: str = "0"
+    period: float | None = None  # of a CronJob: the mean seconds between its runs
+
+
+class Program(Struct, frozen=True, order=True):
+    """An executable, or one sub-command of it."""
+
+    name: str
+    entry: Place
+
+
+class Declared(Struct, frozen=True):
+    """What the settings say of one program's code."""
+
+    entry: str | None = None  # absolute
+    namespaces: Literal["all", "one"] | None = None
+
+
+class Sender(Struct, frozen=True, kw_only=True):
+    """A program that reaches a fact, as one workload runs it."""
+
+    program: Program
+    workload: Workload | None = None
+    own_node: Place | None = None  # with no workload: where the program selects by the name of its own node
+    chain: tuple[Place, ...] = ()  # the calls and registrations that lead from its entry point to the fact
 
 
 class Library(Struct, frozen=True):
@@ -134,17 +194,26 @@ class Mistake(Struct, frozen=True):
     meant: str = ""
 
 
-class Request(Struct, frozen=True, kw_only=True):
-    """One call that reads from the API."""
+class Located(Struct, frozen=True, kw_only=True):
+    """What every fact about a client library has."""
 
     place: Place
     library: Library
+    callers: tuple[Place, ...] = ()  # where the callers of its function differ, those that this fact is about
+    senders: tuple[Sender, ...] = ()  # none when no entry point leads here
+    together: bool = True  # False: it waits for a signal, a caller, a lock or a change, so replicas get here apart
+
+
+class Request(Located, frozen=True, kw_only=True):
+    """One call that reads from the API."""
+
     verb: Literal["list", "watch", "get"]
     # informer: a call inside a ListWatch, with the options it sends on its reflector's first list.
     source: Literal["live", "cache", "informer", "unknown"] = "live"
     resource: Resource | None = None
     scope: Scope = "unknown"
     namespace: str | None = None  # where it is a constant
+    open_namespace: OpenNamespace | None = None
     options: Options = Options()
     encoding: Encoding = "json"
     metadata_only: bool = False
@@ -164,41 +233,63 @@ class Request(Struct, frozen=True, kw_only=True):
     options_at: Place | None = None
 
 
-class WatchListSetting(Struct, frozen=True):
-    """Whether the informers of one Go module or one Python project stream their first sync."""
+class CodeSwitch(Struct, frozen=True):
+    place: Place
+    enabled: bool | None  # None when its value is known only at run time
 
-    module: str  # its folder
+
+class WatchListSetting(Struct, frozen=True):
+    """Whether the informers of one program stream their first sync."""
+
+    module: str  # the folder of its Go module or Python project
     enabled: bool | None  # None when the library's version is not known
     library_version: str | None = None  # of client-go ("v0.33.1") or kopf
     decided_at: Via | None = None  # the explicit switch, or else the line that pins the version
     explicit: bool = False
+    switch_name: str = "WatchListClient"
+    # Until the program is known: the switches in the module's code, and which kinds of switch its version reads.
+    switches: tuple[CodeSwitch, ...] = ()
+    reads_alpha: tuple[bool, ...] = ()
 
 
-class Informer(Struct, frozen=True, kw_only=True):
+class Interest(Struct, frozen=True):
+    """Which of an informer's objects the program has a use for.
+
+    name, label, field: only those with one value there. some: it treats those of one node apart. all: it lists them.
+    """
+
+    kind: Literal["name", "label", "field", "some", "all"]
+    place: Place
+    key: str = ""
+    value: str | None = None  # where it is a constant
+    is_own_node: bool = False  # the value is the name of the node that it runs on
+
+
+class Informer(Located, frozen=True, kw_only=True):
     """A list-and-watch cache of one resource, or a factory of them with no known resource."""
 
-    place: Place
-    library: Library
     resource: Resource | None = None
     scope: Scope = "unknown"
     namespace: str | None = None
+    open_namespace: OpenNamespace | None = None
     options: Options = Options()  # of its first classic list
     encoding: Encoding = "json"
     metadata_only: bool = False
     via: tuple[Via, ...] = ()
     watch_list: WatchListSetting | None = None  # None for a library that has no such thing
     hidden: bool = False  # started by the cached read at `place`; nothing in the program watches this kind
-    own_node: Place | None = None  # shows that the program only cares for the node it runs on
+    accessors: tuple[Place, ...] = ()  # all the calls that ask for it, of which `place` is the first
+    built_at: Place | None = None  # its factory or manager
+    scoped_at: tuple[Place, ...] | None = None  # kopf: the calls that start an operator on some namespaces
+    interest: Interest | None = None
     twin: Place | None = None  # an earlier, separate informer on the same objects in the same program
     repeats: tuple[Repeat, ...] = ()  # of building the informer or its factory
     relist_period: Option = UNSET  # seconds between full lists, for a library whose resync relists
 
 
-class Override(Struct, frozen=True, kw_only=True):
+class Override(Located, frozen=True, kw_only=True):
     """A ListWatch or tweak function that undoes what the reflector asked for."""
 
-    place: Place
-    library: Library
     kind: Literal["list-options-dropped", "watch-options-dropped", "watch-version-overwritten"]
     resource: Resource | None = None
     scope: Scope = "unknown"
@@ -206,20 +297,16 @@ class Override(Struct, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
 
 
-class KubeClient(Struct, frozen=True, kw_only=True):
+class KubeClient(Located, frozen=True, kw_only=True):
     """The construction of a Kubernetes client that shares nothing with earlier ones."""
 
-    place: Place
-    library: Library
     overhead: Literal["discovery", "connections"]
     repeats: tuple[Repeat, ...] = ()  # empty when it is built lazily and kept
 
 
-class EtcdClient(Struct, frozen=True, kw_only=True):
+class EtcdClient(Located, frozen=True, kw_only=True):
     """The construction of an etcd client."""
 
-    place: Place
-    library: Library
     repeats: tuple[Repeat, ...] = ()  # empty when it is built lazily and kept
     twin: Place | None = None  # an earlier client from the same config, where neither is kept for watches alone
     own_logger: bool | None = False  # Go only; None when its config cannot be followed
@@ -227,11 +314,9 @@ class EtcdClient(Struct, frozen=True, kw_only=True):
     unbounded_read: Place | None = None  # a range read with no limit that it carries
 
 
-class EtcdRead(Struct, frozen=True, kw_only=True):
+class EtcdRead(Located, frozen=True, kw_only=True):
     """A range read or watch sent straight to etcd."""
 
-    place: Place
-    library: Library
     verb: Literal["range", "watch"]
     tight_retry: Place | None = None
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
 
-from kubeheft._facts import Place, Via
+from kubeheft._facts import Place, Sender, Via
 
 if TYPE_CHECKING:
     from kubeheft._server import Cost
@@ -41,4 +41,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
     versions: tuple[str, ...] = ()  # the target versions on which it holds, such as ("1.24", "1.25")
     fix: Fix | None = None
-    module: str | None = None  # the folder that a once-per-module finding stands for
+    module: str | None = None  # the folder by which a once-per-program finding is known
+    senders: tuple[Sender, ...] = ()
+    replicas: int = 1  # that its weight is multiplied by
+    per_node: bool | None = None

@@ -67,7 +67,8 @@ class Plugin:
         for skipped in outcome.survey.skipped:
             yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft did not check this file: {skipped.reason}")
         for finding in outcome.findings:
-            if rank(finding.severity) >= rank(self._options.kubeheft_min_severity or "warning"):
+            is_here = finding.place.path in outcome.survey.files  # and not in a manifest
+            if is_here and rank(finding.severity) >= rank(self._options.kubeheft_min_severity or "warning"):
                 yield finding.place.line, finding.place.column, printable(f"{finding.code} {finding.message}")
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from kubeheft._facts import Informer, Library, Option, Options, Place, Repeat, Request, Resource
-from kubeheft._rules import RULES, Context, Thresholds, run_rules
-from kubeheft._server import load_target
+from kubeheft._rules import RULES, Context, Fleet, Thresholds, run_rules
+from kubeheft._server import load_target, parse_bytes
 
 LIBRARY = Library(
     "client-go",
@@ -50,8 +50,14 @@ def make():
 
 @pytest.fixture
 def check():
-    def run(*facts, select=None, kube=None, etcd=None, cluster=None, replicas=1, thresholds=None):
-        context = Context(load_target(kube, etcd, cluster), thresholds or Thresholds(), lambda path: replicas)
+    def run(
+        *facts, select=None, kube=None, etcd=None, cluster=None, replicas=1, thresholds=None, memory=None, fleet_of=None
+    ):
+        fleet = Fleet(replicas, is_stated=True)
+        budget = memory and parse_bytes(memory)
+        context = Context(
+            load_target(kube, etcd, cluster), thresholds or Thresholds(), fleet_of or (lambda *_: fleet), budget
+        )
         return run_rules(facts, context, select.split() if select else [rule.code for rule in RULES if rule.default])
 
     return run

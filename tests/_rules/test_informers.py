@@ -1,6 +1,6 @@
 import pytest
 
-from kubeheft._facts import Option, Override, Resource, WatchListSetting
+from kubeheft._facts import Interest, Option, Override, Resource, WatchListSetting
 
 OFF = WatchListSetting("/app", enabled=False, library_version="v0.33.1")
 
@@ -49,8 +49,9 @@ def test_one_informer(make, verdict, resource, fields, expected):
 
 
 def test_a_node_agent_is_weighed_on_every_node(make, verdict):
-    assert verdict(make.informer("nodes", own_node=make.place(5))) == "KH302 error"
-    assert verdict(make.informer("nodes", own_node=make.place(5), field_selector="metadata.name=a")) == ""
+    own = Interest("name", make.place(5), is_own_node=True)
+    assert verdict(make.informer("nodes", interest=own)) == "KH302 error"
+    assert verdict(make.informer("nodes", interest=own, field_selector="metadata.name=a")) == ""
 
 
 def test_duplicates(make, verdict):

@@ -3,5 +3,6 @@
 from kubeheft._analysis.analyse import analyse
 from kubeheft._analysis.batches import allow_deep_recursion
 from kubeheft._analysis.result import Analysis, Skipped
+from kubeheft._analysis.shipping import Shipping
 
-__all__ = ["Analysis", "Skipped", "allow_deep_recursion", "analyse"]
+__all__ = ["Analysis", "Shipping", "Skipped", "allow_deep_recursion", "analyse"]

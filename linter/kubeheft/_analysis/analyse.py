@@ -9,8 +9,9 @@ from kubeheft._analysis.batches import Batch, BatchReader, batches_of
 from kubeheft._analysis.cache import open_cache
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis, combined
+from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import units_of
-from kubeheft._facts import Gets
+from kubeheft._facts import Declared, Gets
 
 _FILES_FOR_A_PROCESS = 100
 _MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of the others' work
@@ -24,10 +25,12 @@ def analyse(
     cache: bool = False,
     progress: Callable[[int, int], None] | None = None,
     gets: Gets = "followed",
+    shipping: Shipping | None = None,
+    declared: Mapping[str, Declared] | None = None,
 ) -> Analysis:
     """The facts that stand in `files`. What `texts` does not hold of their projects is read from disk."""
     units = sorted(units_of(map(os.path.abspath, files)), key=lambda unit: len(unit.files))
-    job = Job(units, texts or {}, open_cache() if cache else None, gets)
+    job = Job(units, texts or {}, open_cache() if cache else None, gets, shipping or Shipping(), declared or {})
     processes = min(jobs, _MOST_PROCESSES, len(files) // _FILES_FOR_A_PROCESS)
     done: set[str] = set()
 
@@ -40,6 +43,8 @@ def analyse(
         return combined(_read_here(job, report))
     from kubeheft._analysis.pool import read_in_pool
 
+    for unit in units:  # once, and not in each worker
+        job.shipping.of(unit.root)
     return combined(read_in_pool(job, processes, report))
 
 

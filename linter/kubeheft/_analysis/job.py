@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
-from kubeheft._facts import Gets
+from kubeheft._facts import Declared, Gets
 
 
 class Job(NamedTuple):
@@ -12,4 +13,6 @@ class Job(NamedTuple):
     texts: Mapping[str, bytes]  # by absolute path; other files are read from disk
     cache: str | None
     gets: Gets
+    shipping: Shipping
+    declared: Mapping[str, Declared]  # by the name of the program
     scratch: str | None = None  # where workers hand one another what they build, if the cache will not do

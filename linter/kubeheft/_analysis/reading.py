@@ -3,6 +3,8 @@
 import os.path
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from kubeheft._analysis.exchange import Exchange
 from kubeheft._analysis.job import Job
@@ -12,6 +14,7 @@ from kubeheft._analysis.units import Unit
 from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import support_for
+from kubeheft._facts import Fact, Request, Unresolved
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Names
 from kubeheft._flow.program import Program
@@ -20,11 +23,15 @@ from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
 
+if TYPE_CHECKING:
+    from kubeheft._programs.senders import Senders
+
 _SMALL = 4096  # bytes
 
 
 class UnitReader:
     def __init__(self, unit: Unit, job: Job, exchange: Exchange | None) -> None:
+        self._root, self._job = unit.root, job
         self._wanted = frozenset(unit.wanted)
         self._problems: dict[str, str] = {}
         self._support = support_for(unit.language)
@@ -69,7 +76,10 @@ class UnitReader:
         if not file:
             return Analysis((), (Skipped(path, self._problems[path]),) if path in self._problems else ())
         try:
-            facts = tuple(dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file)))
+            found = dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file))
+            facts = tuple(
+                dict.fromkeys(own for fact in found for own in self._by_sender(fact) if own.place.path == path)
+            )
             if self._imports_client(file.source):
                 _ = file.module  # so that a syntax error is reported even where no call is left to find
         except RecursionError:
@@ -77,6 +87,19 @@ class UnitReader:
         except Exception as error:  # the other files are still checked
             return Analysis((), (Skipped(path, f"a bug in kubeheft, please report it: {error!r}"),))
         return Analysis(facts)
+
+    def _by_sender(self, fact: Fact) -> Iterable[Fact]:
+        """Only an inventory asks who reads a local cache."""
+        is_idle = isinstance(fact, Request) and fact.source in ("cache", "unknown") and not fact.mistakes
+        if isinstance(fact, Unresolved) or (is_idle and self._job.gets == "mistakes"):
+            return [fact]
+        return self._senders.split(fact)
+
+    @cached_property
+    def _senders(self) -> "Senders":
+        from kubeheft._programs.senders import Senders
+
+        return Senders(self._reader.flow, self._job.shipping.of(self._root), self._job.declared)
 
     def _broken(self) -> Iterator[Skipped]:
         """The files that matter and have just proved unreadable, whichever file's analysis showed it."""

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from kubeheft._cli import fixing
-from kubeheft._cli.options import format_option, source_options, target_options
+from kubeheft._cli.options import format_option, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
@@ -45,6 +45,7 @@ def _selectors(context: click.Context, option: click.Parameter, given: tuple[str
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that fails. Default: warning.")
 @click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")
 @target_options
+@server_options
 @click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
 @click.option("--write-baseline", "new_baseline", metavar="FILE", help="Record today's findings, and exit 0.")
 @click.option("--fix", is_flag=True, help="Apply the fixes that keep the code's meaning.")

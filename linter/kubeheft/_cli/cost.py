@@ -6,34 +6,35 @@ from typing import Any
 
 import click
 
-from kubeheft._cli.options import format_option, source_options, target_options
+from kubeheft._cli.options import format_option, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, report_gaps, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._report import costs
 from kubeheft._report.json import cost_json
 from kubeheft._report.terminal import Terminal
-from kubeheft._run.fleet import price_starts
+from kubeheft._run.components import price_starts
 from kubeheft._run.inventory import take_inventory
+from kubeheft._run.programs import price_programs
 from kubeheft._run.settings import Flags
-from kubeheft._server import parse_bytes
 
 
 @click.command("cost", short_help="Price every request and informer in the code.")
 @format_option("text", "json", "markdown")
 @target_options
-@click.option("--apiserver-memory", metavar="SIZE", help="Such as 32Gi: tells how many replicas may start together.")
+@server_options
+@click.option("--program", "programs", multiple=True, metavar="NAME", help="Only this program. May be repeated.")
+@click.option("--all", "unfolded", is_flag=True, help="Show the cheap and cached requests too.")
 @source_options
-def command(paths: list[Path], form: str, apiserver_memory: str | None, **settings: Any) -> int:
-    """List every request and informer in each PATH, flagged or not, dearest first."""
-    memory = None if apiserver_memory is None else parse_bytes(apiserver_memory)
+def command(paths: list[Path], form: str, programs: tuple[str, ...], unfolded: bool, **settings: Any) -> int:
+    """Show the load of each program in PATH, and then its requests and informers, flagged or not, dearest first."""
     with progress_bar("Reading") as progress:
-        inventory = take_inventory(paths, Flags(**settings), progress=progress)
-    starts = price_starts(inventory, memory)
+        inventory = take_inventory(paths, Flags(**settings), programs=programs, progress=progress)
+    rows = price_programs(inventory)
     if form == "json":
-        sys.stdout.write(cost_json(inventory, starts))
+        sys.stdout.write(cost_json(inventory, rows, price_starts(inventory)))
     elif form == "markdown":
-        show(costs.markdown(inventory, starts))
+        show(costs.markdown(inventory, rows))
     else:
-        show(costs.text(inventory, starts, Terminal.of(sys.stdout)))
+        show(costs.text(inventory, rows, Terminal.of(sys.stdout), unfolded))
     report_gaps(inventory.survey)
     return UNTRUSTED if inventory.survey.skipped else CLEAN

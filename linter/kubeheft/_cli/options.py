@@ -8,9 +8,19 @@ from typing import Any, TypeVar
 import click
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+_COUNT = click.IntRange(1, 1_000_000)
+
+
+def server_options(command: _Command) -> _Command:
+    command = click.option("--apiservers", type=_COUNT, metavar="N", help="How many share the requests. Default: 1.")(
+        command
+    )
+    return click.option("--apiserver-memory", metavar="SIZE", help="Such as 32Gi: what a rollout must fit in.")(command)
 
 
 def target_options(command: _Command) -> _Command:
+    command = click.option("--config", metavar="FILE", help="Settings to use in place of the project's own.")(command)
+    command = click.option("--nodes", type=_COUNT, metavar="N", help="Scale the cluster to this many nodes.")(command)
     command = click.option(
         "--cluster", metavar="NAME|FILE", help="small, medium, large (the default), or a cluster profile."
     )(command)

@@ -25,9 +25,11 @@ def complain(level: str, message: str) -> None:
 
 
 def report_gaps(survey: "Survey") -> None:
-    from kubeheft._report.remarks import not_checked, nothing_checked
+    from kubeheft._report.remarks import not_checked, not_read, nothing_checked
 
     for problem in not_checked(survey):
         complain("error", problem)
+    for problem in not_read(survey):
+        complain("warning", problem)
     if warning := nothing_checked(survey):
         complain("warning", warning)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import HOLE, Mistake, Option, Options, Scope
+from kubeheft._facts import HOLE, Mistake, Option, Options
 from kubeheft._flow.conditions import conditions
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Input, Known, Missing, Opaque, Value, Values, is_empty
@@ -58,26 +58,9 @@ def is_absent(values: Values) -> bool:
     return all(isinstance(value, Missing) or (isinstance(value, Known) and value.value is None) for value in values)
 
 
-def scope_of(namespace: Values) -> tuple[Scope, str | None]:
-    """For a client to which no namespace means all of them. A variable counts as one namespace."""
-    if all(map(is_empty, namespace)):
-        return "cluster", None
-    if all(is_empty(value) or (isinstance(value, Opaque) and value.unseen) for value in namespace):
-        return "unknown", None
-    return "namespace", only_text(namespace)
-
-
 def only_text(values: Values) -> str | None:
     texts = texts_of(values)
     return texts[0] if len(texts) == 1 and all(isinstance(v, Known) and v.value == texts[0] for v in values) else None
-
-
-def widest(scopes: Iterable[tuple[Scope, str | None]]) -> tuple[Scope, str | None]:
-    """One scope for a call that has several."""
-    distinct = set(scopes)
-    if len(distinct) == 1:
-        return distinct.pop()
-    return ("namespace", None) if any(scope == "namespace" for scope, _ in distinct) else ("unknown", None)
 
 
 def deciders(call: Ref, given: Given) -> Iterator[tuple[Ref, str]]:

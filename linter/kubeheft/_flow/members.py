@@ -102,6 +102,11 @@ class Members:
         found += self._stored(owner, name, rest, mode.after_hop, None)
         return found or ([Missing(value.at)] if is_built_here else [])
 
+    def is_decoded(self, scope: Scope, name: str) -> bool:
+        """Whether a Go field has a tag, so that it may hold anything."""
+        owner = self._flow.types.owner(scope, name)
+        return bool(owner and (declaration := _declaration(owner, name)) and declaration.value)
+
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:
         assert isinstance(literal.node, Composite)
         fields = (last_name(field.targets[0]) for field in owner.index.all(Assign))
@@ -276,8 +281,8 @@ def _follows_def(before: bytes, _after: bytes) -> bool:
     return before.endswith(b"def ")
 
 
-def _opens_literal(_before: bytes, after: bytes) -> bool:
-    return after.startswith((b"{", b"[", b" {}"))
+def _opens_literal(before: bytes, after: bytes) -> bool:
+    return after.startswith((b"{", b"[", b" {}")) or b"new(" in before
 
 
 def _may_be_stored(before: bytes, after: bytes) -> bool:

@@ -109,6 +109,17 @@ class Names:
         candidates = self._program.files_with(re.split(r"\W", path)[-1]) if path else []
         return frozenset([*self._program.folders.get(folder, ()), *(f for f in candidates if quoted in f.source.data)])
 
+    def imports(self, file: File, location: str) -> bool:
+        """Whether a Python file imports the module or package, or something out of it."""
+        name = os.path.basename(location)
+        for entry in file.module.imports:
+            if name in (entry.name, *entry.module.split(".")):
+                dotted = entry.module + "." * (not entry.module.endswith(".")) + entry.name
+                found = (self._python_module(file, each) for each in (entry.module, dotted.rstrip(".") or "."))
+                if any(each and _within(each, location) for each in found):
+                    return True
+        return False
+
     def _find_go_folder(self, path: str) -> str | None:
         for module, folder in self._go_modules.items():
             if _within(path, module) and not path.startswith(self._libraries):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Protocol
 
-from kubeheft._flow.scopes import Scope
+from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._syntax.source import Source
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
@@ -80,6 +80,15 @@ class File:
         if self._program.is_indexed and not around:
             return self in self._program.files_with(word)
         return bool(self.places(word, around))
+
+    def ref_at(self, start: int, end: int) -> Ref:
+        """The node with this span, or else the function or file that holds it."""
+        scopes = list(self.scopes_at([start]))
+        for scope in (*scopes, *filter(None, [scopes[0].outer])):
+            for nodes in (scope.index.calls, scope.index.parents):
+                if node := next((each for each in nodes if each.start == start and each.end == end), None):
+                    return Ref(node, scope)
+        return Ref(scopes[0].node, scopes[0])
 
     def scopes_at(self, offsets: Iterable[int]) -> Iterator[Scope]:
         """The innermost scope at each offset, and the one around it where a decorator or default could be meant."""

@@ -17,8 +17,10 @@ __all__ = ["Listing", "Reason", "is_generated", "left_out", "project_root", "rea
 Reason = Literal["test", "vendored", "git-ignored"]
 
 SOURCE_SUFFIXES = (".go", ".py")
-_MANIFEST_SUFFIXES = (".yaml", ".yml", ".tpl", ".tmpl", ".gotmpl", ".j2", ".jsonnet", ".libsonnet", ".env")
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json", ".tpl", ".tmpl", ".gotmpl", ".j2", ".jsonnet", ".libsonnet", ".env")
 _IMAGE_NAMES = ("Dockerfile", "Containerfile", "dockerfile")
+_SCRIPT_ENDINGS = (".sh", ".bash", ".mk", "Makefile", "makefile", "entrypoint")
+_BESIDE_SOURCE = ("go_mods", "manifests", "dockerfiles", "scripts", "ignored_manifests")
 _PYTHON_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
 _ROOT_MARKERS = ("go.work", "go.mod", "pyproject.toml", "setup.py", "kubeheft.toml", ".kubeheft.toml")
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
@@ -41,7 +43,10 @@ class Listing(Struct, frozen=True):
     sources: tuple[str, ...]
     go_mods: tuple[str, ...]
     python_roots: tuple[str, ...]
-    manifests: tuple[str, ...]
+    manifests: tuple[str, ...]  # templates and other files of data too
+    dockerfiles: tuple[str, ...]
+    scripts: tuple[str, ...]  # shell scripts and Makefiles
+    ignored_manifests: tuple[str, ...]  # by their own names: generated ones, which are often committed all the same
     unreadable: tuple[tuple[str, str], ...] = ()  # folders, each with the cause
     left_out: tuple[Reason, ...] = ()  # why source files or folders were passed over, commonest first
 
@@ -80,7 +85,7 @@ def walk(folder: Path, root: Path, *, include_tests: bool = False) -> Listing:
     if folder == root and not include_tests:
         return walk_project(root)
     if reason := left_out(folder, root, include_tests=include_tests):
-        return Listing((), (), (), (), left_out=(reason,))
+        return Listing((), (), (), (), (), (), (), left_out=(reason,))
     return _walk(str(folder), _ignores_above(str(folder), str(root)), include_tests)
 
 
@@ -139,8 +144,13 @@ def _reason(path: str, name: str, is_folder: bool, ignores: Ignores, include_tes
     return "git-ignored" if is_ignored(ignores, path, is_folder) else None
 
 
-def _is_manifest(name: str) -> bool:
-    return name.endswith(_MANIFEST_SUFFIXES + _IMAGE_NAMES) or name.startswith(_IMAGE_NAMES)
+def _side_kind(name: str) -> str | None:
+    """The field of a listing for a file that says how the source is built or run."""
+    if name.endswith(_IMAGE_NAMES) or (name.startswith(_IMAGE_NAMES) and not name.endswith("ignore")):
+        return "dockerfiles"
+    if name.endswith(_MANIFEST_SUFFIXES):
+        return "manifests"
+    return "go_mods" if name == "go.mod" else "scripts" if name.endswith(_SCRIPT_ENDINGS) else None
 
 
 def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
@@ -154,8 +164,7 @@ def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
 
 def _walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
     sources: list[str] = []
-    go_mods: list[str] = []
-    manifests: list[str] = []
+    beside: dict[str, list[str]] = {kind: [] for kind in _BESIDE_SOURCE}
     python_roots = []
     unreadable = []
     reasons: Counter[Reason] = Counter()
@@ -188,13 +197,15 @@ def _walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
                     reasons[reason] += 1
                 elif not _is_alias(entry, top):
                     sources.append(entry.path)
-            elif (name == "go.mod" or _is_manifest(name)) and not is_ignored(ignores, entry.path, False):
-                (go_mods if name == "go.mod" else manifests).append(entry.path)
+            elif kind := _side_kind(name):
+                if not is_ignored(ignores, entry.path, False):
+                    beside[kind].append(entry.path)
+                elif kind == "manifests":
+                    beside["ignored_manifests"].append(entry.path)
     return Listing(
         sources=tuple(sorted(sources)),
-        go_mods=tuple(sorted(go_mods)),
         python_roots=tuple(sorted(python_roots)),
-        manifests=tuple(sorted(manifests)),
+        **{kind: tuple(sorted(paths)) for kind, paths in beside.items()},
         unreadable=tuple(sorted(unreadable)),
         left_out=tuple(sorted(reasons, key=lambda reason: (-reasons[reason], reason))),
     )

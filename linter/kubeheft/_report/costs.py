@@ -2,81 +2,137 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from kubeheft._facts import Informer, Option
-from kubeheft._report.remarks import assumptions, daemon_set_hint, not_checked
+from kubeheft._report import programs
+from kubeheft._report.programs import Quote
+from kubeheft._report.remarks import assumptions, daemon_set_hint, not_checked, not_read
 from kubeheft._report.terminal import Terminal, printable
-from kubeheft._report.words import component_name, counted, relative
-from kubeheft._run.fleet import Start
+from kubeheft._report.words import counted, relative
 from kubeheft._run.inventory import Inventory, Item
-from kubeheft._server import MOST_STARTS, format_bytes
+from kubeheft._run.programs import Row
+from kubeheft._server import format_bytes
 
-Quote = Callable[[str], str]  # makes text from the checked code safe in one format
-
-_HEADER = ("Held", "From etcd", "Returned", "Source", "Request", "Where")
-_FIGURES = range(3)
-_LEGEND = "Held is apiserver memory in use while the request runs. Each is priced on its worst version."
-_OPEN_ROWS = 20
+_LEGEND = (
+    "Held is apiserver memory in use while the request runs. Each is priced on its worst version."
+    " A ~ marks a figure that rests on an assumed size."
+)
+_OPEN_PROGRAMS = 8
+_ALWAYS_OPEN, _MOST_OPEN = 5, 15  # requests of one program
+_CHEAP = 1_000_000  # bytes, in all replicas
 _COMMENT_LENGTH = 55_000  # GitHub refuses a comment of more than 65,536 characters
 
 
-def text(inventory: Inventory, starts: Sequence[Start], terminal: Terminal) -> list[str]:
+def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded: bool) -> list[str]:
     if not inventory.survey.files:
         return []
     lines = []
-    if inventory.items:
-        rows = [_row(item, printable) for item in inventory.items]
-        dimmed = [
-            row if item.counts else [terminal.paint(cell, "dim") for cell in row]
-            for item, row in zip(inventory.items, rows, strict=True)
-        ]
-        lines += [*terminal.table(_HEADER, dimmed, _FIGURES), ""]
-    if fleet := _fleet(starts, printable):
-        lines += [*terminal.table(fleet[0], fleet[1:], range(1, len(fleet[0]))), ""]
-    remarks = [*_totals(inventory, starts, bool(fleet)), *_context(inventory), _unresolved(inventory)]
-    return lines + [line for remark in remarks for line in terminal.wrap(remark)]
-
-
-def markdown(inventory: Inventory, starts: Sequence[Start]) -> list[str]:
-    lines = ["### Kubernetes API cost", ""]
-    rows = [_row(item, _code) for item in inventory.items]
     if rows:
-        lines += _markdown_table(_HEADER, rows[:_OPEN_ROWS], _FIGURES)
-    if rest := rows[_OPEN_ROWS:]:
-        room = _COMMENT_LENGTH - sum(map(len, lines))
-        fitting = [row for row in rest if (room := room - sum(len(cell) + 4 for cell in row)) > 0]
-        lines += [
-            f"<details><summary>{len(rest):,} cheaper</summary>",
-            "",
-            *_markdown_table(_HEADER, fitting, _FIGURES),
+        header, *table = programs.table(rows, printable)
+        lines += [*terminal.wrap(programs.verdict(rows, printable)), ""]
+        lines += [*terminal.table(header, table, range(2, len(header))), ""]
+    for row in rows if unfolded else rows[:_OPEN_PROGRAMS]:
+        shown, folded = (list(row.items), []) if unfolded else _fold(row)
+        cells = [
+            [cell if item.counts else terminal.paint(cell, "dim") for cell in _cells(item, row, printable)]
+            for item in shown
         ]
-        lines += [f"{len(rest) - len(fitting):,} more are left out.", ""] if len(fitting) < len(rest) else []
-        lines += ["</details>", ""]
-    if fleet := _fleet(starts, _code):
-        lines += _markdown_table(fleet[0], fleet[1:], range(1, len(fleet[0])))
-    lines += [f"- {remark}" for remark in _totals(inventory, starts, bool(fleet))]
-    lines += [f"- {_escaped(remark)}" for remark in (*_context(inventory), *not_checked(inventory.survey))]
+        header = _header(row)
+        lines += [terminal.paint(programs.title(row, rows, printable), "bold")]
+        lines += terminal.table(header, cells, range(len(header) - 3)) if cells else []
+        lines += [f"{_summary(folded)}; --all shows them.", ""] if folded else [""]
+    if not unfolded and (left := len(rows[_OPEN_PROGRAMS:])):
+        lines += [f"--program NAME or --all shows the requests of {counted(left, 'lighter program')}.", ""]
+    remarks = [*_totals(inventory), *programs.legend(rows), *_context(inventory), _unresolved(inventory)]
+    return lines + [line for remark in remarks for line in terminal.wrap(printable(remark))]
+
+
+def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
+    lines = ["### Kubernetes API cost", ""]
+    room, left_out = _COMMENT_LENGTH, 0
+
+    def fitting(table: Sequence[list[str]]) -> list[list[str]]:
+        nonlocal room, left_out
+        kept = [cells for cells in table if (room := room - sum(len(cell) + 4 for cell in cells)) > 0]
+        left_out += len(table) - len(kept)
+        return kept
+
+    if rows:
+        header, *table = programs.table(rows, _code)
+        lines += [programs.verdict(rows, _code), "", *_markdown_table(header, fitting(table), range(2, len(header)))]
+    # The dearest requests of every program have room before the cheap ones of any.
+    folds = [_fold(row) for row in rows]
+    shown = [fitting([_cells(item, row, _code) for item in fold[0]]) for row, fold in zip(rows, folds, strict=True)]
+    for row, dear, (_, folded) in zip(rows, shown, folds, strict=True):
+        header, cheap = _header(row), fitting([_cells(item, row, _code) for item in folded])
+        section = [f"#### {programs.title(row, rows, _code)}", ""] if dear or cheap else []
+        section += _markdown_table(header, dear, range(len(header) - 3)) if dear else []
+        if cheap:
+            section += [f"<details><summary>{_summary(folded)}</summary>", ""]
+            section += [*_markdown_table(header, cheap, range(len(header) - 3)), "</details>", ""]
+        lines += section
+        room -= 300
+    lines += [f"{left_out:,} more are left out.", ""] if left_out else []
+    survey = inventory.survey
+    remarks = (*programs.legend(rows), *_context(inventory), *not_checked(survey), *not_read(survey))
+    lines += [f"- {remark}" for remark in _totals(inventory)] + [f"- {_escaped(remark)}" for remark in remarks]
     return [*lines, f"- {_unresolved(inventory)}"]
 
 
-def _row(item: Item, quote: Quote) -> list[str]:
-    cost, place = item.cost, item.fact.place
+def _fold(row: Row) -> tuple[list[Item], list[Item]]:
+    """The requests to show, and the rest."""
+    sent = [item for item in row.items if item.counts or item.source == "unknown"]
+    sent.sort(key=lambda item: -max(item.estimate.worst.weight, _moved(item, row)))
+    dear = [item for place, item in enumerate(sent) if place < _ALWAYS_OPEN or _moved(item, row) >= _CHEAP]
+    shown = dear[:_MOST_OPEN]
+    return shown, [item for item in row.items if item not in shown]
+
+
+def _moved(item: Item, row: Row) -> int:
+    """The bytes that all replicas read in sending it once."""
+    together = any(fact.together for fact in item.facts)
+    cost = item.estimate.worst
+    return max(cost.returned_bytes, cost.etcd_bytes) * (row.load.fleet.replicas if together else 1)
+
+
+def _summary(folded: Sequence[Item]) -> str:
+    cached = sum(item.source == "cache" for item in folded)
+    parts = [counted(len(folded) - cached, "cheaper request")] * (len(folded) > cached)
+    return "And " + " and ".join(parts + [f"{counted(cached, 'read')} of a local cache"] * bool(cached))
+
+
+def _header(row: Row) -> list[str]:
+    return [
+        "Held",
+        "From etcd",
+        "Returned",
+        *["All replicas"] * (row.load.fleet.replicas > 1),
+        "Source",
+        "Request",
+        "Where",
+    ]
+
+
+def _cells(item: Item, row: Row, quote: Quote) -> list[str]:
+    cost, place, columns = item.cost, item.fact.place, 3 + (row.load.fleet.replicas > 1)
     if cost is None or cost.served_by == "rejected":
-        figures = ["rejected" if cost else "-", "-", "-"]
+        figures = ["rejected" if cost else "-", "-", "-", "-"]
     else:
-        sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes)
-        figures = [format_bytes(size) if size else "-" for size in sizes]
+        sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, _moved(item, row))
+        figures = [programs.figure(size, item.is_assumed) for size in sizes]
+        figures[-1] = figures[-1] if any(fact.together for fact in item.facts) else "apart"
     source = "ListWatch" if item.source == "informer" and not item.counts else item.source
-    return [*figures, source, quote(_request(item)), quote(f"{relative(place.path)}:{place.line}")]
+    return [*figures[:columns], source, quote(_request(item)), quote(f"{relative(place.path)}:{place.line}")]
 
 
 def _request(item: Item) -> str:
     query, fact = item.estimate.query, item.fact
     paging = "limit ignored" if item.estimate.worst.limit_honoured is False else "paged" if query.paged else "limit"
+    everywhere = item.if_everywhere.worst.returned_bytes if item.if_everywhere else 0
     traits = {
         "namespace": bool(query.namespace) and fact.scope == "namespace" and query.verb != "get",
-        "namespace?": bool(query.namespace) and fact.scope == "unknown" and query.verb != "get",
+        f"scope unknown: {format_bytes(everywhere)} if all namespaces": bool(item.if_everywhere and item.cost),
         _marked("fields", fact.options.field_selector): fact.options.field_selector.state != "unset",
         _marked("labels", fact.options.label_selector): fact.options.label_selector.state != "unset",
         paging: bool(query.limit) and item.source != "informer",
@@ -92,41 +148,13 @@ def _marked(word: str, option: Option) -> str:
     return f"{word}?" if option.state == "unknown" else word
 
 
-def _fleet(starts: Sequence[Start], quote: Quote) -> list[list[str]]:
-    """A header and a row for each component; nothing unless replicas or the apiserver's memory were given."""
-    limited = any(start.together is not None for start in starts)
-    if not limited and not any(start.component for start in starts):
-        return []
-    header = ["Component", "Replicas", "One start: memory", "from etcd", "All at once: peak", "from etcd"]
-    rows = [header + ["May start together"] * limited]
-    for start in starts:
-        name = component_name(start.component)
-        per_node = " (per node)" if start.component and start.component.per_node else ""
-        sizes = (
-            start.one.peak_bytes - start.one.resting_bytes,
-            start.one.etcd_bytes,
-            start.all.peak_bytes,
-            start.all.etcd_bytes,
-        )
-        row = [
-            quote(name) if name else "other code" if len(starts) > 1 else "all code",
-            f"{start.replicas:,}{per_node}",
-        ]
-        row += [format_bytes(size) if size else "-" for size in sizes]
-        rows.append(row + ["any number" if start.together == MOST_STARTS else f"{start.together or 0:,}"] * limited)
-    return rows
-
-
-def _totals(inventory: Inventory, starts: Sequence[Start], fleet: bool) -> list[str]:
+def _totals(inventory: Inventory) -> list[str]:
     files = counted(len(inventory.survey.files), "file")
     kinds = Counter(item.source for item in inventory.items if item.counts or item.source == "cache")
     cached = f", and {counted(kinds['cache'], 'read')} of a local cache" if kinds["cache"] else ""
     sent = f"{counted(kinds['live'], 'live request')} and {counted(kinds['informer'], 'informer')}"
     totals = [f"Found {sent} in {files}{cached}."]
     totals += [_LEGEND] if inventory.items else []
-    if fleet:
-        resting = format_bytes(starts[0].all.resting_bytes)
-        totals.append(f"A start sends each request once. The peak includes {resting} that the server holds at rest.")
     return totals
 
 

@@ -1,17 +1,18 @@
 """The JSON formats. Their keys are public, so each is spelt out here."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from kubeheft._facts import Option, Place, Via
+from kubeheft._facts import Option, Place, Program, Sender, Via, Workload
 from kubeheft._report.words import component_name, relative
 from kubeheft._server import Cost, Surge
 
 if TYPE_CHECKING:
     from kubeheft._run.check import Outcome
-    from kubeheft._run.fleet import Start
+    from kubeheft._run.components import Start
     from kubeheft._run.inventory import Inventory, Item
+    from kubeheft._run.programs import Row
     from kubeheft._run.survey import Survey
 
 SCHEMA = 1
@@ -35,6 +36,8 @@ def check_json(outcome: "Outcome") -> str:
             "via": _via(finding.via),
             "versions": finding.versions,
             "fix": finding.fix and {"title": finding.fix.title, "safe": finding.fix.safe},
+            "programs": _names(finding.senders),
+            "per_node": finding.per_node,
         }
         for finding in outcome.findings
     ]
@@ -46,10 +49,11 @@ def check_json(outcome: "Outcome") -> str:
     return dumped({**_header(outcome.survey), "findings": findings, **counts, "suppression_notes": notices})
 
 
-def cost_json(inventory: "Inventory", starts: Sequence["Start"]) -> str:
+def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["Start"]) -> str:
     return dumped(
         {
             **_header(inventory.survey),
+            "programs": [_program(own) for own in _by_program(rows)],
             "requests": [_request(item) for item in inventory.items],
             "components": [_component(start) for start in starts],
             "unresolved": [_place(place) for place in inventory.unresolved],
@@ -63,7 +67,8 @@ def estimate_json(costs: Sequence[Cost]) -> str:
 
 def _header(survey: "Survey") -> Json:
     skipped = [{"path": relative(each.path), "reason": each.reason} for each in survey.skipped]
-    return {"schema": SCHEMA, "files_checked": len(survey.files), "skipped": skipped}
+    unread = [{"path": relative(each.path), "reason": each.reason} for each in survey.unread_manifests()]
+    return {"schema": SCHEMA, "files_checked": len(survey.files), "skipped": skipped, "unread_manifests": unread}
 
 
 def _request(item: "Item") -> Json:
@@ -83,7 +88,64 @@ def _request(item: "Item") -> Json:
         },
         "url": item.url,
         "cost": _cost(item.cost),
+        "cost_in_all_namespaces": _cost(item.if_everywhere.worst) if item.if_everywhere and item.cost else None,
+        "assumed_size": item.is_assumed,
+        "programs": _names(item.senders),
+        "per_node": item.fleet.per_node,
+        "chains": {sender.program.name: list(map(_line, sender.chain)) for sender in reversed(item.senders)},
     }
+
+
+def _names(senders: Iterable[Sender]) -> list[str]:
+    return sorted({sender.program.name for sender in senders})
+
+
+def _by_program(rows: Sequence["Row"]) -> Iterable[list["Row"]]:
+    by_program: dict[Program, list[Row]] = {}
+    for row in rows:
+        if row.program:
+            by_program.setdefault(row.program, []).append(row)
+    return by_program.values()
+
+
+def _program(rows: list["Row"]) -> Json:
+    """With the figures of its largest workload."""
+    row = max(rows, key=lambda each: (bool(each.load.fleet.per_node), each.load.fleet.replicas))
+    load = row.load
+    assert row.program
+    return {
+        "name": row.program.name,
+        "entry": _line(row.program.entry),
+        "per_node": load.fleet.per_node,
+        "replicas": load.fleet.replicas,
+        "workloads": [
+            _workload(workload) for each in (row, *(r for r in rows if r is not row)) for workload in each.workloads
+        ],
+        "one_start": _surge(load.start(1)),
+        "rollout": {"at_a_time": load.at_a_time, **_surge(load.start(load.at_a_time))},
+        "all_at_once": _surge(load.all_at_once),
+        "may_start_together": row.may_start_together,
+        "at_rest": {
+            "polling_bytes_per_second": round(load.polling),
+            "etcd_bytes_per_second": round(load.polling_from_etcd),
+            "watch_bytes_per_second": round(load.watching),
+        },
+    }
+
+
+def _workload(workload: Workload) -> Json:
+    return {
+        "kind": workload.kind,
+        "name": workload.name,
+        **_line(workload.place),
+        "service_account": workload.service_account,
+        "replicas": workload.replicas,
+        "period_seconds": workload.period,
+    }
+
+
+def _line(place: Place) -> Json:
+    return {"path": relative(place.path), "line": place.line}
 
 
 def _component(start: "Start") -> Json:
@@ -106,11 +168,11 @@ def _surge(surge: Surge) -> Json:
 
 
 def _place(place: Place) -> Json:
-    return {"path": relative(place.path), "line": place.line, "column": place.column}
+    return {**_line(place), "column": place.column}
 
 
 def _via(via: Sequence[Via]) -> list[Json]:
-    return [{"path": relative(step.place.path), "line": step.place.line, "note": step.note} for step in via]
+    return [{**_line(step.place), "note": step.note} for step in via]
 
 
 def _option(option: Option) -> Json:

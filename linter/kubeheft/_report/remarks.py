@@ -13,6 +13,14 @@ def not_checked(survey: "Survey") -> list[str]:
     return [printable(f"{relative(each.path)}: not checked: {each.reason}") for each in survey.skipped]
 
 
+def not_read(survey: "Survey") -> list[str]:
+    unread = survey.unread_manifests()
+    return [
+        printable(f"{relative(each.path)}: not read, so its workloads are not counted: {each.reason}")
+        for each in unread
+    ]
+
+
 def nothing_checked(survey: "Survey") -> str | None:
     if survey.files:
         return None
@@ -28,7 +36,8 @@ def assumptions(survey: "Survey") -> list[str]:
 
 
 def daemon_set_hint(survey: "Survey") -> list[str]:
-    if not (manifest := survey.unpriced_daemon_set()):
+    if not (workload := survey.unpriced_daemon_set()):
         return []
-    advice = 'Give its code `replicas = "per-node"` in the settings, or it is priced as one replica.'
-    return [printable(f"{relative(manifest)} defines a DaemonSet. {advice}")]
+    where = f"DaemonSet {workload.name} in {relative(workload.place.path)}"
+    advice = 'If it does run one, give that program `replicas = "per-node"` in the settings.'
+    return [printable(f"{where} is not seen to run any program of this project. {advice}")]

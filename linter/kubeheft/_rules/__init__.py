@@ -1,11 +1,15 @@
 """The rules: pure functions from facts and the server model to findings."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from kubeheft._facts import Fact
+from msgspec.structs import replace
+
+from kubeheft._facts import Fact, Located, Place, Sender
 from kubeheft._findings import Finding
 from kubeheft._rules.clients import client_per_call, etcd_client_own_logger, etcd_watch_starvation, unshared_etcd_client
-from kubeheft._rules.context import Context, Thresholds
+from kubeheft._rules.context import Context, Fleet, Thresholds
+from kubeheft._rules.deployment import default_service_account, rollout_exceeds_memory
 from kubeheft._rules.example import Example
 from kubeheft._rules.informers import (
     duplicate_informer,
@@ -14,6 +18,7 @@ from kubeheft._rules.informers import (
     informer_without_watchlist,
     unscoped_informer,
 )
+from kubeheft._rules.loads import Load, adds_load
 from kubeheft._rules.overlap import settle
 from kubeheft._rules.program import Program
 from kubeheft._rules.reads import (
@@ -35,7 +40,7 @@ from kubeheft._rules.repetition import (
 )
 from kubeheft._rules.rule import Rule
 
-__all__ = ["RULES", "Context", "Example", "Rule", "Thresholds", "run_rules"]
+__all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds", "adds_load", "run_rules"]
 
 RULES: tuple[Rule, ...] = (
     list_hits_etcd.RULE,
@@ -60,10 +65,21 @@ RULES: tuple[Rule, ...] = (
     etcd_client_own_logger.RULE,
     client_per_call.RULE,
     etcd_watch_starvation.RULE,
+    rollout_exceeds_memory.RULE,
+    default_service_account.RULE,
 )
 
 
 def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
     """The findings of the rules in `codes`, one to a call."""
     program = Program(facts, context)
-    return settle(finding for rule in RULES if rule.code in codes for finding in rule.check(program))
+    findings = settle(finding for rule in RULES if rule.code in codes for finding in rule.check(program))
+    senders_at: dict[Place, tuple[Sender, ...]] = defaultdict(tuple)
+    for fact in facts:
+        senders_at[fact.place] += fact.senders if isinstance(fact, Located) else ()
+
+    def with_senders(finding: Finding) -> Finding:
+        senders = finding.senders or senders_at[finding.place]
+        return replace(finding, senders=senders, per_node=context.fleet_of(finding.place.path, senders).per_node)
+
+    return list(map(with_senders, findings))

@@ -1,9 +1,11 @@
 """What the user has said about the cluster and about what matters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from kubeheft._facts import Program, Sender, Workload
 from kubeheft._findings import Severity
 from kubeheft._server import Target
 
@@ -18,7 +20,32 @@ class Thresholds(Struct, frozen=True):
         return "error" if weight >= self.error else "warning" if weight >= self.warning else "note"
 
 
+class Fleet(Struct, frozen=True):
+    """All the copies of one program that one workload runs."""
+
+    replicas: int = 1
+    per_node: bool | None = None  # None when nothing shows it
+    sender: Sender | None = None
+    is_stated: bool = False  # by a setting
+
+    @property
+    def program(self) -> Program | None:
+        return self.sender.program if self.sender else None
+
+    @property
+    def workload(self) -> Workload | None:
+        return self.sender.workload if self.sender else None
+
+    @property
+    def whole(self) -> "Fleet":
+        """Without the way to any one request."""
+        return replace(self, sender=replace(self.sender, chain=())) if self.sender else self
+
+
 class Context(Struct, frozen=True):
     target: Target
     thresholds: Thresholds = Thresholds()
-    replicas: Callable[[str], int] = lambda path: 1  # of the component that an absolute path belongs to
+    # The largest among the senders of something at an absolute path.
+    fleet_of: Callable[[str, Sequence[Sender]], Fleet] = lambda path, senders: Fleet()
+    apiserver_memory: int | None = None
+    apiservers: int = 1

@@ -32,12 +32,35 @@ _PYTHON_MODULES = (("time",), ("etcd3", "kopf"))
 _KUBERNETES_MODULES = ("client", "dynamic", "informer", "watch")
 
 
+def daemon_set(command: str, account: str = "", strategy: str = "") -> str:
+    account = f"      serviceAccountName: {account}\n" if account else ""
+    return f"""\
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: proxy
+spec:
+  selector:
+    matchLabels: {{app: proxy}}
+{strategy}  template:
+    metadata:
+      labels: {{app: proxy}}
+    spec:
+{account}      containers:
+        - name: proxy
+          image: example.org/app:1.0
+          command: [{command}]
+"""
+
+
 class Example(Struct, frozen=True):
     language: Language
     code: str
     mend: Mapping[str, str]  # replacements that turn the bad code into the good
     kube_version: str | None = None  # where the rule needs a narrower target than the default
     etcd_version: str | None = None
+    manifest: str = ""  # for a rule about deployment; `mend` applies to it too
+    apiserver_memory: str | None = None
 
     @property
     def bad(self) -> str:
@@ -45,10 +68,16 @@ class Example(Struct, frozen=True):
 
     @property
     def good(self) -> str:
-        code = self.code
+        return self._with_imports(self._mended(self.code))
+
+    @property
+    def good_manifest(self) -> str:
+        return self._mended(self.manifest)
+
+    def _mended(self, text: str) -> str:
         for old, new in self.mend.items():
-            code = code.replace(old, new)
-        return self._with_imports(code)
+            text = text.replace(old, new)
+        return text
 
     def _with_imports(self, code: str) -> str:
         used = set(re.findall(r'(?<![\w."])(\w+)\.\w', code))
@@ -56,7 +85,8 @@ class Example(Struct, frozen=True):
             lines = [f"\t{line}\n" for name, line in _GO_IMPORTS.items() if name in used]
             groups = ["".join(line for line in lines if ("." in line) == outside) for outside in (False, True)]
             imports = "\n".join(filter(None, groups))
-            return f"package app\n\nimport (\n{imports})\n\n" + code.lstrip("\n").replace("    ", "\t")
+            package = "main" if "func main()" in code else "app"
+            return f"package {package}\n\nimport (\n{imports})\n\n" + code.lstrip("\n").replace("    ", "\t")
         groups = ["".join(f"import {name}\n" for name in names if name in used) for names in _PYTHON_MODULES]
         if modules := [name for name in _KUBERNETES_MODULES if name in used]:
             groups[-1] += f"from kubernetes import {', '.join(modules)}\n"

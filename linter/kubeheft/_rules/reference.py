@@ -27,8 +27,14 @@ def manual() -> str:
 
 def _example(example: Example) -> str:
     flags = [("--kube-version", example.kube_version), ("--etcd-version", example.etcd_version)]
+    flags.append(("--apiserver-memory", example.apiserver_memory))
     given = "".join(f", with `{flag} {value}`" for flag, value in flags if value)
     language = example.language
+    if example.manifest:
+        return (
+            f"Reported{given}, for this program and manifest:\n\n```{language}\n{example.bad}```\n\n"
+            f"```yaml\n{example.manifest}```\n\nInstead:\n\n```yaml\n{example.good_manifest}```"
+        )
     return (
         f"Reported in {_LANGUAGES[language]}{given}:\n\n```{language}\n{example.bad}```\n\n"
         f"Instead:\n\n```{language}\n{example.good}```"

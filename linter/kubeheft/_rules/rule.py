@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from kubeheft._facts import Place, Via
+from kubeheft._facts import Place, Sender, Via
 from kubeheft._findings import Finding, Fix, Severity
 from kubeheft._rules.example import Example
 from kubeheft._rules.program import Program
 from kubeheft._rules.weight import Weighed
+from kubeheft._rules.wording import in_each_replica, unknown_scope, way_from_workload
 
-_PACKS = {"1": "reads", "2": "repetition", "3": "informers", "4": "clients"}
+_PACKS = {"1": "reads", "2": "repetition", "3": "informers", "4": "clients", "5": "deployment"}
 
 
 class Rule(Struct, frozen=True, kw_only=True, eq=False):
@@ -39,10 +40,15 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         versions: tuple[str, ...] = (),
         fix: Fix | None = None,
         module: str | None = None,
+        senders: Iterable[Sender] = (),
     ) -> Finding:
         """Without `versions`, it holds on those that `weighed` was priced for, or else on all."""
-        if weighed and weighed.replicas > 1:
-            message += f" (in each of {weighed.replicas:,} replicas)"
+        replicas = max(weighed.replicas, weighed.pollers) if weighed else 1
+        if weighed and replicas > 1:
+            message += f" ({in_each_replica(weighed.fleet)})"
+            via = [*way_from_workload(weighed.fleet), *via]
+        if weighed and weighed.if_everywhere:
+            message += f". {unknown_scope(weighed.if_everywhere.worst)}"
         elsewhere = {(each.place.path, each.place.line): each for each in via}
         elsewhere.pop((place.path, place.line), None)
         return Finding(
@@ -57,4 +63,6 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             versions=versions or (weighed.versions if weighed else ()),
             fix=fix,
             module=module,
+            senders=tuple(senders) or (weighed.fact.senders if weighed else ()),
+            replicas=replicas,
         )

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import Repeat
+from kubeheft._facts import Informer, Repeat, Request
 from kubeheft._findings import Severity, rank
-from kubeheft._rules.context import Thresholds
+from kubeheft._rules.context import Fleet, Thresholds
 from kubeheft._server import Cost, Estimate, Query
 
 # A streamed reply holds little in the server, but the client holds all of it and it has a minute to arrive.
@@ -17,14 +17,42 @@ ITEMS = 10
 RUNS_A_MINUTE = 10
 # A longer chain of calls nearly always hides a condition, such as a retry after an error, that makes the call rare.
 LONGEST_SURE_CHAIN = 4
+# Fewer replicas than this are taken for one and its standbys, unless a setting states them.
+FEWEST_IN_A_FLEET = 4
+# A request that moves less than this share of the warning threshold is small: a fleet may send it once and do no harm.
+SMALL_SHARE = 0.01
+STEADY = ("timer", "forever")
 
 
 class Weighed(Struct, frozen=True):
     """What one call costs on some target versions, in all the replicas that make it."""
 
     estimate: Estimate
-    replicas: int
+    fact: Request | Informer
+    fleet: Fleet
     thresholds: Thresholds
+    is_guess: bool = False  # nothing is known of the size of its resource
+    if_everywhere: Estimate | None = None  # where its scope is unknown
+
+    @property
+    def replicas(self) -> int:
+        """How many sendings count as coming at the same moment."""
+        return 1 if self._is_small else self._in_step
+
+    @property
+    def pollers(self) -> int:
+        """How many replicas count as repeating it. Only a clock makes them all do so."""
+        is_steady = any(repeat.kind in STEADY and is_sure(repeat) for repeat in self.fact.repeats)
+        return self._in_step if is_steady and getattr(self.fact, "verb", "") != "watch" else self.replicas
+
+    @property
+    def _in_step(self) -> int:
+        is_fleet = self.fleet.is_stated or self.fleet.replicas >= FEWEST_IN_A_FLEET
+        return self.fleet.replicas if is_fleet and self.fact.together else 1
+
+    @property
+    def _is_small(self) -> bool:
+        return self.traffic < SMALL_SHARE * self.thresholds.warning
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -54,10 +82,14 @@ class Weighed(Struct, frozen=True):
 
     def severity(self, times: float = 0) -> Severity:
         """With `times`, the traffic of that many sendings counts too."""
-        repeated = self.thresholds.severity(self.replicas * self.traffic * times)
+        repeated = self.thresholds.severity(self.pollers * self.traffic * times)
         if repeated == "error" and self.cost.pages > 1:
             repeated = "warning"  # a steady load, but not one that can exhaust memory
-        return highest(self.thresholds.severity(self.weight), repeated)
+        severity = highest(self.thresholds.severity(self.weight), repeated)
+        if severity == "error" and self.pollers > 1 and (self._is_small or self.is_guess):
+            # The number of replicas alone makes no error of a small request, or of a size that was made up.
+            return highest("warning", replace(self, fleet=Fleet()).severity(times))
+        return severity
 
     def on(self, versions: Iterable[str]) -> "Weighed":
         pairs = zip(self.estimate.costs, self.estimate.queries, strict=True)

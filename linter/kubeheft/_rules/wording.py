@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from kubeheft._facts import Informer, Override, Repeat, Request, Via
+from kubeheft._rules.context import Fleet
+from kubeheft._rules.loads import Load
 from kubeheft._rules.options import always_selects
 from kubeheft._rules.weight import Weighed, is_sure
-from kubeheft._server import describe_versions, is_proxied, key_of, queries_of
+from kubeheft._server import Cost, describe_versions, format_bytes, is_proxied, key_of, queries_of
 
 _WHEN = {
     "item": "once per item of a loop",
@@ -56,6 +58,37 @@ def trail(*repeats: Repeat) -> Iterator[Via]:
     for repeat in repeats:
         yield Via(repeat.place, f"runs {when(repeat)}")
         yield from (Via(place, "called here") for place in repeat.through)
+
+
+def in_each_replica(fleet: Fleet) -> str:
+    if fleet.workload:
+        return f"in each of {fleet.replicas:,} replicas of {fleet.workload.kind} {fleet.workload.name}"
+    return f"in each of {fleet.replicas:,} replicas" + (f" of {fleet.program.name}" if fleet.program else "")
+
+
+def way_from_workload(fleet: Fleet) -> Iterator[Via]:
+    """Why a weight is multiplied: who runs the program, where it starts, and the calls that lead on from there."""
+    if not (sender := fleet.sender):
+        return
+    name, where = sender.program.name, "on every node" if fleet.per_node else f"{fleet.replicas:,} times"
+    if workload := sender.workload:
+        yield Via(workload.place, f"{workload.kind} {workload.name} runs {name} {where}")
+    elif sender.own_node and not fleet.is_stated:
+        yield Via(sender.own_node, f"{name} selects by its own node here, so it is taken to run on every node")
+    yield Via(sender.program.entry, f"{name} starts here")
+    yield from (Via(place, "leads on here") for place in sender.chain)
+
+
+def unknown_scope(everywhere: Cost) -> str:
+    size = format_bytes(max(everywhere.returned_bytes, everywhere.etcd_bytes))
+    return f"Its scope is unknown: that is for one namespace, and all of them would be {size}"
+
+
+def dearest_request(load: Load) -> Iterator[Via]:
+    if load.dearest:
+        fact, priced = load.dearest
+        size = format_bytes(max(priced.worst.returned_bytes, priced.worst.etcd_bytes))
+        yield Via(fact.place, f"its dearest request reads {size} of {plural(fact)}")
 
 
 def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from kubeheft._facts import Sender
 from kubeheft._findings import Finding, rank
-from kubeheft._rules import Context, run_rules
+from kubeheft._rules import Context, Fleet, run_rules
 from kubeheft._run.baseline import Identity, identify, read_baseline
+from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.selection import DEFAULT_CODES
 from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.suppressions import Notice, suppress
@@ -83,16 +85,24 @@ def check(
 def _raise(run: Survey, adapt: Callable[[Target], Target] = lambda target: target) -> list[Finding]:
     settings_of = {fact.place.path: run.resolver.for_file(fact.place.path) for fact in run.facts}
 
-    def replicas(path: str) -> int:
-        component = settings_of[path].component if path in settings_of else None
-        return component.replicas if component else 1
+    def fleet_of(path: str, senders: Sequence[Sender]) -> Fleet:
+        return largest_fleet(settings_at(path, senders), senders)
+
+    def settings_at(path: str, senders: Sequence[Sender]) -> Settings:
+        """A finding in a manifest goes by the settings of its program's code."""
+        if path not in settings_of:
+            own = (fact for fact in run.facts if any(sender in getattr(fact, "senders", ()) for sender in senders))
+            path = next(own).place.path
+        return settings_of[path]
 
     findings = []
     for settings in dict.fromkeys(settings_of.values()):
-        # Rules see every fact, so that an override does not turn one finding per module into two.
-        context = Context(adapt(settings.target), settings.thresholds, replicas)
+        # Rules see every fact, so that an override does not turn one finding per program into two.
+        context = Context(
+            adapt(settings.target), settings.thresholds, fleet_of, settings.apiserver_memory, settings.apiservers
+        )
         raised = run_rules(run.facts, context, settings.codes)
-        findings += [finding for finding in raised if settings_of.get(finding.place.path) is settings]
+        findings += [each for each in raised if settings_at(each.place.path, each.senders) is settings]
     return sorted(findings, key=lambda finding: (finding.place, finding.code, finding.message))
 
 

@@ -15,6 +15,7 @@ from kubeheft._project.reading import read_text
 from kubeheft._run.selection import matching, suggestion
 from kubeheft._server import load_target, parse_bytes
 
+Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Replicas = Annotated[int, Meta(ge=1)] | Literal["per-node"]
 
 _FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
@@ -24,6 +25,10 @@ _EXPECTED = {
     "etcd-version": 'a string in quotes, such as "3.5.21"',
     "fail-on": '"note", "warning" or "error"',
     "replicas": 'a number from 1 up, or "per-node"',
+    **dict.fromkeys(("nodes", "apiservers"), "a number from 1 up"),
+    "namespaces": '"all" or "one"',
+    "entry": "the path of a Go package's folder or a Python file, in quotes",
+    "programs": "tables, each headed [programs.NAME] or [tool.kubeheft.programs.NAME]",
     "overrides": "a list of tables, each headed [[overrides]] or [[tool.kubeheft.overrides]]",
     **dict.fromkeys(("select", "ignore", "exclude", "paths"), "a list of strings"),
 }
@@ -42,6 +47,9 @@ class Layer(Struct, frozen=True, kw_only=True, rename="kebab"):
     kube_version: str | None = None
     etcd_version: str | None = None
     cluster: str | None = None
+    nodes: Count | None = None
+    apiserver_memory: int | str | None = None
+    apiservers: Count | None = None
     thresholds: Limits = Limits()
     fail_on: Severity | None = None
     replicas: Replicas | None = None
@@ -51,26 +59,46 @@ class Override(Layer, frozen=True):
     paths: tuple[str, ...]
 
 
+class ProgramTable(Struct, frozen=True):
+    entry: str | None = None
+    replicas: Replicas | None = None
+    namespaces: Literal["all", "one"] | None = None
+
+
 class Table(Layer, frozen=True):
     exclude: tuple[str, ...] = ()
     baseline: str | None = None
     overrides: tuple[Override, ...] = ()
+    programs: dict[str, ProgramTable] = {}
+
+    @property
+    def sets_replicas(self) -> bool:
+        layers: list[Layer | ProgramTable] = [self, *self.overrides, *self.programs.values()]
+        return any(layer.replicas for layer in layers)
 
 
-class Config(Struct, frozen=True):
+class Config(Struct, frozen=True, eq=False):
     path: Path
     table: Table
+    base: Path  # where its patterns and entry points start
 
 
 def config_in(folder: str) -> Config | None:
     for name in _FILE_NAMES:
         path = os.path.join(folder, name)
-        if os.path.lexists(path) and (raw := _raw_table(Path(path))) is not None:
-            try:
-                return Config(Path(path), _validated(raw, Path(folder)))
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from None
+        if os.path.lexists(path) and (config := config_at(Path(path), Path(folder))):
+            return config
     return None
+
+
+def config_at(path: Path, base: Path) -> Config | None:
+    """None for a pyproject.toml that has no settings of ours."""
+    if (raw := _raw_table(path)) is None:
+        return None
+    try:
+        return Config(path, _validated(raw, path.parent, base), base)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _raw_table(path: Path) -> Any:
@@ -92,22 +120,25 @@ def _raw_table(path: Path) -> Any:
     return document
 
 
-def _validated(raw: Any, folder: Path) -> Table:
+def _validated(raw: Any, folder: Path, base: Path) -> Table:
     _check_keys(raw, Table)
     try:
         table = msgspec.convert(raw, Table)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
-        key = re.sub(r"\[\d+\]$", "", where.rstrip("`"))
+        key = re.sub(r"\[(\d+|\.\.\.)\]$", "", where.rstrip("`"))
         expected = None if "missing" in problem else _EXPECTED.get(key.rpartition(".")[2])
         raise InputError(f"{key} must be {expected}" if expected else f"{key or 'settings'}: {problem}") from None
     for layer in (table, *table.overrides):
         load_target(layer.kube_version, layer.etcd_version, layer.cluster, folder)
         for selector in (*(layer.select or ()), *layer.ignore):
             matching(selector)
-        for size in (layer.thresholds.warning, layer.thresholds.error):
+        for size in (layer.thresholds.warning, layer.thresholds.error, layer.apiserver_memory):
             if size is not None:
                 parse_bytes(str(size))
+    for name, program in table.programs.items():
+        if program.entry is not None and not os.path.exists(base / program.entry):
+            raise InputError(f"programs.{name}.entry: {program.entry!r} is no file or folder in {base}")
     return table
 
 
@@ -121,6 +152,9 @@ def _check_keys(raw: object, kind: type[Struct]) -> None:
             raise InputError(f"unknown key {key!r}{hint}")
         if key == "thresholds":
             _check_keys(value, Limits)
+        elif key == "programs" and isinstance(value, Mapping):
+            for program in value.values():
+                _check_keys(program, ProgramTable)
         elif key == "overrides" and isinstance(value, list):
             for override in value:
                 _check_keys(override, Override)

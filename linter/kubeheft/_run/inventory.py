@@ -4,16 +4,32 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from kubeheft._facts import Informer, Place, Request, Unresolved
-from kubeheft._run.settings import Flags
+from kubeheft._errors import InputError
+from kubeheft._facts import Informer, Place, Request, Sender, Unresolved
+from kubeheft._rules import Fleet
+from kubeheft._run.replicas import largest_fleet
+from kubeheft._run.selection import suggestion
+from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.survey import Progress, Survey, survey
-from kubeheft._server import Cost, Estimate, estimate
+from kubeheft._server import Cost, Estimate, estimate, estimate_if_everywhere
 
 
-class Item(Struct, frozen=True):
-    fact: Request | Informer
+class Item(Struct, frozen=True, eq=False):
+    facts: tuple[Request | Informer, ...]  # one request, as each of its programs repeats it
     estimate: Estimate
+    if_everywhere: Estimate | None  # where its scope is unknown
+    fleet: Fleet  # the largest that sends it
+    is_assumed: bool  # the size of its resource
+
+    @property
+    def fact(self) -> Request | Informer:
+        return self.facts[0]
+
+    @property
+    def senders(self) -> list[Sender]:
+        return [sender for fact in self.facts for sender in fact.senders]
 
     @property
     def source(self) -> str:
@@ -49,16 +65,43 @@ class Inventory(Struct, frozen=True):
     unresolved: tuple[Place, ...]
 
 
-def take_inventory(paths: Sequence[Path], flags: Flags, *, progress: Progress | None = None) -> Inventory:
+def take_inventory(
+    paths: Sequence[Path], flags: Flags, *, programs: Sequence[str] = (), progress: Progress | None = None
+) -> Inventory:
+    """With the names of some `programs`, it holds only what those send."""
     run = survey(paths, flags, None, progress, gets="listed")
-    items = [
-        Item(fact, estimate(fact, run.resolver.for_file(fact.place.path).target))
-        for fact in run.facts
-        if isinstance(fact, Request | Informer)
-    ]
+    sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
+    alike: dict[object, list[Request | Informer]] = {}
+    for fact in _sent_by(programs, sent) if programs else sent:
+        priced = estimate(fact, run.resolver.for_file(fact.place.path).target)
+        key = type(fact), getattr(fact, "source", ""), fact.place, fact.callers, fact.scope, fact.options, priced
+        alike.setdefault(key, []).append(fact)
+    items = [_item(facts, run.resolver.for_file(facts[0].place.path)) for facts in alike.values()]
     items.sort(
         key=lambda item: (-item.estimate.worst.weight, item.cost is None, item.fact.place, item.url, item.source)
     )
-    unresolved = {fact.place for fact in run.facts if isinstance(fact, Unresolved)}
+    unresolved = {fact.place for fact in run.facts if isinstance(fact, Unresolved) and not programs}
     unresolved |= {item.fact.place for item in items if item.source == "unknown"}
     return Inventory(run, tuple(items), tuple(sorted(unresolved)))
+
+
+def _item(facts: list[Request | Informer], settings: Settings) -> Item:
+    first, target = facts[0], settings.target
+    fleet = largest_fleet(settings, [sender for fact in facts for sender in fact.senders])
+    is_assumed = target.cluster.is_assumed(first.resource)
+    return Item(tuple(facts), estimate(first, target), estimate_if_everywhere(first, target), fleet, is_assumed)
+
+
+def _sent_by(names: Sequence[str], facts: list[Request | Informer]) -> list[Request | Informer]:
+    """The name of an executable takes in its sub-commands."""
+
+    def is_meant(name: str, sender: Sender) -> bool:
+        return f"{sender.program.name} ".startswith(f"{name} ")
+
+    senders = [sender for fact in facts for sender in fact.senders]
+    for name in (name for name in names if not any(is_meant(name, sender) for sender in senders)):
+        known = sorted({sender.program.name for sender in senders})
+        listed = f"; those that do are {', '.join(known)}" if known else ""
+        raise InputError(f"no program named {name!r} sends a request{suggestion(name, known) or listed}")
+    own = ([sender for sender in fact.senders if any(is_meant(name, sender) for name in names)] for fact in facts)
+    return [replace(fact, senders=tuple(kept)) for fact, kept in zip(facts, own, strict=True) if kept]

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
+from kubeheft._project.files import project_root
 from kubeheft._project.gitignore import IgnoreFile
 from kubeheft._rules import Thresholds
-from kubeheft._run.config import Config, Layer, Override, Replicas, config_in
+from kubeheft._run.config import Config, Layer, Override, ProgramTable, Replicas, config_at, config_in
 from kubeheft._run.selection import DEFAULT_CODES, narrow
 from kubeheft._server import Target, load_target, parse_bytes
 
@@ -19,6 +20,7 @@ from kubeheft._server import Target, load_target, parse_bytes
 class Flags(Layer, frozen=True):
     """What the caller asks for. Paths are relative to the working directory."""
 
+    config: str | None = None  # takes the place of every settings file in the project
     baseline: str | None = None
     include_tests: bool = False
     jobs: int = 1
@@ -45,14 +47,18 @@ class Settings(Struct, frozen=True, eq=False):
     fail_on: Severity
     baseline: Path | None
     component: Component | None
+    programs: Mapping[str, ProgramTable]
+    apiserver_memory: int | None
+    apiservers: int
 
 
 class Resolver:
     def __init__(self, flags: Flags) -> None:
         self.flags = flags
         self._chains: dict[str, tuple[Config, ...]] = {}
-        self._globs: dict[tuple[Path, tuple[str, ...]], IgnoreFile] = {}
+        self._globs: dict[tuple[Config, tuple[str, ...]], IgnoreFile] = {}
         self._settings: dict[tuple[Config | None, tuple[Override, ...]], Settings] = {}
+        self._named: dict[Path, Config] = {}
         self._merged(None, ())  # a bad flag is reported as such, and even when there is no file to check
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
@@ -71,13 +77,20 @@ class Resolver:
         chain = self._chain(str(folder))
         return self._merged(chain[-1] if chain else None, ())
 
-    def sets_replicas(self) -> bool:
-        """Whether any configuration read so far says how many replicas something has."""
-        tables = {config.table for chain in self._chains.values() for config in chain}
-        return any(layer.replicas for table in tables for layer in (table, *table.overrides))
+    def configs(self) -> list[Config]:
+        """Those that have been read so far."""
+        return list(
+            dict.fromkeys([*self._named.values(), *(each for chain in self._chains.values() for each in chain)])
+        )
+
+    def excludes_beside_source(self, path: str, root: Path) -> bool:
+        """For manifests and the like, which only the settings at the top of a project can exclude."""
+        return any(self._matches(config, config.table.exclude, path) for config in self._chain(str(root)))
 
     def _chain(self, folder: str) -> tuple[Config, ...]:
         """The configurations from the top of the repository down to `folder`."""
+        if self.flags.config is not None:
+            return (self._named_config(Path(self.flags.config), project_root(folder)),)
         if folder not in self._chains:
             parent = os.path.dirname(folder)
             top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
@@ -86,13 +99,22 @@ class Resolver:
             self._chains[folder] = (*above, own) if own else above
         return self._chains[folder]
 
+    def _named_config(self, path: Path, root: Path) -> Config:
+        """One that stands outside a project speaks of it from the project's root."""
+        if root not in self._named:
+            path = Path(os.path.realpath(path))
+            if not (config := config_at(path, path.parent if path.is_relative_to(root) else root)):
+                raise InputError(f"{path}: it has no [tool.kubeheft] table")
+            self._named[root] = config
+        return self._named[root]
+
     def _matches(self, config: Config, globs: tuple[str, ...], path: str, is_folder: bool = False) -> bool:
         if not globs:
             return False
-        if (config.path, globs) not in self._globs:
+        if (config, globs) not in self._globs:
             lines = ["*" if glob in (".", "./") else re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs]
-            self._globs[config.path, globs] = IgnoreFile(str(config.path.parent), lines)
-        return self._globs[config.path, globs].covers(path, is_folder)
+            self._globs[config, globs] = IgnoreFile(str(config.base), lines)
+        return self._globs[config, globs].covers(path, is_folder)
 
     def _merged(self, config: Config | None, overrides: tuple[Override, ...]) -> Settings:
         if (config, overrides) not in self._settings:
@@ -119,7 +141,10 @@ def _merge(config: Config | None, overrides: Sequence[Override], flags: Flags) -
         next((layer.etcd_version for layer in layers if layer.etcd_version is not None), None),
         next((layer.cluster for layer in layers if layer.cluster is not None), None),
         Path.cwd() if flags.cluster else folder,
+        next((layer.nodes for layer in layers if layer.nodes), None),
     )
+    memory = next((layer.apiserver_memory for layer in layers if layer.apiserver_memory is not None), None)
+    base = config.base if config else folder
     baseline = folder / config.table.baseline if config and config.table.baseline else None
     return Settings(
         codes=codes.union(flags.also),
@@ -127,7 +152,10 @@ def _merge(config: Config | None, overrides: Sequence[Override], flags: Flags) -
         thresholds=_thresholds(layers),
         fail_on=next((layer.fail_on for layer in layers if layer.fail_on), "warning"),
         baseline=Path(flags.baseline).absolute() if flags.baseline else baseline,
-        component=next((_component(layer, layer.replicas, folder, target) for layer in layers if layer.replicas), None),
+        component=next((_component(layer, layer.replicas, base, target) for layer in layers if layer.replicas), None),
+        programs=config.table.programs if config else {},
+        apiserver_memory=None if memory is None else parse_bytes(str(memory)),
+        apiservers=next((layer.apiservers for layer in layers if layer.apiservers), 1),
     )
 
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from kubeheft._analysis import Skipped, allow_deep_recursion, analyse
-from kubeheft._facts import Fact, Gets
-from kubeheft._project.manifests import daemon_sets
+from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse
+from kubeheft._facts import Fact, Gets, Workload
+from kubeheft._project.files import Listing, walk_project
+from kubeheft._run.declared import check_names, declared_programs
 from kubeheft._run.discovery import Discovery, discover, locate
 from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
 from kubeheft._server import Target
+
+if TYPE_CHECKING:
+    from kubeheft._deploy.shipped import Shipped
 
 Progress = Callable[[int, int], None]
 _GET_RULE = "KH109"  # the only rule that asks how often a get runs, which is slow to trace
@@ -24,17 +30,27 @@ class Survey(Struct, frozen=True):
     skipped: tuple[Skipped, ...]
     resolver: Resolver
     sources: Sources
+    shipping: Shipping
 
     def targets(self) -> list[Target]:
         """What the files were priced on: more than one where their settings differ."""
         settings = dict.fromkeys(self.resolver.for_file(path) for path in self.files)
         return list({each.target.describe(): each.target for each in settings}.values())
 
-    def unpriced_daemon_set(self) -> str | None:
-        """A manifest that runs something on every node, when no setting says which code that is."""
-        if not self.facts or self.resolver.sets_replicas():
+    def unread_manifests(self) -> list[Skipped]:
+        return sorted(Skipped(*each) for shipped in self._shipped() for each in shipped.unread.items())
+
+    def unpriced_daemon_set(self) -> Workload | None:
+        """One that seems to run none of the project's programs, when nothing else is known to run on every node."""
+        if any(config.table.sets_replicas for config in self.resolver.configs()):
             return None
-        return min((path for root in self.found.roots for path in daemon_sets(root)), key=len, default=None)
+        if any(launch.container.workload.replicas is None for each in self._shipped() for launch in each.launches):
+            return None
+        untied = (workload for each in self._shipped() for workload in each.untied if workload.replicas is None)
+        return min(untied, key=lambda workload: (len(workload.place.path), workload.place), default=None)
+
+    def _shipped(self) -> list["Shipped"]:
+        return [self.shipping.of(root) for root in self.found.roots] if self.facts else []
 
 
 def survey(
@@ -45,6 +61,7 @@ def survey(
     resolver = Resolver(flags)
     found = discover(paths, resolver, texts)
     texts |= found.files
+    shipping = Shipping({root: _without_excluded(root, resolver) for root in found.roots})
     analysis = analyse(
         list(found.files),
         texts=texts,
@@ -52,8 +69,21 @@ def survey(
         cache=flags.cache,
         progress=progress,
         gets="followed" if any(_GET_RULE in resolver.for_file(file).codes for file in found.files) else gets,
+        shipping=shipping,
+        declared=declared_programs(resolver.configs()),
     )
+    for root in set(found.roots).intersection(map(locate, paths)) if analysis.facts else ():
+        check_names(resolver.configs(), analysis.facts, shipping.of(root), found.files)
     failed = {skipped.path for skipped in analysis.skipped}
     files = tuple(file for file in found.files if file not in failed)
     skipped = tuple(sorted({*found.skipped, *analysis.skipped}))
-    return Survey(found, files, analysis.facts, skipped, resolver, Sources(texts))
+    return Survey(found, files, analysis.facts, skipped, resolver, Sources(texts), shipping)
+
+
+def _without_excluded(root: Path, resolver: Resolver) -> Listing:
+    listing = walk_project(root)
+    kept = {
+        kind: tuple(path for path in getattr(listing, kind) if not resolver.excludes_beside_source(path, root))
+        for kind in ("manifests", "dockerfiles", "scripts", "ignored_manifests")
+    }
+    return replace(listing, **kept)

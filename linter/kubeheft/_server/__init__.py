@@ -4,13 +4,14 @@ from kubeheft._server.cluster import Cluster, Collection, key_of
 from kubeheft._server.cost import Cost, Range
 from kubeheft._server.fleet import MOST_STARTS, Surge, starts_that_fit, surge
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
-from kubeheft._server.pricing import Estimate, as_watch_list, estimate, queries_of
+from kubeheft._server.pricing import Estimate, as_watch_list, estimate, estimate_if_everywhere, queries_of
 from kubeheft._server.query import Query, parse_url
 from kubeheft._server.reach import reads_one_object
 from kubeheft._server.rejections import accepted_fields
 from kubeheft._server.routes import has_watch_cache, is_proxied
 from kubeheft._server.sizes import format_bytes, parse_bytes
 from kubeheft._server.target import Target, load_target
+from kubeheft._server.traffic import changes_per_hour, watch_bytes_per_second
 from kubeheft._server.versions import Server, describe_versions
 
 __all__ = [
@@ -28,8 +29,10 @@ __all__ = [
     "Target",
     "accepted_fields",
     "as_watch_list",
+    "changes_per_hour",
     "describe_versions",
     "estimate",
+    "estimate_if_everywhere",
     "format_bytes",
     "has_watch_cache",
     "is_proxied",
@@ -41,4 +44,5 @@ __all__ = [
     "reads_one_object",
     "starts_that_fit",
     "surge",
+    "watch_bytes_per_second",
 ]

@@ -22,6 +22,7 @@ class Collection(Struct, frozen=True):
     json_bytes: int  # the mean of one object
     stored_bytes: int
     selectable_fields: tuple[str, ...] = ()  # those that a custom resource's definition declares
+    changes_per_hour: float | None = None  # writes to one object, on average; None leaves it to an assumption
 
 
 class Cluster(Struct, frozen=True, kw_only=True):
@@ -32,6 +33,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
     other_built_in: Collection
     other_custom: Collection  # also stands for a resource that the code does not show
     kube_version: str | None = None
+    sized: frozenset[str] = frozenset()  # the keys whose size is published or measured, and not assumed
 
     def __hash__(self) -> int:
         return hash(self.name)  # a mapping has no hash
@@ -44,12 +46,18 @@ class Cluster(Struct, frozen=True, kw_only=True):
             return self.collections[key]
         if shape_of(resource) != "custom":
             return self.other_built_in
-        return _by_plural(self).get(key, self.other_custom) if resource.group is None else self.other_custom
+        named = _by_plural(self).get(key.replace("-", "")) if resource.group is None else None
+        return self.collections[named] if named else self.other_custom
+
+    def is_assumed(self, resource: Resource | None) -> bool:
+        collection = self.collection(resource)
+        return not any(self.collections[key] is collection for key in self.sized)
 
 
 @cache
-def _by_plural(cluster: Cluster) -> dict[str, Collection]:
-    return {key.partition(".")[0]: each for key, each in reversed(list(cluster.collections.items()))}
+def _by_plural(cluster: Cluster) -> dict[str, str]:
+    """Go code spells a plural with no hyphens."""
+    return {key.partition(".")[0].replace("-", ""): key for key in reversed(list(cluster.collections))}
 
 
 @cache

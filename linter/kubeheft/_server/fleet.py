@@ -1,7 +1,9 @@
 """What it costs when many replicas start at once against one kube-apiserver."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -21,32 +23,41 @@ class Surge(Struct, frozen=True):
     resting_bytes: int  # the part of it that is there with no requests: the watch caches
     etcd_bytes: int
 
+    @property
+    def added_bytes(self) -> int:
+        return self.peak_bytes - self.resting_bytes
 
-def surge(start: Sequence[Estimate], replicas: int, target: Target) -> Surge:
-    """The cost of `replicas` programs that each send all of `start` at the same moment."""
-    resting = resting_heap(target.cluster)
+
+def surge(
+    start: Sequence[Estimate], replicas: int, target: Target, once: Sequence[Estimate] = (), apiservers: int = 1
+) -> Surge:
+    """The cost of `replicas` programs that each send all of `start` at the same moment, while one also sends `once`.
+
+    The peak is that of the busiest apiserver, with the programs spread evenly. They all share one etcd.
+    """
+    resting, crowd = resting_heap(target.cluster), math.ceil(replicas / apiservers)
     surges = []
     for version in reversed(target.versions):
-        costs = [each.on(version) for each in start]
-        peak = resting + extra_heap(costs, replicas, resting)
-        surges.append(Surge(version, peak, resting, replicas * sum(cost.etcd_bytes for cost in costs)))
+        costs, single = ([each.on(version) for each in part] for part in (start, once))
+        etcd = replicas * sum(cost.etcd_bytes for cost in costs) + sum(cost.etcd_bytes for cost in single)
+        surges.append(Surge(version, resting + extra_heap(costs, crowd, resting, single), resting, etcd))
     return max(surges, key=lambda each: (each.peak_bytes, each.etcd_bytes))
 
 
-def starts_that_fit(start: Sequence[Estimate], memory_bytes: int, target: Target) -> int:
+def starts_that_fit(surge_of: Callable[[int], Surge], memory_bytes: int) -> int:
     """How many may start together before the heap passes `memory_bytes`, up to MOST_STARTS."""
-    return bisect_right(
-        range(1, MOST_STARTS + 1), memory_bytes, key=lambda count: surge(start, count, target).peak_bytes
-    )
+    return bisect_right(range(1, MOST_STARTS + 1), memory_bytes, key=lambda count: surge_of(count).peak_bytes)
 
 
-def extra_heap(costs: Sequence[Cost], replicas: int, resting: int) -> int:
+def extra_heap(costs: Sequence[Cost], replicas: int, resting: int, single: Sequence[Cost] = ()) -> int:
     """Go's collector lets the heap reach twice what is live, if that much is allocated at all."""
-    allocated = replicas * sum(cost.memory_bytes.expected for cost in costs)
-    held = replicas * sum(cost.held_bytes for cost in costs)
+    copies = [*((cost, replicas) for cost in costs), *((cost, 1) for cost in single)]
+    allocated = sum(count * cost.memory_bytes.expected for cost, count in copies)
+    held = sum(count * cost.held_bytes for cost, count in copies)
     return min(allocated, resting + 2 * held)
 
 
+@cache
 def resting_heap(cluster: Cluster) -> int:
     caches = (
         at_rest(resource, each)

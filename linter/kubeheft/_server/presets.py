@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from kubeheft._server.cluster import Cluster, Collection
 
 DEFAULT_PRESET = "large"
@@ -73,4 +75,22 @@ def preset(name: str) -> Cluster:
         collections=collections,
         other_built_in=scaled(200, 2_000, 1_300),
         other_custom=scaled(1_000, 4_000, 4_000),
+        sized=frozenset({*_PUBLISHED, "namespaces", "customresourcedefinitions.apiextensions.k8s.io"}),
+    )
+
+
+def with_nodes(cluster: Cluster, nodes: int) -> Cluster:
+    """The same cluster, with as many objects for each node."""
+
+    def scaled(collection: Collection) -> Collection:
+        count = collection.count * nodes / max(cluster.nodes, 1)
+        return replace(collection, count=max(round(count), min(collection.count, 1)))
+
+    fixed = {*_FIXED, "namespaces"}
+    return replace(
+        cluster,
+        nodes=nodes,
+        collections={key: each if key in fixed else scaled(each) for key, each in cluster.collections.items()},
+        other_built_in=scaled(cluster.other_built_in),
+        other_custom=scaled(cluster.other_custom),
     )

@@ -47,6 +47,14 @@ def estimate(subject: Query | Request | Informer, target: Target) -> Estimate:
     return _estimate(queries, bool(streams), target)
 
 
+def estimate_if_everywhere(fact: Request | Informer, target: Target) -> Estimate | None:
+    """The other price of a list or watch whose scope is unknown, which `estimate` takes for one namespace."""
+    query = queries_of(fact)[0]
+    if fact.scope != "unknown" or query.verb == "get" or not query.namespace:
+        return None
+    return estimate(replace(fact, scope="cluster"), target)
+
+
 @lru_cache(maxsize=10_000)
 def _estimate(queries: tuple[Query, ...], streams: bool, target: Target) -> Estimate:
     chosen: list[tuple[Cost, Query]] = []

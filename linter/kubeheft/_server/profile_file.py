@@ -60,13 +60,24 @@ def _cluster(table: dict[str, Any], name: str) -> Cluster:
     entries = _entries(table.get("resources", {}))
     for key in ("nodes", "namespaces"):
         if key in table:
-            entries.setdefault(key, {}).setdefault("count", _number(table[key], key))
+            entries.setdefault(key, {}).setdefault("count", round(_number(table[key], key)))
     collections = dict(default.collections)
     for key, entry in entries.items():
         collections[key] = _collection(entry, default.collection(resource_of(key)), f"resources.{key}.")
     nodes, namespaces = (int(table.get(key, collections[key].count)) for key in ("nodes", "namespaces"))
+    sized = {
+        key
+        for key, entry in entries.items()
+        if entry.keys() & {"json_bytes", "stored_bytes"} or not collections[key].count
+    }
     return replace(
-        default, name=name, nodes=nodes, namespaces=namespaces, collections=collections, kube_version=version
+        default,
+        name=name,
+        nodes=nodes,
+        namespaces=namespaces,
+        collections=collections,
+        kube_version=version,
+        sized=frozenset(sized),
     )
 
 
@@ -94,19 +105,22 @@ def _collection(entry: dict[str, Any], default: Collection, where: str) -> Colle
     fields = entry.get("selectable_fields", [])
     if not isinstance(fields, list) or not all(isinstance(field, str) for field in fields):
         raise InputError(f'{where}selectable_fields must be a list of strings, such as ["spec.nodeName"]')
-    given = {key: _number(value, where + key) for key, value in entry.items() if key != "selectable_fields"}
+    exact = {key: _number(value, where + key) for key, value in entry.items() if key != "selectable_fields"}
+    given = {key: round(value) for key, value in exact.items()}
     # One size alone gives the other, at the ratio that is usual for the kind.
     ratio = default.stored_bytes / default.json_bytes
     json_bytes = given.get("json_bytes", round(given.get("stored_bytes", default.stored_bytes) / ratio))
     stored_bytes = given.get("stored_bytes", round(json_bytes * ratio))
     selectable = tuple(field.removeprefix(".") for field in fields)
-    return Collection(given.get("count", default.count), json_bytes, stored_bytes, selectable)
+    return Collection(
+        given.get("count", default.count), json_bytes, stored_bytes, selectable, exact.get("changes_per_hour")
+    )
 
 
-def _number(value: object, key: str) -> int:
+def _number(value: object, key: str) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= _LARGEST_NUMBER:
         raise InputError(f"{key} must be a number from 0 to {_LARGEST_NUMBER:,}, not {value!r}")
-    return round(value)
+    return value
 
 
 def _check_keys(table: dict[str, Any], known: tuple[str, ...], where: str) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kubeheft._errors import InputError
 from kubeheft._server.cluster import Cluster
-from kubeheft._server.presets import DEFAULT_PRESET, PRESETS, preset
+from kubeheft._server.presets import DEFAULT_PRESET, PRESETS, preset, with_nodes
 from kubeheft._server.versions import (
     NEWEST,
     OLDEST,
@@ -44,10 +44,15 @@ class Target(Struct, frozen=True):
 
 
 def load_target(
-    kube_version: str | None = None, etcd_version: str | None = None, cluster: str | None = None, base: Path = Path()
+    kube_version: str | None = None,
+    etcd_version: str | None = None,
+    cluster: str | None = None,
+    base: Path = Path(),
+    nodes: int | None = None,
 ) -> Target:
     """`cluster` is a preset's name, or the path of a profile from `base`."""
     loaded = _load_cluster(DEFAULT_PRESET if cluster is None else cluster, base)
+    loaded = with_nodes(loaded, nodes) if nodes else loaded
     if kube_version is None:
         kube_version = loaded.kube_version or f"1.{OLDEST}-1.{NEWEST}"
     etcd = None if etcd_version is None else parse_etcd_version(etcd_version)

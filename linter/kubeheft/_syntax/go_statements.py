@@ -24,7 +24,7 @@ from kubeheft._syntax.tree import (
     last_name,
 )
 
-_NEVER_RETURN = {"panic", "Exit", "Exitf", "Fatal", "Fatalf", "Fatalln"}
+_NEVER_RETURN = {"panic", "Exit", "Exitf", "FlushAndExit", "Fatal", "Fatalf", "Fatalln"}
 _SWITCHES = {"expression_switch_statement", "type_switch_statement", "select_statement"}
 
 

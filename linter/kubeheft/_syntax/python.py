@@ -180,6 +180,7 @@ class _Statements(Expressions):
                 for alias in aliases:
                     top = alias.name.partition(".")[0]
                     self.imports.append(Import(alias.asname or top, alias.name if alias.asname else top))
+                    self.imports += [Import("", alias.name)] if "." in alias.name else []  # it binds no name, but runs
             case ast.ImportFrom(module, aliases, level):
                 origin = "." * level + (module or "")
                 self.imports += [Import(alias.asname or alias.name, origin, alias.name) for alias in aliases]

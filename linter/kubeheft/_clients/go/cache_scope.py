@@ -6,7 +6,8 @@ from kubeheft._clients.go.collections import Objects, objects_of
 from kubeheft._clients.go.informer_facts import FIRST_LIST, Feed
 from kubeheft._clients.go.origins import setting
 from kubeheft._clients.go.selectors import selector_values
-from kubeheft._clients.options import option_of, scope_of
+from kubeheft._clients.namespaces import extent_of
+from kubeheft._clients.options import option_of
 from kubeheft._facts import UNSET
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
@@ -18,12 +19,10 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
     flavour = {"unstructured": "dynamic"}.get(objects.form, objects.form)
     if not owner or setting(flow, owner, "NewCache"):
         return Feed(objects.resource, options=None, flavour=flavour)
-    scoping = setting(flow, owner, "Cache", "ByObject", Any.ITEM)
-    keys = [(entry, _key_of(entry.at) if isinstance(entry, Built) else None) for entry in scoping]
-    if any(key is None for _, key in keys):
+    entries = _by_object(flow, owner)
+    if entries is None:
         return Feed(objects.resource, options=None, flavour=flavour)
-    wanted = objects.name
-    own = [entry.at for entry, key in keys if key and any(each.name == wanted for each in objects_of(flow, key))]
+    own = [value for key, value in entries if any(each.name == objects.name for each in objects_of(flow, key))]
 
     def chosen(field: str, *defaults: tuple[str, ...]) -> list[Value]:
         specific = [value for entry in own for value in flow.values(entry, field) if not is_empty(value)]
@@ -38,7 +37,21 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
         name: option_of(selector_values(flow, tuple(values))) if values else UNSET for name, values in selectors.items()
     }
     names = tuple(name for value in namespaces for name in _namespace_names(flow, value))
-    return Feed(objects.resource, *scope_of(names), replace(FIRST_LIST, **options), None, flavour)
+    return Feed(objects.resource, extent_of(flow, names), replace(FIRST_LIST, **options), None, flavour)
+
+
+def _by_object(flow: Flow, owner: Ref) -> list[tuple[Ref, Ref]] | None:
+    """The keys and values of `ByObject`. None when some are out of sight."""
+    tables = [value.at for value in setting(flow, owner, "Cache", "ByObject") if isinstance(value, Built)]
+    entries = [(table.to(entry.key), table.to(entry.value)) for table in tables for entry in table.entries if entry.key]
+    # One value may serve several keys through a variable.
+    covered = {value.at.node for _, shared in entries for value in flow.values(shared)}
+    for value in setting(flow, owner, "Cache", "ByObject", Any.ITEM):
+        if isinstance(value, Built) and (key := _key_of(value.at)):
+            entries.append((key, value.at))
+        elif value.at.node not in covered or not isinstance(value, Built):
+            return None
+    return list(dict.fromkeys(entries))
 
 
 def _key_of(entry: Ref) -> Ref | None:

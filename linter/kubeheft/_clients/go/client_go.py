@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.collections import Collection, collection_of
 from kubeheft._clients.go.libraries import CLIENT_GO, META
@@ -28,7 +29,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     data = file.source.data
     names = [name for name in VERBS if name != "Get" or (reader.gets != "mistakes" and b"GetOptions" in data)]
     for call in calls_in(file, names):
-        yield from read_call(reader, call)
+        yield from for_each_caller(reader.flow, call, partial(read_call, reader))
     for call in calls_in(file, ("Search", "SearchWithContext"), arguments=2) if b"Event" in data else ():
         yield from _event_search(reader, call)
 
@@ -101,8 +102,9 @@ def request_of(
         library=CLIENT_GO,
         verb=VERBS.get(call.name, "list"),
         resource=collection.resource,
-        scope=collection.scope,
-        namespace=collection.namespace,
+        scope=collection.extent.scope,
+        namespace=collection.extent.namespace,
+        open_namespace=collection.extent.open,
         options=options_of(given),
         encoding=encoding_of(reader, call.scope.file, collection.resource, collection.flavour),
         metadata_only=collection.flavour == "metadata",

@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from kubeheft._api import find_resource
-from kubeheft._clients.options import only_text, scope_of, texts_of, widest
+from kubeheft._clients.namespaces import EVERYWHERE, Extent, extent_of, widest
+from kubeheft._clients.options import only_text, texts_of
 from kubeheft._clients.resources import in_short_group, is_cluster_scoped, named, of_go_type, one_of
-from kubeheft._facts import Resource, Scope
+from kubeheft._facts import Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Built, Instance, Missing, Mode, Opaque, Value, is_empty
@@ -19,8 +20,7 @@ _TYPED_PACKAGE = re.compile(r"/(?:typed|informers)/(\w+)/(v\d\w*)\.")
 
 class Collection(NamedTuple):
     resource: Resource | None = None
-    scope: Scope = "unknown"
-    namespace: str | None = None
+    extent: Extent = Extent()
     flavour: str = "typed"  # or dynamic, metadata
 
 
@@ -32,9 +32,7 @@ def collection_of(flow: Flow, client: Ref) -> Collection | None:
     ]
     if not found:
         return None
-    return Collection(
-        one_of(c.resource for c in found), *widest((c.scope, c.namespace) for c in found), found[0].flavour
-    )
+    return Collection(one_of(c.resource for c in found), widest(c.extent for c in found), found[0].flavour)
 
 
 def _collection(flow: Flow, value: Opaque) -> Collection | None:
@@ -45,18 +43,18 @@ def _collection(flow: Flow, value: Opaque) -> Collection | None:
         if not declared:
             return None
         if declared[1] in ("Resource", "NamespaceableResource"):
-            return Collection(None, "cluster" if declared[1] != "Resource" else "unknown", None, flavour)
+            return Collection(None, EVERYWHERE if declared[1] != "Resource" else Extent(), flavour)
         resource = resource_of_accessor(declared[1], name)
-        return Collection(resource, "cluster" if is_cluster_scoped(resource) else "unknown")
+        return Collection(resource, EVERYWHERE if is_cluster_scoped(resource) else Extent())
     if at.name == "Namespace" and len(at.items) == 1:
         whole = collection_of(flow, at.receiver) or Collection(flavour=flavour)
-        return Collection(whole.resource, *scope_of(flow.values(at.items[0])), whole.flavour)
+        return Collection(whole.resource, extent_of(flow, flow.values(at.items[0])), whole.flavour)
     if at.name == "Resource" and len(at.items) == 1:
-        return Collection(one_of(resources_of_gvr(flow, at.items[0])), "cluster", None, flavour)
+        return Collection(one_of(resources_of_gvr(flow, at.items[0])), EVERYWHERE, flavour)
     if len(at.items) > 1 or not re.fullmatch(r"[A-Z]\w*(s|Endpoints|ata)", at.name):
         return None
-    scope = scope_of(flow.values(at.items[0])) if at.items else ("cluster", None)
-    return Collection(resource_of_accessor(at.name.lower(), name), *scope)
+    extent = extent_of(flow, flow.values(at.items[0])) if at.items else EVERYWHERE
+    return Collection(resource_of_accessor(at.name.lower(), name), extent)
 
 
 def resource_of_accessor(name: str, chain: str) -> Resource:

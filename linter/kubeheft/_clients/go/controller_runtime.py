@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.client_go import VERBS
 from kubeheft._clients.go.collections import Objects, kind_setters, objects_of
@@ -14,7 +15,8 @@ from kubeheft._clients.go.list_options import FIELDS, read_options, spread
 from kubeheft._clients.go.modules import encoding_by_form
 from kubeheft._clients.go.origins import PACKAGE, Origin, Source, origins_of, source_of
 from kubeheft._clients.go.selectors import selector_values
-from kubeheft._clients.options import deciders, is_given, option_of, options_of, scope_of
+from kubeheft._clients.namespaces import extent_of
+from kubeheft._clients.options import deciders, is_given, option_of, options_of
 from kubeheft._clients.reader import Reader, calls_in, explain, has_several_arguments, place_of
 from kubeheft._clients.resources import one_of
 from kubeheft._clients.usage.request import with_usage
@@ -45,7 +47,12 @@ class Read(NamedTuple):
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     if reader.once(is_used):
         calls = candidates_in(file, ("List", "Watch") if reader.gets == "mistakes" else VERBS)
-        yield from (_request(reader, read) for call in calls if (read := reader.once(read_of, call)))
+        yield from (fact for call in calls for fact in for_each_caller(reader.flow, call, partial(_requests, reader)))
+
+
+def _requests(reader: Reader, call: Ref) -> list[Request]:
+    read = reader.once(read_of, call)
+    return [_request(reader, read)] if read else []
 
 
 def is_used(reader: Reader) -> bool:
@@ -110,7 +117,7 @@ def _request(reader: Reader, read: Read) -> Request:
         mistakes = [Mistake("paged-cache", place_of(call))]
     resource = one_of([objects.resource for objects in read.objects] or [None])
     forms = {objects.form for objects in read.objects}
-    scope, name = scope_of(namespace)
+    scope, name, opening = extent_of(flow, namespace)
     notes = [(origin.at, "the client comes from here") for origin in read.origins[:2] if origin.kind != "unknown"]
     request = Request(
         place=place_of(call),
@@ -120,6 +127,7 @@ def _request(reader: Reader, read: Read) -> Request:
         resource=resource,
         scope="namespace" if verb == "get" and scope == "unknown" else scope,
         namespace=name,
+        open_namespace=opening,
         options=options_of(reflector.first_request(given, verb == "watch") if in_informer else given),
         encoding=encoding_by_form(resource, min(forms) if len(forms) == 1 else ""),
         metadata_only=forms == {"metadata"},

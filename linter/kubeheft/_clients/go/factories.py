@@ -8,7 +8,7 @@ from kubeheft._clients.go.collections import Objects, objects_of, resource_of_ac
 from kubeheft._clients.go.informer_facts import Feed, Plan
 from kubeheft._clients.go.list_options import spread
 from kubeheft._clients.go.list_watches import tweaked
-from kubeheft._clients.options import scope_of
+from kubeheft._clients.namespaces import extent_of
 from kubeheft._clients.reader import Reader
 from kubeheft._facts import Resource
 from kubeheft._flow.flow import Flow
@@ -44,7 +44,7 @@ def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
         built = factory if factory in factories else None
         feed = _factory_feed(flow, built) if built else Feed(options=None)
         first, *others = dict.fromkeys(calls)
-        notes = [(factory, "its factory is built here"), *((call, "the same informer") for call in others)]
+        notes = ((factory, "its factory is built here"), *((call, "the same informer") for call in others))
         yield Plan(first, built, feed._replace(resource=resource), notes, (first, *others))
     used = {factory for factory, _ in (*accessors, *replaced)}
     yield from (Plan(factory, factory, _factory_feed(flow, factory)) for factory in factories if factory not in used)
@@ -89,12 +89,12 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
         for option in (value for item in items[2:] for value in spread(flow, item)):
             given = flow.values(option.at.items[0]) if option.at.items else ()
             if option.at.name == "WithNamespace":
-                namespace += given
+                namespace = (*(value for value in namespace if value.at is not factory), *given)
             elif option.at.name == "WithTweakListOptions":
                 tweaks += given
             elif isinstance(option, Input) or (getattr(option, "name", "").startswith("?") and not given):
                 return Feed(options=None, flavour=flavour)
-    return Feed(None, *scope_of(namespace), *tweaked(flow, factory, tweaks), flavour)
+    return Feed(None, extent_of(flow, namespace), *tweaked(flow, factory, tweaks), flavour)
 
 
 def flavour_of(flow: Flow, call: Ref) -> str:

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from kubeheft._clients.go.informer_uses import interest_in
 from kubeheft._clients.go.libraries import CLIENT_GO
 from kubeheft._clients.go.modules import encoding_by_form, encoding_of, watch_list_setting
-from kubeheft._clients.go.own_node import own_node_evidence
+from kubeheft._clients.namespaces import EVERYWHERE, Extent
 from kubeheft._clients.reader import Reader, explain, place_of
 from kubeheft._clients.resources import is_cluster_scoped
 from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
-from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource, Scope
+from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource
 from kubeheft._flow.dependence import arguments_behind
 from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
 from kubeheft._flow.repetition import meeting
 from kubeheft._flow.scopes import Ref
 
@@ -23,8 +25,7 @@ class Feed(NamedTuple):
     """What an informer lists and watches."""
 
     resource: Resource | None = None
-    scope: Scope = "unknown"
-    namespace: str | None = None
+    extent: Extent = Extent()
     options: Options | None = FIRST_LIST  # None when they cannot be followed
     spoiler: Ref | None = None  # overwrites the resourceVersion of its watches
     flavour: str = "typed"
@@ -34,10 +35,14 @@ class Plan(NamedTuple):
     at: Ref
     built: Ref | None  # the call that makes the informer or its factory
     feed: Feed
-    notes: Sequence[tuple[Ref, str]] = ()
+    notes: tuple[tuple[Ref, str], ...] = ()
     accessors: tuple[Ref, ...] = ()
     library: Library = CLIENT_GO
     hidden: bool = False
+
+    def stands_in(self, file: File) -> bool:
+        """For each program, an informer stands at the first accessor that the program reaches."""
+        return any(ref.scope.file is file for ref in (self.at, *self.accessors))
 
 
 # Gives the informers that one may be a twin of. They are dear to find, and most informers can have no twin.
@@ -45,7 +50,7 @@ Rivals = Callable[[], Sequence[Plan]]
 
 
 def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Rivals = tuple) -> list[Fact]:
-    return [_informer(reader, plan, _twin(reader.flow, plan, rivals)) for plan in _in_order(plans)]
+    return [reader.once(_informer, plan, _twin(reader.flow, plan, rivals)) for plan in _in_order(plans)]
 
 
 def override_facts(plans: Sequence[Plan]) -> list[Fact]:
@@ -57,7 +62,7 @@ def override_facts(plans: Sequence[Plan]) -> list[Fact]:
             library=plan.library,
             kind="watch-version-overwritten",
             resource=plan.feed.resource,
-            scope=_with_true_scope(plan).feed.scope,
+            scope=_with_true_scope(plan).feed.extent.scope,
             options=plan.feed.options or _UNSEEN,
             via=explain(spoiler, [(plan.at, "the tweak is used here")]),
         )
@@ -71,27 +76,30 @@ def _in_order(plans: Sequence[Plan]) -> list[Plan]:
 
 def _with_true_scope(plan: Plan) -> Plan:
     is_whole = is_cluster_scoped(plan.feed.resource)
-    return plan._replace(feed=plan.feed._replace(scope="cluster", namespace=None)) if is_whole else plan
+    return plan._replace(feed=plan.feed._replace(extent=EVERYWHERE)) if is_whole else plan
 
 
 def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
     feed, file = plan.feed, plan.at.scope.file
-    own_node = own_node_evidence(reader.flow, feed.resource, plan.accessors or (plan.at,))
+    is_wide = feed.options is not None and not feed.extent.namespace
     kind = feed.resource, feed.flavour
     built = plan.built if plan.library is CLIENT_GO else None  # a manager is built once
     return Informer(
         place=place_of(plan.at),
         library=plan.library,
         resource=feed.resource,
-        scope=feed.scope,
-        namespace=feed.namespace,
+        scope=feed.extent.scope,
+        namespace=feed.extent.namespace,
+        open_namespace=feed.extent.open,
+        accessors=tuple(map(place_of, plan.accessors)),
+        built_at=place_of(plan.built) if plan.built else None,
         options=feed.options or _UNSEEN,
         encoding=encoding_of(reader, file, *kind) if plan.library is CLIENT_GO else encoding_by_form(*kind),
         metadata_only=feed.flavour == "metadata",
         via=explain(plan.at, plan.notes),
         watch_list=watch_list_setting(reader, file),
         hidden=plan.hidden,
-        own_node=place_of(own_node) if own_node else None,
+        interest=interest_in(reader.flow, feed.resource, plan.accessors or (plan.at,)) if is_wide else None,
         twin=place_of(twin) if twin else None,
         repeats=repeats_of(reader, built, built.items) if built else (),
     )
@@ -117,12 +125,13 @@ def _twin(flow: Flow, plan: Plan, rivals: Rivals) -> Ref | None:
 
 
 def _objects(feed: Feed) -> object:
-    return feed.resource and feed.resource.plural, feed.scope, feed.namespace, feed.options, feed.flavour == "metadata"
+    return feed.resource and feed.resource.plural, feed.extent[:2], feed.options, feed.flavour == "metadata"
 
 
 def _is_definite(feed: Feed) -> bool:
     selectors = (feed.options.field_selector, feed.options.label_selector) if feed.options else (UNKNOWN,)
-    return (feed.scope == "cluster" or bool(feed.namespace)) and all(s.state == "unset" or s.value for s in selectors)
+    is_placed = feed.extent.scope == "cluster" or bool(feed.extent.namespace)
+    return is_placed and all(s.state == "unset" or s.value for s in selectors)
 
 
 def _same_cluster(flow: Flow, one: Ref, other: Ref) -> bool:

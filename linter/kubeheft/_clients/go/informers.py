@@ -8,7 +8,7 @@ from kubeheft._clients.go.collections import objects_of, resources_of_gvr
 from kubeheft._clients.go.factories import ACCESSORS, factory_plans, flavour_of, is_factory
 from kubeheft._clients.go.informer_facts import Feed, Plan, informer_facts, override_facts
 from kubeheft._clients.go.list_watches import feeds_of, tweaked
-from kubeheft._clients.options import scope_of
+from kubeheft._clients.namespaces import extent_of
 from kubeheft._clients.reader import Reader, calls_in, in_file
 from kubeheft._clients.resources import in_short_group
 from kubeheft._facts import Fact
@@ -31,7 +31,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
     """The other informers of the program are only traced where this file's facts can depend on them."""
     own = reader.once(_built_in, file)
     if calls_in(file, ACCESSORS) or any(is_factory(call) for call in reader.once(_constructors_in, file)):
-        own = own + [plan for plan in reader.once(_from_factories) if plan.at.scope.file is file]
+        own = own + [plan for plan in reader.once(_from_factories) if plan.stands_in(file)]
     facts = informer_facts(reader, own, partial(reader.once, planned))
     return facts + (in_file(file, reader.once(_overrides)) if _TWEAK.search(file.source.data) else [])
 
@@ -74,8 +74,8 @@ def _feeds(reader: Reader, call: Ref) -> list[Feed]:
         return []
     is_filtered, kind, takes_options = typed.groups()
     if kind in ("Dynamic", "Metadata") and len(items) == 6:
-        scope, tweaks = scope_of(flow.values(items[2])), flow.values(items[5])
-        feed = Feed(None, *scope, *tweaked(flow, call, tweaks), flavour_of(flow, call))
+        extent, tweaks = extent_of(flow, flow.values(items[2])), flow.values(items[5])
+        feed = Feed(None, extent, *tweaked(flow, call, tweaks), flavour_of(flow, call))
         return [feed._replace(resource=each) for each in dict.fromkeys(resources_of_gvr(flow, items[1]) or [None])]
     if "informer" not in name.lower().rpartition(".")[0] and not (name.startswith("?") and "Indexers" in call.text):
         return []
@@ -85,7 +85,8 @@ def _feeds(reader: Reader, call: Ref) -> list[Feed]:
     )
     package = re.search(r"/(\w+)/(v\d\w*)\.", name)
     resource = in_short_group(kind, *(package.groups() if package else (None,)))
-    return [Feed(resource, *scope_of(flow.values(items[1]) if is_namespaced else ()), *tweaked(flow, call, tweaks))]
+    extent = extent_of(flow, flow.values(items[1]) if is_namespaced else ())
+    return [Feed(resource, extent, *tweaked(flow, call, tweaks))]
 
 
 def _from_list_watch(reader: Reader, call: Ref) -> list[Feed]:

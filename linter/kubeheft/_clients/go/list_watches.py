@@ -8,7 +8,8 @@ from kubeheft._clients.go import client_go, reflector
 from kubeheft._clients.go.informer_facts import Feed
 from kubeheft._clients.go.list_options import read_options
 from kubeheft._clients.go.selectors import selector_values
-from kubeheft._clients.options import option_of, options_of, scope_of, texts_of, widest
+from kubeheft._clients.namespaces import Extent, extent_of, widest
+from kubeheft._clients.options import option_of, options_of, texts_of
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.resources import in_short_group, one_of
 from kubeheft._facts import Options, Request, Resource
@@ -47,10 +48,11 @@ def feeds_of(reader: Reader, ref: Ref, path: Path, kinds: Sequence[Resource | No
     feeds = []
     for resource in resources or [one_of(feed.resource for feed in found)]:
         own = [feed for feed in found if not (resource and feed.resource) or feed.resource.plural == resource.plural]
+        own = own or found  # one ListWatch may serve them all, and then names only the heaviest
         options = own[0].options if own and all(feed.options == own[0].options for feed in own) else None
-        scope = widest((feed.scope, feed.namespace) for feed in own)
+        extent = widest(feed.extent for feed in own)
         spoiler = next((feed.spoiler for feed in own if feed.spoiler), None)
-        feeds.append(Feed(resource, *scope, options, spoiler, own[0].flavour if own else "typed"))
+        feeds.append(Feed(resource, extent, options, spoiler, own[0].flavour if own else "typed"))
     return feeds
 
 
@@ -64,7 +66,7 @@ def _feeds(reader: Reader, ref: Ref, path: Path, depth: int) -> Iterator[Feed]:
             options, spoiler = tweaked(flow, at, flow.values(items[3]) if is_filtered else ())
             if not is_filtered:
                 options = replace(options, field_selector=option_of(selector_values(flow, flow.values(items[3]))))
-            yield Feed(resource, *scope_of(flow.values(items[2])), options, spoiler)
+            yield Feed(resource, extent_of(flow, flow.values(items[2])), options, spoiler)
         elif isinstance(value, Opaque) and at.name.startswith("ToListWatcher") and items and depth:
             yield from _feeds(reader, items[0], (), depth - 1)
         elif isinstance(value, Built | Instance):
@@ -86,6 +88,7 @@ def _listed_by(reader: Reader, function: Callable, depth: int) -> Iterator[Feed]
         )
         for request in (request for request in requests if request.resource or len(call.items) > 1):
             flavour = "metadata" if request.metadata_only else "typed" if request.encoding == "protobuf" else "dynamic"
-            yield Feed(request.resource, request.scope, request.namespace, request.options, None, flavour)
+            extent = Extent(request.scope, request.namespace, request.open_namespace)
+            yield Feed(request.resource, extent, request.options, None, flavour)
         if not requests and depth and call.receiver:
             yield from _feeds(reader, call.receiver, (), depth - 1)

@@ -25,8 +25,8 @@ def find(reader: Reader, file: File) -> list[Fact]:
     flow = reader.flow
     calls = calls_in(file, _WATCHES) if reader.once(is_used) else ()
     kinds = dict.fromkeys(objects.identity for call in calls for objects in _watched_by(flow, call))
-    plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.at.scope.file is file]
-    has_whole_caches = any(plan.built and plan.feed.scope == "cluster" for plan in plans)
+    plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.stands_in(file)]
+    has_whole_caches = any(plan.built and plan.feed.extent.scope == "cluster" for plan in plans)
     return informer_facts(reader, plans, partial(reader.once, planned) if has_whole_caches else tuple)
 
 
@@ -44,7 +44,7 @@ def informers_on(reader: Reader, identity: Identity) -> list[Plan]:
 def plan_for(flow: Flow, calls: list[Ref], owner: Ref | None, objects: Objects) -> Plan:
     notes = [(owner, "its cache is set up here")] if owner else []
     notes += [(call, "the same informer") for call in calls[1:]]
-    return Plan(calls[0], owner, feed_of(flow, owner, objects), notes, tuple(calls), CONTROLLER_RUNTIME)
+    return Plan(calls[0], owner, feed_of(flow, owner, objects), tuple(notes), tuple(calls), CONTROLLER_RUNTIME)
 
 
 def all_watches(reader: Reader) -> dict[Identity, list[tuple[Ref, Objects]]]:

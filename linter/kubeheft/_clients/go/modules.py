@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from kubeheft._api import find_resource
 from kubeheft._clients.reader import Reader, place_of
-from kubeheft._facts import Encoding, Place, Resource, Via, WatchListSetting
+from kubeheft._facts import CodeSwitch, Encoding, Place, Resource, Via, WatchListSetting, whole_line
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.values import Known
 from kubeheft._project.gomod import GoMod
-from kubeheft._project.manifests import watch_list_switches
 from kubeheft._syntax.tree import Assign, Call, Constant, Entry, Index, Node
 
 # Minor versions of client-go.
@@ -42,13 +41,9 @@ def _client_go(module: GoMod | None) -> tuple[int, str, Via] | None:
         required = module.requires.get(path) if module and path not in module.local_replaces else None
         if module and required and (found := re.match(r"v0\.([1-9]\d{0,3})\.", required.version)):
             minor = int(found[1]) + ahead
-            via = Via(_line(module.path, required.line), f"{path} {required.version}")
+            via = Via(whole_line(module.path, required.line), f"{path} {required.version}")
             return minor, f"v0.{minor}" if ahead else required.version, via
     return None
-
-
-def _line(path: str, line: int) -> Place:
-    return Place(path, line, 1, 1, line, line, 0, 0)
 
 
 def encoding_of(reader: Reader, file: File, resource: Resource | None, flavour: str) -> Encoding:
@@ -84,39 +79,24 @@ def _setting(reader: Reader, go_mod: str) -> WatchListSetting:
     module = module_of(reader, go_mod) if go_mod else None
     folder = os.path.dirname(go_mod) if go_mod else str(reader.root)
     minor, version, pinned = _client_go(module) or (None, None, None)
-    switches = [
-        (enabled, place)
-        for enabled, alpha, place in (*_switches_in_code(reader), *_switches_in_manifests(reader))
-        if _concerns(reader, place.path, module)
-        and (minor is None or (minor in _ALPHA_VARIABLE_READ if alpha else minor >= _GATE_READ_FROM))
-    ]
-    # A switch whose value is only known at run time counts as on: unknown raises no finding.
-    for wanted in (True, False):
-        if place := next((place for enabled, place in switches if (enabled is not False) == wanted), None):
-            return WatchListSetting(
-                folder,
-                wanted,
-                version,
-                Via(place, f"WatchListClient is switched {'on' if wanted else 'off'} here"),
-                True,
-            )
-    return WatchListSetting(folder, None if minor is None else minor >= _WATCH_LIST_ON_FROM, version, pinned)
+    reads_alpha = tuple(
+        alpha
+        for alpha in (True, False)
+        if minor is None or (minor in _ALPHA_VARIABLE_READ if alpha else minor >= _GATE_READ_FROM)
+    )
+    switches = tuple(
+        CodeSwitch(place, enabled)
+        for enabled, alpha, place in _switches_in_code(reader)
+        if alpha in reads_alpha and _concerns(reader, place.path, module)
+    )
+    enabled = None if minor is None else minor >= _WATCH_LIST_ON_FROM
+    return WatchListSetting(folder, enabled, version, pinned, switches=switches, reads_alpha=reads_alpha)
 
 
 def _concerns(reader: Reader, path: str, module: GoMod | None) -> bool:
     """Whether a file lies in the module, or outside every module but those around it."""
     home = module_of(reader, path)
     return not home or not module or module.path.startswith(os.path.dirname(home.path) + "/")
-
-
-def _switches_in_manifests(reader: Reader) -> Iterator[tuple[bool | None, bool, Place]]:
-    own = {os.path.dirname(module.path) for module in reader.go_mods}
-    for switch in watch_list_switches(reader.root):
-        folder = os.path.dirname(switch.path)
-        while folder.startswith(f"{reader.root}/") and not os.path.exists(f"{folder}/go.mod"):
-            folder = os.path.dirname(folder)
-        if folder in own or folder == str(reader.root) or any(path.startswith(f"{folder}/") for path in own):
-            yield switch.enabled, switch.alpha, _line(switch.path, switch.line)
 
 
 def _switches_in_code(reader: Reader) -> Iterator[tuple[bool | None, bool, Place]]:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.go import reflector
 from kubeheft._clients.go.libraries import REST_CLIENT
 from kubeheft._clients.go.list_options import own_literal, read_options
-from kubeheft._clients.options import deciders, is_given, options_of, scope_of, texts_of
+from kubeheft._clients.namespaces import extent_of
+from kubeheft._clients.options import deciders, is_given, options_of, texts_of
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.resources import in_short_group, one_of
 from kubeheft._clients.urls import PARAMETERS, meant_parameter, parse_url
@@ -32,7 +34,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         names = {step.name for step in steps}
         is_read = any(step.name == "Get" and not step.items for step in steps)
         if is_read and names & {"Resource", *_PATHS} and not names & {"SubResource", "Suffix"}:
-            yield from _read(reader, call, steps)
+            yield from for_each_caller(reader.flow, call, lambda sent: _read(reader, sent, _steps(reader.flow, sent)))
 
 
 def _steps(flow: Flow, call: Ref, depth: int = 16) -> list[Ref]:
@@ -83,7 +85,7 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
     driver = reflector.driver_of(flow, call, given)
     in_informer = bool(driver and driver.kind == "reflector")
     sent = reflector.first_request(given, is_watch) if in_informer else given
-    scope, name = scope_of(namespace)
+    scope, name, opening = extent_of(flow, namespace)
     request = Request(
         place=place_of(call),
         library=REST_CLIENT,
@@ -92,6 +94,7 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
         resource=resource,
         scope=scope,
         namespace=name,
+        open_namespace=opening,
         options=options_of({"resource_version": sent["resource_version"]} if names_one else sent),
         via=explain(call, [(steps[0], "the request starts here"), *deciders(call, sent)]),
         default_limit=in_informer and not reflector.has_own_limit(given),

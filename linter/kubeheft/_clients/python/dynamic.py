@@ -1,10 +1,13 @@
 """The dynamic clients of `kubernetes`, `kubernetes_asyncio` and `openshift`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
-from kubeheft._clients.options import deciders, is_absent, is_given, only_text, options_of, scope_of, texts_of
+from kubeheft._clients.callers import for_each_caller
+from kubeheft._clients.namespaces import extent_of
+from kubeheft._clients.options import deciders, is_absent, is_given, only_text, options_of, texts_of
 from kubeheft._clients.python.keywords import KEYWORDS, direct, is_true, read_keywords, wrong_keywords
 from kubeheft._clients.python.libraries import DYNAMIC
 from kubeheft._clients.reader import Reader, explain, in_file, place_of
@@ -35,7 +38,8 @@ def _survey(reader: Reader) -> list[Fact]:
     for lookup in lookups:
         for use in flow.uses.follow(lookup, (Any.ITEM,) if lookup.name == "search" else ()).ends:
             sends |= _sent(use.ref.unframed) if not use.path else {}
-    return [fact for call, (resource, skip) in sends.items() for fact in _requests(reader, call, resource, skip)]
+    reads = {call: partial(_requests, reader, resource, skip) for call, (resource, skip) in sends.items()}
+    return [fact for call, read in reads.items() for fact in for_each_caller(flow, call, read)]
 
 
 def _is_lookup(flow: Flow, call: Ref) -> bool:
@@ -68,7 +72,8 @@ def _resource(flow: Flow, resource: Ref) -> Resource | None:
     return one_of(found or [None])
 
 
-def _requests(reader: Reader, call: Ref, resource: Ref, skip: int) -> Iterator[Request]:
+def _requests(reader: Reader, resource: Ref, skip: int, call: Ref) -> Iterator[Request]:
+    resource = call.to(resource.node)
     flow, is_watch = reader.flow, call.name == "watch"
     name = flow.argument(call, skip + is_watch, "name")
     namespace = flow.argument(call, skip + (not is_watch), "namespace")
@@ -79,7 +84,7 @@ def _requests(reader: Reader, call: Ref, resource: Ref, skip: int) -> Iterator[R
     lists = any(map(is_empty, name)) or selects
     if not (lists or is_watch):
         given = {"resource_version": given["resource_version"]}
-    scope, only = scope_of(namespace)
+    scope, only, opening = extent_of(flow, namespace)
     request = Request(
         place=place_of(call),
         library=DYNAMIC,
@@ -87,6 +92,7 @@ def _requests(reader: Reader, call: Ref, resource: Ref, skip: int) -> Iterator[R
         resource=_resource(flow, resource),
         scope=scope,
         namespace=only,
+        open_namespace=opening,
         options=options_of(given),
         via=explain(call, deciders(call, given)),
         mistakes=tuple(wrong_keywords([direct(call)])),

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from kubeheft._api import find_resource
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.options import is_absent, options_of, texts_of
 from kubeheft._clients.python.keywords import is_true
 from kubeheft._clients.python.libraries import HTTP
@@ -52,14 +54,14 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if name.startswith(_LIBRARIES) or (name and call.name == "call_api") or (name.startswith("?") and has_paths):
             methods = [text.upper() for text in texts_of(flow.argument(call, method_at, "method"))]
             if "GET" in methods or (method_at is None and not methods):
-                yield from _requests(reader, call, url_at)
+                yield from for_each_caller(flow, call, partial(_requests, reader, url_at))
 
 
 def _has_paths(reader: Reader) -> bool:
     return any(f.has_any(*_API_PATHS) and f.has_any(*_KUBERNETES) for f in reader.flow.program.files.values())
 
 
-def _requests(reader: Reader, call: Ref, url_at: int) -> Iterator[Request]:
+def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:
     flow = reader.flow
     values = flow.argument(call, url_at, "resource_path" if call.name == "call_api" else "url")
     variants: dict[object, list[tuple[str, Url]]] = {}

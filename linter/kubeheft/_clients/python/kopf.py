@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from kubeheft._clients.options import is_given, option_of, texts_of
 from kubeheft._clients.python.keywords import is_true
 from kubeheft._clients.python.libraries import KOPF
-from kubeheft._clients.reader import Reader, calls_in, explain, in_file, place_of
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.resources import is_cluster_scoped, named
-from kubeheft._facts import UNKNOWN, UNSET, Fact, Informer, Options, Resource, Via, WatchListSetting
+from kubeheft._clients.usage.interest import compared_with, interest_of, shared_interest
+from kubeheft._facts import UNKNOWN, UNSET, CodeSwitch, Fact, Informer, Interest, Options, Resource, WatchListSetting
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref
@@ -20,38 +21,52 @@ _VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return in_file(file, reader.once(_survey)) if b"kopf" in file.source.data else []
+    informers = reader.once(_survey) if b"kopf" in file.source.data else []
+    return [each for each in informers if any(place.path == file.path for place in each.accessors)]
 
 
-def _survey(reader: Reader) -> list[Fact]:
+def _survey(reader: Reader) -> list[Informer]:
     flow = reader.flow
-    handlers: dict[object, list[tuple[Ref, Resource | None]]] = {}
+    handlers: dict[object, tuple[Resource | None, list[Ref]]] = {}
     for file in flow.program.files_with("kopf"):
         for call in calls_in(file, _HANDLERS):
             if re.fullmatch(r"kopf(\.on)?\.\w+", flow.callee(call)):
                 resource = _resource(flow, call)
-                handlers.setdefault(resource.plural if resource else call, []).append((call, resource))
+                handlers.setdefault(resource.plural if resource else call, (resource, []))[1].append(call)
     selectors = {
         f"{kind}_selector": UNKNOWN if is_given(_setting(flow, f"{kind}_selectors")) else UNSET
         for kind in ("field", "label")
     }
     page_size = _setting(flow, "chunk_size")
     options = Options(limit=option_of(page_size) if page_size else UNSET, **selectors)
-    is_scoped = any(
-        re.search(rb"kopf\.(run|operator)\([^)]*namespaces?=", f.source.data) for f in flow.program.files_with("kopf")
-    )
+    starts = (call for call in reader.all_calls(("run", "operator")) if flow.callee(call).startswith("kopf."))
+    scoped_at = tuple(place_of(call) for call in starts if call.keywords("namespace", "namespaces"))
     return [
         Informer(
-            place=place_of(first),
+            place=place_of(calls[0]),
             library=KOPF,
             resource=resource,
-            scope="namespace" if is_scoped and not is_cluster_scoped(resource) else "cluster",
+            scope="cluster",
             options=options,
-            via=explain(first, [(call, "the same watch") for call, _ in others]),
+            via=explain(calls[0], [(call, "the same watch") for call in calls[1:]]),
+            accessors=tuple(map(place_of, calls)),
+            scoped_at=None if is_cluster_scoped(resource) else scoped_at,
+            interest=shared_interest(_interest(flow, call) for call in calls),
             watch_list=_streaming(reader),
         )
-        for (first, resource), *others in handlers.values()
+        for resource, calls in handlers.values()
     ]
+
+
+def _interest(flow: Flow, decorator: Ref) -> Interest | None:
+    """From a handler's filters, or else from the first lines of its function."""
+    labels = (value.at for value in flow.argument(decorator, None, "labels"))
+    found = [compared_with(flow, "label", e.label, at.to(e.value)) for at in labels for e in at.entries if e.label]
+    for field in texts_of(flow.argument(decorator, None, "field")):
+        found += [compared_with(flow, "field", field, value) for value in decorator.keywords("value")]
+    functions = [*decorator.keywords("when"), *([decorator.to(decorator.parent)] if decorator.parent else [])]
+    found += [interest_of(flow, value) for function in functions for value in flow.values(function)]
+    return next(filter(None, found), None)
 
 
 def _setting(flow: Flow, name: str) -> Values:
@@ -68,12 +83,12 @@ def _assignments(flow: Flow, name: str) -> Iterator[Ref]:
 
 
 def _streaming(reader: Reader) -> WatchListSetting:
-    root, flow = str(reader.root), reader.flow
-    for write in _assignments(flow, "initial_streaming"):
-        values = flow.values(write)
-        enabled = is_true(values) or not all(isinstance(value, Known) for value in values)
-        return WatchListSetting(root, enabled, None, Via(place_of(write), "initial_streaming is set here"), True)
-    return WatchListSetting(root, False)
+    written = ((write, reader.flow.values(write)) for write in _assignments(reader.flow, "initial_streaming"))
+    switches = tuple(
+        CodeSwitch(place_of(write), is_true(values) or not all(isinstance(value, Known) for value in values))
+        for write, values in written
+    )
+    return WatchListSetting(str(reader.root), False, switch_name="initial_streaming", switches=switches)
 
 
 def _resource(flow: Flow, call: Ref) -> Resource | None:

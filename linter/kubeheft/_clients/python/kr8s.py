@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.options import deciders, is_absent, only_text, options_of
 from kubeheft._clients.python.classes import resource_of
 from kubeheft._clients.python.keywords import direct, read_keywords
@@ -35,13 +37,13 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         ):
             name = reader.flow.callee(call)
             if _ON_API.fullmatch(name) and call.items:
-                yield _request(reader, call, call.items[0], 1)
+                yield from for_each_caller(reader.flow, call, partial(_requests, reader, call.items[0], 1))
             elif _ON_CLASS.fullmatch(name) and call.receiver:
-                yield _request(reader, call, call.receiver, 0)
+                yield from for_each_caller(reader.flow, call, partial(_requests, reader, call.receiver, 0))
 
 
-def _request(reader: Reader, call: Ref, kind: Ref, name_at: int) -> Request:
-    flow, is_watch = reader.flow, call.name.endswith("watch")
+def _requests(reader: Reader, kind: Ref, name_at: int, call: Ref) -> Iterator[Request]:
+    flow, kind, is_watch = reader.flow, call.to(kind.node), call.name.endswith("watch")
     given = read_keywords(flow, [direct(call)], {**_SELECTORS, **({"resource_version": "since"} if is_watch else {})})
     if not is_watch:
         given["limit"] = (Known(call, _PAGE_SIZE),)
@@ -71,4 +73,4 @@ def _request(reader: Reader, call: Ref, kind: Ref, name_at: int) -> Request:
         *call.keywords("namespace"),
     ]
     is_single = not name_at and call.name.endswith("get")
-    return with_usage(reader, request, call, identity, [] if is_single else None, iterable=True)
+    yield with_usage(reader, request, call, identity, [] if is_single else None, iterable=True)

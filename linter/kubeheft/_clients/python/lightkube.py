@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.options import deciders, is_given, only_text, options_of
 from kubeheft._clients.python.classes import resource_of
 from kubeheft._clients.python.keywords import direct, read_keywords
@@ -42,11 +44,11 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 kind.startswith("lightkube.") for kind in flow.kinds(given_as[0])
             )
             if _CLIENT.fullmatch(name) or is_resource:
-                yield _request(reader, call, verb, given_as[0])
+                yield from for_each_caller(flow, call, partial(_requests, reader, verb, given_as[0]))
 
 
-def _request(reader: Reader, call: Ref, verb: Verb, kind: Ref) -> Request:
-    flow = reader.flow
+def _requests(reader: Reader, verb: Verb, kind: Ref, call: Ref) -> Iterator[Request]:
+    flow, kind = reader.flow, call.to(kind.node)
     given = read_keywords(flow, [direct(call)], _KEYWORDS[verb])
     namespace = flow.argument(call, None, "namespace")
     is_everywhere = only_text(namespace) == "*" or all(getattr(v, "name", "").endswith(".ALL_NS") for v in namespace)
@@ -65,4 +67,4 @@ def _request(reader: Reader, call: Ref, verb: Verb, kind: Ref) -> Request:
         kind,
         *call.keywords("namespace"),
     ]
-    return with_usage(reader, request, call, identity, iterable=True)
+    yield with_usage(reader, request, call, identity, iterable=True)

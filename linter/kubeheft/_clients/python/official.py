@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from kubeheft._api import PYTHON_METHODS
+from kubeheft._clients.callers import called_from, for_each_caller
 from kubeheft._clients.options import (
     deciders,
     is_absent,
     only_text,
     option_of,
     options_of,
-    scope_of,
     text_of,
     texts_of,
     version_with_continue,
@@ -30,9 +31,10 @@ from kubeheft._clients.python.keywords import (
 from kubeheft._clients.python.libraries import OFFICIAL
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.resources import named, one_of
+from kubeheft._clients.usage.interest import interest_of, shared_interest
 from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import UNKNOWN, Fact, Informer, Options, Request, Resource
+from kubeheft._facts import UNKNOWN, Fact, Informer, Interest, Options, Request, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.repetition import meeting
@@ -131,7 +133,7 @@ def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> It
         elif taker and taker.name not in ("callable", "isinstance", "print", "getattr", "hasattr"):
             is_handed_away = True
     for verb, invocations in sent.items():
-        yield _request(reader, mention, method, verb, invocations, spelt)
+        yield from for_each_caller(flow, mention, partial(_as_called, reader, method, verb, invocations, spelt))
     if is_handed_away and not sent:
         scope: Literal["namespace", "cluster"] = "namespace" if method.namespaced else "cluster"
         via = explain(mention, [(spelt, "the method is named here")] if spelt else [])
@@ -144,6 +146,12 @@ def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> It
             options=_ALL_UNKNOWN,
             via=via,
         )
+
+
+def _as_called(
+    reader: Reader, method: Method, verb: Verb, invocations: list[Invocation], spelt: Ref | None, mention: Ref
+) -> list[Request]:
+    return [_request(reader, mention, method, verb, [called_from(each, mention.frame) for each in invocations], spelt)]
 
 
 def _resource(flow: Flow, mention: Ref, method: Method, invocations: Sequence[Invocation]) -> Resource | None:
@@ -175,7 +183,7 @@ def _request(
     position = 2 if method.is_custom else 1 if verb == "get" else 0
     namespace = passed(flow, invocations, position, "namespace") if method.namespaced else ()
     # An empty namespace is an error here, not all of them.
-    scope, name = ("namespace", only_text(namespace)) if method.namespaced else scope_of(())
+    scope, name = ("namespace", only_text(namespace)) if method.namespaced else ("cluster", None)
     at = site if spelt or site.node.callee is mention.node else mention
     notes = [(spelt, "the method is named here")] if spelt else []
     notes += [(invocation.site, "it is sent here") for invocation in invocations]
@@ -226,6 +234,14 @@ def _resumes_itself(flow: Flow, stream: Invocation) -> bool:
     return bool(loops) and not any(stops)
 
 
+def _interests(flow: Flow, informer: Ref) -> Iterator[Interest | None]:
+    for method in (use.ref.to(use.ref.parent or use.ref.node) for use in flow.uses.follow(informer).ends):
+        if method.name == "add_event_handler" and method.parent:
+            yield from (interest_of(flow, each) for each in flow.argument(method.to(method.parent), 1, "handler"))
+        elif method.name not in ("start", "stop", "has_synced"):
+            yield None
+
+
 def _informer(reader: Reader, mention: Ref, method: Method, call: Ref) -> Informer:
     flow, invocation = reader.flow, [direct(call)]
     given = {name: passed(flow, invocation, at, name) for at, name in ((3, "label_selector"), (4, "field_selector"))}
@@ -241,6 +257,7 @@ def _informer(reader: Reader, mention: Ref, method: Method, call: Ref) -> Inform
         options=options_of(given),
         twin=place_of(twins[0]) if twins else None,
         repeats=repeats_of(reader, call, call.items),
+        interest=shared_interest(_interests(flow, call)),
         relist_period=option_of(passed(flow, invocation, 2, "resync_period")),
     )
     return replace(informer, via=explain(call, [(mention, "the method is named here")]))

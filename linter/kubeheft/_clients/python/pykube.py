@@ -1,8 +1,10 @@
 """pykube-ng's lazy queries: `Pod.objects(api).filter(…)`, sent when iterated or measured."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Literal
 
+from kubeheft._clients.callers import for_each_caller
 from kubeheft._clients.options import deciders, is_absent, only_text, options_of
 from kubeheft._clients.python.classes import resource_of
 from kubeheft._clients.python.keywords import direct, read_keywords
@@ -32,8 +34,12 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             and has_api
             and (name.startswith("pykube") or (name.startswith("?") and b"pykube" in file.source.data))
         ):
-            requests = [_request(reader, chain, call.receiver) for chain in _chains(reader.flow, [call])]
-            yield from {(request.verb, request.scope, request.options): request for request in requests}.values()
+            yield from for_each_caller(reader.flow, call, partial(_requests, reader))
+
+
+def _requests(reader: Reader, call: Ref) -> Iterable[Request]:
+    requests = [_request(reader, chain, call.receiver or call) for chain in _chains(reader.flow, [call])]
+    return {(request.verb, request.scope, request.options): request for request in requests}.values()
 
 
 def _chains(flow: Flow, chain: list[Ref]) -> Iterator[list[Ref]]:

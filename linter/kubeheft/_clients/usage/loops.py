@@ -10,6 +10,7 @@ from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.repetition import ends_loop, exclusive, loops_around
 from kubeheft._flow.scopes import Ref
+from kubeheft._flow.startup import startup_values
 from kubeheft._flow.values import Built, Callable, Mode
 from kubeheft._syntax.tree import (
     Arm,
@@ -62,7 +63,7 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
         return None if is_watch else Rhythm("wait")
     if is_brief_task(flow, ref.scope):
         return Rhythm("wait")
-    if _has_an_end(ref, loop):
+    if _has_an_end(flow, ref, loop):
         paced = _paced(flow, ref, loop, calls)
         is_unbounded = (
             paced.kind == "timer" and not _is_bounded(ref, loop) and not any(_watches(flow, c, 0) for c in calls)
@@ -82,7 +83,7 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
 def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
     values = flow.values(over)
     if ref.scope.is_go and (ticking := _ticking(flow, over)):
-        return Rhythm("wait") if _has_an_end(ref, loop) else ticking
+        return Rhythm("wait") if _has_an_end(flow, ref, loop) else ticking
     if any(value.at.name in _STREAMS for value in values):
         return Rhythm("wait" if ends_loop(ref, loop) else "event")
     counts = over.name == "range" or (ref.scope.is_go and not loop.targets and seconds(flow, over))
@@ -147,7 +148,7 @@ def _follows_failure(ref: Ref, loop: Loop) -> bool:
     )
 
 
-def _has_an_end(ref: Ref, loop: Loop) -> bool:
+def _has_an_end(flow: Flow, ref: Ref, loop: Loop) -> bool:
     """Whether the loop ends for a reason other than an error or a request to stop."""
     if any(is_operation(node, "<", "<=", ">", ">=") for node in walk(loop.test)):
         return True
@@ -158,7 +159,15 @@ def _has_an_end(ref: Ref, loop: Loop) -> bool:
         return True
     if loop.test and ref.node in walk(loop.test):
         return True
-    return any(map(_is_goal, _exits(ref, loop)))
+    return any(_is_goal(way_out) and not _is_chosen_at_start(flow, *way_out) for way_out in _exits(ref, loop))
+
+
+def _is_chosen_at_start(flow: Flow, way_out: Ref, loop: Loop) -> bool:
+    """Whether only a flag or a variable leads there, as with `--once`. A loop that goes round at all never takes it."""
+    tests = [c.test for c in conditions(way_out) if c.branch.start > loop.start and _encloses(c.branch, way_out.node)]
+    subjects = (test.operands if is_operation(test, "==", "!=") else [test] for test in tests)  # type: ignore[union-attr]
+    values = [value for operands in subjects for value in flow.values(way_out.to(operands[0]))]
+    return bool(values) and all(startup_values(flow, value) for value in values)
 
 
 def _is_bounded(ref: Ref, loop: Loop) -> bool:

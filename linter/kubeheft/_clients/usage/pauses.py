@@ -1,10 +1,12 @@
 """Recognises code that waits, and for how long."""
 
+import math
 import re
 
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Callable, Known, Mode, Opaque
+from kubeheft._flow.startup import startup_values
+from kubeheft._flow.values import Callable, Known, Mode, Opaque, Value
 from kubeheft._syntax.tree import Attribute, Branch, Call, Constant, Node, Operation, is_operation, walk
 
 _WAITS = re.compile(r"(?i)sleep|back_?off|wait|delay|pause|throttle|^accept$|^acquire$")
@@ -40,10 +42,20 @@ def takes_from_queue(call: Ref) -> bool:
     return call.name in ("Get", "get") and not call.items and "queue" in (call.receiver or call).name.lower()
 
 
-def seconds(flow: Flow, duration: Ref) -> float | None:
-    values = flow.values(duration)
-    numbers = [v.value for v in values if isinstance(v, Known) and isinstance(v.value, int | float) and v.value > 0]
-    return float(max(numbers)) if len(numbers) == len(values) else None
+def seconds(flow: Flow, duration: Ref, depth: int = 3) -> float | None:
+    """A flag counts with its default."""
+    numbers = [number for value in flow.values(duration) for number in _numbers(flow, value, depth)]
+    return max(map(float, filter(None, numbers))) if all(numbers) else None
+
+
+def _numbers(flow: Flow, value: Value, depth: int) -> list[float | None]:
+    if isinstance(value, Known):
+        return [value.value if isinstance(value.value, int | float) and value.value > 0 else None]
+    if depth and isinstance(node := value.at.node, Operation) and node.operator == "*":
+        factors = [seconds(flow, value.at.to(operand), depth - 1) for operand in node.operands]
+        return [math.prod(filter(None, factors)) if all(factors) else None]
+    defaults = (each for source in startup_values(flow, value) for each in source.default or ()) if depth else ()
+    return [number for each in defaults for number in _numbers(flow, each, depth - 1)] or [None]
 
 
 def timer_of(flow: Flow, channel: Ref) -> Ref | None:

@@ -7,6 +7,7 @@ from kubeheft._clients.reader import Reader, place_of
 from kubeheft._clients.usage import callbacks
 from kubeheft._clients.usage.laziness import is_fallback, is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
+from kubeheft._clients.usage.occasions import is_rare
 from kubeheft._facts import Repeat
 from kubeheft._flow.conditions import Condition, conditions, emptiness
 from kubeheft._flow.dependence import depends_on, loop_variables
@@ -44,6 +45,8 @@ def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), is_watch
             parameters = [Variable(function, p.name) for p in function.node.parameters if p is not function.receiver]
             if not (note(level, ref, rhythm, parameters) if rhythm else level.taker):
                 return False
+        if is_rare(ref):
+            return False
         for loop in loops_around(ref):
             if reader.once(_is_lazy, ref, loop):
                 return False

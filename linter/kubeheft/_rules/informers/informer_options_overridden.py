@@ -53,6 +53,8 @@ def _overridden(program: Program, override: Override) -> Finding:
         verb="list" if lists else "watch",
         resource=override.resource,
         scope=override.scope,
+        senders=override.senders,
+        together=override.together,
         options=override.options if lists else replace(override.options, resource_version=UNSET),
     )
     weighed = program.weigh(sent)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from kubeheft._facts import Informer, WatchListSetting
 from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.context import Fleet
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.program import Program
@@ -24,12 +25,15 @@ _SWITCH = {"go": ("WatchListClient", "client-go"), "python": ("initial_streaming
 
 def check(program: Program) -> Iterator[Finding]:
     versions = program.target.versions_with("watch_list")
-    modules: dict[str, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
+    programs: dict[object, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
     for informer in program.all(Informer) if versions else ():
         # A list of Events is paged already, and streaming it from etcd would hold more.
         if (setting := informer.watch_list) and not setting.enabled and not is_events(informer):
-            modules[setting.module].append((informer, setting, program.weigh(informer).on(versions)))
-    for informers in modules.values():
+            # The sub-commands of one executable share its client-go, and so its cure.
+            entries: set[object] = {sender.program.entry for sender in informer.senders}
+            for entry in entries or {setting.module}:
+                programs[entry].append((informer, setting, program.weigh(informer).on(versions)))
+    for informers in programs.values():
         informers.sort(key=lambda each: (-each[2].weight, each[0].place))
         yield _finding(program, *informers[0])
 
@@ -52,8 +56,9 @@ def _finding(program: Program, informer: Informer, setting: WatchListSetting, we
     gain = "{} held in place of {}".format(*held)
     if streams_lists:
         gain = "the client no longer buffers one huge reply, though these servers stream lists too and gain little"
+        weighed = replace(weighed, fleet=Fleet())
     advice = (
-        f"{step}. The sync is then streamed {on(weighed)}: {gain}. This covers every informer in the module.\n"
+        f"{step}. The sync is then streamed {on(weighed)}: {gain}. This covers every informer in the program.\n"
         "Test it first with any fake client or proxy: one that sends no final bookmark never syncs."
     )
     severity = "note" if setting.enabled is None else weighed.severity()
@@ -64,7 +69,7 @@ def _finding(program: Program, informer: Informer, setting: WatchListSetting, we
 RULE: Rule = Rule(
     code="KH301",
     name="informer-without-watchlist",
-    summary="A module's informers fetch their first copy as one list, where the server could stream it.",
+    summary="A program's informers fetch their first copy as one list, where the server could stream it.",
     explanation="""\
 A classic informer starts with a list at resourceVersion "0", which comes back in one piece. When many replicas restart
 together, kube-apiserver holds one such reply for each. With WatchListClient the informer opens a watch that sends the
@@ -75,8 +80,9 @@ Servers have WatchList by default on 1.32 and from 1.34, over etcd 3.4.31, 3.5.1
 from v0.35, and controller-runtime from v0.23. kubeheft reads the version from go.mod, and looks for the switch in code,
 manifests, Helm charts and Dockerfiles. For kopf the switch is `settings.watching.initial_streaming`.
 
-There is one finding for each module, on its dearest informer. It is a note when the library's version is not known,
-and there is none when no target version has WatchList.""",
+A switch counts for the program whose code or container holds it. There is one finding for each program, on its dearest
+informer, and one for each module's informers that no program reaches. It is a note when the library's version is
+not known, and there is none when no target version has WatchList.""",
     examples=(
         Example(
             "go",

@@ -2,38 +2,97 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, Informer, Option, Via
-from kubeheft._findings import Finding
+from kubeheft._facts import HOLE, Informer, Interest, Option, Via
+from kubeheft._findings import Finding, rank
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
-from kubeheft._rules.options import never_selects
+from kubeheft._rules.options import SOMETHING, never_selects
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
-from kubeheft._server import format_bytes, key_of
+from kubeheft._rules.weight import FEWEST_IN_A_FLEET, Weighed
+from kubeheft._rules.wording import plural
+from kubeheft._server import accepted_fields, format_bytes, key_of
 
 _BULKY = ("secrets", "configmaps")
-_OWN_NODE_FIELD = {"pods": "spec.nodeName", "nodes": "metadata.name"}
+_NEARLY_ALL = 0.5  # of the objects
 
 
 def check(program: Program) -> Iterator[Finding]:
     for informer in program.all(Informer):
-        if informer.scope != "cluster" or not informer.resource or not never_selects(informer.options):
+        if not informer.resource or not _may_be_everywhere(informer):
             continue
-        resource = key_of(informer.resource)
-        if resource in _OWN_NODE_FIELD and informer.own_node:
-            yield _per_node(program, informer, resource, Via(informer.own_node, "only its own node matters here"))
-        elif resource in _BULKY and not informer.metadata_only and not informer.hidden:
+        resource, weighed, interest = key_of(informer.resource), program.weigh(informer), informer.interest
+        is_wide = informer.scope == "cluster" and _gets_nearly_all(program, informer, weighed)
+        if interest and interest.is_own_node and weighed.fleet.per_node is None:
+            weighed = replace(weighed, fleet=replace(weighed.fleet, replicas=program.target.cluster.nodes))
+        is_fleet = weighed.replicas >= FEWEST_IN_A_FLEET
+        if is_wide and interest and interest.kind in ("name", "label", "field") and (is_fleet or interest.is_own_node):
+            yield _wider_than_its_use(program, informer, weighed, interest)
+        elif is_wide and is_fleet and weighed.fleet.per_node and resource == "pods":
+            yield from _all_pods(program, informer, weighed)
+        elif resource in _BULKY and never_selects(informer.options) and not (informer.metadata_only or informer.hidden):
             yield _bulky(program, informer, resource)
 
 
-def _per_node(program: Program, informer: Informer, resource: str, evidence: Via) -> Finding:
-    field, weighed = _OWN_NODE_FIELD[resource], program.weigh(informer)
-    own = replace(informer, options=replace(informer.options, field_selector=Option((f"{field}={HOLE}",))))
-    size, own_size = (format_bytes(each.cost.returned_bytes) for each in (weighed, program.weigh(own)))
-    message = f"This informer caches all {resource} ({size}) in a program that only cares for its own node"
-    advice = f"Give it the field selector {field}=<this node>: {own_size}, and no other node's changes."
-    severity = replace(weighed, replicas=max(weighed.replicas, program.target.cluster.nodes)).severity(1)
-    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=[*informer.via, evidence])
+def _may_be_everywhere(informer: Informer) -> bool:
+    names_all = informer.open_namespace and informer.open_namespace.names_all
+    return informer.scope == "cluster" or (informer.scope == "unknown" and bool(names_all))
+
+
+def _gets_nearly_all(program: Program, informer: Informer, weighed: Weighed) -> bool:
+    """A selector such as `spec.hostNetwork=false` leaves out little."""
+    count = program.target.cluster.collection(informer.resource).count
+    selectors = informer.options.field_selector, informer.options.label_selector
+    return all(each.state != "unknown" for each in selectors) and weighed.cost.objects_returned >= _NEARLY_ALL * count
+
+
+def _caches(informer: Informer, weighed: Weighed) -> str:
+    share = "all" if never_selects(informer.options) else "nearly all"
+    return f"This informer caches {share} {plural(informer)} ({format_bytes(weighed.cost.returned_bytes)})"
+
+
+def _size_with(program: Program, informer: Informer, **selector: Option) -> str:
+    narrow = replace(informer, options=replace(informer.options, **selector))
+    return format_bytes(program.weigh(narrow).cost.returned_bytes)
+
+
+def _wider_than_its_use(program: Program, informer: Informer, weighed: Weighed, interest: Interest) -> Finding:
+    target = program.target
+    value = "<this node>" if interest.is_own_node else interest.value or "<that value>"
+    key = "metadata.name" if interest.kind == "name" else interest.key
+    if interest.kind == "label":
+        size = _size_with(program, informer, label_selector=SOMETHING)
+        advice = f"Give it the same label as a selector, {key}={value}: about {size}, and no changes of the others."
+    elif informer.resource and key in accepted_fields(informer.resource, target.servers[0], target.cluster):
+        size = _size_with(program, informer, field_selector=Option((f"{key}={HOLE}",)))
+        advice = f"Give it the field selector {key}={value}: {size}, and no changes of the others."
+    else:
+        advice = (
+            f"The server cannot select these by {key}. Copy that value into a label and select by it, or for a custom"
+            " resource on 1.31 or later, declare the field under selectableFields."
+        )
+    kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
+    use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
+    via = [*informer.via, Via(interest.place, "only these matter here")]
+    message = f"{_caches(informer, weighed)} in a program that {use}"
+    return RULE.finding(informer.place, weighed.severity(1), message, advice, weighed=weighed, via=via)
+
+
+def _all_pods(program: Program, informer: Informer, weighed: Weighed) -> Iterator[Finding]:
+    """Where the code does not show that one node's pods are enough."""
+    interest = informer.interest
+    if interest and interest.kind == "all":
+        return
+    size = _size_with(program, informer, field_selector=Option((f"spec.nodeName={HOLE}",)))
+    advice = (
+        f"If each replica needs only the pods of its own node, give it the field selector"
+        f" spec.nodeName=<this node>: {size}.\n"
+        "What it needs of other nodes' pods is cheaper from one central controller, or from a smaller kind of object."
+    )
+    via = [*informer.via, *([Via(interest.place, "it singles out one node's pods here")] if interest else [])]
+    severity = weighed.severity(1) if interest else min(weighed.severity(1), "warning", key=rank)
+    message = f"{_caches(informer, weighed)} on every node"
+    yield RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
 
 
 def _bulky(program: Program, informer: Informer, resource: str) -> Finding:
@@ -43,6 +102,8 @@ def _bulky(program: Program, informer: Informer, resource: str) -> Finding:
         return format_bytes(program.weigh(replace(informer, **changes)).cost.returned_bytes)
 
     message = f"This informer caches all {resource} in the cluster, contents included ({size()})"
+    if informer.scope == "unknown":
+        message = f"This informer can be made to cache all {resource}. It caches {size()}, contents included"
     advice = f"Limit it to a namespace ({size(scope='namespace')}), or select the ones it needs by label or name."
     if not library.informer:  # a framework's handler filters run in the client
         advice += f" A handler's own filter does not reach the server: use {library.label_selector}."
@@ -57,13 +118,18 @@ def _bulky(program: Program, informer: Informer, resource: str) -> Finding:
 RULE: Rule = Rule(
     code="KH302",
     name="unscoped-informer",
-    summary="An informer caches every Secret or ConfigMap, or every Pod or Node where only its own node matters.",
+    summary="An informer caches every Secret or ConfigMap, or in a fleet, far more objects than its program uses.",
     explanation="""\
 Secrets and ConfigMaps run to a megabyte each, and most belong to someone else, such as Helm's release records. An
 informer with no namespace or selector fetches them all at each start, keeps them in memory, and is sent every change.
 
-An agent that runs on each node and watches all Pods or Nodes makes traffic grow with the square of the cluster's size.
-That case is weighed as one replica per node.
+An agent that runs on each node and watches every node's objects makes traffic grow with the square of the cluster's
+size. In a fleet, the rule fires for any kind when all the informer's handlers, listers and predicates keep only one
+node, one label or one name. A program that compares objects with its own node's name is weighed as one replica a node,
+unless a manifest says otherwise.
+
+An agent that lists everything that it caches, as a proxy does with Services, is priced by `kubeheft cost` and not
+reported. An informer on all Pods on every node is a warning even where its use cannot be followed.
 
 A transform function trims the client's memory only. The server still sends everything.""",
     examples=(

@@ -5,6 +5,7 @@ from msgspec.structs import astuple, replace
 from kubeheft._facts import HOLE, Informer, Mistake, Option, Request, Via
 from kubeheft._findings import Finding, Fix
 from kubeheft._rules import links
+from kubeheft._rules.context import Fleet
 from kubeheft._rules.example import Example
 from kubeheft._rules.fixes import is_beside
 from kubeheft._rules.program import Program
@@ -88,7 +89,7 @@ def _rejected(fact: Request | Informer, weighed: Weighed) -> Finding:
     reason = weighed.cost.reason
     advice = next((cure for words, cure in _CURES.items() if words in reason), "Correct the option, or remove it.")
     message = f"The server rejects this request: {reason}"
-    return RULE.finding(fact.place, "error", message, advice, weighed=replace(weighed, replicas=1), via=fact.via)
+    return RULE.finding(fact.place, "error", message, advice, weighed=replace(weighed, fleet=Fleet()), via=fact.via)
 
 
 def _mistaken(program: Program, request: Request, mistake: Mistake) -> Finding:

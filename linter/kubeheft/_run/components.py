@@ -1,6 +1,7 @@
-"""What each component costs when one replica starts, and when all of them do."""
+"""What the code under each `replicas` setting costs as it starts, whichever programs it belongs to."""
 
 from collections import defaultdict
+from functools import partial
 
 from msgspec import Struct
 
@@ -19,25 +20,27 @@ class Start(Struct, frozen=True):
     together: int | None  # how many starts fit in the apiserver's memory, if that was given
 
 
-def price_starts(inventory: Inventory, apiserver_memory: int | None) -> list[Start]:
+def price_starts(inventory: Inventory) -> list[Start]:
     """The dearest component comes first."""
     members: dict[Component | None, list[Item]] = defaultdict(list)
     for item in inventory.items:
         if item.counts:
             members[inventory.survey.resolver.for_file(item.fact.place.path).component].append(item)
-    starts = [_start(component, items, inventory, apiserver_memory) for component, items in members.items()]
+    starts = [_start(component, items, inventory) for component, items in members.items()]
     return sorted(starts, key=lambda start: -start.all.peak_bytes)
 
 
-def _start(component: Component | None, items: list[Item], inventory: Inventory, memory: int | None) -> Start:
+def _start(component: Component | None, items: list[Item], inventory: Inventory) -> Start:
     # One program runs in one cluster: where overrides disagree, its dearest request says which.
-    target = inventory.survey.resolver.for_file(items[0].fact.place.path).target
+    settings = inventory.survey.resolver.for_file(items[0].fact.place.path)
+    target, memory = settings.target, settings.apiserver_memory
     estimates = [
         item.estimate if _priced_on(item, target, inventory) else estimate(item.fact, target) for item in items
     ]
     replicas = component.replicas if component else 1
-    together = None if memory is None else starts_that_fit(estimates, memory, target)
-    return Start(component, replicas, surge(estimates, 1, target), surge(estimates, replicas, target), together)
+    surge_of = partial(surge, estimates, target=target, apiservers=settings.apiservers)
+    together = None if memory is None else starts_that_fit(surge_of, memory)
+    return Start(component, replicas, surge_of(1), surge_of(replicas), together)
 
 
 def _priced_on(item: Item, target: Target, inventory: Inventory) -> bool:

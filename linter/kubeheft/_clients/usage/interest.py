@@ -1,0 +1,99 @@
+"""Which objects a handler or predicate does anything with."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from kubeheft._clients.options import only_text
+from kubeheft._clients.own_node import own_node_source, seems_own_node
+from kubeheft._clients.reader import place_of
+from kubeheft._facts import Interest
+from kubeheft._flow.conditions import Condition, leaves, split
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.scopes import Ref
+from kubeheft._flow.startup import startup_values
+from kubeheft._flow.values import Callable, Mode, Value
+from kubeheft._syntax.tree import Assign, Branch, Call, Evaluate, Operation, Return, Statement
+
+_NODE_FIELD = re.compile(r"""(?i)\b(spec|status)(?:\.get\(["']|\[["']|\.)(node_?name|node|host)\W*$""")
+_NAME = re.compile(r"""\.(Name|GetName\(\)|metadata\.name)$|^name$|["']name["']\]$""")
+_LABEL = re.compile(r"(?i)labels(?:\(\))?(?:\[|\.get\()([^\]),]+)")
+_LOGS = re.compile(r"(?i)print|log|info|debug|^V$")
+
+
+def interest_of(flow: Flow, function: Value, depth: int = 2) -> Interest | None:
+    """None when it may act on any object."""
+    if not isinstance(function, Callable) or not depth:
+        return None
+    at = Ref(function.scope.node, function.scope, function.closure)
+    found = (
+        _of_condition(flow, at.to(test), holds, depth) for test, holds, _ in _gates(at.scope.file.body(at.scope.node))
+    )
+    return next(filter(None, found), None)
+
+
+def shared_interest(interests: Iterable[Interest | None]) -> Interest | None:
+    """What all of them keep, if they agree."""
+    found = list(interests)
+    kept = {each and (each.kind, each.key, each.value) for each in found}
+    return found[0] if len(kept) == 1 else None
+
+
+def compared_with(flow: Flow, kind: Literal["name", "label", "field"], key: str, value: Ref) -> Interest | None:
+    """An interest in the objects whose name, label or field is `value`, if that is fixed for the whole process."""
+    if own_node_source(flow, value, may_be_hostname=kind == "field"):
+        return Interest(kind, place_of(value), key, is_own_node=True)
+    values = flow.values(value)
+    is_fixed = (
+        (text := only_text(values)) or all(startup_values(flow, each) for each in values) or seems_own_node(flow, value)
+    )
+    return Interest(kind, place_of(value), key, text) if is_fixed else None
+
+
+def of_comparison(flow: Flow, test: Ref) -> Interest | None:
+    operands = [test.to(each) for each in test.node.operands] if isinstance(test.node, Operation) else []
+    for part, value in (operands, operands[::-1]) if len(operands) == 2 else ():
+        if field := _NODE_FIELD.search(part.text):
+            key = f"{field[1].lower()}.{'nodeName' if 'name' in field[2].lower() else field[2].lower()}"
+            found = compared_with(flow, "field", key, value)
+        elif label := _LABEL.search(part.text):
+            found = compared_with(flow, "label", label[1].strip("\"'"), value)
+        else:
+            found = compared_with(flow, "name", "", value) if _NAME.search(part.text) else None
+        if found:
+            return found
+    return None
+
+
+def _gates(body: list[Statement]) -> Iterator[Condition]:
+    """What must hold for the function to act, or to return true."""
+    for position, statement in enumerate(body):
+        rest = body[position + 1 :]
+        is_last = not rest or (len(rest) == 1 and isinstance(rest[0], Return) and not _may_be_true(rest[0]))
+        if isinstance(statement, Branch) and len(statement.arms) == 1:
+            arm = statement.arms[0]
+            gives_up = leaves(arm.body) and not _may_be_true(arm.body[-1]) and all(map(_is_idle, arm.body[:-1]))
+            if not gives_up and not is_last:
+                return
+            yield from split(arm.test, not gives_up, statement)
+            yield from () if gives_up else _gates(arm.body)
+        elif isinstance(statement, Return | Evaluate) and not rest:
+            yield from split(statement.value, True, statement)
+        elif not _is_idle(statement):
+            return
+
+
+def _may_be_true(statement: Statement) -> bool:
+    return isinstance(statement, Return) and getattr(statement.value, "value", False) is True
+
+
+def _is_idle(statement: Statement) -> bool:
+    logs = isinstance(statement, Evaluate) and isinstance(statement.value, Call) and _LOGS.search(statement.value.name)
+    return isinstance(statement, Assign) or bool(logs)
+
+
+def _of_condition(flow: Flow, test: Ref, holds: bool, depth: int) -> Interest | None:
+    if isinstance(test.node, Call) and holds:
+        return shared_interest(interest_of(flow, each, depth - 1) for each in flow.calls.targets(test, Mode.CLASSES))
+    is_equal = isinstance(test.node, Operation) and test.node.operator == ("==" if holds else "!=")
+    return of_comparison(flow, test) if is_equal else None

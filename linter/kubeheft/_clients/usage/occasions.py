@@ -1,0 +1,72 @@
+"""Recognises code that waits for an occasion, so that neither a timer nor a whole fleet sets its pace."""
+
+import re
+
+from kubeheft._flow.conditions import Condition, conditions, emptiness
+from kubeheft._flow.scopes import Ref
+from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Entry, Loop, Name, Node, Operation, is_operation
+
+_SIGNAL = re.compile(r"\bSIG(USR[12]|HUP|QUIT|INFO|TERM|INT)\b|<-\s*[\w.]*(?i:sig(nal)?s?_?(ch|chan|c)?|hup\w*)$")
+_SIGNAL_CHANNEL = re.compile(r"(?i)sig(nal|usr\d|hup)?s?_?(ch|chan|c)?|hup\w*")
+_COMPARES = {"DeepEqual", "Equal", "Equals"}
+_HOLDS_A_LOCK = re.compile(r"(?i)(try_?)?acquired?(_?(lock|lease))?|is_?leader|is_?leading|holding")
+_FOR_THE_LEADER = {"OnStartedLeading", "onstarted_leading"}
+
+
+def is_rare(ref: Ref) -> bool:
+    """Whether it only runs on a signal, or when something differs from what its function last saw."""
+    return any(ref.scope.once(_is_rare, ref.node))
+
+
+def takes_turns(ref: Ref) -> bool:
+    """Whether only the replica that leads, or that holds a lock, gets here."""
+    if any(isinstance(node, Entry) and node.label in _FOR_THE_LEADER for node, _ in ref.ancestors()):
+        return True
+    held = (subject for subject, is_empty in map(emptiness, conditions(ref)) if not is_empty)
+    return any(_HOLDS_A_LOCK.fullmatch(ref.to(subject).name) for subject in held)
+
+
+def _is_rare(ref: Ref) -> list[bool]:
+    tested = (_is_signal(ref, each) or _is_change(ref, each) for each in conditions(ref))
+    return [any(tested) or _is_signal_handler(ref)]
+
+
+def _is_signal(ref: Ref, condition: Condition) -> bool:
+    return condition.holds and bool(_SIGNAL.search(ref.to(condition.test).text))
+
+
+def _is_signal_handler(ref: Ref) -> bool:
+    for node, child in ref.ancestors():
+        if isinstance(node, Call) and node.name in ("signal", "add_signal_handler") and child is not node.callee:
+            return True
+        if isinstance(node, Loop) and child in node.body and ref.scope.is_go:
+            first = node.body[0]
+            awaited = node.over or getattr(first, "value", None)
+            channel = awaited.operands[0] if isinstance(awaited, Operation) and awaited.operator == "<-" else node.over
+            if channel and _SIGNAL_CHANNEL.fullmatch(ref.to(channel).name):
+                return True
+    return False
+
+
+def _is_change(ref: Ref, condition: Condition) -> bool:
+    test, holds, _ = condition
+    if isinstance(test, Operation) and is_operation(test, "==", "!=") and holds == (test.operator == "!="):
+        sides = test.operands
+    elif isinstance(test, Call) and test.name in _COMPARES and not holds:
+        sides = test.items
+    else:
+        return False
+    if len(sides) != 2 or any(isinstance(side, Constant) for side in sides):
+        return False
+    return any(_remembers(ref, kept, fresh) for kept, fresh in (sides, sides[::-1]))
+
+
+def _remembers(ref: Ref, kept: Node, fresh: Node) -> bool:
+    """Whether the function goes on to store the one side of a comparison in the other."""
+    if not isinstance(kept, Name | Attribute):
+        return False
+    stores = (each for each in ref.scope.index.all(Assign) if each.value and each.start > kept.start)
+    return any(
+        ref.to(each.targets[0]).text == ref.to(kept).text and ref.to(fresh).text in ref.to(each.value or each).text
+        for each in stores
+    )

@@ -1,0 +1,1 @@
+"""How a repository ships its programs: manifests, charts, images and start scripts. Nothing in them is run."""

@@ -1,0 +1,193 @@
+"""What a project can start: Go main packages and Python scripts, by the names that they go by."""
+
+import os.path
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+
+from msgspec import Struct
+
+from kubeheft._deploy.images.builds import Builds
+from kubeheft._errors import InputError
+from kubeheft._facts import HOLE
+from kubeheft._project.files import HEADER_BYTES, Listing
+from kubeheft._project.gomod import read_go_mod
+from kubeheft._project.reading import read_source, read_text
+
+_SAYS_NOTHING = {"cmd", "main", "pkg", "src", "bin", "internal", "cmds"}
+_SAYS_NOTHING_IN_PYTHON = {"main", "__main__", "__init__", "app", "cli", "run", "entrypoint"}
+_PLATFORMS = {"linux", "windows", "amd64", "arm64", "ubuntu", "ubi", "alpine", "debian", "distroless", "fips", "dev"}
+_MAIN_PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?package main\b", re.M)
+# As pyproject.toml, setup.cfg and setup.py all write it, in a section for scripts.
+_SCRIPTS = re.compile(r"scripts[\"'\]]*\s*[=:]?\s*[\[{]?((?:\s*(?:#.*|[\"']?[\w.-]+[\"']?\s*=\s*[\"']?[\w.]+\s*:.*))+)")
+_SCRIPT = re.compile(r"([\w.-]+)[\"']?\s*=\s*[\"']?([\w.]+)\s*:\s*([\w.]+)")
+_PROJECT_NAME = re.compile(r"""^\s*name\s*=\s*["']?([\w.-]+)""", re.M)
+
+
+class Executable(Struct, frozen=True, order=True):
+    location: str  # the folder of a Go main package, or a Python file
+    function: str = ""  # that a Python script entry calls
+
+
+class Executables:
+    def __init__(self, root: str, listing: Listing, builds: Builds) -> None:
+        self._root = root
+        self._listing = listing
+        self._builds = builds
+        self._by_name: dict[str, list[Executable]] = {}
+
+    def name_of(self, executable: Executable) -> str:
+        location = executable.location
+        if entry := next((name for name, each in self.script_entries.items() if each == executable), None):
+            return entry
+        stem = os.path.basename(location)
+        if location.endswith(".py") or (stem not in _SAYS_NOTHING and location != self._root):
+            return plain_name(location, self._root)
+        built = (name for name in self._builds.packages if HOLE not in name and "$" not in name)
+        named = (name for name in built if name and executable in self._built_as(name))
+        return next(named, None) or self._module_name(location) or stem
+
+    def called(self, name: str, near: str) -> Executable | None:
+        """By the name of its file in an image. Of several, the one that stands nearest to the file `near`."""
+        if name not in self._by_name:
+            self._by_name[name] = self._all_called(name) if name and HOLE not in name else []
+        return nearest(self._by_name[name], near)
+
+    def _all_called(self, name: str, depth: int = 3) -> list[Executable]:
+        found = list(self._built_as(name)) or [each for key, each in self.script_entries.items() if key == name]
+        found = found or [each for each in self.go_mains if each.location.endswith(f"/{name}")]
+        if not found and name.endswith(".py"):
+            found = [Executable(path) for path in self._listing.sources if path.endswith(f"/{name}")]
+        originals = [os.path.basename(source) for source, _ in self._builds.originals.get(name, ())] if depth else []
+        found = found or [each for other in originals if other != name for each in self._all_called(other, depth - 1)]
+        return found or [each for each, title in self._titles.items() if self.is_same_name(name, title)]
+
+    def python_file(self, path: str, near: str) -> Executable | None:
+        """The source file that shares the longest ending with a path in an image."""
+        steps = [step for step in path.split("/") if step not in ("", ".")]
+        for first in range(len(steps)):
+            ending = "/" + "/".join(steps[first:])
+            if found := [Executable(each) for each in self._listing.sources if each.endswith(ending)]:
+                return nearest(found, near)
+        return None
+
+    def python_module(self, module: str, near: str) -> Executable | None:
+        path = module.replace(".", "/")
+        endings = (f"/{path}/__main__.py", f"/{path}.py", f"/{path}/__init__.py")
+        found = ([Executable(each) for each in self._listing.sources if each.endswith(ending)] for ending in endings)
+        return nearest(next(filter(None, found), []), near)
+
+    def is_same_name(self, one: str, other: str) -> bool:
+        """But for the order of their words, and for the project's own name before either."""
+        first, second = words_of(one), words_of(other)
+        return bool(first and second) and (first == second or any(first == second | own for own in self._prefixes))
+
+    def is_project_name(self, name: str) -> bool:
+        return any(words_of(name) == words_of(own) for own in self.project_names)
+
+    @cached_property
+    def _prefixes(self) -> list[frozenset[str]]:
+        whole = [words_of(name) for name in self.project_names]
+        return whole + [frozenset([word]) for words in whole for word in words - {"kube", "k8s", "csi", "node"}]
+
+    @cached_property
+    def project_names(self) -> list[str]:
+        return [*self.declared_names, os.path.basename(self._root)]
+
+    @cached_property
+    def declared_names(self) -> list[str]:
+        in_python = (name for text in self._packaging.values() for name in _PROJECT_NAME.findall(text)[:1])
+        return [*filter(None, map(self._module_name, self.go_modules)), *in_python]
+
+    @cached_property
+    def _titles(self) -> dict[Executable, str]:
+        return {main: self._title(main) for main in self.go_mains}
+
+    def _title(self, main: Executable) -> str:
+        """`cmd/device-plugin/nvidia` gives `device-plugin-nvidia`, and a module's own main the module's name."""
+        steps = main.location[len(self._module_folder(main.location)) :].split("/")
+        return "-".join(step for step in steps if step and step not in _SAYS_NOTHING) or self._module_name(
+            main.location
+        )
+
+    def _built_as(self, name: str) -> Iterator[Executable]:
+        for package, stated_in in self._builds.packages.get(name, ()):
+            folder = (os.path.dirname(package) if package.endswith(".go") else package).rpartition(HOLE)[2].strip("/")
+            bases = (os.path.dirname(stated_in), self._module_folder(stated_in), self._root)
+            exact = [os.path.normpath(os.path.join(base, folder)) for base in bases if folder or HOLE not in package]
+            exact += [home + folder[len(path) :] for home, path in self.go_modules.items() if folder.startswith(path)]
+            mains = (Executable(location) for location in exact if Executable(location) in self.go_mains)
+            ending = "/" + folder.lstrip("./")
+            by_ending = (main for main in self.go_mains if main.location.endswith(ending))
+            yield from filter(None, [next(mains, None) or nearest(by_ending, stated_in)])
+
+    def _module_folder(self, path: str) -> str:
+        return max((home for home in self.go_modules if f"{path}/".startswith(f"{home}/")), key=len, default=self._root)
+
+    def _module_name(self, path: str) -> str:
+        return re.sub(r"/v\d+$", "", self.go_modules.get(self._module_folder(path), "")).rpartition("/")[2]
+
+    @cached_property
+    def go_modules(self) -> dict[str, str]:
+        """Module paths by their folders."""
+        modules = {}
+        for path in self._listing.go_mods:
+            with suppress(InputError):
+                modules[os.path.dirname(path)] = read_go_mod(path).module
+        return modules
+
+    @cached_property
+    def go_mains(self) -> list[Executable]:
+        """A folder's files all have one package clause, so one of them tells."""
+        one_of_each = {os.path.dirname(path): path for path in self._listing.sources if path.endswith(".go")}
+        mains = []
+        for folder, path in one_of_each.items():
+            with suppress(InputError):
+                mains += [Executable(folder)] if _MAIN_PACKAGE.search(read_source(path, HEADER_BYTES)) else []
+        return mains
+
+    @cached_property
+    def script_entries(self) -> dict[str, Executable]:
+        entries = {}
+        for path, text in self._packaging.items():
+            for name, module, function in (e for section in _SCRIPTS.findall(text) for e in _SCRIPT.findall(section)):
+                if found := self.python_module(f"{module}.__init__", path) or self.python_module(module, path):
+                    entries[name] = Executable(found.location, function)
+        return entries
+
+    @cached_property
+    def _packaging(self) -> dict[str, str]:
+        texts = {}
+        for folder in self._listing.python_roots:
+            for name in ("pyproject.toml", "setup.cfg", "setup.py"):
+                with suppress(InputError):
+                    texts[f"{folder}/{name}"] = read_text(f"{folder}/{name}")
+        return texts
+
+
+def plain_name(location: str, root: str) -> str:
+    """From the name of its folder or file alone."""
+    stem, folder = os.path.basename(location).removesuffix(".py"), os.path.dirname(location)
+    is_bare = location.endswith(".py") and stem in _SAYS_NOTHING_IN_PYTHON and folder != root
+    return os.path.basename(folder) if is_bare else stem
+
+
+@cache
+def words_of(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[a-z0-9]+", name.lower())) - _PLATFORMS
+
+
+def grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(key(path), []).append(path)
+    return groups
+
+
+def nearness(one: str, other: str) -> int:
+    return len(os.path.commonpath([one, other]))
+
+
+def nearest(executables: Iterable[Executable], near: str) -> Executable | None:
+    return min(executables, key=lambda each: (-nearness(each.location, near), len(each.location), each), default=None)

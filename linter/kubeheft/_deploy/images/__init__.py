@@ -1,0 +1,1 @@
+"""Dockerfiles, build commands and start scripts."""

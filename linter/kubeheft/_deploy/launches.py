@@ -1,0 +1,161 @@
+"""Ties each container to the executables that it starts."""
+
+import os.path
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kubeheft._deploy.executables import Executable, Executables, grouped, words_of
+from kubeheft._deploy.images.builds import Builds, image_name
+from kubeheft._deploy.images.choice import stage_of
+from kubeheft._deploy.images.dockerfiles import Dockerfile, Stage
+from kubeheft._deploy.manifests.workloads import Container, Environment
+from kubeheft._deploy.starts import Start, Starts
+from kubeheft._errors import InputError
+from kubeheft._facts import HOLE
+from kubeheft._project.files import HEADER_BYTES, Listing
+from kubeheft._project.reading import read_source
+
+# A flag or variable with such a name picks what a program is, where others turn a feature on.
+ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)?$")
+_SAMPLES = re.compile(
+    r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
+)
+_PYTHON_FILE = re.compile(rb"""["']([\w./-]+\.py)["']""")
+
+
+class Launch(Struct, frozen=True, kw_only=True):
+    """One way in which a container starts an executable."""
+
+    executable: Executable
+    argv: tuple[str, ...]
+    environment: Environment
+    container: Container
+    stage: Stage | None = None
+    on_occasion: bool = False  # by a lifecycle hook or by another program, and not as the pod starts
+
+    def flag(self, name: str) -> str | None:
+        """None when it is not passed. One with no value is "true"."""
+        for word, following in zip(reversed(self.argv), ("-", *reversed(self.argv)), strict=False):
+            given, has_value, value = word.lstrip("-").partition("=")
+            if word.startswith("-") and given == name:
+                return value if has_value else "true" if following.startswith("-") else following
+        return None
+
+    def variable(self, name: str) -> str | None:
+        """None when it is not set, and HOLE when its value is out of sight."""
+        values = [value for each, value in self.environment if each == name]
+        return None if not values else HOLE if values[-1] is None else values[-1]
+
+    def is_filled(self, name: str) -> bool:
+        """Whether a value that is out of sight is one that the pod or the install fills in, such as its namespace."""
+        return (name, None) not in self.environment
+
+
+def tie(
+    root: str,
+    listing: Listing,
+    containers: Sequence[Container],
+    dockerfiles: Sequence[Dockerfile],
+    builds: Builds,
+    executables: Executables,
+) -> list[Launch]:
+    def is_sample(container: Container) -> bool:
+        return bool(_SAMPLES.search(container.place.path, len(root)))
+
+    images = {image_name(container.image) for container in containers}
+    scripts, packages = grouped(listing.scripts, os.path.basename), grouped(listing.sources, os.path.dirname)
+    launches: list[Launch] = []
+    for container in containers:
+        near, image = container.place.path, image_name(container.image)
+        is_sole = len(images) == 1 and not executables.declared_names and not is_sample(container)
+        is_own = is_sole or container.image.partition(":")[0] == "controller"  # as kubebuilder leaves it
+        stage = stage_of(image or container.name, near, is_own, dockerfiles, builds, executables)
+        launches += _launches(container, stage, Starts(executables, builds, scripts, near), executables)
+    is_mixed = any(path.endswith(".py") for path in listing.sources)
+    spawned_by = cache(lambda executable: list(_spawned(executable, packages, executables)) if is_mixed else [])
+    launches += [
+        replace(launch, executable=script, argv=(os.path.basename(script.location),), on_occasion=True)
+        for launch in launches
+        for script in spawned_by(launch.executable)
+    ]
+    rank = {launch: _standing(launch.container, is_sample(launch.container)) for launch in launches}
+    best = {_role(launch): rank[launch] for launch in sorted(rank, key=rank.__getitem__, reverse=True)}
+    return _without_copies([launch for launch in rank if rank[launch] == best[_role(launch)]])
+
+
+def _launches(container: Container, stage: Stage | None, starts: Starts, executables: Executables) -> Iterator[Launch]:
+    environment = dict((*(stage.environment if stage else ()), *container.environment))
+    words = (*container.command, *container.arguments)
+    if stage and not container.command:
+        words = (*stage.entrypoint, *(container.arguments or stage.command))
+    own = list(starts.of(words, environment)) if container.command or stage else []
+    if not own and not container.command:
+        own = list(starts.of(container.arguments, environment)) or list(_by_name(container, environment, executables))
+    hooks = [start for hook in container.hooks for start in starts.of(hook, environment)]
+    for start in (*own, *hooks):
+        yield Launch(
+            executable=start.executable,
+            argv=start.argv,
+            environment=tuple(start.environment.items()),
+            container=container,
+            stage=stage,
+            on_occasion=start not in own,
+        )
+
+
+def _by_name(container: Container, environment: dict[str, str | None], executables: Executables) -> Iterator[Start]:
+    """With no command and no Dockerfile to go by, as with ko."""
+    image = image_name(container.image)
+    is_own = not image or executables.is_project_name(image) or bool(words_of(image) & words_of(container.name))
+    is_own |= image.endswith(container.name)
+    names = [image, *([container.name] if is_own else []), *([container.workload.name] if not image else [])]
+    found = next(filter(None, (executables.called(name, container.place.path) for name in names)), None)
+    if not found and executables.is_project_name(image) and len(executables.go_mains) == 1:
+        found = executables.go_mains[0]
+    if found:
+        yield Start(found, (executables.name_of(found), *container.arguments), environment)
+
+
+def _spawned(
+    executable: Executable, packages: Mapping[str, list[str]], executables: Executables
+) -> Iterator[Executable]:
+    """The Python files that a Go program names where it runs commands, in its own package or one that it imports."""
+    folders = [executable.location]
+    for folder in folders:
+        for path in (path for path in packages.get(folder, ()) if path.endswith(".go")):
+            with suppress(InputError):
+                data = read_source(path)
+                for home, module in executables.go_modules.items():
+                    imported = re.findall(rb'"%b(/[^"\n]*)"' % re.escape(module.encode()), data[:HEADER_BYTES])
+                    folders += {home + os.fsdecode(each) for each in imported}.difference(folders)
+                names = _PYTHON_FILE.findall(data) if b"exec.Command" in data else ()
+                yield from filter(None, (executables.python_file(os.fsdecode(name), path) for name in names))
+
+
+def _standing(container: Container, is_sample: bool) -> tuple[bool, ...]:
+    """An example, or what a chart leaves out, only counts where nothing else runs the program in that role."""
+    is_aside = is_sample or container.optional
+    return is_sample, container.optional, is_aside and container.workload.replicas is None
+
+
+def _role(launch: Launch) -> object:
+    leading = tuple(takewhile(lambda word: not word.startswith("-"), launch.argv))[:2]
+    flags = (word.lstrip("-").partition("=")[0] for word in launch.argv if word.startswith("-"))
+    picks = [(name, launch.flag(name)) for name in flags if ROLE.search(name)]
+    return launch.executable, leading, *picks, launch.on_occasion
+
+
+def _without_copies(launches: list[Launch]) -> list[Launch]:
+    """A chart, a kustomization and their rendered bundles all ship the same thing. The shortest path stands for it."""
+    kept: dict[object, Launch] = {}
+    for launch in sorted(launches, key=lambda each: (len(each.container.place.path), each.container.place)):
+        workload = launch.container.workload
+        key = launch.executable, launch.argv, launch.environment, workload.kind, workload.name, workload.replicas
+        kept.setdefault(key, launch)
+    return list(kept.values())

@@ -1,0 +1,1 @@
+"""Kubernetes objects, from YAML, JSON and kustomizations."""

@@ -1,0 +1,36 @@
+"""What RBAC lets each ServiceAccount list."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from kubeheft._deploy.manifests.documents import Table, tables, text_at, texts
+from kubeheft._facts import Scope
+
+
+class Grant(Struct, frozen=True):
+    account: str
+    plurals: tuple[str, ...]  # "*" is all of them
+    everywhere: bool
+
+
+def read_grants(objects: Sequence[Table]) -> list[Grant]:
+    listable: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for role in objects:
+        for rule in tables(role.get("rules")):
+            if not {"list", "watch", "*"}.isdisjoint(texts(rule.get("verbs"))):
+                listable[text_at(role, "kind"), text_at(role, "metadata", "name")].update(texts(rule.get("resources")))
+    grants = []
+    for binding in objects:
+        # A role that is defined elsewhere, such as `view`, may allow anything.
+        plurals = listable.get((text_at(binding, "roleRef", "kind"), text_at(binding, "roleRef", "name")), {"*"})
+        everywhere = text_at(binding, "kind") == "ClusterRoleBinding"
+        accounts = (text_at(subject, "name") for subject in tables(binding.get("subjects")))
+        grants += [Grant(account, tuple(sorted(plurals)), everywhere) for account in accounts]
+    return list(dict.fromkeys(grants))
+
+
+def widest_allowed(grants: Iterable[Grant], account: str, plural: str) -> Scope:
+    own = [grant for grant in grants if grant.account == account and not {plural, "*"}.isdisjoint(grant.plurals)]
+    return "cluster" if any(grant.everywhere for grant in own) else "namespace" if own else "unknown"

@@ -1,0 +1,29 @@
+"""The custom resources that a project defines."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from kubeheft._deploy.manifests.documents import Table, text_at
+from kubeheft._facts import HOLE
+
+
+class Definition(Struct, frozen=True):
+    kind: str
+    plural: str
+    group: str
+    namespaced: bool
+
+
+def read_definitions(objects: Iterable[Table]) -> list[Definition]:
+    specs = (each.get("spec") for each in objects if each.get("kind") == "CustomResourceDefinition")
+    found = (
+        Definition(
+            text_at(spec, "names", "kind"),
+            text_at(spec, "names", "plural"),
+            text_at(spec, "group"),
+            text_at(spec, "scope") != "Cluster",
+        )
+        for spec in specs
+    )
+    return [each for each in dict.fromkeys(found) if each.kind and each.plural and HOLE not in each.plural + each.group]

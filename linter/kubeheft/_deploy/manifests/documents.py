@@ -1,0 +1,152 @@
+"""YAML and JSON as plain data that remembers its lines."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from kubeheft._facts import HOLE
+
+# Stands in a template's output for what only an install decides. Unlike HOLE, it is a plain YAML scalar.
+BLANK = "__kubeheft_blank__"
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_SEPARATOR = re.compile(r"\n---(?!-)")
+_KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_MOST_NODES, _DEEPEST = 1_000_000, 200
+
+
+class Origin(NamedTuple):
+    path: str
+    line: int
+    optional: bool = False  # a chart leaves it out by default
+
+
+class Text(NamedTuple):
+    """Some YAML, and where each of its lines comes from."""
+
+    content: str
+    origin_of: Callable[[int], Origin]  # lines count from 0
+
+
+class Table(dict[str, Any]):
+    """A mapping, with the origin of itself and of each key."""
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__()
+        self.origin = origin
+        self.origins: dict[str, Origin] = {}
+
+
+class Malformed(Exception):
+    """The message says where and why."""
+
+
+def plain_text(path: str, content: str) -> Text:
+    return Text(content, lambda line: Origin(path, line + 1))
+
+
+def split(text: Text) -> Iterator[Text]:
+    """Each document alone, so that one that is malformed does not take the others with it."""
+    first = 0
+    for part in _SEPARATOR.split(text.content):
+        yield Text(part, lambda line, first=first: text.origin_of(first + line))  # type: ignore[misc]
+        first += part.count("\n") + 1
+
+
+def parse(text: Text, is_enough: Callable[[Any], object] | None = None) -> Any:
+    """One document. Reading stops early once `is_enough` holds for what has been read."""
+    builder = _Builder(text)
+    try:
+        for event in yaml.parse(text.content, _LOADER):
+            builder.take(event)
+            if is_enough and len(builder.open) <= 3 and is_enough(builder.root):
+                break
+    except yaml.MarkedYAMLError as error:
+        line = text.origin_of(error.problem_mark.line if error.problem_mark else 0).line
+        raise Malformed(f"line {line}: {error.problem}") from None
+    except yaml.YAMLError:
+        raise Malformed("it holds characters that YAML does not allow") from None
+    return builder.root
+
+
+class _Builder:
+    """Works from events, with no recursion, and bounds what aliases can add up to."""
+
+    def __init__(self, text: Text) -> None:
+        self.root: Any = None
+        self.open: list[tuple[Table | list[Any], str | None, int]] = []  # with its anchor, and the nodes before it
+        self._text = text
+        self._key: str | None = None
+        self._anchors: dict[str | None, tuple[Any, int]] = {}
+        self._nodes = 0
+
+    def take(self, event: Any) -> None:
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value.replace(BLANK, HOLE) if event.style or self._wants_key else _typed(event.value)
+            self._anchors[event.anchor] = value, 1
+            self._add(value, 1, event)
+        elif isinstance(event, yaml.AliasEvent):
+            self._add(*self._anchors.get(event.anchor, (None, 1)), event)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            fresh: Table | list[Any] = Table(self._origin(event)) if isinstance(event, yaml.MappingStartEvent) else []
+            self._add(fresh, 1, event)
+            self.open.append((fresh, event.anchor, self._nodes))
+            self._key = None
+        elif isinstance(event, yaml.CollectionEndEvent):
+            done, anchor, before = self.open.pop()
+            if isinstance(done, Table) and (merged := done.pop("<<", None)):
+                for other in tables(merged if isinstance(merged, list) else [merged]):
+                    done.update(other | done)
+            self._anchors[anchor] = done, self._nodes - before
+
+    @property
+    def _wants_key(self) -> bool:
+        return self._key is None and bool(self.open) and isinstance(self.open[-1][0], Table)
+
+    def _origin(self, event: Any) -> Origin:
+        return self._text.origin_of(event.start_mark.line)
+
+    def _add(self, value: Any, nodes: int, event: Any) -> None:
+        self._nodes += nodes
+        if self._nodes > _MOST_NODES or len(self.open) > _DEEPEST:
+            raise Malformed(f"line {self._origin(event).line}: it is too large or too deeply nested")
+        holder = self.open[-1][0] if self.open else None
+        if holder is None:
+            self.root = value
+        elif isinstance(holder, list):
+            holder.append(value)
+        elif self._key is not None:
+            holder[self._key], self._key = value, None
+        elif isinstance(value, str):
+            self._key = value
+            holder.origins[value] = self._origin(event)
+        else:
+            raise Malformed(f"line {self._origin(event).line}: a key is not text")
+
+
+def _typed(scalar: str) -> object:
+    if scalar.isascii() and scalar.isdecimal() and len(scalar) < 19:
+        return int(scalar)
+    return _KEYWORDS.get(scalar.lower(), scalar.replace(BLANK, HOLE))
+
+
+def at(node: Any, *keys: str) -> Any:
+    """What stands under the keys, or None."""
+    for key in keys:
+        node = node.get(key) if isinstance(node, dict) else None
+    return node
+
+
+def text_at(node: Any, *keys: str) -> str:
+    """A scalar as YAML spells it. Anything else is empty."""
+    value = at(node, *keys)
+    return str(value).lower() if isinstance(value, bool) else str(value) if isinstance(value, str | int) else ""
+
+
+def texts(node: Any) -> tuple[str, ...]:
+    return tuple(map(text_at, node)) if isinstance(node, list) else ()
+
+
+def tables(node: Any) -> list[Table]:
+    return [item for item in node if isinstance(item, Table)] if isinstance(node, list) else []

@@ -1,0 +1,137 @@
+"""The workloads among a project's objects, and their containers."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+
+from kubeheft._deploy.manifests.documents import Table, at, tables, text_at, texts
+from kubeheft._facts import HOLE, Place, Workload, whole_line
+
+_POD_UNDER = {
+    **dict.fromkeys(("DaemonSet", "Deployment", "StatefulSet", "Job", "Rollout"), ("spec", "template", "spec")),
+    **dict.fromkeys(("ReplicaSet", "ReplicationController"), ("spec", "template", "spec")),
+    "CronJob": ("spec", "jobTemplate", "spec", "template", "spec"),
+    "Pod": ("spec",),
+}
+_SCHEDULES = {"hourly": 3600, "daily": 86_400, "midnight": 86_400, "weekly": 604_800, "monthly": 2_629_800}
+_SCHEDULES |= dict.fromkeys(("yearly", "annually"), 31_557_600)
+_UNITS = {"s": 1, "m": 60, "h": 3600}
+_RUNS_SAMPLED = 200
+
+# A value is HOLE when the install or the pod fills it in, and None when nothing is known of it.
+Environment = tuple[tuple[str, str | None], ...]
+
+
+class Container(Struct, frozen=True, kw_only=True):
+    workload: Workload
+    place: Place
+    name: str
+    image: str
+    command: tuple[str, ...]
+    arguments: tuple[str, ...]
+    environment: Environment
+    takes_more_environment: bool  # from a ConfigMap or Secret
+    hooks: tuple[tuple[str, ...], ...]  # the commands of its lifecycle hooks
+    optional: bool  # its chart leaves the workload out by default
+
+
+def pod_of(manifest: Table) -> Any:
+    keys = _POD_UNDER.get(text_at(manifest, "kind"))
+    return at(manifest, *keys) if keys else None
+
+
+def containers_of(manifest: Table) -> list[Table]:
+    pod = pod_of(manifest)
+    return [*tables(at(pod, "containers")), *tables(at(pod, "initContainers"))]
+
+
+def place_of(table: Table, key: str = "", title: str = "") -> Place:
+    origin = table.origins.get(key, table.origin)
+    return whole_line(origin.path, origin.line, title)
+
+
+def read_containers(manifest: Table) -> Iterator[Container]:
+    """One with no image is a patch, which runs nothing by itself."""
+    containers = [container for container in containers_of(manifest) if "image" in container]
+    if not containers:
+        return
+    workload = _workload(manifest)
+    for container in containers:
+        environment = tuple((text_at(entry, "name"), _value(entry)) for entry in tables(container.get("env")))
+        hooks = (texts(at(container, "lifecycle", hook, "exec", "command")) for hook in ("postStart", "preStop"))
+        yield Container(
+            workload=workload,
+            place=place_of(container),
+            name=text_at(container, "name"),
+            image=text_at(container, "image"),
+            command=_expanded(container.get("command"), environment),
+            arguments=_expanded(container.get("args"), environment),
+            environment=environment,
+            takes_more_environment=bool(container.get("envFrom")),
+            hooks=tuple(filter(None, hooks)),
+            optional=pod_of(manifest).origin.optional,
+        )
+
+
+def _workload(manifest: Table) -> Workload:
+    kind, spec, pod = text_at(manifest, "kind"), manifest.get("spec"), pod_of(manifest)
+    name = text_at(manifest, "metadata", "name") or text_at(manifest, "metadata", "generateName")
+    counts = (at(spec, "replicas"), at(spec, "parallelism"), at(spec, "jobTemplate", "spec", "parallelism"))
+    return Workload(
+        kind=kind,
+        name=name,
+        place=place_of(manifest, "kind", f"{kind}/{name}"),
+        replicas=None if kind == "DaemonSet" else next((n for n in counts if type(n) is int and n > 0), 1),
+        service_account=_account(pod),
+        max_unavailable=_pace(kind, spec, "maxUnavailable"),
+        max_surge=_pace(kind, spec, "maxSurge"),
+        period=_period(text_at(spec, "schedule")),
+    )
+
+
+def _account(pod: Table) -> str:
+    return text_at(pod, "serviceAccountName") or text_at(pod, "serviceAccount") or "default"
+
+
+def _pace(kind: str, spec: Any, key: str) -> str:
+    """A rolling update's `maxUnavailable` or `maxSurge`. Anything else replaces all its pods at once."""
+    strategy = at(spec, "strategy") or at(spec, "updateStrategy")
+    if kind not in ("DaemonSet", "Deployment", "StatefulSet") or text_at(strategy, "type") == "Recreate":
+        return "100%"
+    if re.fullmatch(r"[0-9]{1,9}%?", given := text_at(strategy, "rollingUpdate", key)):
+        return given
+    return "25%" if kind == "Deployment" else "1" if key == "maxUnavailable" else "0"
+
+
+def _period(schedule: str) -> float | None:
+    if not schedule:
+        return None
+    if every := re.findall(r"([0-9]{1,9})([smh])", schedule.partition("@every")[2]):
+        return float(sum(int(count) * _UNITS[unit] for count, unit in every)) or None
+    if schedule.startswith("@"):
+        return _SCHEDULES.get(schedule[1:].strip())
+    from cronsim import CronSim, CronSimError
+
+    try:
+        fields = schedule.replace("?", "*").split()[-5:]  # a time zone may come first
+        runs = list(islice(CronSim(" ".join(fields), datetime(2001, 1, 1)), _RUNS_SAMPLED))
+    except CronSimError:
+        return None
+    return (runs[-1] - runs[0]).total_seconds() / (len(runs) - 1) if runs[1:] else None
+
+
+def _value(entry: Table) -> str | None:
+    if "valueFrom" not in entry:
+        return text_at(entry, "value")
+    field = text_at(entry, "valueFrom", "fieldRef", "fieldPath")
+    return HOLE if field and "[" not in field else None
+
+
+def _expanded(words: Any, environment: Environment) -> tuple[str, ...]:
+    """Kubernetes fills `$(NAME)` from the container's environment."""
+    known = {name: HOLE if value is None else value for name, value in environment}
+    return tuple(re.sub(r"\$\((\w+)\)", lambda name: known.get(name[1], name[0]), word) for word in texts(words))

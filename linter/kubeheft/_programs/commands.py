@@ -1,0 +1,132 @@
+"""Sub-commands: those of cobra, urfave/cli, click, Typer and argparse, and those that code picks by hand."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kubeheft._clients.options import texts_of
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref, Scope
+from kubeheft._flow.startup import startup_values
+from kubeheft._flow.values import Built, Callable, Mode
+from kubeheft._syntax.tree import Assign, Attribute, Call, Composite, Entry, Index, Operation, last_name
+
+Path = tuple[str, ...]
+_FRAMEWORKS = ("cobra", "urfave", "click", "typer", "add_parser")
+_RUNS_IT = {"Run", "RunE", "PreRun", "PreRunE", "PostRun", "PostRunE", "Action"}
+_READS_ARGUMENTS = (b"os.Args", b"flag.Arg", b"sys.argv", b"add_subparsers", b"os.Executable")
+_DEEPEST = 4
+
+
+def is_command_word(flow: Flow, word: str) -> bool:
+    """Whether a file that uses such a framework names it, in a string or as a function."""
+    last = re.split(r"\W", word)[-1] or word
+    files = {file for each in (last, word.replace("-", "_")) for file in flow.program.files_with(each)}
+    spelt = rb"""["']%b["' ]|def %b\(""" % (re.escape(word.encode()), word.replace("-", "_").encode())
+    return any(any(map(file.mentions, _FRAMEWORKS)) and re.search(spelt, file.source.data) for file in files)
+
+
+def dispatched_words(flow: Flow, files: Sequence[File]) -> tuple[list[str], list[str]]:
+    """The texts that the files compare the program's own name with, and those that they compare its argument with."""
+    found: dict[str, list[str]] = {"name": [], "argument": []}
+    for file in (file for file in files if file.has_any(*_READS_ARGUMENTS)):
+        for given, texts in (pair for scope in file.top.nested() for pair in _comparisons(flow, scope)):
+            kinds = {each.kind for value in flow.values(given) for each in startup_values(flow, value)}
+            for kind in sorted(kinds & found.keys()):
+                found[kind] += [text for text in texts if re.fullmatch(r"\w[\w.-]*", text)]
+    return list(dict.fromkeys(found["name"])), list(dict.fromkeys(found["argument"]))
+
+
+def _comparisons(flow: Flow, scope: Scope) -> Iterator[tuple[Ref, list[str]]]:
+    for test in scope.index.all(Operation):
+        if test.operator in ("==", "!=") and len(test.operands) == 2:
+            given, other = (Ref(each, scope) for each in test.operands)
+            if texts := texts_of(flow.evaluate(other, (), Mode.NEARBY)):
+                yield given, texts
+    for lookup in scope.index.all(Index):
+        tables = (value.at for value in flow.evaluate(Ref(lookup.base, scope), (), Mode.NEARBY) if type(value) is Built)
+        if texts := [text for table in tables for entry in table.entries for text in key_texts(flow, table.to(entry))]:
+            yield Ref(lookup.key, scope), texts
+
+
+def key_texts(flow: Flow, entry: Ref) -> list[str]:
+    key = entry.node.key if isinstance(entry.node, Entry) else None
+    return texts_of(flow.evaluate(entry.to(key), (), Mode.NEARBY)) if key else []
+
+
+def command_at(flow: Flow, site: Ref) -> Path | None:
+    """The sub-command that the function at `site` is registered for. The root command's path is empty."""
+    return _go_command(flow, site) if site.scope.is_go else _python_command(flow, site)
+
+
+def _go_command(flow: Flow, site: Ref) -> Path | None:
+    # `Run: run`, or `Run: wrapped(run)`.
+    holder = next((node for node, _ in site.ancestors() if not isinstance(node, Call)), None)
+    if isinstance(holder, Entry) and holder.label in _RUNS_IT:
+        literals = [site.to(site.scope.index.parents[holder])]
+    elif isinstance(holder, Assign) and isinstance(field := holder.targets[0], Attribute) and field.name in _RUNS_IT:
+        literals = [value.at for value in flow.values(site.to(field.base))]
+    else:
+        return None
+    if not literals or not any(map(site.scope.file.mentions, _FRAMEWORKS)):
+        return None
+    literal = literals[0].unframed
+    kind = last_name(literal.node.type) if isinstance(literal.node, Composite) else literal.name
+    return _go_path(flow, literal, _DEEPEST) if kind == "Command" else () if kind in ("App", "NewApp") else None
+
+
+def _go_path(flow: Flow, command: Ref, depth: int) -> Path:
+    own = tuple(text.split()[0] for text in _texts(flow, command.keywords("Use", "Name"))[:1] if text.strip())
+    if not command.keywords("Use"):  # urfave/cli, whose commands stand in one another's lists
+        is_listed = not command.keywords("Commands") and not re.search(r"(?i)app|main|root", command.scope.node.name)
+        return own if is_listed or any(isinstance(node, Composite) for node, _ in command.ancestors()) else ()
+    for use in flow.uses.follow(command).ends if depth else ():
+        adder = use.ref.to(use.ref.parent or use.ref.node)
+        if adder.name == "AddCommand" and adder.receiver and isinstance(adder.node, Call):
+            parents = [value.at.unframed for value in flow.values(adder.receiver) if isinstance(value, Built)]
+            return (*(_go_path(flow, parents[0], depth - 1) if parents else ()), *own)
+    return ()
+
+
+def _python_command(flow: Flow, site: Ref) -> Path | None:
+    holder = site.to(site.parent or site.node)
+    call = holder.to(holder.parent or holder.node) if isinstance(holder.node, Entry) else holder
+    if call.name == "set_defaults" and call.receiver:
+        return _parser_path(flow, call.receiver, _DEEPEST) or None
+    if call.name == "add_command" and isinstance(call.node, Call):
+        functions = [value.scope for value in flow.values(site) if isinstance(value, Callable)]
+        return tuple(_texts(flow, [*call.items[1:], *call.keywords("name")])[:1]) or tuple(
+            map(_click_name, functions[:1])
+        )
+    function = site.scope.inner.get(site.node)  # type: ignore[call-overload]
+    return _click_path(flow, function, _DEEPEST) or None if function and function.decorated("command") else None
+
+
+def _parser_path(flow: Flow, parser: Ref, depth: int) -> Path:
+    for made in (value.at for value in flow.values(parser) if depth and value.at.receiver):
+        outer = _parser_path(flow, made.receiver or made, depth - 1)
+        return (*outer, *_texts(flow, made.items[:1])[:1]) if made.name == "add_parser" else outer
+    return ()
+
+
+def _click_path(flow: Flow, function: Scope, depth: int) -> Path:
+    for decorator in _decorators(function):
+        group = decorator.receiver or function.definition.to(getattr(decorator.node, "base", decorator.node))
+        if decorator.name in ("command", "group") and group.name != "click" and depth:
+            parents = [value.scope for value in flow.values(group) if isinstance(value, Callable)]
+            return (*(_click_path(flow, parents[0], depth - 1) if parents else ()), _click_name(function))
+    return ()
+
+
+def _click_name(function: Scope) -> str:
+    named = (d for d in _decorators(function) if d.name in ("command", "group"))
+    texts = (getattr(each.node, "value", None) for call in named for each in (*call.items[:1], *call.keywords("name")))
+    return next((text for text in texts if isinstance(text, str)), function.node.name.replace("_", "-"))
+
+
+def _decorators(function: Scope) -> list[Ref]:
+    return [function.definition.to(decorator) for decorator in function.node.decorators]
+
+
+def _texts(flow: Flow, refs: Sequence[Ref]) -> list[str]:
+    return texts_of(value for ref in refs for value in flow.evaluate(ref, (), Mode.NEARBY))

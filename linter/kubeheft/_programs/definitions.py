@@ -1,0 +1,36 @@
+"""Gives custom resources the plural, group and scope that the project's own definitions state."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from kubeheft._api import find_resource
+from kubeheft._clients.resources import plural_of
+from kubeheft._deploy.manifests.definitions import Definition
+from kubeheft._facts import Informer, Override, Request, Resource
+
+F = TypeVar("F", Request, Informer, Override)
+
+
+def as_defined(fact: F, definitions: Sequence[Definition]) -> F:
+    resource = fact.resource
+    if not resource or (resource.group is not None and find_resource(resource.plural, resource.group)):
+        return fact
+    found = [each for each in definitions if resource.plural in _spellings(each) and _fits(resource.group, each.group)]
+    if len({(each.plural, each.group) for each in found}) != 1:
+        return fact
+    fact = replace(fact, resource=Resource(found[0].plural, found[0].group, resource.version))
+    return fact if found[0].namespaced else replace(fact, scope="cluster")
+
+
+def _spellings(definition: Definition) -> tuple[str, ...]:
+    """Code has the plural, or one that was made from the kind: Go's generators turn `BgpConf` into `BgpConves`."""
+    kind = definition.kind.lower()
+    return definition.plural, definition.plural.replace("-", ""), plural_of(kind), re.sub(r"fe?$", "ves", kind), kind
+
+
+def _fits(written: str | None, group: str) -> bool:
+    """Go code shows at most a package's name, which need not be like the group's."""
+    return written is None or written == group or "." not in written.removesuffix(".custom")

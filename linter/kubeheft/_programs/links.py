@@ -1,0 +1,198 @@
+"""What must run, or be loaded, for a piece of code to run. Naming a function counts as calling or registering it."""
+
+import os.path
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from kubeheft._clients.usage import callbacks
+from kubeheft._deploy.executables import Executable
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.names import Variable
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Ref, Scope
+from kubeheft._flow.values import Mode, Opaque
+from kubeheft._programs.runs import Runs
+from kubeheft._syntax.tree import Assign, Call, Class, Entry, Function, Name, Return, last_name
+
+# Methods that libraries call, whoever else does.
+_CALLED_BY_LIBRARIES = {"Reconcile", "ServeHTTP", "Handle", "Default", "run", "__call__"}
+_ONLY_WRAPS = ("cache", "contextmanager", "retry", "wraps", "backoff", "staticmethod", "dataclass", "trace", "time")
+_PLAIN_BASES = ("object", "abc.", "typing.", "enum.")
+_FEW_FILES = 8
+
+
+class Package(NamedTuple):
+    """The loading of a Go package."""
+
+    folder: str
+
+
+# A scope is a function, a Python module, or the building of a type. A variable is one at the top level.
+Code = Scope | Variable | Package
+
+
+class Link(NamedTuple):
+    source: Code | Executable
+    site: Ref | None = None  # where the source names the code
+    needs: Code | None = None  # a type that the program must build too, for a call to end in one of its methods
+
+
+class Links:
+    def __init__(self, flow: Flow, runs: Runs) -> None:
+        self._flow = flow
+        self._runs = runs
+        self.to = cache(lambda code: tuple(dict.fromkeys(self._to(code))))
+
+    def holder(self, site: Ref) -> Code:
+        """The code that an expression runs with."""
+        scope = site.scope
+        if scope.outer:
+            return scope
+        around = [node for node, _ in site.ancestors()]
+        stored = next((node.targets[0] for node in around if isinstance(node, Assign)), None)
+        calls = [node for node in (site.node, *around) if isinstance(node, Call)]
+        # A call runs as the file is loaded. What is only kept in a variable waits for someone to use that.
+        is_kept = (
+            all(call.callee is not site.node and call is not site.node for call in calls) if scope.is_go else not calls
+        )
+        is_definition = isinstance(site.node, Function | Class) and bool(getattr(site.node, "name", True))
+        if isinstance(stored, Name) and stored.id != "_" and is_kept and not is_definition:
+            return Variable(scope, stored.id)
+        return self.loading(scope.file)
+
+    def loading(self, file: File) -> Code:
+        return Package(file.folder) if file.source.language == "go" else file.top
+
+    def _at(self, sites: Iterable[Ref], needs: Code | None = None) -> Iterator[Link]:
+        return (Link(self.holder(site), site, needs) for site in sites)
+
+    def _to(self, code: Code) -> Iterator[Link]:
+        if isinstance(code, Package):
+            return self._to_package(code.folder)
+        if isinstance(code, Variable):
+            return self._at(self._mentions(code))
+        if not code.outer:
+            return self._to_module(code.file)
+        if code.declares:
+            return self._to_type(code, code.declares, code.outer)
+        is_method = code.node.receiver or (code.outer.declares and code.node.name)
+        return self._to_method(code) if is_method else self._to_function(code, code.outer)
+
+    def _mentions(self, variable: Variable) -> list[Ref]:
+        return [each for each in self._flow.variables.mentions(variable) if not each.scope.index.binds(each.node)]
+
+    def _to_package(self, folder: str) -> Iterator[Link]:
+        files = self._flow.program.folders[folder]
+        yield from map(Link, self._runs.executables_in(min(files, key=lambda file: len(file.source.data))))
+        yield from (
+            Link(Package(other)) for other in sorted({f.folder for f in self._flow.names.importers(folder)} - {folder})
+        )
+
+    def _to_module(self, file: File) -> Iterator[Link]:
+        location = file.path.removesuffix(".py").removesuffix("/__init__")
+        candidates = self._flow.program.files_with(os.path.basename(location))
+        inside = (each for each in self._flow.program.folders.get(location, ()) if each.top is not file.top)
+        importers = [other for other in candidates if other is not file and self._flow.names.imports(other, location)]
+        yield from (Link(other.top) for other in importers)
+        yield from map(Link, self._runs.executables_in(file))
+        if file.path.endswith("/__init__.py"):  # it is loaded before any module of its package
+            yield from (Link(other.top) for other in inside)
+        elif not importers:
+            yield from map(Link, self._runs.as_loose_script(file))
+
+    def _to_function(self, function: Scope, outer: Scope) -> Iterator[Link]:
+        definition, name = function.definition, function.node.name
+        stored = definition.parent.targets[0] if isinstance(definition.parent, Assign) else None
+        if not isinstance(stored, Name) or (function.is_go and name == "init") or _is_registered(function):
+            yield from self._at([definition])
+        if isinstance(stored, Name) and not (function.is_go and name in ("init", "main")):
+            meanings = self._flow.names.lookup(outer, stored.id)
+            variables = [
+                each for each in meanings if isinstance(each, Variable) and (outer.outer or each.scope is outer)
+            ]
+            yield from self._at(site for variable in variables for site in self._mentions(variable))
+        if name and not outer.outer:
+            yield from map(Link, self._runs.started_at(function))
+            if name == "main" and not function.is_go and not self._to_module_from_others(function.file):
+                yield from map(Link, self._runs.as_loose_script(function.file))
+
+    def _to_module_from_others(self, file: File) -> bool:
+        return any(isinstance(link.source, Scope) for link in self.to(file.top))
+
+    def _to_type(self, scope: Scope, declaration: Class, outer: Scope) -> Iterator[Link]:
+        if scope.is_go:
+            literals = [each for each in self._flow.members.literals(scope) if not _is_assertion(each)]
+            # With no literal in sight it is a zero value somewhere, in any program that loads its package.
+            yield from self._at(literals) if literals else [Link(self.loading(scope.file))]
+            return
+        for site in self._mentions(Variable(outer, scope.node.name)):
+            heir = site.parent if isinstance(site.parent, Class) else None
+            yield Link(site.scope.inner[heir.body], site) if heir else Link(self.holder(site), site)
+        if _is_registered(scope):
+            yield from self._at([Ref(declaration, outer)])
+
+    def _to_method(self, method: Scope) -> Iterator[Link]:
+        flow, name = self._flow, method.node.name
+        for owner in flow.types.type_of_method(method):
+            is_special = name.startswith("__") and name.endswith("__")
+            sites = [] if is_special else list(flow.members.reads(owner, name)) or self._of_unknown_type(method)
+            is_one_of_several = (
+                flow.types.abstractions(method) if method.is_go else owner.declares and owner.declares.bases
+            )
+            is_exact = sites and flow.members.reads(owner, name) and not is_one_of_several
+            yield from self._at(sites, None if is_exact else owner)
+            if is_special or name in _CALLED_BY_LIBRARIES or (not sites and self._is_for_a_library(method, owner)):
+                yield Link(owner, method.definition)
+        if not method.is_go and _is_registered(method):
+            yield Link(method.file.top, method.definition)
+        if method.is_go:
+            yield from map(Link, self._runs.started_at(method))
+
+    def _of_unknown_type(self, method: Scope) -> list[Ref]:
+        """The mentions of a method's name on values that flow could not trace, or that have a library's interface."""
+        name = method.node.name
+        files = self._flow.program.files_with(name)
+        scopes = self._flow.program.scopes_with(name, _follows_dot) if len(files) <= _FEW_FILES else ()
+        sites = (Ref(node, scope) for scope in scopes for node in scope.index.attributes.get(name, ()))
+        return [
+            site for site in sites if any(isinstance(v, Opaque) for v in self._flow.evaluate(site, (), Mode.CLASSES))
+        ]
+
+    def _is_for_a_library(self, method: Scope, owner: Scope) -> bool:
+        """Whether an instance goes where a library may call the method. Otherwise nothing calls it."""
+        flow, name = self._flow, method.node.name
+        if callbacks.of_function(flow, method):
+            return True
+        if name[0] == "_" or (method.is_go and not name[0].isupper()):
+            return False
+        if any(not base.name.startswith((*_PLAIN_BASES, "sync.")) for base in flow.types.library_bases(owner)):
+            return True
+        made = flow.members.literals(owner) if method.is_go else [each.site for each in flow.uses.constructions(owner)]
+        trails = [flow.uses.follow(each) for each in made]
+        handed = (use for trail in trails for use in trail.ends if isinstance(use.ref.parent, Call | Entry | Return))
+        return any(map(_is_assertion, made)) or any(handed) or not all(trail.complete for trail in trails)
+
+
+def _is_registered(scope: Scope) -> bool:
+    """A decorator may hand a Python function or class to a framework, unless it is known only to wrap it."""
+    decorators = (each.callee if isinstance(each, Call) else each for each in scope.node.decorators)
+    names = [(last_name(getattr(each, "base", None)), last_name(each)) for each in decorators]
+    is_member = bool(scope.outer and scope.outer.declares)
+    return any(
+        holder != "click"
+        and bool(holder or not is_member)
+        and not any(word in f"{holder}.{name}" for word in _ONLY_WRAPS)
+        for holder, name in names
+        if name not in ("setter", "deleter") and (holder or name not in ("command", "option", "argument"))
+    ) or any(name == "timer" for _, name in names)
+
+
+def _is_assertion(literal: Ref) -> bool:
+    """`var _ Interface = &Type{}` builds nothing that is used."""
+    holder = next((node for node, _ in literal.ancestors() if isinstance(node, Assign)), None)
+    return bool(holder and holder.type and last_name(holder.targets[0]) == "_")
+
+
+def _follows_dot(before: bytes, _after: bytes) -> bool:
+    return before.endswith(b".")

@@ -1,0 +1,141 @@
+"""The entry points of one unit, and the ways in which each is run."""
+
+import os.path
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import takewhile
+
+from msgspec import Struct
+
+from kubeheft._clients.reader import place_of
+from kubeheft._deploy.executables import Executable
+from kubeheft._deploy.launches import ROLE, Launch
+from kubeheft._deploy.shipped import Shipped
+from kubeheft._facts import Declared, Place, Program, whole_line
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.program import File
+from kubeheft._flow.scopes import Scope
+from kubeheft._programs.commands import dispatched_words, is_command_word
+from kubeheft._syntax.tree import Call, Evaluate, Loop, walk
+
+_MAIN_GUARD = re.compile(rb"""^if +__name__ *== *["']__main__["']""", re.M)
+_WORD = re.compile(r"[a-zA-Z][\w-]*")
+
+
+class Run(Struct, frozen=True, cache_hash=True):
+    """One program, as one container starts it or else with nothing but its defaults."""
+
+    executable: Executable
+    called_as: str = ""  # where the executable picks its role by its own name
+    words: tuple[str, ...] = ()  # the sub-command
+    launch: Launch | None = None
+
+    @property
+    def has_role(self) -> bool:
+        labels = (word.lstrip("-").partition("=")[0] for word in self.launch.argv) if self.launch else ()
+        variables = (name for name, _ in self.launch.environment) if self.launch else ()
+        return bool(self.called_as or self.words) or any(map(ROLE.search, (*labels, *variables)))
+
+
+class Runs:
+    def __init__(self, flow: Flow, shipped: Shipped, declared: Mapping[str, Declared]) -> None:
+        self._flow = flow
+        self._shipped = shipped
+        self._declared = declared
+        self._names = {each.entry: name for name, each in declared.items() if each.entry}
+        self.of = cache(self._of)
+        self.program = cache(self._program)
+        self.executables_in = cache(self._executables_in)
+
+    def _of(self, executable: Executable) -> tuple[Run, ...]:
+        names, arguments = dispatched_words(self._flow, self._files(executable))
+        runs = [
+            Run(executable, launch.argv[0] * (launch.argv[0] in names), self._words(launch.argv[1:], arguments), launch)
+            for launch in self._shipped.launches
+            if launch.executable == executable
+        ]
+        own_name = self._name(executable)
+        stated = [tuple(name.split()[1:]) for name in self._declared if name.split()[:1] == [own_name]]
+        roles = [*((name, ()) for name in names), *(("", words) for words in (*zip(arguments), *stated))]
+        taken = {(run.called_as, run.words) for run in runs}
+        runs += [Run(executable, *role) for role in dict.fromkeys(roles) if role not in taken]
+        return tuple(runs) if taken else (*runs, Run(executable))
+
+    def as_command(self, executable: Executable, path: tuple[str, ...]) -> tuple[Run, ...]:
+        """The runs that a command of a framework such as cobra is carried out in."""
+        chosen = (
+            run for run in self.of(executable) if run.words[-len(path) :] == path or run.words[: len(path)] == path
+        )
+        return tuple(run for run in chosen if path or not run.words) or (Run(executable, "", path),)
+
+    def _words(self, arguments: Sequence[str], dispatched: Sequence[str]) -> tuple[str, ...]:
+        def is_command(word: str) -> bool:
+            return bool(_WORD.fullmatch(word)) and (word in dispatched or is_command_word(self._flow, word))
+
+        if leading := tuple(takewhile(is_command, arguments)):
+            return leading
+        # It may follow flags, but then it could as well be the value of one.
+        pairs = zip(("", *arguments), arguments, strict=False)
+        return tuple(word for before, word in pairs if "=" in before and is_command(word))[:1]
+
+    def _program(self, run: Run) -> Program:
+        return Program(" ".join([run.called_as or self._name(run.executable), *run.words]), self._entry(run.executable))
+
+    def _name(self, executable: Executable) -> str:
+        return self._names.get(executable.location) or self._shipped.name_of(executable)
+
+    def _files(self, executable: Executable) -> list[File]:
+        program, location = self._flow.program, executable.location
+        return [program.files[location]] if location in program.files else program.folders.get(location, [])
+
+    def _entry(self, executable: Executable) -> Place:
+        files = self._files(executable)
+        name = executable.function or ("" if executable.location.endswith(".py") else "main")
+        for file in (file for file in files if name and file.mentions(name)):
+            if function := next((s for s in file.top.inner.values() if s.node.name == name and not s.receiver), None):
+                return place_of(function.definition)
+        guard = _MAIN_GUARD.search(files[0].source.data)
+        return whole_line(files[0].path, files[0].source.line_of(guard.start()) if guard else 1)
+
+    def started_at(self, function: Scope) -> Iterator[Executable]:
+        """The executables that begin with a top-level function."""
+        file, name = function.file, function.node.name
+        for executable in self.executables_in(file):
+            if executable.function:
+                is_start = name == executable.function.partition(".")[0]
+            else:
+                # Where nothing in sight starts a declared entry point or a kopf module, something else does.
+                is_library = executable.location in self._names and not self._is_marked(file)
+                is_start = is_library or (
+                    name == "main" and (function.is_go or not _MAIN_GUARD.search(file.source.data))
+                )
+            yield from [executable] * is_start
+
+    def _executables_in(self, file: File) -> tuple[Executable, ...]:
+        location = file.folder if file.source.language == "go" else file.path
+        if named := self._by_location.get(location):
+            return named
+        return (Executable(location),) if location in self._names or self._is_marked(file) else ()
+
+    def _is_marked(self, file: File) -> bool:
+        if file.source.language == "go":
+            return file.module.top.name == "main"
+        data = file.source.data
+        return file.path.endswith("/__main__.py") or bool(_MAIN_GUARD.search(data))
+
+    def as_loose_script(self, file: File) -> Iterator[Executable]:
+        """For a Python module that nothing imports: one that kopf loads, or one that does its work at the top level."""
+        is_packaged = f"{file.folder}/__init__.py" in self._flow.program.files
+        working = (each for each in file.body(file.module.top) if isinstance(each, Evaluate | Loop))
+        works = not is_packaged and any(isinstance(node, Call) for node in walk(*working))
+        uses_kopf = "kopf" in file.imports and os.path.basename(file.path) != "__init__.py"
+        yield from [Executable(file.path)] * ((works or uses_kopf) and not self.executables_in(file))
+
+    @cached_property
+    def _by_location(self) -> dict[str, tuple[Executable, ...]]:
+        known: dict[str, tuple[Executable, ...]] = {}
+        launched = (launch.executable for launch in self._shipped.launches)
+        for executable in dict.fromkeys((*launched, *(each for each, _ in self._shipped.names if each.function))):
+            known[executable.location] = (*known.get(executable.location, ()), executable)
+        return known

@@ -1,0 +1,57 @@
+"""How far a request reaches as one program is shipped, where its code leaves the namespace open."""
+
+import re
+
+from kubeheft._deploy.manifests.access import widest_allowed
+from kubeheft._deploy.shipped import Shipped
+from kubeheft._facts import HOLE, Informer, OpenNamespace, Request, Scope, Setting, Via
+from kubeheft._programs.runs import Run
+
+_PICKS_A_SCOPE = re.compile(r"(?i)watch|scope|target|namespaces")
+
+
+def scope_as_shipped(
+    fact: Request | Informer, run: Run, shipped: Shipped, stated: str | None
+) -> tuple[Scope, Via | None]:
+    """With what shows it to be the whole cluster. `stated` is the program's `namespaces` setting."""
+    if fact.scope == "cluster" or not (fact.open_namespace or fact.scope == "unknown"):
+        return fact.scope, None
+    if stated:
+        return "cluster" if stated == "all" else "namespace", None
+    scope, reason = _by_settings(fact.open_namespace or OpenNamespace(), fact.scope, run)
+    if scope == "namespace" or not run.launch or not fact.resource:
+        return scope, reason
+    workload = run.launch.container.workload
+    allowed = widest_allowed(shipped.grants, workload.service_account, fact.resource.plural)
+    if allowed == "cluster" and scope == "unknown" and isinstance(fact, Informer):
+        return "cluster", Via(workload.place, "its ServiceAccount may list them in all namespaces")
+    return ("namespace", None) if allowed == "namespace" else (scope, reason)
+
+
+def _by_settings(opening: OpenNamespace, unsettled: Scope, run: Run) -> tuple[Scope, Via | None]:
+    given = [(each, value) for each in opening.settings if (value := _value(each, run)) is not None]
+    if run.launch and given:
+        if empty := next((each for each, value in given if not value or (value == "*" and opening.names_all)), None):
+            return "cluster", Via(run.launch.container.place, f"{_spelt(empty)} is left empty here: all namespaces")
+        is_hidden = any(value == HOLE and not run.launch.is_filled(each.name) for each, value in given)
+        return "unknown" if is_hidden else "namespace", None
+    if opening.names_all == "by default" and opening.named_at:
+        return "cluster", Via(opening.named_at, "all namespaces, by default")
+    for setting in (each for each in opening.settings if each.default == ""):
+        if run.launch and not (setting.kind == "environment" and run.launch.container.takes_more_environment):
+            return "cluster", Via(run.launch.container.place, f"{_spelt(setting)} is not set here: all namespaces")
+        if setting.kind == "flag":
+            return "cluster", Via(setting.place, f"{_spelt(setting)} is empty by default: all namespaces")
+        if _PICKS_A_SCOPE.search(setting.name):
+            return "unknown", None
+    return "unknown" if opening.names_all else unsettled, None
+
+
+def _value(setting: Setting, run: Run) -> str | None:
+    if not run.launch:
+        return None
+    return run.launch.flag(setting.name) if setting.kind == "flag" else run.launch.variable(setting.name)
+
+
+def _spelt(setting: Setting) -> str:
+    return f"--{setting.name}" if setting.kind == "flag" else setting.name

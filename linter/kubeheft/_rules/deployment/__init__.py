@@ -1,0 +1,1 @@
+"""KH5xx: how programs are deployed."""

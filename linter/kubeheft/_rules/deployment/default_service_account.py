@@ -1,0 +1,65 @@
+from collections.abc import Iterator
+
+from kubeheft._findings import Finding
+from kubeheft._rules.example import Example, daemon_set
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.wording import dearest_request
+from kubeheft._server import format_bytes
+
+_ADVICE = """\
+Create a ServiceAccount for it, set serviceAccountName, and bind its roles to that account. A FlowSchema can then give \
+it a priority level of its own, and audit logs name it."""
+
+
+def check(program: Program) -> Iterator[Finding]:
+    for load, senders in program.workloads():
+        workload = load.fleet.workload
+        if not (workload and load.fleet.per_node and workload.service_account == "default"):
+            continue
+        weighed = [program.weigh(fact) for fact, _ in load.sent]
+        at_start = sum(each.replicas * each.traffic for each in weighed if each.replicas > 1)
+        a_minute = 60 * (load.polling + load.polling_from_etcd)
+        if max(at_start, a_minute) >= program.thresholds.error:
+            traffic = (
+                f"{format_bytes(at_start)} as they start"
+                if at_start > a_minute
+                else f"{format_bytes(a_minute)} a minute"
+            )
+            message = (
+                f"{workload.kind} {workload.name} runs under the default ServiceAccount, so its {load.fleet.replicas:,}"
+                f" replicas, which read {traffic}, cannot be throttled apart from other pods"
+            )
+            yield RULE.finding(workload.place, "warning", message, _ADVICE, via=dearest_request(load), senders=senders)
+
+
+RULE: Rule = Rule(
+    code="KH502",
+    name="default-service-account",
+    summary="A heavy client runs on every node under its namespace's default ServiceAccount.",
+    explanation="""\
+API Priority and Fairness tells clients apart by their user. When an agent on every node overloads the server, an
+operator's quickest cure is a FlowSchema that holds that one user back. Under `default`, the same schema also slows
+every other pod of the namespace that names no account, and the audit log does not say which of them sent what.
+
+A workload is heavy when all its replicas together read as much as the error threshold, as they start or in a minute of
+polling. The finding is a warning, and stands at the workload's `kind` line.""",
+    examples=(
+        Example(
+            "go",
+            """
+func main() {
+    config, _ := rest.InClusterConfig()
+    factory := informers.NewSharedInformerFactory(kubernetes.NewForConfigOrDie(config), 0)
+    factory.Core().V1().Services().Informer()
+    factory.Start(nil)
+    select {}
+}
+""",
+            {"      containers:": "      serviceAccountName: proxy\n      containers:"},
+            manifest=daemon_set("/app"),
+        ),
+    ),
+    references=("https://kubernetes.io/docs/concepts/cluster-administration/flow-control/",),
+    check=check,
+)

@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+
+from kubeheft._facts import Via
+from kubeheft._findings import Finding
+from kubeheft._rules.example import Example, daemon_set
+from kubeheft._rules.loads import Load
+from kubeheft._rules.program import Program
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.wording import dearest_request
+from kubeheft._server import format_bytes
+
+
+def check(program: Program) -> Iterator[Finding]:
+    memory = program.apiserver_memory
+    for load, senders in program.workloads() if memory else ():
+        rollout, workload = load.start(load.at_a_time), load.fleet.workload
+        if not memory or rollout.peak_bytes <= memory:
+            continue
+        name = f"{workload.kind} {workload.name}" if workload else senders[0].program.name
+        event = f"A rollout of {name} starts {load.at_a_time:,} pods at a time, which"
+        event = event if load.at_a_time > 1 else f"One start of {name}"
+        message = (
+            f"{event} takes an apiserver to {format_bytes(rollout.peak_bytes)} on {rollout.kube_version},"
+            f" and it has {format_bytes(memory)}"
+        )
+        place = workload.place if workload else senders[0].program.entry
+        via: list[Via] = list(dearest_request(load))
+        yield RULE.finding(place, "error", message, _advice(load, memory), via=via, senders=senders)
+
+
+def _advice(load: Load, memory: int) -> str:
+    resting, kind = load.start(1).resting_bytes, load.fleet.workload.kind if load.fleet.workload else ""
+    if resting > memory:
+        return (
+            f"The server is taken to hold {format_bytes(resting)} before any request. If your cluster is smaller, give"
+            " its size with --nodes or --cluster."
+        )
+    if not (fitting := load.starts_that_fit(memory)):
+        return "No rollout is slow enough: make the requests of a start lighter, the dearest first."
+    if kind in ("Job", "CronJob"):
+        return f"Set parallelism: {fitting} or less, or make the requests of a start lighter."
+    surge = "" if kind == "StatefulSet" else " and maxSurge: 0"
+    return (
+        f"Use a RollingUpdate with maxUnavailable: {fitting} or less{surge},"
+        " or make the requests of a start lighter.\nThat paces rollouts only. A first install starts every pod at once."
+    )
+
+
+RULE: Rule = Rule(
+    code="KH501",
+    name="rollout-exceeds-memory",
+    summary="The pods that a rollout starts together need more memory than kube-apiserver has.",
+    explanation="""\
+Each pod that starts sends its lists and syncs its informers, and a rollout starts `maxUnavailable` plus `maxSurge` of
+them at a time. The rule adds their requests to what the server holds at rest, as `kubeheft cost` does, and compares the
+peak with `apiserver-memory`. With `apiservers`, the pods are spread evenly over that many servers.
+
+It only runs when `apiserver-memory` is given, as a flag or a setting. It adds up the files that are checked, so hold a
+budget with a run over the whole project. The finding stands at the workload's `kind` line.""",
+    examples=(
+        Example(
+            "go",
+            """
+func main() {
+    config, _ := rest.InClusterConfig()
+    factory := informers.NewSharedInformerFactory(kubernetes.NewForConfigOrDie(config), 0)
+    factory.Core().V1().Services().Informer()
+    factory.Start(nil)
+    select {}
+}
+""",
+            {"maxUnavailable: 50%": "maxUnavailable: 100"},
+            manifest=daemon_set(
+                "/app", account="proxy", strategy="  updateStrategy:\n    rollingUpdate:\n      maxUnavailable: 50%\n"
+            ),
+            apiserver_memory="32Gi",
+        ),
+    ),
+    references=("https://kubernetes.io/docs/tasks/manage-daemon/update-daemon-set/",),
+    check=check,
+)

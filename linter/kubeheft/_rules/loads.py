@@ -1,0 +1,100 @@
+"""What a program or a workload asks of the server in all: as it starts, in a rollout, and at rest."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TypeGuard
+
+from kubeheft._facts import Fact, Informer, Request, Workload
+from kubeheft._rules.context import Fleet
+from kubeheft._rules.weight import STEADY, times
+from kubeheft._server import Estimate, Surge, Target, estimate, starts_that_fit, surge, watch_bytes_per_second
+
+Sent = Request | Informer
+
+
+def adds_load(fact: Fact) -> TypeGuard[Sent]:
+    """Gets are too small to count, and a call inside a ListWatch has its informer to stand for it."""
+    return isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live" and fact.verb != "get")
+
+
+def replaced_at_a_time(workload: Workload | None, replicas: int) -> int:
+    """How many new pods a rollout has starting together."""
+
+    def pods(amount: str, rounds_up: bool) -> int:
+        share = int(amount.removesuffix("%")) * replicas / 100
+        return (math.ceil if rounds_up else math.floor)(share) if amount.endswith("%") else int(amount)
+
+    if not workload:
+        return 1
+    together = pods(workload.max_unavailable, workload.kind != "Deployment") + pods(workload.max_surge, True)
+    return max(1, min(together, replicas))
+
+
+class Load:
+    """A start is taken to send each list, watch and first sync once, all at the same moment."""
+
+    def __init__(self, facts: Iterable[Sent], fleet: Fleet, target: Target, apiservers: int) -> None:
+        self.fleet = fleet
+        self.target = target
+        self._apiservers = apiservers
+        # Overlays may ship one call with several scopes, of which a pod sends one.
+        priced = sorted(
+            ((fact, estimate(fact, target)) for fact in facts), key=lambda pair: pair[1].worst.returned_bytes
+        )
+        self.sent = list({(fact.place, fact.callers, fact.resource): (fact, each) for fact, each in priced}.values())
+        self.at_a_time = replaced_at_a_time(fleet.workload, fleet.replicas)
+
+    def start(self, replicas: int) -> Surge:
+        """What replicas send apart is counted for one of them."""
+        return surge(self._estimates(True), replicas, self.target, self._estimates(False), self._apiservers)
+
+    def starts_that_fit(self, memory: int) -> int:
+        return starts_that_fit(self.start, memory)
+
+    @cached_property
+    def all_at_once(self) -> Surge:
+        return self.start(self.fleet.replicas)
+
+    @cached_property
+    def dearest(self) -> tuple[Sent, Estimate] | None:
+        return max(self.sent, key=lambda pair: (self._copies(pair[0]) * _traffic(pair[1]), pair[0].place), default=None)
+
+    @property
+    def polling(self) -> float:
+        """The bytes a second that timers, or a CronJob's schedule, have sent to all the replicas."""
+        return sum(each.worst.returned_bytes * rate for each, rate in self._polls())
+
+    @property
+    def polling_from_etcd(self) -> float:
+        return sum(each.worst.etcd_bytes * rate for each, rate in self._polls())
+
+    @cached_property
+    def watched(self) -> list[tuple[Sent, Estimate]]:
+        if self.fleet.workload and self.fleet.workload.kind in ("Job", "CronJob"):
+            return []
+        return [(fact, each) for fact, each in self.sent if isinstance(fact, Informer) or fact.verb == "watch"]
+
+    @cached_property
+    def watching(self) -> float:
+        """The bytes a second that open watches send to all the replicas."""
+        return sum(self._copies(fact) * watch_bytes_per_second(each.query, self.target) for fact, each in self.watched)
+
+    def _polls(self) -> Iterator[tuple[Estimate, float]]:
+        period = self.fleet.workload.period if self.fleet.workload else None
+        for fact, each in self.sent:
+            timed = [repeat for repeat in fact.repeats if repeat.kind in (*STEADY, "item")]
+            if period:
+                yield each, self._copies(fact) / period
+            elif isinstance(fact, Request) and fact.verb == "list" and times(r for r in timed if r.kind != "item"):
+                yield each, self._copies(fact) * times(timed) / 60
+
+    def _copies(self, fact: Sent) -> int:
+        return self.fleet.replicas if fact.together else 1
+
+    def _estimates(self, together: bool) -> list[Estimate]:
+        return [each for fact, each in self.sent if fact.together == together]
+
+
+def _traffic(each: Estimate) -> int:
+    return max(each.worst.returned_bytes, each.worst.etcd_bytes)

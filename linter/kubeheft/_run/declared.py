@@ -1,0 +1,47 @@
+"""The `[programs.*]` settings, as the analysis takes them."""
+
+import os.path
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from kubeheft._errors import InputError
+from kubeheft._facts import Declared, Fact, Located
+from kubeheft._run.config import Config
+from kubeheft._run.selection import suggestion
+
+if TYPE_CHECKING:
+    from kubeheft._deploy.shipped import Shipped
+
+
+def declared_programs(configs: Iterable[Config]) -> dict[str, Declared]:
+    return {
+        name: Declared(None if table.entry is None else _location(str(config.base / table.entry)), table.namespaces)
+        for config in configs
+        for name, table in config.table.programs.items()
+    }
+
+
+def _location(entry: str) -> str:
+    """A Go program is known by its folder, and a Python one by its file."""
+    entry = os.path.realpath(entry)
+    if entry.endswith(".go"):
+        return os.path.dirname(entry)
+    files = (f"{entry}/{name}.py" for name in ("__main__", "main", "__init__"))
+    return next((path for path in files if os.path.isfile(path)), entry)
+
+
+def check_names(configs: Iterable[Config], facts: Sequence[Fact], shipped: "Shipped", files: Iterable[str]) -> None:
+    """A misspelt name would change nothing and say nothing. Only a run over a whole project can tell."""
+    from kubeheft._deploy.executables import plain_name
+
+    known = {sender.program.name for fact in facts if isinstance(fact, Located) for sender in fact.senders}
+    # These may be programs that send nothing.
+    known |= {name for _, name in shipped.names} | {launch.argv[0] for launch in shipped.launches}
+    scripts = {plain_name(path, shipped.root) for path in files if path.endswith(".py")}
+    for config in (config for config in configs if config.base.is_relative_to(shipped.root)):
+        for name, table in config.table.programs.items():
+            if table.entry is None and name.partition(" ")[0] not in {
+                each.partition(" ")[0] for each in known | scripts
+            }:
+                hint = suggestion(name, known) or "; `kubeheft cost` lists the programs, and `entry` declares one"
+                raise InputError(f"{config.path}: there is no program named {name!r}{hint}")

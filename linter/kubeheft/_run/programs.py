@@ -1,0 +1,68 @@
+"""The load of each program, as each kind of workload runs it."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from kubeheft._facts import Program, Workload
+from kubeheft._rules import Fleet, Load, adds_load
+from kubeheft._run.inventory import Inventory, Item
+from kubeheft._run.replicas import fleet_of
+from kubeheft._run.settings import Component, Settings
+
+
+class Row(Struct, frozen=True):
+    """One program under one kind of workload, or code that no program reaches under one `replicas` setting."""
+
+    program: Program | None
+    component: Component | None
+    workloads: tuple[Workload, ...]  # the first is the one that is priced; the others ship the same program
+    load: Load
+    items: tuple[Item, ...]  # dearest first
+    settings: Settings
+
+    @property
+    def may_start_together(self) -> int | None:
+        memory = self.settings.apiserver_memory
+        return None if memory is None else self.load.starts_that_fit(memory)
+
+
+def price_programs(inventory: Inventory) -> list[Row]:
+    """The dearest comes first."""
+    resolver = inventory.survey.resolver
+    groups: dict[object, dict[Fleet, dict[Item, list[int]]]] = defaultdict(lambda: defaultdict(dict))
+    for item in inventory.items:
+        settings = resolver.for_file(item.fact.place.path)
+        for position, fact in enumerate(item.facts):
+            for sender in fact.senders or [None]:
+                fleet = fleet_of(settings, sender).whole
+                key = fleet.program or settings.component, fleet.workload and fleet.workload.kind, fleet.per_node
+                members = groups[key, fleet.replicas * fleet.is_stated][fleet]
+                members[item] = [*members.get(item, ()), position]
+
+    rows = []
+    for fleets in groups.values():
+        options = [_row(inventory, fleet, members) for fleet, members in fleets.items()]
+        options.sort(key=lambda row: (-row.load.all_at_once.peak_bytes, -row.load.at_a_time, _path_length(row)))
+        by_name = {each.name: each for row in reversed(options) for each in row.workloads}
+        items = {item for row in options for item in row.items}
+        first = options[0]
+        others = sorted((each for each in by_name.values() if each not in first.workloads), key=lambda each: each.name)
+        ordered = tuple(item for item in inventory.items if item in items)
+        rows.append(
+            Row(first.program, first.component, (*first.workloads, *others), first.load, ordered, first.settings)
+        )
+    return sorted(rows, key=lambda row: (-row.load.all_at_once.peak_bytes, row.program.name if row.program else ""))
+
+
+def _row(inventory: Inventory, fleet: Fleet, members: dict[Item, list[int]]) -> Row:
+    # One program runs in one cluster: where overrides disagree, its dearest request says which.
+    settings = inventory.survey.resolver.for_file(next(iter(members)).fact.place.path)
+    facts = (item.facts[position] for item, positions in members.items() for position in positions)
+    load = Load(filter(adds_load, facts), fleet, settings.target, settings.apiservers)
+    workloads = (fleet.workload,) if fleet.workload else ()
+    return Row(fleet.program, None if fleet.program else settings.component, workloads, load, tuple(members), settings)
+
+
+def _path_length(row: Row) -> int:
+    return len(row.workloads[0].place.path) if row.workloads else 0

@@ -1,0 +1,43 @@
+"""What an open watch is sent while nothing starts or fails."""
+
+from msgspec.structs import replace
+
+from kubeheft._server.cluster import Cluster, key_of, shape_of
+from kubeheft._server.cost import prices
+from kubeheft._server.query import Query
+from kubeheft._server.target import Target
+
+# How often one object is taken to be written in an hour. The kubelet's defaults give those of nodes and leases.
+ASSUMED_CHANGES = {
+    "leases.coordination.k8s.io": 360,
+    "nodes": 12,
+    **dict.fromkeys(("endpoints", "endpointslices.discovery.k8s.io"), 6),
+    **dict.fromkeys(("pods", "jobs.batch", "ciliumendpoints.cilium.io"), 4),
+    "events": 2,
+    **dict.fromkeys(("deployments.apps", "replicasets.apps", "statefulsets.apps", "daemonsets.apps"), 1),
+}
+OTHER_BUILT_IN_CHANGES, OTHER_CUSTOM_CHANGES = 0.1, 1
+_EVENT_ENVELOPE = 50  # bytes around an object: the type of the event, and the object's kind
+
+
+def changes_per_hour(query: Query, cluster: Cluster) -> float:
+    """Of one object."""
+    if (stated := cluster.collection(query.resource).changes_per_hour) is not None:
+        return stated
+    usual = OTHER_CUSTOM_CHANGES if shape_of(query.resource) == "custom" else OTHER_BUILT_IN_CHANGES
+    return ASSUMED_CHANGES.get(key_of(query.resource), usual) if query.resource else usual
+
+
+def watch_bytes_per_second(query: Query, target: Target) -> float:
+    """Each change to an object that the query matches sends that whole object."""
+    matches = Query(
+        resource=query.resource,
+        namespace=query.namespace,
+        field_selector=query.field_selector,
+        label_selector=query.label_selector,
+        encoding=query.encoding,
+        metadata_only=query.metadata_only,
+    )
+    [cost] = prices(replace(matches, from_code=query.from_code), target.servers[-1:], target.cluster)
+    once = cost.returned_bytes + cost.objects_returned * _EVENT_ENVELOPE
+    return once * changes_per_hour(query, target.cluster) / 3600
