@@ -1,12 +1,16 @@
 """What the checked code does, as frozen records. Clients write them; rules and reports read them."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 Language = Literal["go", "python"]
 Scope = Literal["cluster", "namespace", "unknown"]
 Encoding = Literal["json", "protobuf"]
+# How the replicas of a program get to some code: as they start or by the clock, when an object changes, or one at a
+# time, as each waits for a signal, a caller, a lock or a change of its own.
+Pace = Literal["together", "on events", "apart"]
+PACES: tuple[Pace, ...] = get_args(Pace)
 # Reads of one object are many and cheap, so a run says how much it needs to know of them.
 Gets = Literal["mistakes", "listed", "followed"]
 
@@ -201,7 +205,7 @@ class Located(Struct, frozen=True, kw_only=True):
     library: Library
     callers: tuple[Place, ...] = ()  # where the callers of its function differ, those that this fact is about
     senders: tuple[Sender, ...] = ()  # none when no entry point leads here
-    together: bool = True  # False: it waits for a signal, a caller, a lock or a change, so replicas get here apart
+    pace: Pace = "together"
 
 
 class Request(Located, frozen=True, kw_only=True):

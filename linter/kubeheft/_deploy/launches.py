@@ -22,7 +22,7 @@ from kubeheft._project.files import HEADER_BYTES, Listing
 from kubeheft._project.reading import read_source
 
 # A flag or variable with such a name picks what a program is, where others turn a feature on.
-ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)?$")
+ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)$")
 _SAMPLES = re.compile(
     r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
 )

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from kubeheft._clients.options import texts_of
+from kubeheft._clients.options import text_of, texts_of
+from kubeheft._facts import HOLE
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref, Scope
@@ -16,6 +18,11 @@ _FRAMEWORKS = ("cobra", "urfave", "click", "typer", "add_parser")
 _RUNS_IT = {"Run", "RunE", "PreRun", "PreRunE", "PostRun", "PostRunE", "Action"}
 _READS_ARGUMENTS = (b"os.Args", b"flag.Arg", b"sys.argv", b"add_subparsers", b"os.Executable")
 _DEEPEST = 4
+
+
+class Command(NamedTuple):
+    path: Path  # empty for the root command
+    word: str = ""  # that a Go command goes by, for one that only seems the root because its parent is out of sight
 
 
 def is_command_word(flow: Flow, word: str) -> bool:
@@ -54,12 +61,14 @@ def key_texts(flow: Flow, entry: Ref) -> list[str]:
     return texts_of(flow.evaluate(entry.to(key), (), Mode.NEARBY)) if key else []
 
 
-def command_at(flow: Flow, site: Ref) -> Path | None:
-    """The sub-command that the function at `site` is registered for. The root command's path is empty."""
-    return _go_command(flow, site) if site.scope.is_go else _python_command(flow, site)
+def command_at(flow: Flow, site: Ref) -> Command | None:
+    """The command that the function at `site` is registered for."""
+    if site.scope.is_go:
+        return _go_command(flow, site)
+    return Command(path) if (path := _python_command(flow, site)) else None
 
 
-def _go_command(flow: Flow, site: Ref) -> Path | None:
+def _go_command(flow: Flow, site: Ref) -> Command | None:
     # `Run: run`, or `Run: wrapped(run)`.
     holder = next((node for node, _ in site.ancestors() if not isinstance(node, Call)), None)
     if isinstance(holder, Entry) and holder.label in _RUNS_IT:
@@ -72,11 +81,19 @@ def _go_command(flow: Flow, site: Ref) -> Path | None:
         return None
     literal = literals[0].unframed
     kind = last_name(literal.node.type) if isinstance(literal.node, Composite) else literal.name
-    return _go_path(flow, literal, _DEEPEST) if kind == "Command" else () if kind in ("App", "NewApp") else None
+    if kind == "Command":
+        return Command(_go_path(flow, literal, _DEEPEST), "".join(_go_word(flow, literal)))
+    return Command(()) if kind in ("App", "NewApp") else None
+
+
+def _go_word(flow: Flow, command: Ref) -> Path:
+    usages = (value for usage in command.keywords("Use", "Name") for value in flow.values(usage))
+    words = (word for usage in usages for word in text_of(usage).split()[:1] if HOLE not in word)
+    return tuple(words)[:1]
 
 
 def _go_path(flow: Flow, command: Ref, depth: int) -> Path:
-    own = tuple(text.split()[0] for text in _texts(flow, command.keywords("Use", "Name"))[:1] if text.strip())
+    own = _go_word(flow, command)
     if not command.keywords("Use"):  # urfave/cli, whose commands stand in one another's lists
         is_listed = not command.keywords("Commands") and not re.search(r"(?i)app|main|root", command.scope.node.name)
         return own if is_listed or any(isinstance(node, Composite) for node, _ in command.ancestors()) else ()

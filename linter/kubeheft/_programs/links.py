@@ -11,7 +11,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Variable
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._flow.values import Mode, Opaque
+from kubeheft._flow.values import Callable, Mode, Opaque, Value
 from kubeheft._programs.runs import Runs
 from kubeheft._syntax.tree import Assign, Call, Class, Entry, Function, Name, Return, last_name
 
@@ -19,7 +19,7 @@ from kubeheft._syntax.tree import Assign, Call, Class, Entry, Function, Name, Re
 _CALLED_BY_LIBRARIES = {"Reconcile", "ServeHTTP", "Handle", "Default", "run", "__call__"}
 _ONLY_WRAPS = ("cache", "contextmanager", "retry", "wraps", "backoff", "staticmethod", "dataclass", "trace", "time")
 _PLAIN_BASES = ("object", "abc.", "typing.", "enum.")
-_FEW_FILES = 8
+_FEW_FILES = 24
 
 
 class Package(NamedTuple):
@@ -142,7 +142,8 @@ class Links:
             )
             is_exact = sites and flow.members.reads(owner, name) and not is_one_of_several
             yield from self._at(sites, None if is_exact else owner)
-            if is_special or name in _CALLED_BY_LIBRARIES or (not sites and self._is_for_a_library(method, owner)):
+            is_handler = is_special or name in _CALLED_BY_LIBRARIES or callbacks.of_function(flow, method)
+            if is_handler or (not sites and self._is_for_a_library(method, owner)):
                 yield Link(owner, method.definition)
         if not method.is_go and _is_registered(method):
             yield Link(method.file.top, method.definition)
@@ -150,20 +151,21 @@ class Links:
             yield from map(Link, self._runs.started_at(method))
 
     def _of_unknown_type(self, method: Scope) -> list[Ref]:
-        """The mentions of a method's name on values that flow could not trace, or that have a library's interface."""
-        name = method.node.name
-        files = self._flow.program.files_with(name)
-        scopes = self._flow.program.scopes_with(name, _follows_dot) if len(files) <= _FEW_FILES else ()
+        """The mentions of a method's name on values that flow could not trace, or that are known by an interface."""
+        flow, name = self._flow, method.node.name
+        files = [file for file in flow.program.files_with(name) if file.mentions(name, _follows_dot)]
+        scopes = flow.program.scopes_with(name, _follows_dot, files) if len(files) <= _FEW_FILES else ()
         sites = (Ref(node, scope) for scope in scopes for node in scope.index.attributes.get(name, ()))
-        return [
-            site for site in sites if any(isinstance(v, Opaque) for v in self._flow.evaluate(site, (), Mode.CLASSES))
-        ]
+        return [site for site in sites if any(map(self._is_open, flow.evaluate(site, (), Mode.CLASSES)))]
+
+    def _is_open(self, method: Value) -> bool:
+        if isinstance(method, Callable):
+            return bool(method.scope.outer and self._flow.types.is_interface(method.scope.outer))
+        return isinstance(method, Opaque)
 
     def _is_for_a_library(self, method: Scope, owner: Scope) -> bool:
         """Whether an instance goes where a library may call the method. Otherwise nothing calls it."""
         flow, name = self._flow, method.node.name
-        if callbacks.of_function(flow, method):
-            return True
         if name[0] == "_" or (method.is_go and not name[0].isupper()):
             return False
         if any(not base.name.startswith((*_PLAIN_BASES, "sync.")) for base in flow.types.library_bases(owner)):

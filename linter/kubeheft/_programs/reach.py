@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from kubeheft._clients.usage import callbacks
-from kubeheft._clients.usage.occasions import is_rare, takes_turns
+from kubeheft._clients.usage.occasions import pace_at
 from kubeheft._deploy.executables import Executable
+from kubeheft._facts import PACES
 from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._programs.commands import command_at
+from kubeheft._programs.commands import Command, command_at
 from kubeheft._programs.guards import Guards
 from kubeheft._programs.links import Code, Link, Links
 from kubeheft._programs.runs import Run, Runs
@@ -21,16 +21,16 @@ OUTSIDER = Run(Executable(""))
 
 
 class Way(NamedTuple):
-    """How a run gets somewhere. The least is the best: together before apart, then the shortest."""
+    """How a run gets somewhere. The least is the best: the most in step with other replicas, then the shortest."""
 
-    apart: bool  # it waits for an occasion on the way
+    pace: int  # among PACES
     length: int
     order: tuple[tuple[str, int, int], ...]
     chain: tuple[Ref, ...]
 
 
 Ways = dict[Run, Way]
-START = Way(False, 0, (), ())
+START = Way(0, 0, (), ())
 
 
 class Reach:
@@ -43,7 +43,7 @@ class Reach:
         self._guards = Guards(flow, lambda site: self._unguarded.ways(self._links.holder(site)))
         self._stopped = cache(self._find_stopped)
         self._command_at = cache(lambda site: command_at(flow, site))
-        self._waits = cache(self._find_waits)
+        self._pace = cache(self._find_pace)
 
     def ways_to(self, place: Ref) -> Ways:
         holder = self._links.holder(place)
@@ -58,26 +58,26 @@ class Reach:
             ways = {run: way for run, way in ways.items() if run.executable.location == site.scope.file.path}
         if is_guarded:
             ways = self._past(site, ways)
-        if (path := self._command_at(site)) is not None:
+        if command := self._command_at(site):
             ranked = sorted(ways.items(), key=lambda pair: pair[1][:3], reverse=True)
             best = {run.executable: way for run, way in ranked}
-            ways = {run: way for each, way in best.items() for run in self._as_command(each, path)}
+            ways = {run: way for each, way in best.items() for run in self._as_command(each, command)}
         return ways
 
-    def _as_command(self, executable: Executable, path: tuple[str, ...]) -> tuple[Run, ...]:
-        return (OUTSIDER,) if executable == OUTSIDER.executable else self._runs.as_command(executable, path)
+    def _as_command(self, executable: Executable, command: Command) -> tuple[Run, ...]:
+        return (OUTSIDER,) if executable == OUTSIDER.executable else self._runs.as_command(executable, command)
 
     def _past(self, site: Ref, ways: Ways) -> Ways:
-        stopped = self._stopped(site) if ways else set()
-        waits = bool(ways) and self._waits(site)
-        return {run: way._replace(apart=True) if waits else way for run, way in ways.items() if run not in stopped}
+        stopped, pace = (self._stopped(site), self._pace(site)) if ways else ((), 0)
+        return {
+            run: way._replace(pace=pace) if pace > way.pace else way for run, way in ways.items() if run not in stopped
+        }
 
     def _find_stopped(self, site: Ref) -> set[Run]:
         return self._guards.stopped(site, self._unguarded.ways(self._links.holder(site)).keys() - {OUTSIDER})
 
-    def _find_waits(self, site: Ref) -> bool:
-        rhythm = callbacks.of_function(self._flow, site.scope) if site.scope.outer else None
-        return bool(rhythm and rhythm.kind == "request") or is_rare(site) or takes_turns(site)
+    def _find_pace(self, site: Ref) -> int:
+        return PACES.index(pace_at(self._flow, site))
 
 
 class _Solver:
@@ -128,7 +128,7 @@ class _Solver:
         for run, way in ways.items():
             # What an executable builds before it picks a sub-command is there for all of them.
             if run in builders or run is OUTSIDER or any(_is_above(other, run) for other in builders):
-                yield run, Way(way.apart, way.length + 1, (*way.order, site.order), (*way.chain, site)) if site else way
+                yield run, Way(way.pace, way.length + 1, (*way.order, site.order), (*way.chain, site)) if site else way
 
 
 def _is_above(one: Run, other: Run) -> bool:

@@ -16,7 +16,7 @@ from kubeheft._facts import Declared, Place, Program, whole_line
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Scope
-from kubeheft._programs.commands import dispatched_words, is_command_word
+from kubeheft._programs.commands import Command, dispatched_words, is_command_word
 from kubeheft._syntax.tree import Call, Evaluate, Loop, walk
 
 _MAIN_GUARD = re.compile(rb"""^if +__name__ *== *["']__main__["']""", re.M)
@@ -62,12 +62,12 @@ class Runs:
         runs += [Run(executable, *role) for role in dict.fromkeys(roles) if role not in taken]
         return tuple(runs) if taken else (*runs, Run(executable))
 
-    def as_command(self, executable: Executable, path: tuple[str, ...]) -> tuple[Run, ...]:
+    def as_command(self, executable: Executable, command: Command) -> tuple[Run, ...]:
         """The runs that a command of a framework such as cobra is carried out in."""
-        chosen = (
-            run for run in self.of(executable) if run.words[-len(path) :] == path or run.words[: len(path)] == path
-        )
-        return tuple(run for run in chosen if path or not run.words) or (Run(executable, "", path),)
+        runs, path = self.of(executable), command.path
+        exact = [run for run in runs if run.words == path or (not path and run.words[-1:] == (command.word,))]
+        longer = [run for run in runs if path and run.words[: len(path)] == path]  # the rest may be its arguments
+        return tuple(exact or longer) or (Run(executable, "", path),)
 
     def _words(self, arguments: Sequence[str], dispatched: Sequence[str]) -> tuple[str, ...]:
         def is_command(word: str) -> bool:

@@ -10,7 +10,7 @@ from kubeheft._clients.own_node import own_node_selections
 from kubeheft._clients.reader import place_of
 from kubeheft._deploy.images.shell import option
 from kubeheft._deploy.shipped import Shipped
-from kubeheft._facts import Declared, Informer, Located, Override, Place, Repeat, Request, Sender, Via
+from kubeheft._facts import PACES, Declared, Informer, Located, Override, Place, Repeat, Request, Sender, Via
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
 from kubeheft._programs.definitions import as_defined
@@ -36,7 +36,8 @@ class Senders:
             fact = as_defined(fact, self._shipped.definitions)  # type: ignore[type-var]
         alike: dict[F, list[Sender]] = {}
         for run, (place, way) in self._arrivals(fact).items():
-            own = self._in_run(replace(fact, together=not (way.apart or (run.launch and run.launch.on_occasion))), run, place)
+            pace = "apart" if run.launch and run.launch.on_occasion else PACES[way.pace]
+            own = self._in_run(replace(fact, pace=pace), run, place)
             alike.setdefault(own, []).extend([self._sender(run, way)] if run is not OUTSIDER else [])
         for own, senders in alike.items():
             yield replace(own, senders=tuple(sorted(dict.fromkeys(senders), key=_order)))
@@ -49,8 +50,8 @@ class Senders:
                 if not fact.callers:
                     found.setdefault(run, (place, way))
                 elif self._gets_to(run, fact.place) and (run not in found or way[:3] < found[run][1][:3]):
-                    apart = way.apart or self._ways(fact.place).get(run, way).apart
-                    found[run] = fact.place, way._replace(apart=apart, chain=(*way.chain, self._ref(place)))
+                    pace = max(way.pace, self._ways(fact.place).get(run, way).pace)
+                    found[run] = fact.place, way._replace(pace=pace, chain=(*way.chain, self._ref(place)))
         if isinstance(fact, Informer) and fact.built_at:
             built = self._ways(fact.built_at).keys() - {OUTSIDER}
             found = {run: each for run, each in found.items() if run in built} or found

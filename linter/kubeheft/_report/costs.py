@@ -18,7 +18,7 @@ _LEGEND = (
     "Held is apiserver memory in use while the request runs. Each is priced on its worst version."
     " A ~ marks a figure that rests on an assumed size."
 )
-_OPEN_PROGRAMS = 8
+_LISTED_PROGRAMS, _OPEN_PROGRAMS = 20, 8
 _ALWAYS_OPEN, _MOST_OPEN = 5, 15  # requests of one program
 _CHEAP = 1_000_000  # bytes, in all replicas
 _COMMENT_LENGTH = 55_000  # GitHub refuses a comment of more than 65,536 characters
@@ -29,9 +29,13 @@ def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded
         return []
     lines = []
     if rows:
-        header, *table = programs.table(rows, printable)
+        listed = [row for place, row in enumerate(rows) if unfolded or row.workloads or place < _LISTED_PROGRAMS]
+        header, *table = programs.table(listed, printable)
         lines += [*terminal.wrap(programs.verdict(rows, printable)), ""]
-        lines += [*terminal.table(header, table, range(2, len(header))), ""]
+        lines += [*terminal.table(header, table, range(2, len(header)))]
+        lines += (
+            [f"And {counted(len(rows) - len(listed), 'lighter program')}.", ""] if len(listed) < len(rows) else [""]
+        )
     for row in rows if unfolded else rows[:_OPEN_PROGRAMS]:
         shown, folded = (list(row.items), []) if unfolded else _fold(row)
         cells = [
@@ -91,7 +95,7 @@ def _fold(row: Row) -> tuple[list[Item], list[Item]]:
 
 def _moved(item: Item, row: Row) -> int:
     """The bytes that all replicas read in sending it once."""
-    together = any(fact.together for fact in item.facts)
+    together = not item.is_sent_apart
     cost = item.estimate.worst
     return max(cost.returned_bytes, cost.etcd_bytes) * (row.load.fleet.replicas if together else 1)
 
@@ -121,7 +125,7 @@ def _cells(item: Item, row: Row, quote: Quote) -> list[str]:
     else:
         sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, _moved(item, row))
         figures = [programs.figure(size, item.is_assumed) for size in sizes]
-        figures[-1] = figures[-1] if any(fact.together for fact in item.facts) else "apart"
+        figures[-1] = figures[-1] if not item.is_sent_apart else "apart"
     source = "ListWatch" if item.source == "informer" and not item.counts else item.source
     return [*figures[:columns], source, quote(_request(item)), quote(f"{relative(place.path)}:{place.line}")]
 

@@ -18,7 +18,7 @@ from kubeheft._rules.informers import (
     informer_without_watchlist,
     unscoped_informer,
 )
-from kubeheft._rules.loads import Load, adds_load
+from kubeheft._rules.loads import Load, adds_load, identity
 from kubeheft._rules.overlap import settle
 from kubeheft._rules.program import Program
 from kubeheft._rules.reads import (
@@ -40,7 +40,7 @@ from kubeheft._rules.repetition import (
 )
 from kubeheft._rules.rule import Rule
 
-__all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds", "adds_load", "run_rules"]
+__all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds", "adds_load", "identity", "run_rules"]
 
 RULES: tuple[Rule, ...] = (
     list_hits_etcd.RULE,

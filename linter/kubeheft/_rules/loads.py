@@ -18,6 +18,11 @@ def adds_load(fact: Fact) -> TypeGuard[Sent]:
     return isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live" and fact.verb != "get")
 
 
+def identity(fact: Sent) -> object:
+    """What makes it one request or one informer, whichever program has it."""
+    return type(fact), fact.place, fact.callers, fact.resource, getattr(fact, "built_at", None)
+
+
 def replaced_at_a_time(workload: Workload | None, replicas: int) -> int:
     """How many new pods a rollout has starting together."""
 
@@ -42,7 +47,7 @@ class Load:
         priced = sorted(
             ((fact, estimate(fact, target)) for fact in facts), key=lambda pair: pair[1].worst.returned_bytes
         )
-        self.sent = list({(fact.place, fact.callers, fact.resource): (fact, each) for fact, each in priced}.values())
+        self.sent = list({identity(fact): (fact, each) for fact, each in priced}.values())
         self.at_a_time = replaced_at_a_time(fleet.workload, fleet.replicas)
 
     def start(self, replicas: int) -> Surge:
@@ -90,10 +95,10 @@ class Load:
                 yield each, self._copies(fact) * times(timed) / 60
 
     def _copies(self, fact: Sent) -> int:
-        return self.fleet.replicas if fact.together else 1
+        return 1 if fact.pace == "apart" else self.fleet.replicas
 
     def _estimates(self, together: bool) -> list[Estimate]:
-        return [each for fact, each in self.sent if fact.together == together]
+        return [each for fact, each in self.sent if (fact.pace != "apart") == together]
 
 
 def _traffic(each: Estimate) -> int:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from kubeheft._facts import Informer, Repeat, Request
 from kubeheft._findings import Severity, rank
 from kubeheft._rules.context import Fleet, Thresholds
-from kubeheft._server import Cost, Estimate, Query
+from kubeheft._server import Cost, Estimate, Query, reads_one_object
 
 # A streamed reply holds little in the server, but the client holds all of it and it has a minute to arrive.
 REPLY_SHARE = 3
@@ -41,18 +41,29 @@ class Weighed(Struct, frozen=True):
 
     @property
     def pollers(self) -> int:
-        """How many replicas count as repeating it. Only a clock makes them all do so."""
-        is_steady = any(repeat.kind in STEADY and is_sure(repeat) for repeat in self.fact.repeats)
-        return self._in_step if is_steady and getattr(self.fact, "verb", "") != "watch" else self.replicas
+        """How many replicas count as repeating it. A small list adds up only on a clock whose period is known."""
+        is_timed = any(repeat.kind == "timer" and repeat.period and is_sure(repeat) for repeat in self.fact.repeats)
+        is_list = getattr(self.fact, "verb", "") == "list" and not reads_one_object(self.estimate.query)
+        return self._in_step if is_timed and is_list else self.replicas
 
     @property
     def _in_step(self) -> int:
         is_fleet = self.fleet.is_stated or self.fleet.replicas >= FEWEST_IN_A_FLEET
-        return self.fleet.replicas if is_fleet and self.fact.together else 1
+        return self.fleet.replicas if is_fleet and self.fact.pace != "apart" else 1
 
     @property
     def _is_small(self) -> bool:
         return self.traffic < SMALL_SHARE * self.thresholds.warning
+
+    @property
+    def _is_doubtful(self) -> bool:
+        """Whether the number of replicas alone should make a warning at most."""
+        if self.fleet.is_stated:
+            return self._is_small
+        # The size of one namespace is as much a guess as that of an unknown resource.
+        kinds = {repeat.kind for repeat in self.fact.repeats} - {"item", "wait"}
+        follows_events = self.fact.pace == "on events" or (kinds and kinds.isdisjoint(STEADY))
+        return bool(self._is_small or self.is_guess or self.estimate.query.namespace or follows_events)
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -86,8 +97,7 @@ class Weighed(Struct, frozen=True):
         if repeated == "error" and self.cost.pages > 1:
             repeated = "warning"  # a steady load, but not one that can exhaust memory
         severity = highest(self.thresholds.severity(self.weight), repeated)
-        if severity == "error" and self.pollers > 1 and (self._is_small or self.is_guess):
-            # The number of replicas alone makes no error of a small request, or of a size that was made up.
+        if severity == "error" and self.pollers > 1 and self._is_doubtful:
             return highest("warning", replace(self, fleet=Fleet()).severity(times))
         return severity
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Informer, Place, Request, Sender, Unresolved
-from kubeheft._rules import Fleet
+from kubeheft._rules import Fleet, identity
 from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.selection import suggestion
 from kubeheft._run.settings import Flags, Settings
@@ -30,6 +30,10 @@ class Item(Struct, frozen=True, eq=False):
     @property
     def senders(self) -> list[Sender]:
         return [sender for fact in self.facts for sender in fact.senders]
+
+    @property
+    def is_sent_apart(self) -> bool:
+        return all(fact.pace == "apart" for fact in self.facts)
 
     @property
     def source(self) -> str:
@@ -74,7 +78,7 @@ def take_inventory(
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:
         priced = estimate(fact, run.resolver.for_file(fact.place.path).target)
-        key = type(fact), getattr(fact, "source", ""), fact.place, fact.callers, fact.scope, fact.options, priced
+        key = identity(fact), getattr(fact, "source", ""), fact.scope, fact.options, priced
         alike.setdefault(key, []).append(fact)
     items = [_item(facts, run.resolver.for_file(facts[0].place.path)) for facts in alike.values()]
     items.sort(

@@ -15,7 +15,7 @@ _UNTIL_DONE = re.compile(r"util/wait\.(Poll|ExponentialBackoff)|(?i:retry|backof
 _SCHEDULERS = re.compile(r"(cron|schedule).*\.(AddFunc|do|add_job|Do)$")
 _RUNS_LATER = {"AfterFunc", "Timer", "call_later"}  # a timer when the function hands itself over
 _MAPPERS = {"map", "imap", "imap_unordered", "starmap", "ParallelizeUntil", "ForEach", "Map"}
-_HANDLER_FIELDS = {"AddFunc", "UpdateFunc", "DeleteFunc", "CreateFunc", "GenericFunc", "FilterFunc"}
+HANDLER_FIELDS = {"AddFunc", "UpdateFunc", "DeleteFunc", "CreateFunc", "GenericFunc", "FilterFunc"}
 _HANDLER_TAKERS = re.compile(r"EnqueueRequestsFromMapFunc|NewPredicateFuncs|MapFunc|add_event_handler")
 _HANDLER_METHODS = {"OnAdd", "OnUpdate", "OnDelete"}
 _REQUEST_METHODS = {"ValidateCreate", "ValidateUpdate", "ValidateDelete", "do_GET", "do_POST"}
@@ -26,7 +26,7 @@ _KOPF_ONCE = {"startup", "cleanup", "login"}
 def of_handover(flow: Flow, level: Level) -> Rhythm | None:
     """From what the function is handed to."""
     holder = level.ref.parent
-    if isinstance(holder, Entry) and holder.label in _HANDLER_FIELDS:
+    if isinstance(holder, Entry) and holder.label in HANDLER_FIELDS:
         return Rhythm("event")
     if not (taker := level.taker):
         return None

@@ -2,7 +2,11 @@
 
 import re
 
+from kubeheft._clients.own_node import OWN_NAME
+from kubeheft._clients.usage import callbacks
+from kubeheft._facts import Pace
 from kubeheft._flow.conditions import Condition, conditions, emptiness
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
 from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Entry, Loop, Name, Node, Operation, is_operation
 
@@ -18,12 +22,28 @@ def is_rare(ref: Ref) -> bool:
     return any(ref.scope.once(_is_rare, ref.node))
 
 
-def takes_turns(ref: Ref) -> bool:
-    """Whether only the replica that leads, or that holds a lock, gets here."""
+def pace_at(flow: Flow, ref: Ref) -> Pace:
+    """As far as its own function tells."""
+    rhythm = callbacks.of_function(flow, ref.scope) if ref.scope.outer else None
+    if (rhythm and rhythm.kind == "request") or is_rare(ref) or _takes_turns(ref):
+        return "apart"
+    is_handler = isinstance(ref.parent, Entry) and ref.parent.label in callbacks.HANDLER_FIELDS
+    return "on events" if is_handler or (rhythm and rhythm.kind in ("reconcile", "event")) else "together"
+
+
+def _takes_turns(ref: Ref) -> bool:
+    """Whether one replica gets here: the one that leads, holds a lock, or runs on the node of some object."""
     if any(isinstance(node, Entry) and node.label in _FOR_THE_LEADER for node, _ in ref.ancestors()):
         return True
     held = (subject for subject, is_empty in map(emptiness, conditions(ref)) if not is_empty)
-    return any(_HOLDS_A_LOCK.fullmatch(ref.to(subject).name) for subject in held)
+    if any(_HOLDS_A_LOCK.fullmatch(ref.to(subject).name) for subject in held):
+        return True
+    equal = (c.test for c in conditions(ref) if is_operation(c.test, "==" if c.holds else "!="))
+    pairs = ([ref.to(side) for side in test.children() if side] for test in equal)
+    return any(
+        any(OWN_NAME.search(side.name) for side in pair) and not any(isinstance(side.node, Constant) for side in pair)
+        for pair in pairs
+    )
 
 
 def _is_rare(ref: Ref) -> list[bool]:

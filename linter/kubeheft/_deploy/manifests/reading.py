@@ -62,7 +62,10 @@ class Manifests:
             if chart := self._chart_of(path):
                 return chart.fill(path)
             # Plain YAML may hold another tool's template in a string, which filling would leave in that string.
-            if is_template(content) and not path.endswith(".json") and not _IS_DEFINITION.search(content, 0, 2000):
+            is_plain = path.endswith(".json") or (
+                _IS_DEFINITION.search(content, 0, 2000) and "\n{{" not in f"\n{content}"
+            )
+            if is_template(content) and not is_plain:
                 return fill(parse_template(path, content), UNKNOWN, {})
         except Malformed as error:
             self.problems[path] = str(error)

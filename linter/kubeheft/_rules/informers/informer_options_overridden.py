@@ -54,7 +54,7 @@ def _overridden(program: Program, override: Override) -> Finding:
         resource=override.resource,
         scope=override.scope,
         senders=override.senders,
-        together=override.together,
+        pace=override.pace,
         options=override.options if lists else replace(override.options, resource_version=UNSET),
     )
     weighed = program.weigh(sent)
