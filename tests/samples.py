@@ -53,6 +53,26 @@ func Watch{kind}(cs kubernetes.Interface, stop chan struct{{}}) {{
 """
 
 
+def daemon_set(command, name="agent", pod="", container="", spec="", kind="DaemonSet"):
+    """`pod`, `container` and `spec` add keys there, in YAML's flow style: `serviceAccountName: a`."""
+    return f"""\
+apiVersion: apps/v1
+kind: {kind}
+metadata:
+  name: {name}
+spec:
+  {spec}
+  template:
+    spec:
+      {pod}
+      containers:
+        - name: main
+          image: example.com/image:1
+          command: [{command}]
+          {container}
+"""
+
+
 def tool(name):
     return str(Path(sys.executable).with_name(name))
 

@@ -32,7 +32,9 @@ def name_of(fixture):
 
 
 def sources(fixture):
-    return [path for path in [fixture, *sorted(fixture.rglob("*"))] if path.suffix in (".go", ".py")]
+    """A `.test.yaml` has marks for semgrep alone."""
+    paths = [fixture, *sorted(fixture.rglob("*"))]
+    return [path for path in paths if path.suffix in (".go", ".py", ".yaml") and ".test" not in path.suffixes]
 
 
 def flag_sets(fixture, keyword):
@@ -114,7 +116,9 @@ def test_the_rule_is_silent_beyond_its_versions(fixture, flags, alone):
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_every_rule_fires_in_a_fixture_of_each_language(rule):
     spots = [spot for fixture in (FIXTURES / rule.pack / rule.name).iterdir() for spot in marks(fixture)]
-    suffixes = {Path(spot.path).suffix for spot in spots if spot.rule == rule.name}
+    marked = [FIXTURES / spot.path for spot in spots if spot.rule == rule.name]
+    code = [each for path in marked for each in sources(path.parent if path.suffix == ".yaml" else path)]
+    suffixes = {path.suffix for path in code} - {".yaml"}
     assert suffixes == ({".go"} if rule.name in GO_ONLY else {".go", ".py"})
 
 
@@ -131,9 +135,9 @@ def test_the_demo_shows_its_findings_from_inside_this_repository():
     found = [(f["path"], f["code"], f["severity"]) for f in check(FIXTURES / "demo")]
     assert sorted(found) == [
         ("agent/agent.go", "KH103", "error"),
-        ("agent/agent.go", "KH202", "warning"),
-        ("agent/agent.go", "KH301", "warning"),
-        ("agent/agent.go", "KH302", "warning"),
+        ("agent/agent.go", "KH202", "error"),
+        ("agent/agent.go", "KH301", "error"),
+        ("agent/agent.go", "KH302", "error"),
         ("scripts/cleanup.py", "KH101", "note"),
         ("scripts/cleanup.py", "KH102", "error"),
     ]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
 from kubeheft._analysis.schedule import Schedule
+from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
 
 
@@ -15,7 +16,9 @@ from kubeheft._analysis.units import Unit
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=3), st.sets(st.integers(0, 59), max_size=2), st.randoms())
 def test_any_turns(sizes, running_out, random):
     files = [[(unit, number) for number in range(size)] for unit, size in enumerate(sizes)]
-    schedule = Schedule(Job([Unit("go", Path(), wanted, wanted, []) for wanted in files], {}, None, "followed"))
+    schedule = Schedule(
+        Job([Unit("go", Path(), wanted, wanted, []) for wanted in files], {}, None, "followed", Shipping(), {})
+    )
     busy = {worker: batch for worker in "abc" if (batch := schedule.next_for(worker))}
     while busy:
         batch = busy.pop(worker := random.choice(sorted(busy)))

@@ -2,14 +2,18 @@ import re
 
 from markdown_it import MarkdownIt
 
-from tests.samples import ALL_PODS, python
+from tests.samples import ALL_PODS, daemon_set, python
+
+TABLE = ("table", "thead", "tbody", "tr", "th", "td")
 
 
 def test_checked_text_stays_text_in_markdown(repo, odd_text):
     repo.write("@all <img src=x> [a](b).py", python("api.list_node("))
-    repo.write("@all *x*.yaml", "kind: DaemonSet\n")
+    repo.write("@all *x*.yaml", daemon_set("other", name="'@team <img src=x>'"))
+    repo.write("@all _y_.py", python(ALL_PODS) + "\n\nreport()\n")
+    repo.write("own.yaml", daemon_set("python, '@all _y_.py'", name="'@team <b>|'"))
     html = MarkdownIt("commonmark").enable("table").render(repo.run("cost", "--format", "markdown").out)
-    assert set(re.findall(r"<(\w+)", html)) == {"h3", "table", "thead", "tbody", "tr", "th", "td", "code", "ul", "li"}
+    assert set(re.findall(r"<(\w+)", html)) == {"h3", "h4", "p", "code", "ul", "li", *TABLE}
     assert "a,b: 100% [x](y) `@team` &lt;b&gt;|" in html
     assert "@" not in re.sub("<code>.*?</code>", "", html)
 

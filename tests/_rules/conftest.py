@@ -2,7 +2,7 @@ import pytest
 
 from kubeheft._facts import Informer, Library, Option, Options, Place, Repeat, Request, Resource
 from kubeheft._rules import RULES, Context, Fleet, Thresholds, run_rules
-from kubeheft._server import load_target, parse_bytes
+from kubeheft._server import load_target
 
 LIBRARY = Library(
     "client-go",
@@ -50,14 +50,9 @@ def make():
 
 @pytest.fixture
 def check():
-    def run(
-        *facts, select=None, kube=None, etcd=None, cluster=None, replicas=1, thresholds=None, memory=None, fleet_of=None
-    ):
-        fleet = Fleet(replicas, is_stated=True)
-        budget = memory and parse_bytes(memory)
-        context = Context(
-            load_target(kube, etcd, cluster), thresholds or Thresholds(), fleet_of or (lambda *_: fleet), budget
-        )
+    def run(*facts, select=None, kube=None, etcd=None, cluster=None, replicas=1, thresholds=None, fleet=None):
+        fleet = fleet or Fleet(replicas, is_stated=True)
+        context = Context(load_target(kube, etcd, cluster), thresholds or Thresholds(), lambda *_: fleet)
         return run_rules(facts, context, select.split() if select else [rule.code for rule in RULES if rule.default])
 
     return run

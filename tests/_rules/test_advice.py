@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import HOLE, Library, Waste
 from kubeheft._findings import rank
-from kubeheft._rules import Context
+from kubeheft._rules import Context, Fleet
 from kubeheft._rules.program import Program
 from kubeheft._rules.reads.fetches_more_than_it_uses import remedy_for
 from kubeheft._rules.remedies import remedies
@@ -28,7 +28,7 @@ def lists(make):
 
 
 def program(kube, replicas=1):
-    return Program([], Context(load_target(kube), replicas=lambda path: replicas))
+    return Program([], Context(load_target(kube), fleet_of=lambda *_: Fleet(replicas, is_stated=True)))
 
 
 def as_grave(findings, as_this):

@@ -3,7 +3,6 @@ import subprocess
 
 import pytest
 
-from kubeheft._analysis import analyse
 from kubeheft._rules import RULES
 
 GO_MOD = "module example.org/app\n\ngo 1.24\n\nrequire k8s.io/client-go v0.34.1\n"
@@ -11,14 +10,18 @@ EXAMPLES = [pytest.param(rule, each, id=f"{rule.code}-{each.language}") for rule
 
 
 @pytest.fixture
-def findings(tmp_path, check):
-    def run(example, side, **given):
-        folder = tmp_path / side
-        (folder / ".git").mkdir(parents=True, exist_ok=True)
-        (folder / "go.mod").write_text(GO_MOD)
-        path = folder / ("app.go" if example.language == "go" else "app.py")
-        path.write_text(getattr(example, side))
-        return check(*analyse([path]).facts, kube=example.kube_version, etcd=example.etcd_version, **given)
+def findings(repo):
+    def run(example, side, select=None):
+        repo.write("go.mod", GO_MOD)
+        repo.write("app.go" if example.language == "go" else "app.py", getattr(example, side))
+        repo.write("app.yaml", example.good_manifest if side == "good" else example.manifest)
+        given = {
+            "--select": select,
+            "--kube-version": example.kube_version,
+            "--etcd-version": example.etcd_version,
+            "--apiserver-memory": example.apiserver_memory,
+        }
+        return repo.findings("--no-cache", *(f"{flag}={value}" for flag, value in given.items() if value))
 
     return run
 
@@ -34,11 +37,11 @@ def test_an_example_is_well_formed(rule, example):
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
 def test_the_bad_example_fires_and_the_good_one_does_not(findings, rule, example):
-    assert [each.code for each in findings(example, "bad", select=rule.code)] == [rule.code]
+    assert [each["code"] for each in findings(example, "bad", select=rule.code)] == [rule.code]
     assert findings(example, "good", select=rule.code) == []
 
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
 def test_the_good_example_fails_no_run(findings, rule, example):
-    failing = [each for each in findings(example, "good") if each.severity != "note" and each.module is None]
-    assert [each.message for each in failing] == []
+    failing = [each for each in findings(example, "good") if each["severity"] != "note" and each["code"] != "KH301"]
+    assert [each["message"] for each in failing] == []

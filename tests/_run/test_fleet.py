@@ -1,6 +1,6 @@
 import pytest
 
-from tests.samples import python
+from tests.samples import daemon_set, python
 
 PER_NODE = '[[overrides]]\npaths = ["agent"]\nreplicas = "per-node"\n'
 
@@ -42,8 +42,8 @@ def test_replicas_raise_severity(repo):
 
 @pytest.mark.parametrize("command", ["check", "cost"])
 def test_a_daemon_set_is_mentioned_once_until_replicas_are_set(repo, command):
-    repo.write("deploy/a.yaml", "kind: DaemonSet\n")
-    repo.write("deploy/b.yaml", "kind: DaemonSet\n")
+    repo.write("deploy/a.yaml", daemon_set("/unknown"))
+    repo.write("deploy/b.yaml", daemon_set("/other", name="other"))
     assert repo.run(command).out.count("DaemonSet") == 1
     repo.write("kubeheft.toml", PER_NODE)
     assert "DaemonSet" not in repo.run(command).out

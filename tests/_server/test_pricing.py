@@ -1,3 +1,5 @@
+from functools import partial
+
 from kubeheft._facts import (
     HOLE,
     UNKNOWN,
@@ -89,9 +91,9 @@ def test_an_events_informer_pages_through_etcd():
 
 def test_starts_that_fit_is_the_last_count_under_the_limit():
     start, memory = [request(), informer(False)], 200 * 10**9
-    count = starts_that_fit(start, memory, TARGET)
+    count = starts_that_fit(partial(surge, start, target=TARGET), memory)
     assert count > 1
     assert surge(start, count, TARGET).peak_bytes <= memory < surge(start, count + 1, TARGET).peak_bytes
     assert surge(start, 3, TARGET).etcd_bytes == 3 * 10**9
-    assert starts_that_fit(start, surge(start, 0, TARGET).resting_bytes, TARGET) == 0
-    assert starts_that_fit([request(source="cache")], memory, TARGET) == MOST_STARTS
+    assert starts_that_fit(partial(surge, start, target=TARGET), surge(start, 0, TARGET).resting_bytes) == 0
+    assert starts_that_fit(partial(surge, [request(source="cache")], target=TARGET), memory) == MOST_STARTS

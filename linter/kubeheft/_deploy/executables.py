@@ -86,6 +86,12 @@ class Executables:
     def is_project_name(self, name: str) -> bool:
         return any(words_of(name) == words_of(own) for own in self.project_names)
 
+    def is_of_another_module(self, path: str, near: str, name: str) -> bool:
+        """Whether a file belongs to a Go module that neither holds `near` nor has that name."""
+        holds_near = near.startswith(f"{self._module_folder(path)}/")
+        is_foreign = not holds_near and words_of(self._module_name(path)) != words_of(name)
+        return is_foreign and self._module_folder(near) in self.go_modules
+
     @cached_property
     def _prefixes(self) -> list[frozenset[str]]:
         whole = [words_of(name) for name in self.project_names]

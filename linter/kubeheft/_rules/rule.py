@@ -46,7 +46,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         replicas = max(weighed.replicas, weighed.pollers) if weighed else 1
         if weighed and replicas > 1:
             message += f" ({in_each_replica(weighed.fleet)})"
-            via = [*way_from_workload(weighed.fleet), *via]
+            via = [*way_from_workload(weighed.fleet, place), *via]
         if weighed and weighed.if_everywhere:
             message += f". {unknown_scope(weighed.if_everywhere.worst)}"
         elsewhere = {(each.place.path, each.place.line): each for each in via}

@@ -43,8 +43,8 @@ class Weighed(Struct, frozen=True):
     def pollers(self) -> int:
         """How many replicas count as repeating it. A small list adds up only on a clock whose period is known."""
         is_timed = any(repeat.kind == "timer" and repeat.period and is_sure(repeat) for repeat in self.fact.repeats)
-        is_list = getattr(self.fact, "verb", "") == "list" and not reads_one_object(self.estimate.query)
-        return self._in_step if is_timed and is_list else self.replicas
+        is_list = getattr(self.fact, "verb", "") == "list" and not self.rejected
+        return self._in_step if is_timed and is_list and not reads_one_object(self.estimate.query) else self.replicas
 
     @property
     def _in_step(self) -> int:

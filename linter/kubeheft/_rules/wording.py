@@ -1,8 +1,9 @@
 """The phrases that messages share."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from kubeheft._facts import Informer, Override, Repeat, Request, Via
+from kubeheft._facts import Informer, Override, Place, Repeat, Request, Via
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.loads import Load
 from kubeheft._rules.options import always_selects
@@ -66,7 +67,7 @@ def in_each_replica(fleet: Fleet) -> str:
     return f"in each of {fleet.replicas:,} replicas" + (f" of {fleet.program.name}" if fleet.program else "")
 
 
-def way_from_workload(fleet: Fleet) -> Iterator[Via]:
+def way_from_workload(fleet: Fleet, end: Place) -> Iterator[Via]:
     """Why a weight is multiplied: who runs the program, where it starts, and the calls that lead on from there."""
     if not (sender := fleet.sender):
         return
@@ -76,7 +77,10 @@ def way_from_workload(fleet: Fleet) -> Iterator[Via]:
     elif sender.own_node and not fleet.is_stated:
         yield Via(sender.own_node, f"{name} selects by its own node here, so it is taken to run on every node")
     yield Via(sender.program.entry, f"{name} starts here")
-    yield from (Via(place, "leads on here") for place in sender.chain)
+    for place, following in pairwise((*sender.chain, end)):
+        yield Via(
+            place, "goes on here" if following.function in ("", place.function) else f"leads to {following.function}"
+        )
 
 
 def unknown_scope(everywhere: Cost) -> str:

@@ -94,8 +94,10 @@ def _unchecked(identities: Iterable[Identity], checked: Iterable[str]) -> list[I
     roots = {project_root(file) for file in files}
 
     def is_unchecked(path: Path, root: Path) -> bool:
-        if path.is_dir():  # a module: only a run over all of it can tell that its finding has gone
-            return any(file not in files and Path(file).is_relative_to(path) for file in walk_project(root).sources)
+        # Only a run over all the code can tell that the finding of a module, or of a manifest, has gone.
+        if path.is_dir() or str(path) in walk_project(root).manifests:
+            top = path if path.is_dir() else root
+            return any(file not in files and Path(file).is_relative_to(top) for file in walk_project(root).sources)
         return path.exists() and str(path) not in files
 
     return [known for known in identities if not roots or any(is_unchecked(root / known.path, root) for root in roots)]

@@ -25,8 +25,9 @@ def stage_of(
     for file in files:
         if named := next((stage for name, stage in _names(file) if executables.is_same_name(image, name)), None):
             return named
-    if files and (is_own or executables.is_project_name(image)):
-        return _last(min(files, key=lambda file: (file.path.count("/"), len(file.path))))
+    own = [file for file in files if not executables.is_of_another_module(file.path, near, image)]
+    if own and (is_own or executables.is_project_name(image)):
+        return _last(min(own, key=lambda file: (file.path.count("/"), len(file.path))))
     return None
 
 
