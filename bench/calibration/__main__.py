@@ -1,8 +1,8 @@
-"""python -m bench.calibration measure | replay | fit | report"""
+"""python -m bench.calibration measure | replay | watches | fit | report"""
 
 import click
 
-from bench.calibration import fit, measure, replay, report
+from bench.calibration import fit, measure, replay, report, watches
 
 
 @click.group()
@@ -24,6 +24,12 @@ def replay_command() -> None:
     replay.replay()
 
 
+@calibration.command("watches")
+def watches_command() -> None:
+    """Count the bytes that open watches are sent. Takes about four minutes."""
+    watches.measure()
+
+
 @calibration.command("fit")
 def fit_command() -> None:
     """Fit the model's constants to the measurements."""
@@ -34,7 +40,7 @@ def fit_command() -> None:
 def report_command() -> None:
     """Print the tables of docs/calibration.md, and redraw its plot."""
     report.plot()
-    print(report.error_table(), replay.informer_table(), replay.etcd_client_table(), sep="\n\n")
+    print(report.error_table(), replay.informer_table(), watches.table(), replay.etcd_client_table(), sep="\n\n")
 
 
 calibration()
