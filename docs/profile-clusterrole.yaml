@@ -1,4 +1,5 @@
 # What `kubeheft profile` needs: to list the built-in kinds, Secrets aside.
+# Only --watch-seconds needs `watch`. For that flag, write [list, watch] wherever [list] stands.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

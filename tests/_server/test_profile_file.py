@@ -32,6 +32,13 @@ def test_what_is_left_out_comes_from_the_default_preset(tmp_path):
     assert cluster.collection(Resource("widgets")) == Collection(1000, 700, 700, ("spec.colour",))
 
 
+def test_a_rate_of_change_is_kept_as_it_is_written(tmp_path):
+    rates = "resources.pods.changes_per_hour = 0.25\nresources.nodes.changes_per_hour = 0"
+    collections = target(tmp_path, rates).cluster.collections
+    assert [collections[key].changes_per_hour for key in ("pods", "nodes", "services")] == [0.25, 0, None]
+    assert collections["pods"].count == 100_000
+
+
 def test_its_version_is_the_default_target(tmp_path):
     assert target(tmp_path, PROFILE).versions == ("1.31",)
     assert target(tmp_path, PROFILE, "1.25").versions == ("1.25",)
@@ -78,6 +85,10 @@ def test_an_empty_cluster_can_be_priced(tmp_path):
         ("resources.podz.count = 3", "did you mean 'pods'"),
         ("resources.pods.size = 3", "unknown key 'resources.pods.size'"),
         ("resources.pods.count = '3'", "resources.pods.count must be a number"),
+        ("resources.pods.changes_per_hour = -0.5", "resources.pods.changes_per_hour must be a number"),
+        ("resources.pods.changes_per_hour = inf", "resources.pods.changes_per_hour must be a number"),
+        ("resources.pods.changes_per_hour = '4/h'", "resources.pods.changes_per_hour must be a number"),
+        ("resources.pods.change_per_hour = 4", "did you mean 'changes_per_hour'"),
         ("[resources.widgets.example.com]\ncount = 1", "needs quotes"),
         ("resources.pods.count = 1\nresources.pod.count = 2", "given twice"),
     ],

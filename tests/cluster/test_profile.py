@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+import time
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
@@ -44,7 +46,7 @@ def grant(cluster, name, rules):
     binding = {"roleRef": {"kind": "ClusterRole", "name": name}, "subjects": [{"kind": "User", "name": "profiler"}]}
     cluster.create(f"{RBAC}/clusterrolebindings", {"metadata": {"name": name}, **binding})
     rule = rules[0]
-    attributes = {"verb": "list", "group": rule["apiGroups"][0], "resource": rule["resources"][0]}
+    attributes = {"verb": rule["verbs"][0], "group": rule["apiGroups"][0], "resource": rule["resources"][0]}
     review = {"spec": {"user": "profiler", "resourceAttributes": attributes}}
     reviews = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
     wait_until(lambda: cluster.create(reviews, review)["status"]["allowed"], "the role to apply")
@@ -69,6 +71,7 @@ def test_counts_are_exact_and_sizes_close(loaded, tmp_path):
         assert entry["stored_bytes"] == pytest.approx(fmean([part.stored_bytes for part in parts], counts), rel=0.2), (
             key
         )
+    assert written["resources"]["jobs.batch"] == {"count": 0}
     assert written["resources"]["events"]["count"] == len(cluster.get("/api/v1/events")["items"])
     assert (written["nodes"], written["namespaces"]) == (250, len(cluster.get("/api/v1/namespaces")["items"]))
     assert load_target(cluster=str(tmp_path / "cluster.toml")).versions == (f"1.{cluster.minor}",)
@@ -92,6 +95,28 @@ def test_the_shipped_role_covers_all_but_secrets_and_custom_resources(loaded, tm
     assert "skipped (forbidden): secrets, widgets.lab.example.com\n" in said
     assert "secrets" not in written["resources"]
     assert written["resources"]["pods"]["count"] == 1200
+
+
+def test_watching_measures_a_known_rate_and_names_what_is_forbidden(loaded, tmp_path):
+    cluster, _ = loaded
+    grant(cluster, "watcher", [{"apiGroups": [""], "resources": ["nodes", "pods"], "verbs": ["watch"]}])
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(profile, cluster, tmp_path / "cluster.toml", "profiler", "--watch-seconds", "5")
+        start, writes = time.monotonic(), 0
+        while not run.done():  # ten writes a second
+            writes += 1
+            time.sleep(max(0, start + writes / 10 - time.monotonic()))
+            patch = {"metadata": {"labels": {"team": str(writes)}}}
+            headers = {"Content-Type": "application/merge-patch+json"}
+            cluster.http.patch("/api/v1/nodes/obj-000000", json=patch, headers=headers).raise_for_status()
+    written, said, _ = run.result()
+    rates = {
+        key: entry["changes_per_hour"] for key, entry in written["resources"].items() if "changes_per_hour" in entry
+    }
+    # No pod changed, where the assumed rate would have brought about seven changes.
+    assert rates == pytest.approx({"nodes": 10 * 3600 / 250, "pods": 3600 / 5 / 1200}, rel=0.2)
+    assert "deployments.apps" in said.partition("could not watch (forbidden): ")[2]
+    assert load_target(cluster=str(tmp_path / "cluster.toml")).cluster.collections["nodes"].changes_per_hour
 
 
 def test_wrong_credentials_leave_the_profile_whole(loaded, tmp_path):

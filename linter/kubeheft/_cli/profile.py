@@ -10,7 +10,8 @@ from kubeheft._cli.output import complain
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
 from kubeheft._profile.connection import Connection
-from kubeheft._profile.survey import survey
+from kubeheft._profile.survey import Survey, survey
+from kubeheft._profile.watching import Watched, watch
 from kubeheft._profile.writing import profile_text
 from kubeheft._project.writing import write_atomically
 from kubeheft._server.profile_file import read_profile
@@ -25,23 +26,47 @@ from kubeheft._server.profile_file import read_profile
 @click.option(
     "--sample-secrets", is_flag=True, help="Read some Secrets to learn their size. They are only counted otherwise."
 )
-def command(kubeconfig: str | None, context: str | None, output: str, sample_secrets: bool) -> None:
+@click.option(
+    "--watch-seconds",
+    metavar="N",
+    type=click.IntRange(1, 3600),
+    help="Also watch for this long, to learn how often objects change. Needs the right to watch.",
+)
+def command(
+    kubeconfig: str | None, context: str | None, output: str, sample_secrets: bool, watch_seconds: int | None
+) -> None:
     """Count and weigh each resource of a live cluster, for use with --cluster.
 
     It only reads, one small page at a time, and stores no names or contents.
     """
     if output != "-":
         _check_output(output)
+    connection = Connection(kubeconfig, context)
     with progress_bar("Measuring resources") as progress:
-        found = survey(Connection(kubeconfig, context), sample_secrets, progress)
-    for reason in sorted(set(found.skipped.values())):
-        names = sorted(name for name, each in found.skipped.items() if each == reason)
-        complain("warning", f"skipped ({reason}): {', '.join(names)}")
+        found = survey(connection, sample_secrets, progress)
+    _warn("skipped", found.skipped)
+    text = profile_text(found, _watch(connection, found, watch_seconds) if watch_seconds else None)
     if output == "-":
-        sys.stdout.write(profile_text(found))
+        sys.stdout.write(text)
     else:
-        _write(output, profile_text(found))
+        _write(output, text)
         print(f"Wrote {output}. Price your code for this cluster with --cluster {output}", file=sys.stderr)
+
+
+def _watch(connection: Connection, found: Survey, seconds: int) -> Watched:
+    with progress_bar("Watching for changes") as progress:
+        watched = watch(connection, found.readable, seconds, progress)
+    _warn("could not watch", watched.failed)
+    if quiet := len(found.readable) - len(watched.rates) - len(watched.failed):
+        share = f"{quiet} of {len(found.readable)} resources"
+        print(f"Too few changes in {seconds} s to tell the rate of {share}. Assumed rates stand in.", file=sys.stderr)
+    return watched
+
+
+def _warn(what: str, reasons: dict[str, str]) -> None:
+    for reason in sorted(set(reasons.values())):
+        names = sorted(name for name, each in reasons.items() if each == reason)
+        complain("warning", f"{what} ({reason}): {', '.join(names)}")
 
 
 def _check_output(name: str) -> None:

@@ -23,11 +23,16 @@ _NAMESPACE_PAGES = 40
 class _ListMeta(Struct, rename="camel"):
     token: str = field(default="", name="continue")
     remaining_item_count: int | None = None
+    resource_version: str = ""
 
 
 class _Page(Struct):
     metadata: _ListMeta
-    items: list[Raw] = []
+    listed: list[Raw] | None = field(default=None, name="items")  # null in an empty list of metadata
+
+    @property
+    def items(self) -> list[Raw]:
+        return self.listed or []
 
     @property
     def total(self) -> int:
@@ -53,6 +58,13 @@ class _Named(Struct):
 
 def count_objects(connection: Connection, served: Served) -> int:
     return connection.get(_Page, served.path(), _METADATA, limit=1).total
+
+
+def current_version(connection: Connection, served: Served) -> str:
+    version = connection.get(_Page, served.path(), _METADATA, limit=1).metadata.resource_version
+    if version in ("", "0"):
+        raise RefusedError("the server gives no version to watch from")
+    return version
 
 
 def namespace_names(connection: Connection, served: Served) -> list[str]:

@@ -20,6 +20,7 @@ class Survey(Struct, frozen=True):
     kube_version: str | None
     resources: dict[str, Entry]
     skipped: dict[str, str]  # with the reason
+    readable: dict[str, tuple[Served, int]]  # the resources that have objects which may be read, with their number
 
 
 class _ServerVersion(Struct, rename="camel"):
@@ -53,21 +54,27 @@ def survey(connection: Connection, sample_secrets: bool, progress: Callable[[int
         namespaces = namespace_names(connection, served["namespaces"])
 
     resources: dict[str, Entry] = {}
+    readable: dict[str, tuple[Served, int]] = {}
     for done, (key, resource) in enumerate(served.items()):
         progress(done, len(served))
         try:
-            resources[key] = _measure(connection, key, resource, namespaces, sample_secrets or key != "secrets")
+            count = count_objects(connection, resource)
+            sample = count > 0 and (sample_secrets or key != "secrets")
+            resources[key] = _measure(connection, key, resource, count, namespaces, sample)
+            if sample:
+                readable[key] = resource, count
         except RefusedError as refusal:
             skipped[key] = str(refusal)
     if not resources:
         raise connection.fail("this user may list no resource; the manual has a ClusterRole to bind")
-    return Survey(_if_modelled(version, skipped), _implied(resources, skipped) | resources, skipped)
+    return Survey(_if_modelled(version, skipped), _implied(resources, skipped) | resources, skipped, readable)
 
 
-def _measure(connection: Connection, key: str, served: Served, namespaces: Sequence[str], sample: bool) -> Entry:
-    count = count_objects(connection, served)
+def _measure(
+    connection: Connection, key: str, served: Served, count: int, namespaces: Sequence[str], sample: bool
+) -> Entry:
     entry: Entry = {"count": count}
-    if count and sample:
+    if sample:
         entry["json_bytes"], entry["stored_bytes"] = mean_sizes(connection, served, count, namespaces)
     if not served.built_in:
         with suppress(RefusedError):  # an aggregated API has no definition

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from kubeheft._facts import Resource
 from kubeheft._server.cluster import Cluster, key_of, shape_of
 from kubeheft._server.cost import prices
 from kubeheft._server.query import Query
@@ -24,8 +25,12 @@ def changes_per_hour(query: Query, cluster: Cluster) -> float:
     """Of one object."""
     if (stated := cluster.collection(query.resource).changes_per_hour) is not None:
         return stated
-    usual = OTHER_CUSTOM_CHANGES if shape_of(query.resource) == "custom" else OTHER_BUILT_IN_CHANGES
-    return ASSUMED_CHANGES.get(key_of(query.resource), usual) if query.resource else usual
+    return assumed_changes(query.resource)
+
+
+def assumed_changes(resource: Resource | None) -> float:
+    usual = OTHER_CUSTOM_CHANGES if shape_of(resource) == "custom" else OTHER_BUILT_IN_CHANGES
+    return ASSUMED_CHANGES.get(key_of(resource), usual) if resource else usual
 
 
 def watch_bytes_per_second(query: Query, target: Target) -> float:
