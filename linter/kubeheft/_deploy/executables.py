@@ -61,7 +61,13 @@ class Executables:
             found = [Executable(path) for path in self._listing.sources if path.endswith(f"/{name}")]
         originals = [os.path.basename(source) for source, _ in self._builds.originals.get(name, ())] if depth else []
         found = found or [each for other in originals if other != name for each in self._all_called(other, depth - 1)]
-        return found or [each for each, title in self._titles.items() if self.is_same_name(name, title)]
+        found = found or [each for each, title in self._titles.items() if self.is_same_name(name, title)]
+        return found or (self.go_mains if self._is_the_only_binary(name) else [])
+
+    def _is_the_only_binary(self, name: str) -> bool:
+        """A script may hide how the one main package is built, but an image takes it in under a name like the project's."""
+        is_like = any(own <= words_of(name) for own in self._prefixes if own)
+        return len(self.go_mains) == 1 and name in self._builds.originals and is_like and "." not in name
 
     def python_file(self, path: str, near: str) -> Executable | None:
         """The source file that shares the longest ending with a path in an image."""

@@ -82,18 +82,19 @@ def _go_command(flow: Flow, site: Ref) -> Command | None:
     literal = literals[0].unframed
     kind = last_name(literal.node.type) if isinstance(literal.node, Composite) else literal.name
     if kind == "Command":
-        return Command(_go_path(flow, literal, _DEEPEST), "".join(_go_word(flow, literal)))
+        return Command(_go_path(flow, literal, _DEEPEST), "".join(_go_words(flow, literal)[:1]))
     return Command(()) if kind in ("App", "NewApp") else None
 
 
-def _go_word(flow: Flow, command: Ref) -> Path:
+def _go_words(flow: Flow, command: Ref) -> Path:
     usages = (value for usage in command.keywords("Use", "Name") for value in flow.values(usage))
     words = (word for usage in usages for word in text_of(usage).split()[:1] if HOLE not in word)
-    return tuple(words)[:1]
+    return tuple(words)
 
 
 def _go_path(flow: Flow, command: Ref, depth: int) -> Path:
-    own = _go_word(flow, command)
+    words = _go_words(flow, command)
+    own = words[:1]
     if not command.keywords("Use"):  # urfave/cli, whose commands stand in one another's lists
         is_listed = not command.keywords("Commands") and not re.search(r"(?i)app|main|root", command.scope.node.name)
         return own if is_listed or any(isinstance(node, Composite) for node, _ in command.ancestors()) else ()
@@ -101,7 +102,9 @@ def _go_path(flow: Flow, command: Ref, depth: int) -> Path:
         adder = use.ref.to(use.ref.parent or use.ref.node)
         if adder.name == "AddCommand" and adder.receiver and isinstance(adder.node, Call):
             parents = [value.at.unframed for value in flow.values(adder.receiver) if isinstance(value, Built)]
-            return (*(_go_path(flow, parents[0], depth - 1) if parents else ()), *own)
+            # A command that is built in several places gets its word from each, so take the one that this parent gives.
+            given = [word for word in words if words[1:] and f'"{word}"' in adder.scope.definition.text]
+            return (*(_go_path(flow, parents[0], depth - 1) if parents else ()), *(given[:1] or own))
     return ()
 
 

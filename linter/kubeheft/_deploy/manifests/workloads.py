@@ -21,6 +21,8 @@ _SCHEDULES = {"hourly": 3600, "daily": 86_400, "midnight": 86_400, "weekly": 604
 _SCHEDULES |= dict.fromkeys(("yearly", "annually"), 31_557_600)
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 _RUNS_SAMPLED = 200
+_CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
+_CONTROL_PLANE_NODES = 3
 
 # A value is HOLE when the install or the pod fills it in, and None when nothing is known of it.
 Environment = tuple[tuple[str, str | None], ...]
@@ -85,12 +87,21 @@ def _workload(manifest: Table) -> Workload:
         kind=kind,
         name=name,
         place=place_of(manifest, "kind", f"{kind}/{name}"),
-        replicas=None if kind == "DaemonSet" else next((n for n in counts if type(n) is int and n > 0), 1),
+        replicas=_daemons(pod) if kind == "DaemonSet" else next((n for n in counts if type(n) is int and n > 0), 1),
         service_account=_account(pod),
         max_unavailable=_pace(kind, spec, "maxUnavailable"),
         max_surge=_pace(kind, spec, "maxSurge"),
         period=_period(text_at(spec, "schedule")),
     )
+
+
+def _daemons(pod: Table) -> int | None:
+    """None for one on every node. Of all that may narrow that, only the control plane has a size that can be told."""
+    required = at(pod, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    terms = [tables(term.get("matchExpressions")) for term in tables(at(required, "nodeSelectorTerms"))]
+    keys = [{text_at(each, "key") for each in term if each.get("operator") in ("Exists", "In")} for term in terms]
+    is_selected = any(at(pod, "nodeSelector", label) is not None for label in _CONTROL_PLANE)
+    return _CONTROL_PLANE_NODES if is_selected or (keys and all(each & _CONTROL_PLANE for each in keys)) else None
 
 
 def _account(pod: Table) -> str:
