@@ -50,7 +50,7 @@ def _severity() -> str:
 
 A finding is a **warning** from a weight of {warning} and an **error** from {error}. Below that it is a note, which does
 not fail a run. Both thresholds can be [configured](configuration.md). The weight is taken on the dearest target
-version, is multiplied by the replicas of the component, and is the largest of:
+version, is multiplied by the [replicas that send it together](programs.md#when-replicas-count), and is the largest of:
 
 | Figure | Counts for |
 |---|---|
@@ -64,8 +64,7 @@ version, is multiplied by the replicas of the component, and is the largest of:
   handler to run {RUNS_A_MINUTE} times and a timer once. Repeats alone never make a paged list an error.
 - A loop or handler more than {LONGEST_SURE_CHAIN} calls away is shown but adds no weight, as so long a chain usually
   hides a condition.
-- A resource that the code does not show is priced as a typical custom resource, and an unknown namespace as one
-  namespace.
+- A resource that the code does not show is priced as a typical custom resource, and an unknown scope as one namespace.
 - A reply is large enough for KH104 from {large} across the cluster, or {heavy} in one namespace. A kind is heavy enough
   for KH303 from {heavy}. These scale with the warning threshold.
 - Faults of correctness (KH106, KH107, KH305), tight retries (KH203) and the rules about clients do not go by size
@@ -76,8 +75,8 @@ version, is multiplied by the replicas of the component, and is the largest of:
 Where several selected rules match one call, the gravest is reported, and among equals the one whose cure settles the
 others: a list in a loop is KH201 before it is KH103. KH301 and KH402 may stand beside another finding.
 
-An option that kubeheft cannot follow, or that some path sets properly, raises no finding. Neither does a read that may
-be served by a local cache.
+A call that several callers or programs send in different ways is judged for each. An option that kubeheft cannot follow,
+or that some branch sets properly, raises no finding. Neither does a read that may be served by a local cache.
 """
 
 
