@@ -65,7 +65,7 @@ class Executables:
         return found or (self.go_mains if self._is_the_only_binary(name) else [])
 
     def _is_the_only_binary(self, name: str) -> bool:
-        """A script may hide how the one main package is built, but an image takes it in under a name like the project's."""
+        """A script may hide how the one main package is built, but an image copies it under the project's name."""
         is_like = any(own <= words_of(name) for own in self._prefixes if own)
         return len(self.go_mains) == 1 and name in self._builds.originals and is_like and "." not in name
 

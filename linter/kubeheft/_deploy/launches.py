@@ -54,7 +54,7 @@ class Launch(Struct, frozen=True, kw_only=True):
 
     def is_filled(self, name: str) -> bool:
         """Whether a value that is out of sight is one that the pod or the install fills in, such as its namespace."""
-        return (name, None) not in self.environment
+        return (name, None) not in self.environment and name not in self.container.hidden_flags
 
 
 def tie(

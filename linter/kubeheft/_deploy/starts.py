@@ -4,6 +4,7 @@ import os.path
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from kubeheft._deploy.executables import Executable, Executables, nearness
@@ -16,6 +17,7 @@ _SHELLS = {"sh", "bash", "ash", "dash", "zsh"}
 _WRAPPERS = {"tini", "dumb-init", "go-runner", "env", "nice", "timeout", "catatonit", "gosu", "su-exec", "uv", "poetry"}
 _SERVERS = {"uvicorn", "gunicorn", "hypercorn", "daphne", "waitress-serve"}
 _MOST_SCRIPTS = 3  # an inline line, a start script, and one that it hands over to
+_MOST_WORDS, _MOST_COMMANDS = 1000, 20_000  # of one command, and for one container
 
 Environment = Mapping[str, str | None]
 
@@ -32,11 +34,12 @@ class Starts:
         self._builds = builds
         self._scripts = scripts
         self._near = near
+        self._commands_read = 0
 
     def of(self, words: Sequence[str], environment: Environment, depth: int = _MOST_SCRIPTS) -> Iterator[Start]:
         if not words:
             return
-        name, rest = last_name(words[0]), words[1:]
+        name, rest = last_name(words[0]), words[1:_MOST_WORDS]
         if name in _SHELLS:
             yield from self._of_shell(rest, environment, depth)
         elif name in _WRAPPERS or (name.startswith("tini") and rest):
@@ -50,15 +53,18 @@ class Starts:
             yield Start(executable, (name, *rest), environment)
 
     def _of_shell(self, words: Sequence[str], environment: Environment, depth: int) -> Iterator[Start]:
-        first = next((at for at, word in enumerate(words) if not word.startswith("-")), len(words))
-        if any("c" in flags and not flags.startswith("--") for flags in words[:first]) and words[first:]:
+        first = _first_operand(words, r"-[a-z]*o")  # as in `-euo pipefail`
+        if any(re.fullmatch(r"-[a-z]*c[a-z]*", flags) for flags in words[:first]) and words[first:]:
             return self._of_script(words[first], words[first + 2 :], environment, depth)
         return self.of(words[first:], environment, depth)
 
     def _of_script(
         self, script: str, arguments: Sequence[str], environment: Environment, depth: int
     ) -> Iterator[Start]:
-        commands = list(commands_in(script, environment, arguments)) if depth else []
+        if not depth or self._commands_read > _MOST_COMMANDS:
+            return
+        commands = list(commands_in(script, environment, arguments))
+        self._commands_read += len(commands)
         # A `case` on an argument or a variable picks the role.
         chosen = {*arguments[:1], *environment.values()} & {label for each in commands for label in each.labels} - {""}
         for command in commands:
@@ -75,8 +81,7 @@ class Starts:
     def _python(self, name: str, words: Sequence[str]) -> Iterator[tuple[Executable, tuple[str, ...]]]:
         executables, near = self._executables, self._near
         if re.fullmatch(r"python[\d.]*", name):
-            first = next((at for at, word in enumerate(words) if at and (word == "-m" or word[:1] != "-")), 0)
-            words = words[first + (words[first] == "-m") :] if first else ()
+            words = words[1 + _first_operand(words[1:], "-[WX]") :]
             if not words:
                 return
             name = last_name(words[0])
@@ -91,3 +96,11 @@ class Starts:
         found = [executables.python_file(each, near) or executables.called(last_name(each), near) for each in files]
         found += [executables.python_module(each, near) for each in modules]
         yield from ((executable, (name, *words[1:])) for executable in found if executable)
+
+
+def _first_operand(words: Sequence[str], takes_a_value: str) -> int:
+    """The position of the first word that is neither an option nor the value of one."""
+    for position, (before, word) in enumerate(pairwise(("", *words))):
+        if not word.startswith("-") and not re.fullmatch(takes_a_value, before):
+            return position
+    return len(words)

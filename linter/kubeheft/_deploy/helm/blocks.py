@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from kubeheft._deploy.manifests.documents import Malformed, Origin
 
-_ACTION = re.compile(r"""\{\{(-\s)?\s*+(/\*.*?\*/|(?:"(?:\\.|[^"\\\n])*+"|`[^`]*+`|(?!\{\{).)*?)(\s-)?\s?\}\}""", re.S)
-_JINJA = re.compile(r"\{%[-+]?\s*(\w+).*?%\}|\{#.*?#\}")
+# Atomic, or an action that is never closed would be tried with each of its strings read both ways.
+_PIECE = r"""(?>\\"|"(?:\\.|[^"\\\n])*+"|`[^`]*+`|(?!\{\{).)"""
+_ACTION = re.compile(rf"\{{\{{(-\s)?\s*+(/\*.*?\*/|{_PIECE}*?)(\s-)?\s?\}}\}}", re.S)
+_JINJA = re.compile(r"\{%[-+]?\s*(\w++)(?:(?!\{%).)*?%\}|\{#(?:(?!\{#).)*?#\}")
 _JINJA_WORDS = {"if": "if ?", "for": "if ?", "elif": "else if ?", "else": "else", "endif": "end", "endfor": "end"}
 _OPENS = ("if", "with", "range", "define", "block")
 _DEEPEST = 50
@@ -46,7 +48,7 @@ def parse_template(path: str, content: str) -> list[Part]:
     bodies: list[list[Part]] = [[]]
     blocks: list[Block] = []
     line, done, trims = 1, 0, False
-    for action in [*_ACTION.finditer(content), None]:
+    for action in [*_ACTION.finditer(content, 0, content.rfind("}}") + 2), None]:
         before = content[done : action.start() if action else None]
         text = before.lstrip() if trims else before
         origin = Origin(path, line + before.count("\n") - text.count("\n"))

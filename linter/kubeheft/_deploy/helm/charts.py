@@ -5,20 +5,26 @@ from functools import cached_property
 from typing import Any
 
 from kubeheft._deploy.helm.blocks import Part, parse_template
-from kubeheft._deploy.helm.expressions import Open
+from kubeheft._deploy.helm.expressions import Open, merge
 from kubeheft._deploy.helm.filling import definitions_in, fill
 from kubeheft._deploy.manifests.documents import Text, text_at
 
 
 class Chart:
     def __init__(
-        self, folder: str, paths: Sequence[str], content_of: Callable[[str], str], data_of: Callable[[str], Any]
+        self,
+        folder: str,
+        paths: Sequence[str],
+        content_of: Callable[[str], str],
+        data_of: Callable[[str], Any],
+        parent: "Chart | None",
     ) -> None:
         """`paths` are all the project's manifests, of which the two functions give the text and the data."""
         self._folder = folder
         self._templates = [path for path in paths if path.startswith(f"{folder}/templates/")]
         self._content_of = content_of
         self._data_of = data_of
+        self._parent = parent
 
     def fill(self, path: str) -> Text:
         return fill(parse_template(path, self._content_of(path)), self._dot, self._definitions)
@@ -27,9 +33,13 @@ class Chart:
     def _dot(self) -> Open:
         about, values = (self._data_of(f"{self._folder}/{name}.yaml") for name in ("Chart", "values"))
         name = text_at(about, "name")
+        # With no values in sight, they are unknown rather than empty.
+        values = values if isinstance(values, dict) else Open()
+        if self._parent:
+            given = self._parent._dot["Values"]
+            values = merge({"global": given["global"]} if "global" in given else {}, given.get(name), values)
         return Open(
-            # With no values in sight, they are unknown rather than empty.
-            Values=values if isinstance(values, dict) else Open(),
+            Values=values,
             Chart=Open(Name=name, Version=text_at(about, "version"), AppVersion=text_at(about, "appVersion")),
             Release=Open(Name=name),
         )

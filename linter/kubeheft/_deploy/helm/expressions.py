@@ -1,17 +1,18 @@
 """The value of what stands between `{{` and `}}`, as far as default values and a few plain functions decide it."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import yaml
 
-from kubeheft._deploy.manifests.documents import BLANK, text_at
+from kubeheft._deploy.manifests.documents import BLANK, Malformed, text_at
 
 UNKNOWN: Any = type("Unknown", (), {})()
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|]+')
 _WORDS = {"true": True, "false": False, "nil": None}
-_WIDEST_INDENT = 100
+_WIDEST_INDENT, _MOST_NODES = 100, 100_000
 
 Functions = Mapping[str, Callable[..., Any]]
 
@@ -95,8 +96,22 @@ def _indent(width: int, value: Any) -> str:
     return "\n".join(" " * min(width, _WIDEST_INDENT) + line for line in block.split("\n"))
 
 
-def _merge(*maps: Any) -> Any:
+def _bounded(value: Any) -> Any:
+    """A list that holds another twice, and so on, is small until it is copied or spelt out."""
+    nodes = [value]
+    for node in nodes:
+        nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        if len(nodes) > _MOST_NODES:
+            raise Malformed("its template expands too far")
+    return value
+
+
+def merge(*maps: Any) -> Any:
     """Earlier maps win."""
+    return _merge(*map(_bounded, maps))
+
+
+def _merge(*maps: Any) -> Any:
     merged: dict[str, Any] = Open() if any(isinstance(each, Open) or each is UNKNOWN for each in maps) else {}
     for each in (each for each in reversed(maps) if isinstance(each, dict)):
         merged |= {k: _merge(v, merged.get(k)) if isinstance(v, dict) else v for k, v in each.items()}
@@ -116,7 +131,7 @@ def _plain(value: Any) -> Any:
 
 def _to_yaml(value: Any, flow: bool = False) -> str:
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    text: str = yaml.dump(_plain(value), Dumper=dumper, default_flow_style=flow, width=1 << 20)
+    text: str = yaml.dump(_plain(_bounded(value)), Dumper=dumper, default_flow_style=flow, width=1 << 20)
     return text.removesuffix("...\n").rstrip("\n")
 
 
@@ -137,14 +152,14 @@ _TOLERANT: Functions = {
     "print": lambda *parts: "".join(map(spelt, parts)),
     "dict": lambda *pairs: dict(zip(map(spelt, pairs[::2]), pairs[1::2], strict=False)),
     "list": lambda *items: list(items),
-    **dict.fromkeys(("merge", "mustMerge"), _merge),
-    **dict.fromkeys(("mergeOverwrite", "mustMergeOverwrite"), lambda *maps: _merge(*reversed(maps))),
+    **dict.fromkeys(("merge", "mustMerge"), merge),
+    **dict.fromkeys(("mergeOverwrite", "mustMergeOverwrite"), lambda *maps: merge(*reversed(maps))),
 }
 _STRICT: Functions = {
     **dict.fromkeys(("not", "empty"), lambda value: not value),
     "eq": lambda one, *others: one in others,
     "ne": lambda one, other: one != other,
-    "gt": lambda one, other: one > other,
+    **{name: getattr(operator, name) for name in ("gt", "ge", "lt", "le")},
     "ternary": lambda yes, no, test: yes if test else no,
     **dict.fromkeys(("index", "get"), _index),
     "hasKey": lambda table, key: key in table,

@@ -15,6 +15,7 @@ _ASSIGNMENT = re.compile(r"(\$\w*)(?:\s*,\s*(\$\w+))?\s*(:?=)\s*(.*)", re.S)
 _INCLUSION = re.compile(r'(?:include|template)\s+"([^"]+)"\s*(\(.*\)|[^|]*)', re.S)
 _RUNS_SOMETHING = re.compile(r"^[ -]*(?:containers|image):", re.M)
 _DEEPEST, _MOST_STEPS, _LONGEST = 12, 50_000, 2_000_000
+_BYTES_A_STEP = 400
 
 
 def fill(parts: list[Part], dot: Any, definitions: Mapping[str, list[Part]]) -> Text:
@@ -45,15 +46,18 @@ class _Filler:
 
     def body(self, parts: list[Part], variables: Variables) -> Iterator[Piece]:
         for part in parts:
-            self._steps += 1
-            if self._steps > _MOST_STEPS:
-                raise Malformed("its template expands too far")
+            self._step(part.text if isinstance(part, Literal) else "")
             if isinstance(part, Literal):
                 yield part.text, part.origin, True
             elif isinstance(part, Action):
                 yield from self._action(part, variables)
             else:
                 yield from self._block(part, variables.new_child())
+
+    def _step(self, text: str) -> None:
+        self._steps += 1 + len(text) // _BYTES_A_STEP
+        if self._steps > _MOST_STEPS:
+            raise Malformed("its template expands too far")
 
     def _value(self, source: str, variables: Variables) -> Any:
         assignment = _ASSIGNMENT.fullmatch(source)
@@ -77,6 +81,7 @@ class _Filler:
         if text == BLANK and action.stands_alone:  # any number of lines, of any shape
             self._left_out += 1
         else:
+            self._step(text)
             yield text, action.origin, False
 
     def _block(self, block: Block, variables: Variables) -> Iterator[Piece]:

@@ -4,7 +4,7 @@ import os.path
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from kubeheft._deploy.images.shell import commands_in, option
@@ -13,6 +13,7 @@ from kubeheft._facts import HOLE
 
 _BUILDS = re.compile(r"build\b.* -[ot]\b|build\b.* --tag")
 _BUILDS_OR_RENAMES = re.compile(rf"{_BUILDS.pattern}|\b(?:ln|cp|mv) ")
+_REDIRECTS = re.compile(r"\d?>")
 _TAKES_A_VALUE = {
     "-o",
     "-ldflags",
@@ -49,9 +50,9 @@ class Builds:
                 dockerfile = next(iter(option(words, "-f", "--file")), f"{context}/Dockerfile")
                 self._take_image(path, images, dockerfile, "".join(option(words, "--target")[:1]))
             elif "build" in words and (outputs := option(words, "-o")):
-                pairs = pairwise(words)
+                pairs = pairwise(takewhile(lambda word: not _REDIRECTS.match(word), words))
                 rest = [word for before, word in pairs if before not in _TAKES_A_VALUE and not word.startswith("-")]
-                self.packages[last_name(outputs[0])].append(("." if rest[-1] == "build" else rest[-1], path))
+                self.packages[last_name(outputs[0])].append(("." if rest[-1:] in ([], ["build"]) else rest[-1], path))
 
     def take_plan(self, path: str, plan: Any) -> None:
         """Of goreleaser or Skaffold."""

@@ -13,6 +13,8 @@ _ASSIGNMENT = re.compile(r"^(?:export |readonly |local )?(\w+) *[:?]?= *(.*)", r
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?[-=]([^{}]*))?\}|\((\w+)\)|(\w+))")
 _OTHER_EXPANSION = re.compile(r"\$\{\{.*?\}\}|\$\([^()]*\)|\$\{[^{}@]*\}|`[^`]*`")
 _LABEL = re.compile(r"""\s*\(?([-\w"'|*. ]+)\)""")
+# Such as a usage message, whose lines are no commands.
+_PRINTS_TEXT = re.compile(r"""\s*cat\s*(?:1?>&2\s*)?<<-?\s*["']?(\w+)["']?\s*(?:1?>&2\s*)?""")
 _SEPARATORS = frozenset("();&|")
 _PREFIXES = {"exec", "env", "nohup", "sudo", "time", "then", "do", "else", "if", "!", "{", "run:", "-", "command"}
 _LONGEST_LINE = 5000
@@ -37,7 +39,10 @@ def commands_in(
     for name, value in _ASSIGNMENT.findall(script):
         known.setdefault(name, _expanded(value, known).partition(" #")[0].strip("\"' ")[:200])
     labels: tuple[str, ...] = ()
-    for line in script.split("\n"):
+    lines = iter(script.split("\n"))
+    for line in lines:
+        if "<<" in line and (printed := _PRINTS_TEXT.fullmatch(line)):
+            next((each for each in lines if each.strip() == printed[1]), None)
         if not wanted and (label := _LABEL.match(line)):
             labels, line = tuple(part.strip("\"' ") for part in label[1].split("|")), line[label.end() :]
         if len(line) < _LONGEST_LINE and (not wanted or wanted.search(line)):

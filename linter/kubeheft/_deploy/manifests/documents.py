@@ -12,6 +12,7 @@ from kubeheft._facts import HOLE
 BLANK = "__kubeheft_blank__"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SEPARATOR = re.compile(r"\n---(?!-)")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")  # JSON spells an emoji with two, and YAML refuses them
 _KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _MOST_NODES, _DEEPEST = 1_000_000, 200
 
@@ -58,7 +59,7 @@ def parse(text: Text, is_enough: Callable[[Any], object] | None = None) -> Any:
     """One document. Reading stops early once `is_enough` holds for what has been read."""
     builder = _Builder(text)
     try:
-        for event in yaml.parse(text.content, _LOADER):
+        for event in yaml.parse(_SURROGATE.sub(r"\\ufffd", text.content), _LOADER):
             builder.take(event)
             if is_enough and len(builder.open) <= 3 and is_enough(builder.root):
                 break
@@ -78,27 +79,31 @@ class _Builder:
         self.open: list[tuple[Table | list[Any], str | None, int]] = []  # with its anchor, and the nodes before it
         self._text = text
         self._key: str | None = None
-        self._anchors: dict[str | None, tuple[Any, int]] = {}
+        self._anchors: dict[str | None, tuple[Any, int, int]] = {}  # with its nodes and its height
+        self._deepest = [0]  # the level that the document reaches, and then each open collection
         self._nodes = 0
 
     def take(self, event: Any) -> None:
         if isinstance(event, yaml.ScalarEvent):
             value = event.value.replace(BLANK, HOLE) if event.style or self._wants_key else _typed(event.value)
-            self._anchors[event.anchor] = value, 1
-            self._add(value, 1, event)
+            self._anchors[event.anchor] = value, 1, 0
+            self._add(value, 1, 0, event)
         elif isinstance(event, yaml.AliasEvent):
-            self._add(*self._anchors.get(event.anchor, (None, 1)), event)
+            self._add(*self._anchors.get(event.anchor, (None, 1, 0)), event)
         elif isinstance(event, yaml.CollectionStartEvent):
             fresh: Table | list[Any] = Table(self._origin(event)) if isinstance(event, yaml.MappingStartEvent) else []
-            self._add(fresh, 1, event)
+            self._add(fresh, 1, 0, event)
             self.open.append((fresh, event.anchor, self._nodes))
+            self._deepest.append(len(self.open))
             self._key = None
         elif isinstance(event, yaml.CollectionEndEvent):
             done, anchor, before = self.open.pop()
             if isinstance(done, Table) and (merged := done.pop("<<", None)):
                 for other in tables(merged if isinstance(merged, list) else [merged]):
                     done.update(other | done)
-            self._anchors[anchor] = done, self._nodes - before
+            deepest = self._deepest.pop()
+            self._deepest[-1] = max(self._deepest[-1], deepest)
+            self._anchors[anchor] = done, self._nodes - before, deepest - len(self.open)
 
     @property
     def _wants_key(self) -> bool:
@@ -107,9 +112,11 @@ class _Builder:
     def _origin(self, event: Any) -> Origin:
         return self._text.origin_of(event.start_mark.line)
 
-    def _add(self, value: Any, nodes: int, event: Any) -> None:
+    def _add(self, value: Any, nodes: int, height: int, event: Any) -> None:
         self._nodes += nodes
-        if self._nodes > _MOST_NODES or len(self.open) > _DEEPEST:
+        if height:
+            self._deepest[-1] = max(self._deepest[-1], len(self.open) + height)
+        if self._nodes > _MOST_NODES or len(self.open) + height > _DEEPEST:
             raise Malformed(f"line {self._origin(event).line}: it is too large or too deeply nested")
         holder = self.open[-1][0] if self.open else None
         if holder is None:

@@ -1,8 +1,10 @@
 """Applies kustomizations to their bases: patches, images, replicas and name prefixes. Remote bases are passed over."""
 
 import os.path
+import re
 from collections.abc import Iterator
 from copy import copy
+from fnmatch import fnmatchcase
 from typing import Any
 
 from kubeheft._deploy.manifests.documents import Table, at, plain_text, tables, text_at, texts
@@ -11,6 +13,7 @@ from kubeheft._deploy.manifests.workloads import containers_of, pod_of
 
 _NAMES = ("kustomization.yaml", "kustomization.yml")
 _MOST_OBJECTS = 5000
+_TAG = re.compile(r"[:@][^/]*$")  # or digest, but not the port of a registry
 
 
 def shipped_objects(manifests: Manifests) -> list[Table]:
@@ -30,22 +33,25 @@ class _Builder:
         self._manifests = manifests
         self._paths = set(manifests.paths)
         self._built: dict[str, list[Table]] = {}
+        self._open: list[str] = []  # the folders that are being applied, outermost first
 
     def build(self, folder: str) -> list[Table]:
         if folder not in self._built:
-            self._built[folder] = []  # for a base that includes itself
-            self._built[folder] = self._apply(folder, [], (folder,))
+            self._built[folder] = self._apply(folder, [], set())
         return self._built[folder]
 
-    def _apply(self, folder: str, objects: list[Table], trail: tuple[str, ...]) -> list[Table]:
-        path = self.kustomizations[folder]
-        plan = self._manifests.data(path)
+    def _apply(self, folder: str, objects: list[Table], applied: set[str]) -> list[Table]:
+        """`applied` holds the components that the objects have been through."""
+        plan = self._manifests.data(self.kustomizations[folder])
+        self._open.append(folder)
         for member in self._members(folder, *texts(at(plan, "resources")), *texts(at(plan, "bases"))):
             added = self.build(member) if member in self.kustomizations else self._manifests.objects(member)
             objects = (objects + added)[:_MOST_OBJECTS]
         for component in self._members(folder, *texts(at(plan, "components"))):
-            if component in self.kustomizations and component not in trail:
-                objects = self._apply(component, objects, (*trail, component))
+            if component in self.kustomizations and component not in applied:
+                applied.add(component)
+                objects = self._apply(component, objects, applied)
+        self._open.pop()
         for target, patch in self._patches(folder, plan):
             patched = (_patched(each, patch) if _is_target(each, target or patch) else each for each in objects)
             objects = [each for each in patched if each.get("$patch") != "delete"]
@@ -53,8 +59,10 @@ class _Builder:
         return _renamed(objects, text_at(plan, "namePrefix"), text_at(plan, "nameSuffix"))
 
     def _members(self, folder: str, *names: str) -> list[str]:
+        """Less any that closes a cycle, of which no member would be outermost."""
         paths = (os.path.normpath(os.path.join(folder, name)) for name in names)
-        members = [path for path in paths if path in self._paths or path in self.kustomizations]
+        known = (path for path in paths if path in self._paths or path in self.kustomizations)
+        members = [path for path in known if path != folder and path not in self._open]
         self.used.update(members)
         return members
 
@@ -74,7 +82,9 @@ def _is_target(candidate: Table, target: Any) -> bool:
     name = text_at(target, "name") or text_at(target, "metadata", "name")
     names = (text_at(candidate, "metadata", "name"), text_at(candidate, "metadata", "originalName"))
     selects = at(target, "labelSelector") or at(target, "annotationSelector")
-    return text_at(target, "kind") in ("", candidate.get("kind")) and (name in names if name else not selects)
+    # A name is a regular expression, which seldom holds more than these.
+    is_named = any(fnmatchcase(each, part.replace(".*", "*")) for each in names for part in name.split("|"))
+    return text_at(target, "kind") in ("", candidate.get("kind")) and (is_named if name else not selects)
 
 
 def _patched(original: Table, patch: Any) -> Any:
@@ -123,7 +133,7 @@ def _with_overrides(original: Table, plan: Any) -> Table:
             original = _edited(original, ["spec", "replicas"], "replace", entry.get("count"))
     images = {text_at(entry, "name"): text_at(entry, "newName") for entry in tables(at(plan, "images"))}
     for container in containers_of(original) if images else ():
-        if renamed := images.get(text_at(container, "image").partition(":")[0]):
+        if renamed := images.get(_TAG.sub("", text_at(container, "image"))):
             original = _replaced(original, container, "image", renamed)
     return original
 

@@ -32,7 +32,10 @@ class Manifests:
         self.text = cache(self._text)
         self.objects = cache(self._objects)
         folders = (os.path.dirname(path) for path in paths if path.endswith("/Chart.yaml"))
-        self._charts = {folder: Chart(folder, paths, self.content, self.data) for folder in folders}
+        self._charts: dict[str, Chart] = {}
+        for folder in sorted(folders):
+            parent = self._charts.get(folder.rpartition("/charts/")[0])
+            self._charts[folder] = Chart(folder, paths, self.content, self.data, parent)
 
     def data(self, path: str) -> Any:
         """The first document of a file that is not a manifest itself, such as a chart's values."""
@@ -67,8 +70,8 @@ class Manifests:
             )
             if is_template(content) and not is_plain:
                 return fill(parse_template(path, content), UNKNOWN, {})
-        except Malformed as error:
-            self.problems[path] = str(error)
+        except (Malformed, RecursionError) as error:
+            self.problems[path] = str(error) if isinstance(error, Malformed) else "its template is too deeply nested"
             return plain_text(path, "")
         return plain_text(path, content)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ _POD_UNDER = {
 }
 _SCHEDULES = {"hourly": 3600, "daily": 86_400, "midnight": 86_400, "weekly": 604_800, "monthly": 2_629_800}
 _SCHEDULES |= dict.fromkeys(("yearly", "annually"), 31_557_600)
-_UNITS = {"s": 1, "m": 60, "h": 3600}
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _RUNS_SAMPLED = 200
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
@@ -36,6 +36,7 @@ class Container(Struct, frozen=True, kw_only=True):
     command: tuple[str, ...]
     arguments: tuple[str, ...]
     environment: Environment
+    hidden_flags: tuple[str, ...]  # those whose value is a variable that nothing is known of
     takes_more_environment: bool  # from a ConfigMap or Secret
     hooks: tuple[tuple[str, ...], ...]  # the commands of its lifecycle hooks
     optional: bool  # its chart leaves the workload out by default
@@ -73,6 +74,7 @@ def read_containers(manifest: Table) -> Iterator[Container]:
             command=_expanded(container.get("command"), environment),
             arguments=_expanded(container.get("args"), environment),
             environment=environment,
+            hidden_flags=tuple(_hidden_flags(container, environment)),
             takes_more_environment=bool(container.get("envFrom")),
             hooks=tuple(filter(None, hooks)),
             optional=pod_of(manifest).origin.optional,
@@ -121,8 +123,8 @@ def _pace(kind: str, spec: Any, key: str) -> str:
 def _period(schedule: str) -> float | None:
     if not schedule:
         return None
-    if every := re.findall(r"([0-9]{1,9})([smh])", schedule.partition("@every")[2]):
-        return float(sum(int(count) * _UNITS[unit] for count, unit in every)) or None
+    if every := re.findall(r"([0-9]{1,9}(?:\.[0-9]+)?)(ms|[smh])", schedule.partition("@every")[2]):
+        return sum(float(count) * _UNITS[unit] for count, unit in every) or None
     if schedule.startswith("@"):
         return _SCHEDULES.get(schedule[1:].strip())
     from cronsim import CronSim, CronSimError
@@ -140,6 +142,14 @@ def _value(entry: Table) -> str | None:
         return text_at(entry, "value")
     field = text_at(entry, "valueFrom", "fieldRef", "fieldPath")
     return HOLE if field and "[" not in field else None
+
+
+def _hidden_flags(container: Table, environment: Environment) -> Iterator[str]:
+    hidden = {f"$({name})" for name, value in environment if value is None}
+    for before, word in pairwise(("", *texts(container.get("command")), *texts(container.get("args")))):
+        flag, value = word.split("=", 1) if "=" in word else (before, word)
+        if flag.startswith("-") and value in hidden:
+            yield flag.lstrip("-")
 
 
 def _expanded(words: Any, environment: Environment) -> tuple[str, ...]:
