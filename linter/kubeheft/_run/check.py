@@ -18,6 +18,8 @@ from kubeheft._run.suppressions import Notice, suppress
 from kubeheft._run.survey import Progress, Survey, survey
 from kubeheft._server import Target
 
+_BUDGET_RULE = "KH501"  # which is silent until the server's memory is given
+
 
 class Entry(Struct, frozen=True):
     finding: Finding
@@ -128,6 +130,7 @@ def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Find
 def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:
     """A comment may be needed for a rule that is off in this run, or for its module's finding in another run."""
     modules = (finding.module for finding in findings if finding.module and finding.code in codes)
-    return (codes & DEFAULT_CODES or codes) <= settings.codes and not any(
+    running = settings.codes - {_BUDGET_RULE} if settings.apiserver_memory is None else settings.codes
+    return (codes & DEFAULT_CODES or codes) <= running and not any(
         Path(path).is_relative_to(module) for module in modules
     )

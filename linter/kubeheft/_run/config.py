@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,7 +17,7 @@ from kubeheft._run.selection import matching, suggestion
 from kubeheft._server import load_target, parse_bytes
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
-Replicas = Annotated[int, Meta(ge=1)] | Literal["per-node"]
+Replicas = Count | Literal["per-node"]
 
 _FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
 _MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^\s*kubeheft\s*[.=]", re.M)
@@ -24,8 +25,9 @@ _EXPECTED = {
     "kube-version": 'a string in quotes, such as "1.30"',
     "etcd-version": 'a string in quotes, such as "3.5.21"',
     "fail-on": '"note", "warning" or "error"',
-    "replicas": 'a number from 1 up, or "per-node"',
-    **dict.fromkeys(("nodes", "apiservers"), "a number from 1 up"),
+    "replicas": 'a number from 1 up to a million, or "per-node"',
+    **dict.fromkeys(("nodes", "apiservers"), "a number from 1 up to a million"),
+    "apiserver-memory": 'a size above zero, such as "32Gi"',
     "namespaces": '"all" or "one"',
     "entry": "the path of a Go package's folder or a Python file, in quotes",
     "programs": "tables, each headed [programs.NAME] or [tool.kubeheft.programs.NAME]",
@@ -128,18 +130,39 @@ def _validated(raw: Any, folder: Path, base: Path) -> Table:
         problem, _, where = str(error).partition(" - at `$.")
         key = re.sub(r"\[(\d+|\.\.\.)\]$", "", where.rstrip("`"))
         expected = None if "missing" in problem else _EXPECTED.get(key.rpartition(".")[2])
+        key = key.replace("programs[...]", f"programs.{_bad_program(raw)}") if key.startswith("programs[") else key
         raise InputError(f"{key} must be {expected}" if expected else f"{key or 'settings'}: {problem}") from None
     for layer in (table, *table.overrides):
         load_target(layer.kube_version, layer.etcd_version, layer.cluster, folder)
         for selector in (*(layer.select or ()), *layer.ignore):
             matching(selector)
-        for size in (layer.thresholds.warning, layer.thresholds.error, layer.apiserver_memory):
+        parse_memory(layer.apiserver_memory)
+        for size in (layer.thresholds.warning, layer.thresholds.error):
             if size is not None:
                 parse_bytes(str(size))
     for name, program in table.programs.items():
         if program.entry is not None and not os.path.exists(base / program.entry):
             raise InputError(f"programs.{name}.entry: {program.entry!r} is no file or folder in {base}")
     return table
+
+
+def parse_memory(size: int | str | None) -> int | None:
+    if size is None:
+        return None
+    with suppress(InputError):
+        if memory := parse_bytes(str(size)):
+            return memory
+    raise InputError(f"apiserver-memory must be {_EXPECTED['apiserver-memory']}, not {size!r}")
+
+
+def _bad_program(raw: Any) -> str:
+    """msgspec leaves the key of a mapping out of its message."""
+    for name, program in raw["programs"].items():
+        try:
+            msgspec.convert(program, ProgramTable)
+        except msgspec.ValidationError:
+            return str(name)
+    return "NAME"
 
 
 def _check_keys(raw: object, kind: type[Struct]) -> None:

@@ -12,7 +12,7 @@ from kubeheft._findings import Severity
 from kubeheft._project.files import project_root
 from kubeheft._project.gitignore import IgnoreFile
 from kubeheft._rules import Thresholds
-from kubeheft._run.config import Config, Layer, Override, ProgramTable, Replicas, config_at, config_in
+from kubeheft._run.config import Config, Layer, Override, ProgramTable, Replicas, config_at, config_in, parse_memory
 from kubeheft._run.selection import DEFAULT_CODES, narrow
 from kubeheft._server import Target, load_target, parse_bytes
 
@@ -154,7 +154,7 @@ def _merge(config: Config | None, overrides: Sequence[Override], flags: Flags) -
         baseline=Path(flags.baseline).absolute() if flags.baseline else baseline,
         component=next((_component(layer, layer.replicas, base, target) for layer in layers if layer.replicas), None),
         programs=config.table.programs if config else {},
-        apiserver_memory=None if memory is None else parse_bytes(str(memory)),
+        apiserver_memory=parse_memory(memory),
         apiservers=next((layer.apiservers for layer in layers if layer.apiservers), 1),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Place
-from kubeheft._project.reading import read_source
+from kubeheft._project.reading import decode, read_source
 from kubeheft._syntax.source import Source, UnreadableSource
 
 # Strings are matched only so that a comment sign inside one is passed over. One left open runs to its natural end.
@@ -25,7 +25,9 @@ class Sources:
     def data(self, path: str) -> bytes:
         if path not in self._data:
             try:
-                self._data[path] = Source(path, self._texts[path] if path in self._texts else read_source(path)).data
+                raw = self._texts[path] if path in self._texts else read_source(path)
+                is_code = path in self._texts or path.endswith((".go", ".py"))
+                self._data[path] = Source(path, raw).data if is_code else decode(raw).encode()
             except (InputError, UnreadableSource):
                 self._data[path] = b""
         return self._data[path]
