@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.samples import ALL_PODS, STORAGE_CLASSES, must, python, spawn, tool
+from tests.samples import ALL_PODS, STORAGE_CLASSES, daemon_set, must, python, spawn, tool
 
 SOURCE = python(ALL_PODS, STORAGE_CLASSES)
 POLLING = "import time\n" + python("while True:", f"    {ALL_PODS}", "    time.sleep(5)")
@@ -91,3 +91,11 @@ def test_other_code_loads_no_engine(repo):
     script = "import sys; from flake8.main.cli import main; main(['a.py']); print(*sys.modules)"
     loaded = {name for name in must(sys.executable, "-c", script).split() if name.startswith(("kubeheft", "msgspec"))}
     assert loaded == {"kubeheft", "kubeheft._errors", "kubeheft._flake8", "kubeheft._prefilter"}
+
+
+def test_findings_in_a_manifest_are_left_out(repo):
+    repo.write("a.py", python(ALL_PODS) + "\n\nreport()\n")
+    repo.write("a.yaml", daemon_set("python, a.py"))
+    repo.write("kubeheft.toml", 'apiserver-memory = "1Gi"\n')
+    assert repo.found("a.py") == ["a.py:6 KH101", "a.yaml:2 KH501", "a.yaml:2 KH502"]
+    assert flake8("a.py") == ["a.py:6:9: KH101"]

@@ -1,0 +1,70 @@
+import pytest
+
+from tests._programs.shipping import CLIENT, cost, go_file, go_main, workload, write
+
+WRAPPER = go_file(
+    CLIENT,
+    "func Pods(ns string, options metav1.ListOptions) { cs.CoreV1().Pods(ns).List(context.TODO(), options) }",
+    package="shared",
+)
+GUILTY = 'shared.Pods("", metav1.ListOptions{})'
+
+
+def callers_in(entry, path):
+    return [each["line"] for each in entry["via"] if each["path"] == path]
+
+
+def assert_unchanged(finding, alone):
+    assert [finding[key] for key in ("path", "line", "cost")] == [alone[key] for key in ("path", "line", "cost")]
+    assert finding["severity"] == "error"
+
+
+@pytest.mark.parametrize(
+    "innocent",
+    [
+        '"", metav1.ListOptions{Limit: 1}',
+        '"", metav1.ListOptions{ResourceVersion: "0"}',
+        '"", metav1.ListOptions{FieldSelector: "metadata.name=a"}',
+        '"shop", metav1.ListOptions{}',
+    ],
+)
+def test_one_go_caller_does_not_hide_another(repo, innocent):
+    write(repo, {"shared/shared.go": WRAPPER, "main.go": go_main(GUILTY)})
+    (alone,) = repo.findings("--select", "KH101")
+    repo.write("main.go", go_main(f"shared.Pods({innocent})", GUILTY))
+    (finding,) = repo.findings("--select", "KH101")
+    assert_unchanged(finding, alone)
+    assert callers_in(finding, "main.go") == [6]
+    assert sorted(callers_in(each, "main.go") for each in cost(repo)["requests"]) == [[5], [6]]
+
+
+@pytest.mark.parametrize("innocent", ["limit=1", "resource_version='0'"])
+def test_one_python_caller_does_not_hide_another(repo, innocent):
+    call = "client.CoreV1Api().list_pod_for_all_namespaces(**options)"
+    repo.write("reads.py", f"from kubernetes import client\ndef pods(**options):\n    return {call}\n")
+    repo.write("main.py", "from reads import pods\npods()\n")
+    (alone,) = repo.findings("--select", "KH101")
+    repo.write("main.py", f"from reads import pods\npods({innocent})\npods()\n")
+    (finding,) = repo.findings("--select", "KH101")
+    assert_unchanged(finding, alone)
+    assert callers_in(finding, "main.py") == [3]
+
+
+def test_callers_that_agree_are_one_request(repo):
+    write(repo, {"shared/shared.go": WRAPPER, "main.go": go_main(GUILTY, GUILTY)})
+    assert len(cost(repo)["requests"]) == 1
+
+
+def test_a_fleet_multiplies_only_its_own_callers_request(repo):
+    files = {
+        "shared/shared.go": WRAPPER,
+        "cmd/agent/main.go": go_main('shared.Pods("shop", metav1.ListOptions{Limit: 1})'),
+        "cmd/central/main.go": go_main(GUILTY),
+        "a.yaml": workload("command: [/agent]"),
+    }
+    write(repo, files)
+    found = [
+        (each["scope"], each["options"]["limit"]["state"], each["programs"], each["per_node"])
+        for each in cost(repo)["requests"]
+    ]
+    assert found == [("cluster", "unset", ["central"], None), ("namespace", "set", ["agent"], True)]
