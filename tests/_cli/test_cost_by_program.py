@@ -143,6 +143,7 @@ def test_an_entry_names_a_program(repo, entry):
         ('[programs.agent]\nnamespaces = "shop"', '"all" or "one"'),
         ("[programs.agent]\nreplica = 1", "replicas"),
         ('[programs.agent]\nentry = "nowhere"', "nowhere"),
+        ('[programs.agent]\nentry = "go.mod"', "go.mod"),
         ('[programs.agent]\nentry = "\\u0000"', "entry"),
         ("[programs.agnet]\nreplicas = 1", "agent"),
     ],

@@ -92,3 +92,17 @@ def test_however_saved(repo, save):
     }
     write(repo, {**SOURCES, **files, "a.yaml": workload(IMAGE)})
     assert on_every_node(repo) == ["south"]
+
+
+@pytest.mark.parametrize(("binary", "expected"), [("app-driver", ["app"]), ("fluent-bit", [])])
+def test_a_copied_binary_that_is_named_after_the_project_is_its_only_main(repo, binary, expected):
+    dockerfile = f'FROM scratch\nCOPY bin/{binary} /bin/{binary}\nENTRYPOINT ["/bin/{binary}"]'
+    manifest = workload(f"image: example.com/{binary}")
+    write(repo, {"cmd/main.go": go_main(listing("Nodes")), "Dockerfile": dockerfile, "a.yaml": manifest})
+    assert on_every_node(repo) == expected
+
+
+def test_the_dockerfile_of_another_module_is_not_the_image(repo):
+    other = {"other/go.mod": "module example.com/other\n", "other/Dockerfile": 'FROM scratch\nCMD ["/south"]'}
+    write(repo, {**SOURCES, **other, "a.yaml": workload(IMAGE)})
+    assert on_every_node(repo) == []

@@ -71,11 +71,6 @@ def test_replicas_and_the_pace_of_a_rollout(repo, kind, spec, count, at_a_time):
     assert agent["per_node"] is (kind == "DaemonSet")
 
 
-def test_a_daemon_set_on_the_control_plane_is_no_fleet(repo):
-    repo.write("a.yaml", workload(AGENT, pod="nodeSelector: {node-role.kubernetes.io/control-plane: ''}"))
-    assert replicas(repo) == {"agent": 3}
-
-
 @pytest.mark.parametrize(
     ("schedule", "seconds"),
     [
@@ -136,3 +131,27 @@ def test_a_changed_manifest_is_not_answered_from_the_cache(repo):
     for count in (2, 3):
         repo.write("a.yaml", workload(AGENT, "Deployment", spec=f"replicas: {count}"))
         assert replicas(repo) == {"agent": count}
+
+
+def required(*terms):
+    listed = ", ".join(f"{{matchExpressions: [{{key: {key}, operator: {operator}}}]}}" for key, operator in terms)
+    selector = f"{{nodeSelectorTerms: [{listed}]}}"
+    return f"affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {selector}}}}}"
+
+
+MASTER, CONTROL_PLANE = (f"node-role.kubernetes.io/{role}" for role in ("master", "control-plane"))
+
+
+@pytest.mark.parametrize(
+    ("pod", "count"),
+    [
+        (f"nodeSelector: {{{CONTROL_PLANE}: ''}}", 3),
+        (required((MASTER, "Exists"), (CONTROL_PLANE, "Exists")), 3),
+        (required((CONTROL_PLANE, "DoesNotExist")), EVERY_NODE),
+        (required((CONTROL_PLANE, "Exists"), ("gpu", "Exists")), EVERY_NODE),
+        ("nodeSelector: {kubernetes.io/os: linux}", EVERY_NODE),
+    ],
+)
+def test_a_daemon_set_on_the_control_plane_is_no_fleet(repo, pod, count):
+    repo.write("a.yaml", workload(AGENT, pod=pod))
+    assert replicas(repo) == {"agent": count}

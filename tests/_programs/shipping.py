@@ -18,6 +18,7 @@ _IMPORTS = {
     "schema.": '"k8s.io/apimachinery/pkg/runtime/schema"',
     "shared.": '"example.com/app/shared"',
     "signal.": '"os/signal"',
+    "strings.": '"strings"',
     "syscall.": '"syscall"',
     "time.": '"time"',
 }

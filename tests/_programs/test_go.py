@@ -156,3 +156,15 @@ def test_informers_are_duplicates_only_within_a_program(repo, calls, expected):
     }
     write(repo, files)
     assert [each["programs"] for each in repo.findings("--select", "duplicate-informer")] == expected
+
+
+def test_a_command_takes_its_word_from_its_parent(repo):
+    built = f"&cobra.Command{{Use: use, Run: func(*cobra.Command, []string) {{ {listing('Nodes')} }}}}"
+    functions = (
+        f"func lister(use string) *cobra.Command {{ return {built} }}",
+        'func node() *cobra.Command { c := &cobra.Command{Use: "node"}; c.AddCommand(lister("list")); return c }',
+        'func get() *cobra.Command { c := &cobra.Command{Use: "get"}; c.AddCommand(lister("nodes")); return c }',
+    )
+    root = 'root := &cobra.Command{Use: "tool"}', "root.AddCommand(node(), get())", "root.Execute()"
+    write(repo, {"cmd/tool/main.go": go_main(*root, beside="\n".join(functions))})
+    assert senders(repo)["nodes"][0] in (["tool node list"], ["tool get nodes"])

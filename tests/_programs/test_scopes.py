@@ -39,6 +39,8 @@ def variable(value):
         (FLAG.replace('"", ""', '"shop", ""'), "", "namespace"),
         (FLAG.replace('"", ""', '"shop", ""'), "args: [--namespace=]", "cluster"),
         (FLAG, "args: ['--namespace=$(WATCH_NAMESPACE)'], " + variable("valueFrom: {secretKeyRef: {}}"), "unknown"),
+        (FLAG.replace("*namespace", 'strings.Split(*namespace, ",")[0]'), "", "cluster"),
+        (FLAG.replace("*namespace", 'strings.Split(*namespace, "/")[0]'), "", "namespace"),
         (VARIABLE, None, "unknown"),
         (VARIABLE, "", "cluster"),
         (VARIABLE, variable("value: ''"), "cluster"),

@@ -148,3 +148,10 @@ def test_sarif_and_github_point_at_the_manifest(repo):
     annotations = repo.run("check", *BUDGET, "--format", "github").out
     found = re.findall(r"^::(\w+) file=a\.yaml,line=2,.*?(KH\d+)", annotations, re.M)
     assert found == [("error", "KH501"), ("warning", "KH502")]
+
+
+def test_a_lighter_way_to_ship_a_program_does_not_hide_a_heavier(repo):
+    source = go_main('namespace := flag.String("namespace", "", "")', listing("Pods", "*namespace"))
+    narrow = daemon_set("/agent, --namespace=a", name="narrow", pod=OWN)
+    write(repo, {"cmd/agent/main.go": source, "a.yaml": narrow, "deploy/b.yaml": daemon_set("/agent", pod=OWN)})
+    assert repo.found("--select", "KH501", "--apiserver-memory", "12Gi") == ["deploy/b.yaml:2 KH501"]

@@ -13,7 +13,11 @@ def ship(repo, *lines, kind="DaemonSet", **files):
 
 
 def handler(kind, condition):
-    body = f"each := added.(*corev1.{kind}); if {condition} {{ return }}; println(each.UID)"
+    return on_add(kind, f"if {condition} {{ return }}; println(each.UID)")
+
+
+def on_add(kind, statements):
+    body = f"each := added.(*corev1.{kind}); {statements}"
     return f"kind.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{{AddFunc: func(added any) {{ {body} }}}})"
 
 
@@ -59,8 +63,11 @@ def test_the_use_may_stand_in_another_package(repo):
         ("Pods", [EVERYTHING]),
         ("Services", [handler("Service", 'each.Name == "dns"')]),
         ("Services", [handler("Service", 'each.Name != "dns"'), EVERYTHING]),
+        ("Nodes", [f"kind.Lister().Get({NODE})", on_add("Node", "os.Remove(each.Spec.PodCIDR)")]),
+        ("Pods", [on_add("Pod", f"if each.Spec.NodeName == {NODE} {{ os.Exit(0) }} else {{ os.Remove(each.Name) }}")]),
+        ("Pods", [on_add("Pod", f"if each.Spec.NodeName != {NODE} {{ os.Remove(each.Name); return }}")]),
     ],
-    ids=["services", "pods", "all but one", "one and all"],
+    ids=["services", "pods", "all but one", "one and all", "own node and peers", "local or remote", "remote first"],
 )
 def test_an_agent_that_needs_every_object_is_priced_and_not_scolded(repo, kind, uses):
     ship(repo, *informing(kind, *uses))

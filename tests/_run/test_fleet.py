@@ -47,3 +47,11 @@ def test_a_daemon_set_is_mentioned_once_until_replicas_are_set(repo, command):
     assert repo.run(command).out.count("DaemonSet") == 1
     repo.write("kubeheft.toml", PER_NODE)
     assert "DaemonSet" not in repo.run(command).out
+
+
+@pytest.mark.parametrize("replicas", [2_000_000, 2**63 - 1])
+def test_any_integer_is_a_count_of_replicas(repo, replicas):
+    repo.write("kubeheft.toml", f"replicas = {replicas}\n")
+    assert components(repo)["."]["replicas"] == replicas
+    assert f"{replicas:,}" in repo.run("cost").out
+    assert f"{replicas:,}" in repo.findings()[0]["message"]

@@ -64,7 +64,8 @@ class Program:
             load = Load((fact for fact, _ in pairs), fleet, self.target, self._context.apiservers)
             senders = list({sender.program: sender for _, sender in pairs}.values())
             manner = fleet.workload and (fleet.workload.kind, fleet.workload.service_account == "default")
-            key = frozenset(sender.program for sender in senders), fleet.replicas, load.at_a_time, manner
+            sent = frozenset((fact.place, each.query) for fact, each in load.sent)
+            key = frozenset(sender.program for sender in senders), fleet.replicas, load.at_a_time, manner, sent
             length = len(fleet.workload.place.path) if fleet.workload else 0
             if key not in chosen or length < chosen[key][0]:
                 chosen[key] = length, load, senders

@@ -75,8 +75,9 @@ version, is multiplied by the [replicas that send it together](programs.md#when-
 Where several selected rules match one call, the gravest is reported, and among equals the one whose cure settles the
 others: a list in a loop is KH201 before it is KH103. KH301 and KH402 may stand beside another finding.
 
-A call that several callers or programs send in different ways is judged for each. An option that kubeheft cannot follow,
-or that some branch sets properly, raises no finding. Neither does a read that may be served by a local cache.
+A call that several callers or programs send in different ways is judged for each. An option that kubeheft cannot
+follow, or that some branch sets properly, raises no finding. Neither does a read that may be served by a local
+cache.
 """
 
 

@@ -17,7 +17,7 @@ from kubeheft._run.selection import matching, suggestion
 from kubeheft._server import load_target, parse_bytes
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
-Replicas = Count | Literal["per-node"]
+Replicas = Annotated[int, Meta(ge=1, le=2**63 - 1)] | Literal["per-node"]  # TOML has no larger integer
 
 _FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
 _MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^\s*kubeheft\s*[.=]", re.M)
@@ -25,7 +25,7 @@ _EXPECTED = {
     "kube-version": 'a string in quotes, such as "1.30"',
     "etcd-version": 'a string in quotes, such as "3.5.21"',
     "fail-on": '"note", "warning" or "error"',
-    "replicas": 'a number from 1 up to a million, or "per-node"',
+    "replicas": 'a number from 1 up, or "per-node"',
     **dict.fromkeys(("nodes", "apiservers"), "a number from 1 up to a million"),
     "apiserver-memory": 'a size above zero, such as "32Gi"',
     "namespaces": '"all" or "one"',
@@ -141,8 +141,11 @@ def _validated(raw: Any, folder: Path, base: Path) -> Table:
             if size is not None:
                 parse_bytes(str(size))
     for name, program in table.programs.items():
-        if program.entry is not None and not os.path.exists(base / program.entry):
-            raise InputError(f"programs.{name}.entry: {program.entry!r} is no file or folder in {base}")
+        entry = program.entry
+        if entry is not None and not (os.path.isfile if entry.endswith((".go", ".py")) else os.path.isdir)(
+            base / entry
+        ):
+            raise InputError(f"programs.{name}.entry: {entry!r} is no folder, Go file or Python file in {base}")
     return table
 
 

@@ -1,12 +1,12 @@
 """Which of an informer's objects its handlers, listers and predicates have any use for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from kubeheft._clients.own_node import OWN_NAME, seems_own_node
 from kubeheft._clients.reader import place_of
-from kubeheft._clients.usage.interest import compared_with, interest_of, of_comparison, shared_interest
+from kubeheft._clients.usage.interest import acts_on_others, compared_with, interest_of, of_comparison, shared_interest
 from kubeheft._clients.usage.results import Result
 from kubeheft._facts import Interest, Resource
 from kubeheft._flow.flow import Flow
@@ -34,14 +34,18 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     files = list(dict.fromkeys(accessor.scope.file for accessor in accessors))
     # A lister is mostly kept in a struct, whose methods are spread over the package.
     package = [other for folder in sorted({file.folder for file in files}) for other in flow.program.folders[folder]]
-    if is_pods and (own := next((n for n in _pod_nodes(files) if seems_own_node(flow, n)), None)):
-        return Interest("field", place_of(own), "spec.nodeName", is_own_node=True)
+    names: Iterable[Ref] = _pod_nodes(files) if is_pods else ()
     if is_nodes and not any(_NODE_LIST.search(file.source.data) for file in package):
         scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_at(file.places(word)))
-        if own := next((n for scope in scopes for n in _node_names(flow, scope) if seems_own_node(flow, n)), None):
-            return Interest("name", place_of(own), is_own_node=True)
+        names = (name for scope in scopes for name in _node_names(flow, scope))
+    own_names = [name for name in names if seems_own_node(flow, name)]
+    if both := next(filter(acts_on_others, own_names), None):
+        return Interest("all", place_of(both))
 
     uses = [use for accessor in accessors for use in _uses(flow, accessor)]
+    if own_names and not any(kind == "handler" and each and each.kind == "all" for kind, each in uses):
+        place = place_of(own_names[0])
+        return Interest("field" if is_pods else "name", place, "spec.nodeName" * is_pods, is_own_node=True)
     # What handlers have filtered and queued, a worker fetches by its name.
     has_handlers = any(kind == "handler" for kind, _ in uses)
     narrow = shared_interest(each for kind, each in uses if each or kind != "lookup" or not has_handlers)
@@ -97,9 +101,15 @@ def _of_handlers(flow: Flow, handlers: Ref) -> Interest | None:
     def functions(*fields: str) -> list[Value]:
         return [value for field in fields for value in flow.values(handlers, field) if isinstance(value, Callable)]
 
-    return shared_interest(
-        interest_of(flow, each) for each in functions("FilterFunc") or functions(*_WHICH_SEE_NEW_OBJECTS)
-    )
+    deciding = functions("FilterFunc") or functions(*_WHICH_SEE_NEW_OBJECTS)
+    if reader := next((each.at for each in deciding if _reads_any_object(each.at.text)), None):
+        return Interest("all", place_of(reader))
+    return shared_interest(interest_of(flow, each) for each in deciding)
+
+
+def _reads_any_object(handler: str) -> bool:
+    """One that only queues a key leaves the choice to a worker."""
+    return bool(re.search(r"\.(Spec|Status)\.", handler)) and not re.search(r"\b(if|switch|return)\b", handler)
 
 
 def _of_watch(flow: Flow, watch: Ref) -> Interest | None:
@@ -110,7 +120,7 @@ def _of_watch(flow: Flow, watch: Ref) -> Interest | None:
     siblings = [watch.to(call) for call in watch.scope.index.calls if call.start == watch.node.start]
     filters = [item for call in siblings if call.name == "WithEventFilter" for item in call.items]
     filters += [item for option in watch.items[1:] if option.name == "WithPredicates" for item in option.items]
-    found = next(filter(None, (_of_predicate(flow, each) for each in filters)), None)
+    found = next((each for each in (_of_predicate(flow, one) for one in filters) if each and each.kind != "all"), None)
     if not found and watch.name == "For":
         reconcilers = (item for call in siblings if call.name == "Complete" for item in call.items)
         found = shared_interest(

@@ -13,7 +13,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
 from kubeheft._flow.startup import startup_values
 from kubeheft._flow.values import Callable, Mode, Value
-from kubeheft._syntax.tree import Assign, Branch, Call, Evaluate, Operation, Return, Statement
+from kubeheft._syntax.tree import Arm, Assign, Branch, Call, Evaluate, Operation, Return, Statement
 
 _NODE_FIELD = re.compile(r"""(?i)\b(spec|status)(?:\.get\(["']|\[["']|\.)(node_?name|node|host)\W*$""")
 _NAME = re.compile(r"""\.(Name|GetName\(\)|metadata\.name)$|^name$|["']name["']\]$""")
@@ -63,6 +63,17 @@ def of_comparison(flow: Flow, test: Ref) -> Interest | None:
         if found:
             return found
     return None
+
+
+def acts_on_others(compared: Ref) -> bool:
+    """Whether the branch that compares objects with this value also does work for those that differ."""
+    test, arm, branch, *_ = [*(node for node, _ in compared.ancestors()), None, None, None]
+    if not (isinstance(branch, Branch) and isinstance(arm, Arm) and isinstance(test, Operation)):
+        return False
+    others = [arm] if test.operator == "!=" else branch.arms[branch.arms.index(arm) + 1 :]
+    return any(
+        isinstance(statement, Evaluate) and not _is_idle(statement) for each in others for statement in each.body
+    )
 
 
 def _gates(body: list[Statement]) -> Iterator[Condition]:
