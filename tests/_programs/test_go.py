@@ -168,3 +168,14 @@ def test_a_command_takes_its_word_from_its_parent(repo):
     root = 'root := &cobra.Command{Use: "tool"}', "root.AddCommand(node(), get())", "root.Execute()"
     write(repo, {"cmd/tool/main.go": go_main(*root, beside="\n".join(functions))})
     assert senders(repo)["nodes"][0] in (["tool node list"], ["tool get nodes"])
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("Deployment", (["agent"], False)), ("DaemonSet", ([], None))])
+def test_building_a_type_is_chain_enough_for_one_replica_but_not_for_a_fleet(repo, kind, expected):
+    declared = f"type store struct{{}}\nfunc (store) dump() {{ {listing('Nodes')} }}"
+    files = {
+        "cmd/agent/main.go": go_main("_ = store{}", beside=declared),
+        "a.yaml": workload("command: [/agent]", kind),
+    }
+    write(repo, files)
+    assert senders(repo)["nodes"] == expected

@@ -25,6 +25,10 @@ class Command(NamedTuple):
     word: str = ""  # that a Go command goes by, for one that only seems the root because its parent is out of sight
 
 
+def has_commands(flow: Flow) -> bool:
+    return any(map(flow.program.files_with, _FRAMEWORKS))
+
+
 def is_command_word(flow: Flow, word: str) -> bool:
     """Whether a file that uses such a framework names it, in a string or as a function."""
     last = re.split(r"\W", word)[-1] or word

@@ -13,7 +13,7 @@ from kubeheft._flow import values
 from kubeheft._flow.conditions import conditions, leaves
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Variable
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.scopes import Ref, root_of
 from kubeheft._flow.startup import StartupValue, startup_values
 from kubeheft._flow.values import Instance, Known, Mode, Opaque, Value, is_empty
 from kubeheft._programs.commands import key_texts
@@ -27,6 +27,7 @@ from kubeheft._syntax.tree import (
     Constant,
     Entry,
     Index,
+    Loop,
     Name,
     Node,
     Operation,
@@ -38,6 +39,7 @@ _EITHER = frozenset({True, False})
 _SOMETHING = "\0"  # stands for a function, a container or an object
 _READS_A_SETTING = {"Getenv", "getenv", "Base", "basename", "Arg", "string", "ToLower", "GetString", "String", "Bool"}
 _OF_THE_MOMENT = {"err", "ok", "exists", "found"}
+_MOST_VALUES = 8  # that a setting may have
 Truths = frozenset[bool]
 Contents = frozenset[str] | None  # None when it could be anything
 
@@ -52,8 +54,6 @@ class Guards:
 
     def stopped(self, site: Ref, runs: Collection[Run]) -> set[Run]:
         """Those of the runs that enter the function and never get to `site`."""
-        if len(runs) < 2 and not any(run.has_role for run in runs):
-            return set()
         found = self._by_table(site, runs)
         for test, holds in _tests(site):
             self._is_about_role = False
@@ -98,9 +98,9 @@ class Guards:
         sources = self._sources(subject)
         if not sources:
             return None
-        own = [(value, inputs) for value, inputs in sources if self._belongs(value, run)]
-        if any(isinstance(value, Opaque) and not inputs for value, inputs in own):
+        if any(isinstance(value, Opaque) and not inputs and self._belongs(value, run) for value, inputs in sources):
             return None
+        own = [(value, inputs) for value, inputs in sources if self._belongs(value, run)]
         inputs = [each for _, found in own for each in found]
         roles = [each for each in inputs if not each.label or ROLE.search(each.label)]
         self._is_about_role |= bool(roles)
@@ -118,11 +118,16 @@ class Guards:
     def _find_sources(self, subject: Ref) -> list[tuple[Value, list[StartupValue]]]:
         if not self._may_be_setting(subject):
             return []
-        return [(value, startup_values(self._flow, value)) for value in self._flow.values(subject)]
+        held = self._flow.values(subject)
+        found = [(value, startup_values(self._flow, value)) for value in held] if len(held) <= _MOST_VALUES else []
+        # Asking who gets to a value is dear, so the nearest come first.
+        return sorted(found, key=lambda pair: pair[0].at.scope.file is not subject.scope.file)
 
     def _may_be_setting(self, subject: Ref) -> bool:
         """Rules out cheaply what is read from objects or computed, as most tests are."""
         node = subject.node
+        if subject.scope.is_go and _is_computed(subject.to(root_of(node))):
+            return False
         if isinstance(node, Attribute) and subject.scope.is_go:
             holders = self._flow.evaluate(subject.to(node.base), (), Mode.CLASSES)
             own = (each for each in holders if isinstance(each, Instance))
@@ -152,6 +157,21 @@ def _tests(site: Ref) -> Iterator[tuple[Node, bool]]:
         switches = (each for each in split_block(node, child)[0] if isinstance(each, Branch))
         cases = (arm for switch in switches for arm in switch.arms[1:] if leaves(arm.body))
         yield from ((arm.test, False) for arm in cases if arm.test and is_operation(arm.test, "==", "or"))
+
+
+def _is_computed(name: Ref) -> bool:
+    """Whether a local variable is an item of a loop, or the result of a call that is given more than constants."""
+    index = name.scope.index
+    mentions = index.names.get(name.node.id, ()) if isinstance(name.node, Name) and "#" in name.node.id else ()
+    writes = [index.parents[each] for each in mentions if index.binds(each)]
+    calls = [each.value for each in writes if isinstance(each, Assign) and isinstance(each.value, Call)]
+    return any(isinstance(each, Loop) for each in writes) or any(
+        call.name not in _READS_A_SETTING and any(_is_local(item) for item in call.items) for call in calls
+    )
+
+
+def _is_local(node: Node) -> bool:
+    return "#" in getattr(root_of(node), "id", "")
 
 
 def _given(source: StartupValue, run: Run) -> str | None:

@@ -1,17 +1,18 @@
 """What must run, or be loaded, for a piece of code to run. Naming a function counts as calling or registering it."""
 
 import os.path
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from kubeheft._clients.usage import callbacks
 from kubeheft._deploy.executables import Executable
+from kubeheft._flow import values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.names import Variable
 from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._flow.values import Callable, Mode, Opaque, Value
+from kubeheft._flow.values import Mode, Opaque, Value
 from kubeheft._programs.runs import Runs
 from kubeheft._syntax.tree import Assign, Call, Class, Entry, Function, Name, Return, last_name
 
@@ -39,9 +40,11 @@ class Link(NamedTuple):
 
 
 class Links:
-    def __init__(self, flow: Flow, runs: Runs) -> None:
+    def __init__(self, flow: Flow, runs: Runs, is_used_whole: Callable[[Scope], bool]) -> None:
+        """Whoever builds a type that `is_used_whole` is taken to call its methods, so their callers are not sought."""
         self._flow = flow
         self._runs = runs
+        self._is_used_whole = is_used_whole
         self.to = cache(lambda code: tuple(dict.fromkeys(self._to(code))))
 
     def holder(self, site: Ref) -> Code:
@@ -135,6 +138,9 @@ class Links:
     def _to_method(self, method: Scope) -> Iterator[Link]:
         flow, name = self._flow, method.node.name
         for owner in flow.types.type_of_method(method):
+            if self._is_used_whole(owner):
+                yield Link(owner, method.definition)
+                continue
             is_special = name.startswith("__") and name.endswith("__")
             sites = [] if is_special else list(flow.members.reads(owner, name)) or self._of_unknown_type(method)
             is_one_of_several = (
@@ -159,7 +165,7 @@ class Links:
         return [site for site in sites if any(map(self._is_open, flow.evaluate(site, (), Mode.CLASSES)))]
 
     def _is_open(self, method: Value) -> bool:
-        if isinstance(method, Callable):
+        if isinstance(method, values.Callable):
             return bool(method.scope.outer and self._flow.types.is_interface(method.scope.outer))
         return isinstance(method, Opaque)
 

@@ -1,45 +1,30 @@
-"""Which runs get to a place, and by which chain. It searches backwards from the place, and remembers what it found."""
+"""Which runs get to a place, and by which chain."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property, partial
 
+from kubeheft._clients.own_node import own_node_selections
 from kubeheft._clients.usage.occasions import pace_at
 from kubeheft._deploy.executables import Executable
 from kubeheft._facts import PACES
 from kubeheft._flow.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._programs.commands import Command, command_at
+from kubeheft._programs.commands import Command, command_at, has_commands
 from kubeheft._programs.guards import Guards
-from kubeheft._programs.links import Code, Link, Links
+from kubeheft._programs.links import Links
 from kubeheft._programs.runs import Run, Runs
-
-# Stands for whoever calls the code that nothing in the repository does.
-OUTSIDER = Run(Executable(""))
-
-
-class Way(NamedTuple):
-    """How a run gets somewhere. The least is the best: the most in step with other replicas, then the shortest."""
-
-    pace: int  # among PACES
-    length: int
-    order: tuple[tuple[str, int, int], ...]
-    chain: tuple[Ref, ...]
-
-
-Ways = dict[Run, Way]
-START = Way(0, 0, (), ())
+from kubeheft._programs.solver import OUTSIDER, Solver, Ways
 
 
 class Reach:
     def __init__(self, flow: Flow, runs: Runs) -> None:
         self._flow = flow
         self._runs = runs
-        self._links = Links(flow, runs)
-        self._unguarded = _Solver(self._links, runs, lambda site, ways: self._through(site, ways, False))
-        self._guarded = _Solver(self._links, runs, lambda site, ways: self._through(site, ways, True))
+        self._links = Links(flow, runs, cache(self._is_of_one_replica))
+        # Each is nearer the truth than the one before, and dearer.
+        self._rough = Solver(Links(flow, runs, lambda _: True), runs, partial(self._through, is_guarded=False))
+        self._unguarded = Solver(self._links, runs, partial(self._through, is_guarded=False))
+        self._guarded = Solver(self._links, runs, partial(self._through, is_guarded=True))
         self._guards = Guards(flow, lambda site: self._unguarded.ways(self._links.holder(site)))
         self._stopped = cache(self._find_stopped)
         self._command_at = cache(lambda site: command_at(flow, site))
@@ -52,6 +37,24 @@ class Reach:
     def loaders_of(self, place: Ref) -> Ways:
         """The runs that load its file, whether or not they get to it."""
         return self._unguarded.ways(self._links.loading(place.scope.file))
+
+    def _is_of_one_replica(self, owner: Scope) -> bool:
+        """Whether only one program builds a type, and nothing multiplies that program. It then needs no exact chain."""
+        builders = {run: way for run, way in self._rough.ways(owner).items() if run is not OUTSIDER}
+        # What is built before a sub-command is picked may serve any of them.
+        is_shared = has_commands(self._flow) and not all(any(map(self._command_at, w.chain)) for w in builders.values())
+        if is_shared or len(set(map(self._runs.program, builders))) != 1:
+            return False
+        return all(self._runs.is_single(run) and (run.launch or run not in self._selecting) for run in builders)
+
+    @cached_property
+    def own_node_selections(self) -> list[tuple[Ref, Ref]]:
+        return list(own_node_selections(self._flow))
+
+    @cached_property
+    def _selecting(self) -> set[Run]:
+        """The runs that may select by their own node."""
+        return {run for name, _ in self.own_node_selections for run in self._rough.ways(self._links.holder(name))}
 
     def _through(self, site: Ref, ways: Ways, is_guarded: bool) -> Ways:
         if not site.scope.is_go and _is_under_main_guard(site):
@@ -74,65 +77,11 @@ class Reach:
         }
 
     def _find_stopped(self, site: Ref) -> set[Run]:
-        return self._guards.stopped(site, self._unguarded.ways(self._links.holder(site)).keys() - {OUTSIDER})
+        runs = self._unguarded.ways(self._links.holder(site)).keys() - {OUTSIDER}
+        return self._guards.stopped(site, runs) if self._runs.may_part(runs) else set()
 
     def _find_pace(self, site: Ref) -> int:
         return PACES.index(pace_at(self._flow, site))
-
-
-class _Solver:
-    """Takes in all that leads to some code before it settles any of it, so no answer depends on the order of asking."""
-
-    def __init__(self, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
-        self._links = links
-        self._runs = runs
-        self._through = through
-        self._ways: dict[Code, Ways] = {}
-
-    def ways(self, code: Code) -> Ways:
-        if code not in self._ways:
-            fresh = self._discover(code)
-            readers: dict[object, list[tuple[Code, Link]]] = defaultdict(list)
-            pending = deque((each, link) for each in reversed(fresh) for link in self._links.to(each))
-            for each, link in pending:
-                readers[link.source].append((each, link))
-                readers[link.needs].append((each, link))
-            # A way is only ever replaced by a better one, so this ends.
-            while pending:
-                each, link = pending.popleft()
-                ways = self._ways[each]
-                if better := {run: way for run, way in self._along(link) if run not in ways or way[:3] < ways[run][:3]}:
-                    ways |= better
-                    pending += readers[each]
-        return self._ways[code]
-
-    def _discover(self, code: Code) -> list[Code]:
-        fresh, found = [code], {code}
-        for each in fresh:
-            for link in self._links.to(each):
-                for other in (link.source, link.needs):
-                    if other and not isinstance(other, Executable) and other not in self._ways and other not in found:
-                        found.add(other)
-                        fresh.append(other)
-        self._ways |= {each: {} if self._links.to(each) else {OUTSIDER: START} for each in fresh}
-        return fresh
-
-    def _along(self, link: Link) -> Iterator[tuple[Run, Way]]:
-        source, site, needs = link
-        if isinstance(source, Executable):
-            yield from ((run, START) for run in self._runs.of(source))
-            return
-        ways = self._ways[source]
-        ways = self._through(site, ways) if site and ways else ways
-        builders = self._ways[needs] if needs else ways
-        for run, way in ways.items():
-            # What an executable builds before it picks a sub-command is there for all of them.
-            if run in builders or run is OUTSIDER or any(_is_above(other, run) for other in builders):
-                yield run, Way(way.pace, way.length + 1, (*way.order, site.order), (*way.chain, site)) if site else way
-
-
-def _is_above(one: Run, other: Run) -> bool:
-    return one.executable == other.executable and not one.launch and not one.words and not one.called_as
 
 
 def _is_under_main_guard(site: Ref) -> bool:

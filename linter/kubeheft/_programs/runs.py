@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import takewhile
 
@@ -31,12 +31,6 @@ class Run(Struct, frozen=True, cache_hash=True):
     words: tuple[str, ...] = ()  # the sub-command
     launch: Launch | None = None
 
-    @property
-    def has_role(self) -> bool:
-        labels = (word.lstrip("-").partition("=")[0] for word in self.launch.argv) if self.launch else ()
-        variables = (name for name, _ in self.launch.environment) if self.launch else ()
-        return bool(self.called_as or self.words) or any(map(ROLE.search, (*labels, *variables)))
-
 
 class Runs:
     def __init__(self, flow: Flow, shipped: Shipped, declared: Mapping[str, Declared]) -> None:
@@ -47,9 +41,11 @@ class Runs:
         self.of = cache(self._of)
         self.program = cache(self._program)
         self.executables_in = cache(self._executables_in)
+        self.has_role = cache(self._has_role)
+        self._dispatched = cache(lambda executable: dispatched_words(flow, self._files(executable)))
 
     def _of(self, executable: Executable) -> tuple[Run, ...]:
-        names, arguments = dispatched_words(self._flow, self._files(executable))
+        names, arguments = self._dispatched(executable)
         runs = [
             Run(executable, launch.argv[0] * (launch.argv[0] in names), self._words(launch.argv[1:], arguments), launch)
             for launch in self._shipped.launches
@@ -61,6 +57,23 @@ class Runs:
         taken = {(run.called_as, run.words) for run in runs}
         runs += [Run(executable, *role) for role in dict.fromkeys(roles) if role not in taken]
         return tuple(runs) if taken else (*runs, Run(executable))
+
+    def is_single(self, run: Run) -> bool:
+        """Whether neither its workload nor a setting of its own may give it more than one replica."""
+        is_declared = self.program(run).name in self._declared
+        return not is_declared and (not run.launch or run.launch.container.workload.replicas == 1)
+
+    def may_part(self, runs: Collection[Run]) -> bool:
+        """Whether a condition could stop some of them to any effect. Copies of one workload go the same way."""
+        kinds = {(self.program(run), run.launch and run.launch.container.workload.kind) for run in runs}
+        return len(kinds) > 1 or any(map(self.has_role, runs))
+
+    def _has_role(self, run: Run) -> bool:
+        """Whether the program's own conditions, and not a framework's, may pick what it does."""
+        labels = (word.lstrip("-").partition("=")[0] for word in run.launch.argv) if run.launch else ()
+        variables = (name for name, _ in run.launch.environment) if run.launch else ()
+        is_dispatched = run.words and self._dispatched(run.executable)[1]
+        return bool(run.called_as or is_dispatched) or any(map(ROLE.search, (*labels, *variables)))
 
     def as_command(self, executable: Executable, command: Command) -> tuple[Run, ...]:
         """The runs that a command of a framework such as cobra is carried out in."""

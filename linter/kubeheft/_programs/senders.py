@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from kubeheft._clients.own_node import own_node_selections
 from kubeheft._clients.reader import place_of
 from kubeheft._deploy.images.shell import option
 from kubeheft._deploy.shipped import Shipped
@@ -14,9 +13,10 @@ from kubeheft._facts import PACES, Declared, Informer, Located, Override, Place,
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.scopes import Ref
 from kubeheft._programs.definitions import as_defined
-from kubeheft._programs.reach import OUTSIDER, START, Reach, Way
+from kubeheft._programs.reach import Reach
 from kubeheft._programs.runs import Run, Runs
 from kubeheft._programs.scopes import scope_as_shipped
+from kubeheft._programs.solver import OUTSIDER, START, Way
 from kubeheft._programs.streaming import streaming_in
 
 F = TypeVar("F", bound=Located)
@@ -122,7 +122,7 @@ class Senders:
     @cached_property
     def _own_nodes(self) -> dict[Run, Place]:
         found: dict[Run, Place] = {}
-        for name, source in own_node_selections(self._flow):
+        for name, source in self._reach.own_node_selections:
             # A helper may select by the name that one program reads for itself and another is handed.
             for run in (run for run in self._reach.ways_to(name) if self._is_loaded(run, place_of(source))):
                 found.setdefault(run, place_of(name))

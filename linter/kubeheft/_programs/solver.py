@@ -1,0 +1,81 @@
+"""Follows links backwards from some code to the runs that get there, and remembers what it found."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from kubeheft._deploy.executables import Executable
+from kubeheft._flow.scopes import Ref
+from kubeheft._programs.links import Code, Link, Links
+from kubeheft._programs.runs import Run, Runs
+
+# Stands for whoever calls the code that nothing in the repository does.
+OUTSIDER = Run(Executable(""))
+
+
+class Way(NamedTuple):
+    """How a run gets somewhere. The least is the best: the most in step with other replicas, then the shortest."""
+
+    pace: int  # among PACES
+    length: int
+    order: tuple[tuple[str, int, int], ...]
+    chain: tuple[Ref, ...]
+
+
+Ways = dict[Run, Way]
+START = Way(0, 0, (), ())
+
+
+class Solver:
+    """Takes in all that leads to some code before it settles any of it, so no answer depends on the order of asking."""
+
+    def __init__(self, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
+        self._links = links
+        self._runs = runs
+        self._through = through
+        self._ways: dict[Code, Ways] = {}
+
+    def ways(self, code: Code) -> Ways:
+        if code not in self._ways:
+            fresh = self._discover(code)
+            readers: dict[object, list[tuple[Code, Link]]] = defaultdict(list)
+            pending = deque((each, link) for each in reversed(fresh) for link in self._links.to(each))
+            for each, link in pending:
+                readers[link.source].append((each, link))
+                readers[link.needs].append((each, link))
+            # A way is only ever replaced by a better one, so this ends.
+            while pending:
+                each, link = pending.popleft()
+                ways = self._ways[each]
+                if better := {run: way for run, way in self._along(link) if run not in ways or way[:3] < ways[run][:3]}:
+                    ways |= better
+                    pending += readers[each]
+        return self._ways[code]
+
+    def _discover(self, code: Code) -> list[Code]:
+        fresh, found = [code], {code}
+        for each in fresh:
+            for link in self._links.to(each):
+                for other in (link.source, link.needs):
+                    if other and not isinstance(other, Executable) and other not in self._ways and other not in found:
+                        found.add(other)
+                        fresh.append(other)
+        self._ways |= {each: {} if self._links.to(each) else {OUTSIDER: START} for each in fresh}
+        return fresh
+
+    def _along(self, link: Link) -> Iterator[tuple[Run, Way]]:
+        source, site, needs = link
+        if isinstance(source, Executable):
+            yield from ((run, START) for run in self._runs.of(source))
+            return
+        ways = self._ways[source]
+        ways = self._through(site, ways) if site and ways else ways
+        builders = self._ways[needs] if needs else ways
+        for run, way in ways.items():
+            # What an executable builds before it picks a sub-command is there for all of them.
+            if run in builders or run is OUTSIDER or any(_is_above(other, run) for other in builders):
+                yield run, Way(way.pace, way.length + 1, (*way.order, site.order), (*way.chain, site)) if site else way
+
+
+def _is_above(one: Run, other: Run) -> bool:
+    return one.executable == other.executable and not one.launch and not one.words and not one.called_as
