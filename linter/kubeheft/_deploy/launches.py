@@ -127,12 +127,15 @@ def _spawned(
 ) -> Iterator[Executable]:
     """The Python files that a Go program names where it runs commands, in its own package or one that it imports."""
     folders = [executable.location]
+    imports = {
+        home: re.compile(rb'"%b(/[^"\n]*)"' % re.escape(each.encode())) for home, each in executables.go_modules.items()
+    }
     for folder in folders:
         for path in (path for path in packages.get(folder, ()) if path.endswith(".go")):
             with suppress(InputError):
                 data = read_source(path)
-                for home, module in executables.go_modules.items():
-                    imported = re.findall(rb'"%b(/[^"\n]*)"' % re.escape(module.encode()), data[:HEADER_BYTES])
+                for home, pattern in imports.items():
+                    imported = pattern.findall(data, 0, HEADER_BYTES)
                     folders += {home + os.fsdecode(each) for each in imported}.difference(folders)
                 names = _PYTHON_FILE.findall(data) if b"exec.Command" in data else ()
                 yield from filter(None, (executables.python_file(os.fsdecode(name), path) for name in names))

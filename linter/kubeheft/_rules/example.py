@@ -30,6 +30,16 @@ _GO_IMPORTS = {
 }
 _PYTHON_MODULES = (("time",), ("etcd3", "kopf"))
 _KUBERNETES_MODULES = ("client", "dynamic", "informer", "watch")
+# The program that `daemon_set` runs.
+SERVICE_PROXY = """
+func main() {
+    config, _ := rest.InClusterConfig()
+    factory := informers.NewSharedInformerFactory(kubernetes.NewForConfigOrDie(config), 0)
+    factory.Core().V1().Services().Informer()
+    factory.Start(nil)
+    select {}
+}
+"""
 
 
 def daemon_set(command: str, account: str = "", strategy: str = "") -> str:

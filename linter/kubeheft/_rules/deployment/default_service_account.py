@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from kubeheft._findings import Finding
-from kubeheft._rules.example import Example, daemon_set
+from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import dearest_request
@@ -47,15 +47,7 @@ polling. The finding is a warning, and stands at the workload's `kind` line.""",
     examples=(
         Example(
             "go",
-            """
-func main() {
-    config, _ := rest.InClusterConfig()
-    factory := informers.NewSharedInformerFactory(kubernetes.NewForConfigOrDie(config), 0)
-    factory.Core().V1().Services().Informer()
-    factory.Start(nil)
-    select {}
-}
-""",
+            SERVICE_PROXY,
             {"      containers:": "      serviceAccountName: proxy\n      containers:"},
             manifest=daemon_set("/app"),
         ),

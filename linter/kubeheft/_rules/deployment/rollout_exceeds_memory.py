@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from kubeheft._facts import Via
 from kubeheft._findings import Finding
-from kubeheft._rules.example import Example, daemon_set
+from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.loads import Load
 from kubeheft._rules.program import Program
 from kubeheft._rules.rule import Rule
@@ -60,15 +60,7 @@ budget with a run over the whole project. The finding stands at the workload's `
     examples=(
         Example(
             "go",
-            """
-func main() {
-    config, _ := rest.InClusterConfig()
-    factory := informers.NewSharedInformerFactory(kubernetes.NewForConfigOrDie(config), 0)
-    factory.Core().V1().Services().Informer()
-    factory.Start(nil)
-    select {}
-}
-""",
+            SERVICE_PROXY,
             {"maxUnavailable: 50%": "maxUnavailable: 100"},
             manifest=daemon_set(
                 "/app", account="proxy", strategy="  updateStrategy:\n    rollingUpdate:\n      maxUnavailable: 50%\n"
