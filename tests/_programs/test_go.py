@@ -179,3 +179,17 @@ def test_building_a_type_is_chain_enough_for_one_replica_but_not_for_a_fleet(rep
     }
     write(repo, files)
     assert senders(repo)["nodes"] == expected
+
+
+def test_a_function_in_a_field_belongs_to_the_program_that_calls_it(repo):
+    shared = go_file(
+        CLIENT,
+        "type Client struct{ list func() }",
+        f"func listNodes() {{ {listing('Nodes')} }}",
+        "func New() *Client { c := &Client{}; if c.list == nil { c.list = listNodes }; return c }",
+        "func (c *Client) List() { c.list() }",
+        package="shared",
+    )
+    mains = {"cmd/edge/main.go": go_main("shared.New()"), "cmd/core/main.go": go_main("shared.New().List()")}
+    write(repo, {"shared/shared.go": shared, **mains, "a.yaml": workload("command: [/edge]")})
+    assert senders(repo)["nodes"] == (["core"], None)

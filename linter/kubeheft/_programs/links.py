@@ -14,7 +14,7 @@ from kubeheft._flow.program import File
 from kubeheft._flow.scopes import Ref, Scope
 from kubeheft._flow.values import Mode, Opaque, Value
 from kubeheft._programs.runs import Runs
-from kubeheft._syntax.tree import Assign, Call, Class, Entry, Function, Name, Return, last_name
+from kubeheft._syntax.tree import Assign, Attribute, Call, Class, Entry, Function, Name, Return, is_operation, last_name
 
 # Methods that libraries call, whoever else does.
 _CALLED_BY_LIBRARIES = {"Reconcile", "ServeHTTP", "Handle", "Default", "run", "__call__"}
@@ -114,11 +114,23 @@ class Links:
             variables = [
                 each for each in meanings if isinstance(each, Variable) and (outer.outer or each.scope is outer)
             ]
-            yield from self._at(site for variable in variables for site in self._mentions(variable))
+            yield from (link for each in variables for site in self._mentions(each) for link in self._named_at(site))
         if name and not outer.outer:
             yield from map(Link, self._runs.started_at(function))
             if name == "main" and not function.is_go and not self._to_module_from_others(function.file):
                 yield from map(Link, self._runs.as_loose_script(function.file))
+
+    def _named_at(self, site: Ref) -> Iterator[Link]:
+        """A function that is only stored in a field runs where that is called, if all those places are in sight."""
+        stored = site.parent
+        if isinstance(stored, Assign) and stored.value is site.node and isinstance(stored.targets[0], Attribute):
+            trail = self._flow.uses.follow(site)
+            calls = [
+                self._flow.uses.invocation(use) for use in trail.ends if not is_operation(use.ref.parent, "==", "!=")
+            ]
+            if trail.complete and calls and all(calls):
+                return self._at((call.site.unframed for call in calls if call), needs=self.holder(site))
+        return self._at([site])
 
     def _to_module_from_others(self, file: File) -> bool:
         return any(isinstance(link.source, Scope) for link in self.to(file.top))
