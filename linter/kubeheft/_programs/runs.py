@@ -41,7 +41,7 @@ class Runs:
         self.of = cache(self._of)
         self.program = cache(self._program)
         self.executables_in = cache(self._executables_in)
-        self.has_role = cache(self._has_role)
+        self._has_role = cache(self._find_role)
         self._dispatched = cache(lambda executable: dispatched_words(flow, self._files(executable)))
 
     def _of(self, executable: Executable) -> tuple[Run, ...]:
@@ -66,9 +66,9 @@ class Runs:
     def may_part(self, runs: Collection[Run]) -> bool:
         """Whether a condition could stop some of them to any effect. Copies of one workload go the same way."""
         kinds = {(self.program(run), run.launch and run.launch.container.workload.kind) for run in runs}
-        return len(kinds) > 1 or any(map(self.has_role, runs))
+        return len(kinds) > 1 or any(map(self._has_role, runs))
 
-    def _has_role(self, run: Run) -> bool:
+    def _find_role(self, run: Run) -> bool:
         """Whether the program's own conditions, and not a framework's, may pick what it does."""
         labels = (word.lstrip("-").partition("=")[0] for word in run.launch.argv) if run.launch else ()
         variables = (name for name, _ in run.launch.environment) if run.launch else ()

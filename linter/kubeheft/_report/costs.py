@@ -95,9 +95,7 @@ def _fold(row: Row) -> tuple[list[Item], list[Item]]:
 
 def _moved(item: Item, row: Row) -> int:
     """The bytes that all replicas read in sending it once."""
-    together = not item.is_sent_apart
-    cost = item.estimate.worst
-    return max(cost.returned_bytes, cost.etcd_bytes) * (row.load.fleet.replicas if together else 1)
+    return item.estimate.worst.traffic * (1 if item.is_sent_apart else row.load.fleet.replicas)
 
 
 def _summary(folded: Sequence[Item]) -> str:

@@ -63,7 +63,9 @@ class Load:
 
     @cached_property
     def dearest(self) -> tuple[Sent, Estimate] | None:
-        return max(self.sent, key=lambda pair: (self._copies(pair[0]) * _traffic(pair[1]), pair[0].place), default=None)
+        return max(
+            self.sent, key=lambda pair: (self._copies(pair[0]) * pair[1].worst.traffic, pair[0].place), default=None
+        )
 
     @property
     def polling(self) -> float:
@@ -99,7 +101,3 @@ class Load:
 
     def _estimates(self, together: bool) -> list[Estimate]:
         return [each for fact, each in self.sent if (fact.pace != "apart") == together]
-
-
-def _traffic(each: Estimate) -> int:
-    return max(each.worst.returned_bytes, each.worst.etcd_bytes)

@@ -88,8 +88,8 @@ class Weighed(Struct, frozen=True):
 
     @property
     def traffic(self) -> int:
-        """The bytes that one sending moves: out of etcd or out of the server, whichever are more."""
-        return max(max(cost.etcd_bytes, cost.returned_bytes) for cost in self.estimate.costs)
+        """Of one sending, on the version where it is most."""
+        return max(cost.traffic for cost in self.estimate.costs)
 
     def severity(self, times: float = 0) -> Severity:
         """With `times`, the traffic of that many sendings counts too."""

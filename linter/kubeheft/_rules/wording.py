@@ -84,14 +84,14 @@ def way_from_workload(fleet: Fleet, end: Place) -> Iterator[Via]:
 
 
 def unknown_scope(everywhere: Cost) -> str:
-    size = format_bytes(max(everywhere.returned_bytes, everywhere.etcd_bytes))
+    size = format_bytes(everywhere.traffic)
     return f"Its scope is unknown: that is for one namespace, and all of them would be {size}"
 
 
 def dearest_request(load: Load) -> Iterator[Via]:
     if load.dearest:
         fact, priced = load.dearest
-        size = format_bytes(max(priced.worst.returned_bytes, priced.worst.etcd_bytes))
+        size = format_bytes(priced.worst.traffic)
         yield Via(fact.place, f"its dearest request reads {size} of {plural(fact)}")
 
 

@@ -46,6 +46,11 @@ class Cost(Struct, frozen=True):
         """The one figure that severity and "dearest" go by."""
         return max(self.held_bytes, self.etcd_bytes)
 
+    @property
+    def traffic(self) -> int:
+        """The bytes that it moves: out of etcd or out of the server, whichever are more."""
+        return max(self.etcd_bytes, self.returned_bytes)
+
 
 def prices(query: Query, servers: Iterable[Server], cluster: Cluster) -> list[Cost]:
     # Most of a run's queries are alike, and most releases differ only in what a query never asks about.

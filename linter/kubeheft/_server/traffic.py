@@ -1,7 +1,5 @@
 """What an open watch is sent while nothing starts or fails."""
 
-from msgspec.structs import replace
-
 from kubeheft._facts import Resource
 from kubeheft._server.cluster import Cluster, key_of, shape_of
 from kubeheft._server.cost import prices
@@ -42,7 +40,8 @@ def watch_bytes_per_second(query: Query, target: Target) -> float:
         label_selector=query.label_selector,
         encoding=query.encoding,
         metadata_only=query.metadata_only,
+        from_code=query.from_code,
     )
-    [cost] = prices(replace(matches, from_code=query.from_code), target.servers[-1:], target.cluster)
+    [cost] = prices(matches, target.servers[-1:], target.cluster)
     once = cost.returned_bytes + cost.objects_returned * _EVENT_ENVELOPE
     return once * changes_per_hour(query, target.cluster) / 3600
