@@ -1,3 +1,5 @@
+import pytest
+
 """The metrics API names its resources after the Pods and Nodes that they measure."""
 
 METRICS = """package a
@@ -32,3 +34,15 @@ def test_metrics_are_told_from_what_they_measure(repo):
 def test_metrics_are_not_read_from_etcd(repo):
     repo.write("a.go", METRICS)
     assert not repo.found("--select", "KH101")
+
+
+@pytest.mark.parametrize(
+    ("argument", "expected"), [("metav1.NamespaceAll", ("virtualmachines", "cluster")), ("name", (None, "unknown"))]
+)
+def test_an_accessor_in_the_singular_is_known_by_all_namespaces(repo, argument, expected):
+    imports = '"context"; metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"; "example.org/virt/kubecli"'
+    call = f"c.VirtualMachine({argument}).List(context.TODO(), metav1.ListOptions{{}})"
+    repo.write("go.mod", "module example.com/app\n")
+    repo.write("a.go", f"package app\nimport ({imports})\nfunc All(c kubecli.Client, name string) {{ {call} }}\n")
+    (request,) = repo.run("cost", "--format", "json").json["requests"]
+    assert (request["resource"], request["scope"]) == expected

@@ -52,7 +52,9 @@ def _collection(flow: Flow, value: Opaque) -> Collection | None:
     if at.name == "Resource" and len(at.items) == 1:
         return Collection(one_of(resources_of_gvr(flow, at.items[0])), EVERYWHERE, flavour)
     if len(at.items) > 1 or not re.fullmatch(r"[A-Z]\w*(s|Endpoints|ata)", at.name):
-        return None
+        # A client that is written by hand may name its accessors in the singular.
+        is_accessor = [item.name for item in at.items] == ["NamespaceAll"]
+        return Collection(resource_of_accessor(at.name, name), EVERYWHERE) if is_accessor else None
     extent = extent_of(flow, flow.values(at.items[0])) if at.items else EVERYWHERE
     return Collection(resource_of_accessor(at.name.lower(), name), extent)
 
