@@ -21,7 +21,7 @@ COST = ("cost", "--format", "json", "--no-cache")
 STALLS = """import os, sys, time
 from kubeheft._analysis.reading import UnitReader
 from kubeheft._cli import main
-UnitReader._read = lambda *_, read=UnitReader._read: (os.write(1, b"."), time.sleep(0.05), read(*_))[-1]
+UnitReader._find = lambda *_, read=UnitReader._find: (os.write(1, b"."), time.sleep(0.05), read(*_))[-1]
 sys.exit(main())"""
 
 
@@ -61,17 +61,18 @@ def test_the_same_where_flow_runs_out_of_questions(repo, monkeypatch):
 
 
 @needs_fork
-def test_a_crashed_worker_costs_one_file(repo, monkeypatch):
-    read, parent = reading.UnitReader._read, os.getpid()
+@pytest.mark.parametrize("step", ["_find", "_trace"])
+def test_a_crashed_worker_costs_one_file(repo, monkeypatch, step):
+    read, parent = getattr(reading.UnitReader, step), os.getpid()
 
-    def crash(self, path):
+    def crash(self, path, *found):
         if path.endswith("p7.go") and os.getpid() != parent:
             os.kill(os.getpid(), signal.SIGKILL)
-        return read(self, path)
+        return read(self, path, *found)
 
     for number in range(200):
         repo.write(f"p{number}.go", GO.replace("func Pods", f"func Pods{number}"))
-    monkeypatch.setattr(reading.UnitReader, "_read", crash)
+    monkeypatch.setattr(reading.UnitReader, step, crash)
     result = repo.run("check", "--format", "json", "--jobs", "2")
     assert result.json["skipped"] == [{"path": "p7.go", "reason": "the analysis crashed on it"}]
     assert (result.status, len(result.json["findings"])) == (2, 199)

@@ -12,24 +12,36 @@ from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
 
 
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.integers(1, 60), min_size=1, max_size=3), st.sets(st.integers(0, 59), max_size=2), st.randoms())
-def test_any_turns(sizes, running_out, random):
+def run(sizes, running_out, random):
+    """Each fact that counts, as its file with the workers that found and traced it."""
     files = [[(unit, number) for number in range(size)] for unit, size in enumerate(sizes)]
-    schedule = Schedule(
-        Job([Unit("go", Path(), wanted, wanted, []) for wanted in files], {}, None, "followed", Shipping(), {})
-    )
-    busy = {worker: batch for worker in "abc" if (batch := schedule.next_for(worker))}
-    while busy:
+    units = [Unit("go", Path(), wanted, wanted, []) for wanted in files]
+    schedule, busy = Schedule(Job(units, {}, None, "followed", Shipping(), {})), {}
+    while busy := busy | {each: batch for each in "abc" if each not in busy and (batch := schedule.next_for(each))}:
         batch = busy.pop(worker := random.choice(sorted(busy)))
-        runs_out = any(number in running_out for _, number in batch.paths)
-        schedule.record(worker, batch, Analysis(tuple((file, worker) for file in batch.paths), (), runs_out))
-        if batch := schedule.next_for(worker):
-            busy[worker] = batch
+        runs_out = any((number, bool(batch.found)) in running_out for _, number in batch.paths)
+        traced = tuple((file, batch.found[file], worker) for file in batch.paths) if batch.found else ()
+        schedule.record(worker, Analysis(traced, (), runs_out, {} if traced else dict.fromkeys(batch.paths, worker)))
+    return files, [fact for part in schedule.results() for fact in part.facts]
 
-    read = [fact for part in schedule.results() for fact in part.facts]
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.integers(1, 60), min_size=1, max_size=3),
+    st.sets(st.tuples(st.integers(0, 59), st.booleans()), max_size=2),
+    st.randoms(),
+)
+def test_any_turns(sizes, running_out, random):
+    files, facts = run(sizes, running_out, random)
     for wanted in files:
-        own = [(file, worker) for file, worker in read if file in wanted]
-        assert sorted(file for file, _ in own) == wanted
-        if min(running_out, default=len(wanted)) < len(wanted):
-            assert own == [(file, own[0][1]) for file in wanted]
+        own = [fact for fact in facts if fact[0] in wanted]
+        assert sorted(file for file, *_ in own) == wanted
+        if any(number < len(wanted) for number, _ in running_out):
+            assert own == [(file, own[0][1], own[0][1]) for file in wanted]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.randoms())
+def test_all_workers_find_and_one_traces(random):
+    _, facts = run([60], set(), random)
+    assert ({finder for _, finder, _ in facts}, {tracer for *_, tracer in facts}) == (set("abc"), {"b"})

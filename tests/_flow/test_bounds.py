@@ -69,3 +69,30 @@ def test_the_instances_of_a_plug_in_are_not_told_apart(repo, others, source):
     repo.write("main.go", TWO_INSTANCES + "".join(map(other.format, range(others))))
     entries = repo.run("cost", "--format", "json").json["requests"]
     assert [entry["source"] for entry in entries if entry["source"] != "informer"] == [source]
+
+
+STORED_ELSEWHERE = """package main
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+)
+
+type Backup struct {
+	%s
+	Selector string `json:"selector"`
+}
+
+func fill(backup *Backup) { backup.Selector = "app=a" }
+
+func pods(client kubernetes.Interface, backup *Backup) {
+	client.CoreV1().Pods("").List(ctx, metav1.ListOptions{LabelSelector: backup.Selector})
+}
+"""
+
+
+@pytest.mark.parametrize(("embedded", "is_followed"), [("", True), ("metav1.ObjectMeta", False)])
+def test_stores_count_for_a_struct_of_settings_and_not_for_an_api_object(repo, embedded, is_followed):
+    repo.write("a.go", STORED_ELSEWHERE % embedded)
+    (entry,) = repo.run("cost", "--format", "json").json["requests"]
+    assert ("app=a" in str(entry) or any(each["line"] == 13 for each in entry["via"])) == is_followed

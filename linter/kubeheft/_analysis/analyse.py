@@ -2,13 +2,14 @@
 
 import gc
 import os.path
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from kubeheft._analysis.batches import Batch, BatchReader, batches_of
+from kubeheft._analysis.batches import Batch, BatchReader
 from kubeheft._analysis.cache import open_cache
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis, combined
+from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import units_of
 from kubeheft._facts import Declared, Gets
@@ -43,19 +44,18 @@ def analyse(
         return combined(_read_here(job, report))
     from kubeheft._analysis.pool import read_in_pool
 
-    for unit in units:  # once, and not in each worker
-        job.shipping.of(unit.root)
     return combined(read_in_pool(job, processes, report))
 
 
-def _read_here(job: Job, report: Callable[[Batch], None]) -> Iterator[Analysis]:
+def _read_here(job: Job, report: Callable[[Batch], None]) -> list[Analysis]:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        reader = BatchReader(job)
-        for batch in (batch for unit in range(len(job.units)) for batch in batches_of(job, unit)):
-            yield reader.read(batch)
+        schedule, reader = Schedule(job), BatchReader(job)
+        while batch := schedule.next_for(reader):
+            schedule.record(reader, reader.read(batch))
             report(batch)
+        return schedule.results()
     finally:
         if was_collecting:
             gc.enable()

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from kubeheft._analysis.exchange import Exchange
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
+from kubeheft._facts import Fact
 
 if TYPE_CHECKING:
     from kubeheft._analysis.reading import UnitReader
 
-_BATCH = 4  # files
 # Enough for the deepest tree that syntax accepts, under the longest chain of questions that flow asks.
 _RECURSION_LIMIT = 8000
 _STACK_SLOTS = 1 << 16
@@ -27,11 +27,8 @@ def allow_deep_recursion() -> None:
 class Batch(NamedTuple):
     unit: int  # among those of the job
     paths: list[str]
-
-
-def batches_of(job: Job, unit: int) -> list[Batch]:
-    wanted = job.units[unit].wanted
-    return [Batch(unit, wanted[at : at + _BATCH]) for at in range(0, len(wanted), _BATCH)]
+    found: Mapping[str, tuple[Fact, ...]] | None = None  # to be traced; with None, the facts are yet to be found
+    is_alone: bool = False  # the unit is being read again, by one worker
 
 
 class BatchReader:
@@ -40,19 +37,18 @@ class BatchReader:
     def __init__(self, job: Job) -> None:
         allow_deep_recursion()
         self._job = job
-        self._unit = -1
+        self._opened_for = -1, False
         self._reader: UnitReader | None = None
 
     def read(self, batch: Batch) -> Analysis:
         from kubeheft._analysis.reading import UnitReader
 
-        unit = self._job.units[batch.unit]
-        # A unit's first file is read knowing nothing of the others, even by a worker that has helped with them.
-        if self._reader and (batch.unit != self._unit or batch.paths[0] == unit.wanted[0]):
+        if self._reader and self._opened_for != (batch.unit, batch.is_alone):
             self._reader = None
             gc.collect(0)
-        self._unit, self._reader = batch.unit, self._reader or UnitReader(unit, self._job, self._exchange(batch.unit))
-        return _on_one_stack(partial(self._reader.read, batch.paths))
+        self._opened_for = batch.unit, batch.is_alone
+        self._reader = self._reader or UnitReader(self._job.units[batch.unit], self._job, self._exchange(batch.unit))
+        return _on_one_stack(partial(self._reader.read, batch.paths, batch.found))
 
     def _exchange(self, unit: int) -> Exchange | None:
         with suppress(OSError):

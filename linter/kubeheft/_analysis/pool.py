@@ -37,10 +37,10 @@ class _Worker:
             return self.pipe.recv()  # type: ignore[no-any-return]
         _stop([self])
         self._start()
-        unit, paths = self.batch
+        paths = self.batch.paths
         if len(paths) == 1:
             return Analysis(skipped=(Skipped(paths[0], "the analysis crashed on it"),))
-        self.suspects = [Batch(unit, [path]) for path in reversed(paths)]
+        self.suspects = [self.batch._replace(paths=[path]) for path in reversed(paths)]
         return Analysis()
 
 
@@ -49,24 +49,30 @@ def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> l
     workers: list[_Worker] = []
     busy: dict[object, _Worker] = {}
 
-    def employ(worker: _Worker) -> None:
-        if batch := worker.suspects.pop() if worker.suspects else schedule.next_for(worker):
-            worker.give(batch)
-            busy[worker.pipe] = worker
+    def employ_idle() -> None:
+        for worker in (worker for worker in workers if worker not in busy.values()):
+            if batch := worker.suspects.pop() if worker.suspects else schedule.next_for(worker):
+                worker.give(batch)
+                busy[worker.pipe] = worker
+
+    def hire(count: int) -> None:
+        with _deaf_to_ctrl_c():
+            workers.extend(_Worker(job) for _ in range(count))
+        employ_idle()
 
     with ExitStack() as cleanup:
         with _deaf_to_ctrl_c():
             job = job._replace(scratch=_scratch_for(job, cleanup))
             cleanup.callback(_stop, workers)
-            for _ in range(processes):
-                workers.append(_Worker(job))
-                employ(workers[-1])
+        hire(1)
+        for unit in job.units:  # while the first worker finds facts, and for the others to inherit
+            job.shipping.of(unit.root)
+        hire(processes - 1)
         while busy:
             for worker in map(busy.pop, wait([each.pipe for each in busy.values()])):
-                batch = worker.batch
-                schedule.record(worker, batch, worker.answer())
-                employ(worker)
-                report(batch)
+                schedule.record(worker, worker.answer())
+                report(worker.batch)
+            employ_idle()
     return schedule.results()
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kubeheft._analysis.exchange import Exchange
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.lowerer import Lowerer
-from kubeheft._analysis.result import Analysis, Skipped, combined
+from kubeheft._analysis.result import Analysis, Skipped
 from kubeheft._analysis.units import Unit
 from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
@@ -67,26 +67,32 @@ class UnitReader:
     def _imports_client(self, source: Source) -> bool:
         return any(pattern.search(source.data) for pattern in self._imports)
 
-    def read(self, paths: Iterable[str]) -> Analysis:
-        found = combined(map(self._read, paths))
-        return Analysis(found.facts, (*found.skipped, *self._broken()), self._reader.flow.memo.ran_out)
+    def read(self, paths: Iterable[str], found: Mapping[str, tuple[Fact, ...]] | None) -> Analysis:
+        """Finds the facts of the files, or else traces those that were `found` to their senders."""
+        facts: dict[str, tuple[Fact, ...]] = {}
+        skipped = []
+        for path in paths:
+            try:
+                if own := self._trace(path, found[path]) if found else self._find(path):
+                    facts[path] = own
+            except RecursionError:
+                self._problems[path] = "nested too deeply to follow"
+            except Exception as error:  # the other files are still checked
+                self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
+            skipped += [Skipped(path, self._problems[path])] if path in self._problems else []
+        traced = tuple(fact for own in facts.values() for fact in own) if found else ()
+        return Analysis(traced, (*skipped, *self._broken()), self._reader.flow.memo.ran_out, {} if found else facts)
 
-    def _read(self, path: str) -> Analysis:
-        file = self._program.files.get(path)
-        if not file:
-            return Analysis((), (Skipped(path, self._problems[path]),) if path in self._problems else ())
-        try:
-            found = dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file))
-            facts = tuple(
-                dict.fromkeys(own for fact in found for own in self._by_sender(fact) if own.place.path == path)
-            )
-            if self._imports_client(file.source):
-                _ = file.module  # so that a syntax error is reported even where no call is left to find
-        except RecursionError:
-            return Analysis((), (Skipped(path, "nested too deeply to follow"),))
-        except Exception as error:  # the other files are still checked
-            return Analysis((), (Skipped(path, f"a bug in kubeheft, please report it: {error!r}"),))
-        return Analysis(facts)
+    def _find(self, path: str) -> tuple[Fact, ...]:
+        if not (file := self._program.files.get(path)):
+            return ()
+        found = dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file))
+        if self._imports_client(file.source):
+            _ = file.module  # so that a syntax error is reported even where no call is left to find
+        return tuple(found)
+
+    def _trace(self, path: str, found: Iterable[Fact]) -> tuple[Fact, ...]:
+        return tuple(dict.fromkeys(own for fact in found for own in self._by_sender(fact) if own.place.path == path))
 
     def _by_sender(self, fact: Fact) -> Iterable[Fact]:
         """Only an inventory asks who reads a local cache."""

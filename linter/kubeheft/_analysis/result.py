@@ -1,6 +1,6 @@
 """What an analysis gives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ class Analysis(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     depends_on_order: bool = False  # on that in which the files of its unit were read
+    untraced: Mapping[str, tuple[Fact, ...]] = {}  # by the file that they were found in
 
 
 def combined(parts: Iterable[Analysis]) -> Analysis:

@@ -1,54 +1,67 @@
-"""Who reads what in a pool.
+"""Who does what, and in which order.
 
-One worker leads each unit and reads it from the front, as a single process would. Spare workers help from the back.
-Where flow runs out of questions, its answers depend on what it was asked before, so there only the leader's count.
+Facts are first found in their files, and then traced to the programs that send them. Finding is shared out. Tracing
+leads through much the same code for every fact, so one worker does all of it for a unit.
 """
 
-from kubeheft._analysis.batches import Batch, batches_of
+from collections import deque
+
+from kubeheft._analysis.batches import Batch
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Analysis
 
+_SHARE = 8  # a batch takes this fraction of the files that are left, so that the last ones are small
+
 
 class _UnitWork:
-    def __init__(self, batches: list[Batch]) -> None:
-        self.batches = batches
-        self.front, self.back = 0, len(batches)  # those between are yet to be given out
-        self.leader: object = None
-        self.takes_help = True
-        self.led: list[Analysis] = []
-        self.helped: list[Analysis] = []
+    def __init__(self, job: Job, unit: int, is_alone: bool = False) -> None:
+        self.whole = Batch(unit, job.units[unit].wanted, is_alone=is_alone)
+        self.unread = deque(self.whole.paths)
+        self.untraced: list[Analysis] = []
+        self.done: list[Analysis] = []
+        self.crew: list[object] = []  # the first reads from the front, the others from the back, and the second traces
+        self.is_shared = False
+        self.takes_help = not is_alone
 
-    @property
-    def left(self) -> int:
-        return self.back - self.front
+    def next_for(self, worker: object) -> Batch | None:
+        if self.untraced and worker is self.crew[:2][-1] and (len(self.crew) > 1 or not self.unread):
+            found = {path: facts for part in self.untraced for path, facts in part.untraced.items()}
+            self.untraced = []
+            return self.whole._replace(paths=list(found), found=found)
+        take = self.unread.popleft if worker is self.crew[0] else self.unread.pop
+        paths = [take() for _ in range(-(-len(self.unread) // _SHARE))]
+        return self.whole._replace(paths=paths) if paths else None
 
 
 class Schedule:
     def __init__(self, job: Job) -> None:
-        self._units = [_UnitWork(batches_of(job, unit)) for unit in range(len(job.units))]
+        self._job = job
+        self._units = [_UnitWork(job, unit) for unit in range(len(job.units))]
+        self._work_of: dict[object, _UnitWork] = {}
 
     def next_for(self, worker: object) -> Batch | None:
-        for work in self._units:
-            if work.leader is worker and work.left:
-                work.front += 1
-                return work.batches[work.front - 1]
-            if work.leader is worker:
-                work.leader = None
-        waiting = [work for work in self._units if work.left and (work.takes_help or not work.leader)]
-        if not (chosen := max(waiting, key=lambda work: (not work.leader, work.left), default=None)):
+        """A worker that gets nothing must ask again after each answer of another."""
+        own = self._work_of.get(worker)
+        if own in self._units and (batch := own.next_for(worker)):
+            return batch
+        waiting = [work for work in self._units if work.unread and (work.takes_help or not work.crew)]
+        if not (chosen := max(waiting, key=lambda work: (not work.crew, len(work.unread)), default=None)):
             return None
-        if chosen.leader:
-            chosen.back -= 1
-            return chosen.batches[chosen.back]
-        # If help proved useless after the leader had gone, the new one starts over.
-        chosen.leader, chosen.front, chosen.led = worker, 1, []
-        return chosen.batches[0]
+        if own:
+            own.crew.remove(worker)
+        chosen.is_shared |= bool(chosen.crew)
+        chosen.crew.append(worker)
+        self._work_of[worker] = chosen
+        return chosen.next_for(worker)
 
-    def record(self, worker: object, batch: Batch, part: Analysis) -> None:
-        work = self._units[batch.unit]
-        (work.led if worker is work.leader else work.helped).append(part)
-        if part.depends_on_order:
-            work.takes_help, work.back = False, len(work.batches)
+    def record(self, worker: object, part: Analysis) -> None:
+        work = self._work_of[worker]
+        work.done.append(part)
+        work.untraced += [part] if part.untraced else []
+        # Where flow ran out of questions, its answers depend on what it was asked before. One worker starts over.
+        work.takes_help &= not part.depends_on_order
+        if part.depends_on_order and work.is_shared and work in self._units:
+            self._units[work.whole.unit] = _UnitWork(self._job, work.whole.unit, is_alone=True)
 
     def results(self) -> list[Analysis]:
-        return [part for work in self._units for part in work.led + (work.helped if work.takes_help else [])]
+        return [part for work in self._units for part in work.done]

@@ -5,7 +5,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import takewhile
 
 from msgspec import Struct
 
@@ -14,7 +13,6 @@ from kubeheft._analysis.exchange import Exchange
 from kubeheft._syntax.source import Source, words_of
 
 _MOST_CHANGED = 0.05  # of the files, before the index is made anew
-_STARTED = 2  # in an exchange, beside the halves 0 and 1
 
 
 class _Index(Struct, array_like=True):
@@ -49,25 +47,11 @@ class WordIndex:
             changed = self._by_digest.keys() - stored.digests
             if len(changed) <= _MOST_CHANGED * len(self._sources):
                 return [stored, self._index(changed)]
-        if self._exchange:
-            return self._in_halves(self._exchange)
+        if self._exchange and (handed := self._exchange.read(0, _Index)):
+            return [handed]
         entry.clear()
-        entry.add(0, whole := self._index(self._by_digest))
+        (self._exchange or entry).add(0, whole := self._index(self._by_digest))
         return [whole]
-
-    def _in_halves(self, exchange: Exchange) -> list[_Index]:
-        """The first worker starts on one half and later ones on the other. Each drops a half when another has it."""
-        first = int(_STARTED in exchange)
-        exchange.add(_STARTED, None)
-        return [self._half(exchange, half) for half in (first, 1 - first)]
-
-    def _half(self, exchange: Exchange, half: int) -> _Index:
-        digests = list(self._by_digest)[half::2]
-        own = self._index(takewhile(lambda _: half not in exchange, digests))
-        if len(own.digests) < len(digests):
-            return exchange.read(half, _Index) or self._index(digests)
-        exchange.add(half, own)
-        return own
 
     def _index(self, digests: Iterable[str]) -> _Index:
         indexed: list[str] = []

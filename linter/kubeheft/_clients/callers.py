@@ -43,8 +43,11 @@ class _Expansion(Generic[F]):
         self._read = read
         self._left = _MOST_CALLERS
 
-    def below(self, chain: tuple[Invocation, ...], facts: list[F]) -> Iterator[F]:
-        """`facts` are those of the call as `chain` reaches it, innermost caller first."""
+    def below(self, chain: tuple[Invocation, ...], facts: list[F], is_parted: bool = False) -> Iterator[F]:
+        """`facts` are those of the call as `chain` reaches it, innermost caller first.
+
+        Until the ways have parted, a lone caller makes no difference, and the call is not read again for it.
+        """
         site = chain[-1].site if chain else self._call
         callers: tuple[Invocation, ...] = ()
         if len(chain) < _MOST_CALLS_OUT and any(_may_differ(fact, self._call) for fact in facts):
@@ -54,9 +57,11 @@ class _Expansion(Generic[F]):
             yield from (_through(fact, chain) for fact in facts)
             return
         self._left -= len(callers)
+        is_parted |= len(callers) > 1
         for longer in ((*chain, caller) for caller in callers):
             if frame := self._frame(longer):
-                yield from self.below(longer, list(self._read(Ref(self._call.node, self._call.scope, frame))))
+                call = Ref(self._call.node, self._call.scope, frame)
+                yield from self.below(longer, list(self._read(call)) if is_parted else facts, is_parted)
 
     def _frame(self, chain: tuple[Invocation, ...]) -> Frame | None:
         """None for a function that calls itself."""

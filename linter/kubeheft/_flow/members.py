@@ -96,10 +96,12 @@ class Members:
             return opaque(value.at, rest)
         is_built_here = value.exact and value.scope is owner and isinstance(value.at.node, Composite)
         found = list(opaque(Ref(declaration, owner), rest)) if declaration and declaration.value else []
-        for literal in [value.at] if is_built_here else self.literals(owner):
+        # A resource's object comes from the server, so what other functions put in such objects says nothing of it.
+        is_served = bool(found) and _is_api_object(owner)
+        for literal in [value.at] if is_built_here else () if is_served else self.literals(owner):
             if given := self._given(literal, owner, name):
                 found += self._flow.evaluate(given, rest, mode if is_built_here else mode.after_hop)
-        found += self._stored(owner, name, rest, mode.after_hop, None)
+        found += () if is_served else self._stored(owner, name, rest, mode.after_hop, None)
         return found or ([Missing(value.at)] if is_built_here else [])
 
     def is_decoded(self, scope: Scope, name: str) -> bool:
@@ -271,6 +273,10 @@ class Members:
 def _declaration(owner: Scope, name: str) -> Assign | None:
     parents = (owner.index.parents[node] for node in owner.index.names.get(name, ()) if isinstance(node, Name))
     return next((parent for parent in parents if isinstance(parent, Assign)), None)
+
+
+def _is_api_object(owner: Scope) -> bool:
+    return not owner.variables.isdisjoint(("ObjectMeta", "ListMeta"))
 
 
 def _follows_dot(before: bytes, _after: bytes) -> bool:

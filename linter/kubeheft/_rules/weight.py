@@ -88,8 +88,7 @@ class Weighed(Struct, frozen=True):
 
     @property
     def traffic(self) -> int:
-        """Of one sending, on the version where it is most."""
-        return max(cost.traffic for cost in self.estimate.costs)
+        return self.estimate.traffic
 
     def severity(self, times: float = 0) -> Severity:
         """With `times`, the traffic of that many sendings counts too."""

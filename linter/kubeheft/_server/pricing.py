@@ -23,6 +23,11 @@ class Estimate(Struct, frozen=True, dict=True):
         """The dearest cost, and among equals the newest version's. It is a rejection only if they all are."""
         return max(reversed(self.costs), key=_dearness)
 
+    @cached_property
+    def traffic(self) -> int:
+        """Of one sending, on the version where it is most."""
+        return max(cost.traffic for cost in self.costs)
+
     @property
     def query(self) -> Query:
         """The query behind `worst`."""
