@@ -11,15 +11,15 @@ from scipy.optimize import nnls  # type: ignore[import-untyped]
 from bench.calibration.datasets import FITTED
 from bench.calibration.samples import Sample, read_samples
 from kubeheft._server.cluster import Shape
-from kubeheft._server.memory import CONSTANTS_FILE, Load, Stage, at_rest
+from kubeheft._server.memory import CONSTANTS_FILE, Allocation, Phase, at_rest
 from kubeheft._server.reach import EVEN
 from kubeheft._server.work import work_of
 
 # Chosen, not fitted: the report says how many held-out measurements fall inside.
 ERROR_RANGE = (0.6, 1.6)
 NOISE = 1_000_000  # bytes; a measurement this small says little
-Observation = tuple[Sequence[Load], int]
-Stages = dict[Shape, dict[Stage, list[float]]]
+Observation = tuple[Sequence[Allocation], int]
+Stages = dict[Shape, dict[Phase, list[float]]]
 
 
 def fit() -> None:
@@ -38,7 +38,7 @@ def fitted_stages() -> Stages:
     return _solve(metadata, _solve(whole, {}))
 
 
-def _possible_terms(shape: Shape, stage: Stage) -> list[bool]:
+def _possible_terms(shape: Shape, stage: Phase) -> list[bool]:
     """Stored and JSON sizes rise together, so the data alone cannot always say which one a stage depends on."""
     if stage == "watch_backlog" or (stage.endswith("items") and shape != "custom"):
         return [True, shape == "typed", False, False]  # pointers and shallow copies

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bench.calibration.samples import read_rows, write_rows
 from kubeheft._facts import Encoding
-from kubeheft._server import Collection, as_watch_list, estimate, format_bytes, load_target, parse_url, surge
+from kubeheft._server import ResourceSize, as_watch_list, estimate, format_bytes, load_target, parse_url, surge
 from lab import heap, objects, programs
 from lab.cluster import running
 from lab.load import load
@@ -65,7 +65,7 @@ def etcd_client_table() -> str:
 
 def _predicted(run: Run, secrets: int) -> int:
     target = load_target(run.server)
-    collections = {"secrets": Collection(secrets, run.json_bytes, run.stored_bytes)}
+    collections = {"secrets": ResourceSize(secrets, run.json_bytes, run.stored_bytes)}
     target = replace(target, cluster=replace(target.cluster, collections=collections))
     query = parse_url("/api/v1/secrets?limit=500&resourceVersion=0", run.encoding)
     return surge([estimate(as_watch_list(query) if run.watch_list else query, target)], INFORMERS, target).peak_bytes

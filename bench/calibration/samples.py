@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._facts import Encoding
-from kubeheft._server import Cluster, Collection, Query, Server, key_of, parse_url
+from kubeheft._server import Cluster, Query, ResourceSize, Server, key_of, parse_url
 from kubeheft._server.presets import preset
 from kubeheft._server.versions import Feature, parse_etcd_version, parse_kube_versions
 from lab.load import NAMESPACES, NODES
@@ -56,7 +56,7 @@ class Sample(Struct, frozen=True, kw_only=True):
     @property
     def cluster(self) -> Cluster:
         assert self.query.resource
-        collections = {key_of(self.query.resource): Collection(self.count, self.json_bytes, self.stored_bytes)}
+        collections = {key_of(self.query.resource): ResourceSize(self.count, self.json_bytes, self.stored_bytes)}
         return replace(preset("small"), nodes=NODES, namespaces=NAMESPACES, collections=collections)
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bench.calibration.datasets import DATASETS
 from bench.calibration.samples import read_rows, write_rows
 from kubeheft._facts import Encoding
-from kubeheft._server import Collection, Query, format_bytes, key_of, load_target, parse_url, watch_bytes_per_second
+from kubeheft._server import Query, ResourceSize, format_bytes, key_of, load_target, parse_url, watch_bytes_per_second
 from lab.cluster import Cluster, running
 from lab.load import NAMESPACES, NODES, Loaded, load
 
@@ -53,7 +53,9 @@ class Watched(Struct, frozen=True, kw_only=True):
     def predicted(self) -> float:
         assert self.query.resource
         target = load_target(self.server)
-        collection = Collection(self.count, self.json_bytes, self.stored_bytes, changes_per_hour=self.changes_per_hour)
+        collection = ResourceSize(
+            self.count, self.json_bytes, self.stored_bytes, changes_per_hour=self.changes_per_hour
+        )
         collections = {key_of(self.query.resource): collection}
         cluster = replace(target.cluster, nodes=NODES, namespaces=NAMESPACES, collections=collections)
         return self.watchers * watch_bytes_per_second(self.query, replace(target, cluster=cluster))

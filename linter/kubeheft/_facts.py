@@ -4,18 +4,19 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from kubeheft._holes import HOLE
+
 Language = Literal["go", "python"]
-Scope = Literal["cluster", "namespace", "unknown"]
+RequestScope = Literal["cluster", "namespace", "unknown"]
+Verb = Literal["list", "watch", "get"]
+RepeatKind = Literal["item", "timer", "forever", "wait", "reconcile", "event", "request"]  # see Repeat
 Encoding = Literal["json", "protobuf"]
 # How the replicas of a program get to some code: as they start or by the clock, when an object changes, or one at a
 # time, as each waits for a signal, a caller, a lock or a change of its own.
 Pace = Literal["together", "on events", "apart"]
 PACES: tuple[Pace, ...] = get_args(Pace)
 # Reads of one object are many and cheap, so a run says how much it needs to know of them.
-Gets = Literal["mistakes", "listed", "followed"]
-
-# Stands in a string for a part that is only known at run time: "spec.nodeName={?}".
-HOLE = "{?}"
+GetDetail = Literal["only mistakes", "what is sent", "also how it is used"]
 
 
 class Place(Struct, frozen=True, order=True):
@@ -165,7 +166,7 @@ class Repeat(Struct, frozen=True):
     Reconcile or work queue, an informer's or kopf's handler, an HTTP or RPC handler. A paging loop is no repeat.
     """
 
-    kind: Literal["item", "timer", "forever", "wait", "reconcile", "event", "request"]
+    kind: RepeatKind
     place: Place  # the loop, timer or handler
     through: tuple[Place, ...] = ()  # the calls that lead from there to the repeated one, outermost first
     period: float | None = None  # seconds
@@ -206,35 +207,42 @@ class Located(Struct, frozen=True, kw_only=True):
     callers: tuple[Place, ...] = ()  # where the callers of its function differ, those that this fact is about
     senders: tuple[Sender, ...] = ()  # none when no entry point leads here
     pace: Pace = "together"
+    # Innermost first. For an informer or a client they are those of building it, so none if it is built once and kept.
+    repeats: tuple[Repeat, ...] = ()
+
+
+class Usage(Struct, frozen=True, kw_only=True):
+    """What the code around a request does with its result, or when it fails or ends."""
+
+    waste: Waste | None = None
+    feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view
+    completes: bool = False  # its result is offered as a shell's completions, of which a sample is enough
+    tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause
+    reopened: Place | None = None  # watch: the loop that opens it again when it ends
+    stale_version: bool = False  # watch: each reopening starts from one list that was made before the loop
+    long_lived: bool = False  # watch: meant to stay open, and resumed by the library or by `reopened`
 
 
 class Request(Located, frozen=True, kw_only=True):
-    """One call that reads from the API."""
+    """One call that reads from the API: what it sends, and how that is written."""
 
-    verb: Literal["list", "watch", "get"]
+    verb: Verb
     # informer: a call inside a ListWatch, with the options it sends on its reflector's first list.
     source: Literal["live", "cache", "informer", "unknown"] = "live"
     resource: Resource | None = None
-    scope: Scope = "unknown"
+    scope: RequestScope = "unknown"
     namespace: str | None = None  # where it is a constant
     open_namespace: OpenNamespace | None = None
     options: Options = Options()
     encoding: Encoding = "json"
     metadata_only: bool = False
-    via: tuple[Via, ...] = ()
-    repeats: tuple[Repeat, ...] = ()  # innermost first
     paged: bool | None = False  # the code or its library follows continue tokens; None when that cannot be told
-    completes: bool = False  # its result is offered as a shell's completions, of which a sample is enough
     default_limit: bool = False  # the limit is the reflector's or the library's, not one the code chose
-    tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause
-    reopened: Place | None = None  # watch: the loop that opens it again when it ends
-    stale_version: bool = False  # watch: each reopening starts from one list that was made before the loop
-    long_lived: bool = False  # watch: meant to stay open, and resumed by the library or by `reopened`
-    waste: Waste | None = None
-    feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view
+    via: tuple[Via, ...] = ()
     mistakes: tuple[Mistake, ...] = ()
     # Where a fix may add an option: a Go options literal, or a Python call, that serves no other request.
     options_at: Place | None = None
+    usage: Usage = Usage()
 
 
 class CodeSwitch(Struct, frozen=True):
@@ -273,7 +281,7 @@ class Informer(Located, frozen=True, kw_only=True):
     """A list-and-watch cache of one resource, or a factory of them with no known resource."""
 
     resource: Resource | None = None
-    scope: Scope = "unknown"
+    scope: RequestScope = "unknown"
     namespace: str | None = None
     open_namespace: OpenNamespace | None = None
     options: Options = Options()  # of its first classic list
@@ -287,7 +295,6 @@ class Informer(Located, frozen=True, kw_only=True):
     scoped_at: tuple[Place, ...] | None = None  # kopf: the calls that start an operator on some namespaces
     interest: Interest | None = None
     twin: Place | None = None  # an earlier, separate informer on the same objects in the same program
-    repeats: tuple[Repeat, ...] = ()  # of building the informer or its factory
     relist_period: Option = UNSET  # seconds between full lists, for a library whose resync relists
 
 
@@ -296,7 +303,7 @@ class Override(Located, frozen=True, kw_only=True):
 
     kind: Literal["list-options-dropped", "watch-options-dropped", "watch-version-overwritten"]
     resource: Resource | None = None
-    scope: Scope = "unknown"
+    scope: RequestScope = "unknown"
     options: Options = Options()
     via: tuple[Via, ...] = ()
 
@@ -305,13 +312,11 @@ class KubeClient(Located, frozen=True, kw_only=True):
     """The construction of a Kubernetes client that shares nothing with earlier ones."""
 
     overhead: Literal["discovery", "connections"]
-    repeats: tuple[Repeat, ...] = ()  # empty when it is built lazily and kept
 
 
 class EtcdClient(Located, frozen=True, kw_only=True):
     """The construction of an etcd client."""
 
-    repeats: tuple[Repeat, ...] = ()  # empty when it is built lazily and kept
     twin: Place | None = None  # an earlier client from the same config, where neither is kept for watches alone
     own_logger: bool | None = False  # Go only; None when its config cannot be followed
     watch: Place | None = None  # a watch that it carries

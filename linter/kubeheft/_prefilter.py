@@ -2,14 +2,23 @@
 
 import re
 
-_NAMES = (b"kube", b"Kube", b"k8s", b"openshift", b"kr8s", b"kopf", b"etcd")
+from kubeheft._clients.registry import client_packages
+
+
+def _marks(language: str, *words: str) -> tuple[bytes, ...]:
+    """The words, and the client packages that have none of them in their names."""
+    others = (package for package in client_packages(language) if not any(word in package for word in words))
+    return tuple(each.encode() for each in (*words, *others))
+
+
+_NAMES = _marks("python", "kube", "Kube", "k8s", "etcd")
 _CALLS = (
     *(b"_namespaced_", b"_for_all_namespaces", b"_custom_object", b"_resource_definition", b"_webhook_configuration"),
     *(b"_signing_request", b"label_selector", b"field_selector", b"call_api"),
 )
 _PATHS = re.compile(rb"/(?:pods|configmaps|namespaces/|apis/)")
 _LISTS = re.compile(rb"\.list_(?:cluster_|node|namespace|persistent_volume|(?:storage|priority|ingress)_class)")
-_GO = (b"k8s.io/client-go", b"controller-runtime", b"etcd", b"ListOptions", b"GetOptions", b"Informer")
+_GO = _marks("go", "k8s.io/client-go", "controller-runtime", "etcd", "ListOptions", "GetOptions", "Informer")
 
 
 def may_matter(data: bytes) -> bool:

@@ -16,7 +16,7 @@ def run(sizes, running_out, random):
     """Each fact that counts, as its file with the workers that found and traced it."""
     files = [[(unit, number) for number in range(size)] for unit, size in enumerate(sizes)]
     units = [Unit("go", Path(), wanted, wanted, []) for wanted in files]
-    schedule, busy = Schedule(Job(units, {}, None, "followed", Shipping(), {})), {}
+    schedule, busy = Schedule(Job(units, {}, None, "also how it is used", Shipping(), {})), {}
     while busy := busy | {each: batch for each in "abc" if each not in busy and (batch := schedule.next_for(each))}:
         batch = busy.pop(worker := random.choice(sorted(busy)))
         runs_out = any((number, bool(batch.found)) in running_out for _, number in batch.paths)

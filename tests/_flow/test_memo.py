@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeheft._flow.memo import MAX_DEPTH, Memo
+from kubeheft._flow.memo import MAX_NESTING, Memo
 
 NODES = st.integers(0, 7)
 
@@ -33,7 +33,7 @@ def test_cycles_give_the_whole_answer_in_any_order(graph, questions):
 
 def test_the_depth_bound_holds_whether_or_not_the_far_end_is_known():
     def chain(node):
-        return [node + 1] if node < MAX_DEPTH + 10 else []
+        return [node + 1] if node < MAX_NESTING + 10 else []
 
     warm = reacher(chain)
     assert "too deep" not in warm(50)

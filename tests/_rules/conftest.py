@@ -1,6 +1,6 @@
 import pytest
 
-from kubeheft._facts import Informer, Library, Option, Options, Place, Repeat, Request, Resource
+from kubeheft._facts import Informer, Library, Option, Options, Place, Repeat, Request, Resource, Usage
 from kubeheft._rules import RULES, Context, Fleet, Thresholds, run_rules
 from kubeheft._server import load_target
 
@@ -31,7 +31,8 @@ class Make:
         return Repeat(kind, self.place(90), **fields)
 
     def request(self, resource="pods", **fields):
-        return self._fact(Request, resource, {"verb": "list", **fields})
+        usage = Usage(**{name: fields.pop(name) for name in Usage.__struct_fields__ if name in fields})
+        return self._fact(Request, resource, {"verb": "list", "usage": usage, **fields})
 
     def informer(self, resource="pods", **fields):
         return self._fact(Informer, resource, {"resource_version": "0", "limit": "500", **fields})

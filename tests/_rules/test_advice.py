@@ -3,10 +3,11 @@ import itertools
 import pytest
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, Library, Waste
+from kubeheft._facts import Library, Usage, Waste
 from kubeheft._findings import rank
+from kubeheft._holes import HOLE
 from kubeheft._rules import Context, Fleet
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.reads.fetches_more_than_it_uses import remedy_for
 from kubeheft._rules.remedies import remedies
 from kubeheft._server import load_target
@@ -28,7 +29,7 @@ def lists(make):
 
 
 def program(kube, replicas=1):
-    return Program([], Context(load_target(kube), fleet_of=lambda *_: Fleet(replicas, is_stated=True)))
+    return PricedFacts([], Context(load_target(kube), fleet_of=lambda *_: Fleet(replicas, is_stated=True)))
 
 
 def as_grave(findings, as_this):
@@ -53,8 +54,10 @@ def test_no_remedy_raises_a_finding_as_grave(make, check, kube, replicas):
 def test_whatever_fails_a_run_has_a_remedy(make, check, kube):
     scales = program(kube)
     for request in lists(make):
-        for finding in check(replace(request, feeds_write=True), kube=kube):
-            assert finding.severity == "note" or remedies(scales, replace(request, feeds_write=True), finding.severity)
+        for finding in check(replace(request, usage=Usage(feeds_write=True)), kube=kube):
+            assert finding.severity == "note" or remedies(
+                scales, replace(request, usage=Usage(feeds_write=True)), finding.severity
+            )
 
 
 @pytest.mark.parametrize("kube", TARGETS)
@@ -62,7 +65,7 @@ def test_whatever_fails_a_run_has_a_remedy(make, check, kube):
 def test_waste_is_cured_with_the_step_that_follows(make, check, kube, kind):
     request = make.request(waste=Waste(kind, make.place(2), "status.phase"))
     [finding] = check(request, kube=kube)
-    after = replace(remedy_for(program(kube), request, request.waste).request, waste=None)
+    after = replace(remedy_for(program(kube), request, request.usage.waste).request, usage=Usage())
     if as_grave(check(after, kube=kube), finding):
         then = remedies(program(kube), after, finding.severity)[0]
         assert then.step[1:] in finding.advice
@@ -85,7 +88,7 @@ def test_the_cache_is_offered_with_its_price_and_only_where_it_gains(make, check
     offered = [
         (request.resource.plural, line)
         for request in lists(make)
-        for finding in check(replace(request, feeds_write=feeds_write), kube=kube)
+        for finding in check(replace(request, usage=Usage(feeds_write=feeds_write)), kube=kube)
         for line in finding.advice.splitlines()
         if make.library.any_version in line
     ]
@@ -95,7 +98,7 @@ def test_the_cache_is_offered_with_its_price_and_only_where_it_gains(make, check
 
 def test_advice_names_nothing_that_the_library_lacks(make, check):
     bare = Library("bare", "python")
-    extras = [{}, {"repeats": (make.repeat("timer"),)}, {"waste": Waste("label", make.place(2), HOLE)}]
+    extras = [{}, {"repeats": (make.repeat("timer"),)}, {"usage": Usage(waste=Waste("label", make.place(2), HOLE))}]
     for request, extra in itertools.product(lists(make), extras):
         for finding in check(replace(request, library=bare, **extra)):
             assert not any(word in finding.advice for word in ("None", "<", '"0"', "age it", "metadata"))

@@ -1,7 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, UNKNOWN, Mistake, Option
+from kubeheft._facts import UNKNOWN, Mistake, Option
+from kubeheft._holes import HOLE
 
 
 def action(findings):

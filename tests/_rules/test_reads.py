@@ -1,6 +1,7 @@
 import pytest
 
-from kubeheft._facts import HOLE, UNKNOWN, Mistake, Option, Waste
+from kubeheft._facts import UNKNOWN, Mistake, Option, Waste
+from kubeheft._holes import HOLE
 from kubeheft._rules import Thresholds
 
 SOMETIMES = Option(("a=b",), unset=True)

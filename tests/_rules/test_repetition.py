@@ -1,6 +1,7 @@
 import pytest
 
-from kubeheft._facts import HOLE, UNKNOWN, EtcdRead, Option, Waste
+from kubeheft._facts import UNKNOWN, EtcdRead, Option, Waste
+from kubeheft._holes import HOLE
 
 RESUMED = Option((HOLE,), unset=True)
 

@@ -1,7 +1,6 @@
 from functools import partial
 
 from kubeheft._facts import (
-    HOLE,
     UNKNOWN,
     Informer,
     Library,
@@ -12,6 +11,7 @@ from kubeheft._facts import (
     Resource,
     WatchListSetting,
 )
+from kubeheft._holes import HOLE
 from kubeheft._server import MOST_STARTS, estimate, load_target, starts_that_fit, surge
 
 PODS = Resource("pods", "")

@@ -4,7 +4,7 @@ import pytest
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Resource
-from kubeheft._server import Collection, estimate, load_target, parse_url
+from kubeheft._server import ResourceSize, estimate, load_target, parse_url
 
 PROFILE = """kube_version = "v1.31.4-gke.1"  # Zürich
 nodes = 10
@@ -27,9 +27,9 @@ def target(tmp_path, content, version=None):
 def test_what_is_left_out_comes_from_the_default_preset(tmp_path):
     cluster = target(tmp_path, PROFILE).cluster
     assert (cluster.nodes, cluster.namespaces, cluster.collection(Resource("nodes")).count) == (10, 200, 10)
-    assert cluster.collection(Resource("pods")) == Collection(300, 8000, 4000)
+    assert cluster.collection(Resource("pods")) == ResourceSize(300, 8000, 4000)
     assert cluster.collection(Resource("deployments", "apps")).count == 5
-    assert cluster.collection(Resource("widgets")) == Collection(1000, 700, 700, ("spec.colour",))
+    assert cluster.collection(Resource("widgets")) == ResourceSize(1000, 700, 700, ("spec.colour",))
 
 
 def test_a_rate_of_change_is_kept_as_it_is_written(tmp_path):

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from kubeheft._errors import InputError
-from kubeheft._facts import HOLE, Resource
-from kubeheft._server import PRESETS, Collection, Query, estimate, key_of, load_target, parse_url
+from kubeheft._facts import Resource
+from kubeheft._holes import HOLE
+from kubeheft._server import PRESETS, Query, ResourceSize, estimate, key_of, load_target, parse_url
 from kubeheft._server.query import PARAMETERS
 
 AT_LENGTH = int(os.environ.get("KUBEHEFT_FUZZ", 0))
@@ -57,7 +58,7 @@ def assert_no_fall(query, smaller, larger):
 def test_cost_never_falls_as_objects_multiply_or_swell(query, start, growth):
     def holding(*numbers):
         return replace(
-            TARGET, cluster=replace(TARGET.cluster, collections={key_of(query.resource): Collection(*numbers)})
+            TARGET, cluster=replace(TARGET.cluster, collections={key_of(query.resource): ResourceSize(*numbers)})
         )
 
     assert_no_fall(query, holding(*start), holding(*map(sum, zip(start, growth, strict=True))))
@@ -121,7 +122,7 @@ def test_any_version_gives_a_target_or_one_line(text):
 keys = st.sampled_from(["schema", "nodes", "kube_version", "resources", "resources.pods"]) | st.builds(
     "resources.{}.{}".format,
     st.sampled_from(["pods", "nodes", "po", '"a.b"', '"a."', '""', '"."', '"a\\n.b"', "a.b"]),
-    st.sampled_from([*Collection.__struct_fields__, "x"]),
+    st.sampled_from([*ResourceSize.__struct_fields__, "x"]),
 )
 literals = st.sampled_from(
     ["0", "1", "0.4", "1e12", "inf", "0x" + "f" * 5000, "[]", "['a']", "[1]", "{}", "'1.30'", "2026-01-01"]

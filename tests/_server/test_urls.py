@@ -1,7 +1,8 @@
 import pytest
 
 from kubeheft._errors import InputError
-from kubeheft._facts import HOLE, Resource
+from kubeheft._facts import Resource
+from kubeheft._holes import HOLE
 from kubeheft._server import Query, estimate, load_target, parse_url
 
 

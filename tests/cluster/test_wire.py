@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 from kubeheft._server import as_watch_list, load_target, parse_url
 from lab import programs
 

@@ -12,7 +12,7 @@ from kubeheft._analysis.result import Analysis, combined
 from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import units_of
-from kubeheft._facts import Declared, Gets
+from kubeheft._facts import Declared, GetDetail
 
 _FILES_FOR_A_PROCESS = 100
 _MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of the others' work
@@ -25,7 +25,7 @@ def analyse(
     jobs: int = 1,
     cache: bool = False,
     progress: Callable[[int, int], None] | None = None,
-    gets: Gets = "followed",
+    gets: GetDetail = "also how it is used",
     shipping: Shipping | None = None,
     declared: Mapping[str, Declared] | None = None,
 ) -> Analysis:

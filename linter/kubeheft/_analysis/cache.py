@@ -19,7 +19,7 @@ _DAY = 86_400
 _KEPT_DAYS = 30
 
 
-class Entry:
+class CacheEntry:
     """One that cannot be read or written is no error. With no folder, it holds nothing."""
 
     def __init__(self, folder: str | None, digest: str, kind: str) -> None:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
-from kubeheft._facts import Declared, Gets
+from kubeheft._facts import Declared, GetDetail
 
 
 class Job(NamedTuple):
     units: Sequence[Unit]
     texts: Mapping[str, bytes]  # by absolute path; other files are read from disk
     cache: str | None
-    gets: Gets
+    gets: GetDetail
     shipping: Shipping
     declared: Mapping[str, Declared]  # by the name of the program
     scratch: str | None = None  # where workers hand one another what they build, if the cache will not do

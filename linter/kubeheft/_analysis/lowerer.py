@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
 
-from kubeheft._analysis.cache import Entry, digest_of
+from kubeheft._analysis.cache import CacheEntry, digest_of
 from kubeheft._analysis.exchange import Exchange
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Module, Statement
@@ -22,7 +22,7 @@ class Lowerer:
         self.problems: list[tuple[Source, str]] = []  # why a file reads as empty, in whole or in part
         self._cache = cache
         self._exchange = exchange
-        self._entries: dict[Source, Entry] = {}
+        self._entries: dict[Source, CacheEntry] = {}
 
     def file(self, source: Source) -> Module:
         whole = self._is_parsed_whole(source)
@@ -45,9 +45,9 @@ class Lowerer:
         store.add(number, lowered)
         return lowered
 
-    def _place(self, source: Source, part: int) -> tuple[Entry | Exchange, int]:
+    def _place(self, source: Source, part: int) -> tuple[CacheEntry | Exchange, int]:
         if self._exchange:
             return self._exchange, self._exchange.number(source.path, part)
         if source not in self._entries:
-            self._entries[source] = Entry(self._cache, digest_of(source.data), source.language)
+            self._entries[source] = CacheEntry(self._cache, digest_of(source.data), source.language)
         return self._entries[source], part

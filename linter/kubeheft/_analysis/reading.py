@@ -13,11 +13,11 @@ from kubeheft._analysis.result import Analysis, Skipped
 from kubeheft._analysis.units import Unit
 from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
-from kubeheft._clients.registry import support_for
+from kubeheft._clients.registry import client_packages, support_for
 from kubeheft._facts import Fact, Request, Unresolved
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.names import Names
-from kubeheft._flow.program import Program
+from kubeheft._flow.index.names import Names
+from kubeheft._flow.index.sources import SourceSet
 from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
 from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
@@ -37,14 +37,14 @@ class UnitReader:
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
-        packages = "|".join(re.escape(name) for name in self._support.packages if not name.startswith("k8s.io/api"))
+        packages = "|".join(map(re.escape, client_packages(unit.language)))
         self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
         self._lowerer = Lowerer(job.cache, exchange, self._is_parsed_whole)
         sources = list(self._sources(unit, job.texts))
-        self._program = Program(sources, self._lowerer, WordIndex(sources, job.cache, exchange).sources_with)
+        self._source_set = SourceSet(sources, self._lowerer, WordIndex(sources, job.cache, exchange).sources_with)
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
-        names = Names(self._program, str(unit.root), go_modules, self._support.packages)
-        self._reader = Reader(Flow(self._program, names, self._support.constants), unit.root, unit.go_mods, job.gets)
+        names = Names(self._source_set, str(unit.root), go_modules, self._support.packages)
+        self._reader = Reader(Flow(self._source_set, names, self._support.constants), unit.root, unit.go_mods, job.gets)
 
     def _sources(self, unit: Unit, texts: Mapping[str, bytes]) -> Iterator[Source]:
         for path in unit.files:
@@ -84,7 +84,7 @@ class UnitReader:
         return Analysis(traced, (*skipped, *self._broken()), self._reader.flow.memo.ran_out, {} if found else facts)
 
     def _find(self, path: str) -> tuple[Fact, ...]:
-        if not (file := self._program.files.get(path)):
+        if not (file := self._source_set.files.get(path)):
             return ()
         found = dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file))
         if self._imports_client(file.source):
@@ -97,7 +97,7 @@ class UnitReader:
     def _by_sender(self, fact: Fact) -> Iterable[Fact]:
         """Only an inventory asks who reads a local cache."""
         is_idle = isinstance(fact, Request) and fact.source in ("cache", "unknown") and not fact.mistakes
-        if isinstance(fact, Unresolved) or (is_idle and self._job.gets == "mistakes"):
+        if isinstance(fact, Unresolved) or (is_idle and self._job.gets == "only mistakes"):
             return [fact]
         return self._senders.split(fact)
 

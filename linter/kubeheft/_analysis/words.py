@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from msgspec import Struct
 
-from kubeheft._analysis.cache import Entry, digest_of
+from kubeheft._analysis.cache import CacheEntry, digest_of
 from kubeheft._analysis.exchange import Exchange
 from kubeheft._syntax.source import Source, words_of
 
@@ -42,7 +42,7 @@ class WordIndex:
     def _indexes(self) -> list[_Index]:
         # Any name would be safe, as an index says which contents it is of. This one lasts while files come and go.
         name = f"{os.path.commonpath([self._sources[0].path, self._sources[-1].path])} {self._sources[0].language}"
-        entry = Entry(self._cache, digest_of(os.fsencode(name)), "words")
+        entry = CacheEntry(self._cache, digest_of(os.fsencode(name)), "words")
         if stored := entry.read(0, _Index):
             changed = self._by_digest.keys() - stored.digests
             if len(changed) <= _MOST_CHANGED * len(self._sources):

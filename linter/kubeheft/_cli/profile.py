@@ -10,7 +10,7 @@ from kubeheft._cli.output import complain
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
 from kubeheft._profile.connection import Connection
-from kubeheft._profile.survey import Survey, survey
+from kubeheft._profile.survey import MeasuredCluster, survey
 from kubeheft._profile.watching import Watched, watch
 from kubeheft._profile.writing import profile_text
 from kubeheft._project.writing import write_atomically
@@ -53,7 +53,7 @@ def command(
         print(f"Wrote {output}. Price your code for this cluster with --cluster {output}", file=sys.stderr)
 
 
-def _watch(connection: Connection, found: Survey, seconds: int) -> Watched:
+def _watch(connection: Connection, found: MeasuredCluster, seconds: int) -> Watched:
     with progress_bar("Watching for changes") as progress:
         watched = watch(connection, found.readable, seconds, progress)
     _warn("could not watch", watched.failed)

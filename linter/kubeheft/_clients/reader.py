@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kubeheft._facts import Fact, Gets, Place, Via
+from kubeheft._facts import Fact, GetDetail, Place, Via
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File, Neighbourhood
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File, Neighbourhood
 from kubeheft._project.gomod import GoMod
 from kubeheft._syntax.tree import Attribute, Call, Node
 
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Reader:
-    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], gets: Gets) -> None:
+    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], gets: GetDetail) -> None:
         self.flow = flow
         self.root = root
         self.go_mods = go_mods
@@ -30,10 +30,10 @@ class Reader:
         return self._surveys[key]  # type: ignore[no-any-return]
 
     def uses_any(self, *words: str) -> bool:
-        return any(map(self.flow.program.files_with, words))
+        return any(map(self.flow.sources.files_with, words))
 
     def all_calls(self, names: Collection[str]) -> Iterator[Ref]:
-        files = {file.path: file for name in names for file in self.flow.program.files_with(name)}
+        files = {file.path: file for name in names for file in self.flow.sources.files_with(name)}
         return (call for _, file in sorted(files.items()) for call in calls_in(file, names))
 
 

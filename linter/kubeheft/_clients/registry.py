@@ -1,52 +1,53 @@
-"""The client modules of each language. They are imported when a file of that language first needs them."""
+"""The list of client modules. It imports none of them until a file of their language needs them."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
-from kubeheft._clients.reader import Client
-from kubeheft._facts import Language
+if TYPE_CHECKING:
+    from kubeheft._clients.reader import Client
+
+# Each module has a `find`. Beside it stand the import paths of its library. Those always mean the library, even where a
+# project has a file or folder of the same name, and they mark the files that may hold its calls.
+_MODULES: dict[str, tuple[str, ...]] = {
+    "go.client_go.typed": ("k8s.io/client-go",),
+    "go.client_go.rest": (),
+    "go.controller_runtime.reads": ("sigs.k8s.io/controller-runtime",),
+    "go.client_go.informers": (),
+    "go.controller_runtime.managers": (),
+    "go.controller_runtime.hidden_informers": (),
+    "go.construction": (),
+    "go.etcd": ("go.etcd.io/etcd/client",),
+    "python.official.generated": ("kubernetes", "kubernetes_asyncio"),
+    "python.official.dynamic": ("openshift",),
+    "python.kr8s": ("kr8s",),
+    "python.lightkube": ("lightkube",),
+    "python.pykube": ("pykube",),
+    "python.kopf": ("kopf",),
+    "python.http": (),
+    "python.construction": (),
+    "python.etcd": ("etcd3", "aetcd", "etcd3gw"),
+}
 
 
 class Support(NamedTuple):
-    clients: tuple[Client, ...]
-    packages: tuple[str, ...]
+    clients: "tuple[Client, ...]"
+    packages: tuple[str, ...]  # those of the clients, and those that only hold the API's types
     constants: Mapping[str, str]
 
 
-def support_for(language: Language) -> Support:
-    return _go() if language == "go" else _python()
+def client_packages(language: str) -> tuple[str, ...]:
+    return tuple(package for module in _modules(language) for package in _MODULES[module])
 
 
-def _go() -> Support:
-    from kubeheft._clients.go import (
-        client_go,
-        construction,
-        controller_runtime,
-        etcd,
-        hidden_informers,
-        informers,
-        libraries,
-        managers,
-        rest,
-    )
+def support_for(language: str) -> Support:
+    clients = tuple(import_module(f"kubeheft._clients.{module}").find for module in _modules(language))
+    if language != "go":
+        return Support(clients, client_packages(language), {})
+    from kubeheft._clients.go.shared.libraries import CONSTANTS, TYPE_PACKAGES
 
-    modules = (client_go, rest, controller_runtime, informers, managers, hidden_informers, construction, etcd)
-    return Support(tuple(module.find for module in modules), libraries.PACKAGES, libraries.CONSTANTS)
+    return Support(clients, (*client_packages(language), *TYPE_PACKAGES), CONSTANTS)
 
 
-def _python() -> Support:
-    from kubeheft._clients.python import (
-        construction,
-        dynamic,
-        etcd,
-        http,
-        kopf,
-        kr8s,
-        libraries,
-        lightkube,
-        official,
-        pykube,
-    )
-
-    modules = (official, dynamic, kr8s, lightkube, pykube, kopf, http, construction, etcd)
-    return Support(tuple(module.find for module in modules), libraries.PACKAGES, {})
+def _modules(language: str) -> list[str]:
+    return [module for module in _MODULES if module.startswith(f"{language}.")]

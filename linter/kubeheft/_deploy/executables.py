@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from kubeheft._deploy.images.builds import Builds
 from kubeheft._errors import InputError
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 from kubeheft._project.files import HEADER_BYTES, Listing
 from kubeheft._project.gomod import read_go_mod
 from kubeheft._project.reading import read_source, read_text

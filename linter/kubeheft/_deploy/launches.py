@@ -14,10 +14,10 @@ from kubeheft._deploy.executables import Executable, Executables, grouped, words
 from kubeheft._deploy.images.builds import Builds, image_name
 from kubeheft._deploy.images.choice import stage_of
 from kubeheft._deploy.images.dockerfiles import Dockerfile, Stage
-from kubeheft._deploy.manifests.workloads import Container, Environment
+from kubeheft._deploy.manifests.workloads import Environment, PodContainer
 from kubeheft._deploy.starts import Start, Starts
 from kubeheft._errors import InputError
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 from kubeheft._project.files import HEADER_BYTES, Listing
 from kubeheft._project.reading import read_source
 
@@ -35,7 +35,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     executable: Executable
     argv: tuple[str, ...]
     environment: Environment
-    container: Container
+    container: PodContainer
     stage: Stage | None = None
     on_occasion: bool = False  # by a lifecycle hook or by another program, and not as the pod starts
 
@@ -60,12 +60,12 @@ class Launch(Struct, frozen=True, kw_only=True):
 def tie(
     root: str,
     listing: Listing,
-    containers: Sequence[Container],
+    containers: Sequence[PodContainer],
     dockerfiles: Sequence[Dockerfile],
     builds: Builds,
     executables: Executables,
 ) -> list[Launch]:
-    def is_sample(container: Container) -> bool:
+    def is_sample(container: PodContainer) -> bool:
         return bool(_SAMPLES.search(container.place.path, len(root)))
 
     images = {image_name(container.image) for container in containers}
@@ -89,7 +89,9 @@ def tie(
     return _without_copies([launch for launch in rank if rank[launch] == best[_role(launch)]])
 
 
-def _launches(container: Container, stage: Stage | None, starts: Starts, executables: Executables) -> Iterator[Launch]:
+def _launches(
+    container: PodContainer, stage: Stage | None, starts: Starts, executables: Executables
+) -> Iterator[Launch]:
     environment = dict((*(stage.environment if stage else ()), *container.environment))
     words = (*container.command, *container.arguments)
     if stage and not container.command:
@@ -109,7 +111,7 @@ def _launches(container: Container, stage: Stage | None, starts: Starts, executa
         )
 
 
-def _by_name(container: Container, environment: dict[str, str | None], executables: Executables) -> Iterator[Start]:
+def _by_name(container: PodContainer, environment: dict[str, str | None], executables: Executables) -> Iterator[Start]:
     """With no command and no Dockerfile to go by, as with ko."""
     image = image_name(container.image)
     is_own = not image or executables.is_project_name(image) or bool(words_of(image) & words_of(container.name))
@@ -141,7 +143,7 @@ def _spawned(
                 yield from filter(None, (executables.python_file(os.fsdecode(name), path) for name in names))
 
 
-def _standing(container: Container, is_sample: bool) -> tuple[bool, ...]:
+def _standing(container: PodContainer, is_sample: bool) -> tuple[bool, ...]:
     """An example, or what a chart leaves out, only counts where nothing else runs the program in that role."""
     is_aside = is_sample or container.optional
     return is_sample, container.optional, is_aside and container.workload.replicas is None

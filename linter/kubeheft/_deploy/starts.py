@@ -19,13 +19,13 @@ _SERVERS = {"uvicorn", "gunicorn", "hypercorn", "daphne", "waitress-serve"}
 _MOST_SCRIPTS = 3  # an inline line, a start script, and one that it hands over to
 _MOST_WORDS, _MOST_COMMANDS = 1000, 20_000  # of one command, and for one container
 
-Environment = Mapping[str, str | None]
+ShellVariables = Mapping[str, str | None]
 
 
 class Start(NamedTuple):
     executable: Executable
     argv: tuple[str, ...]  # the first is the last name that it is called by
-    environment: Environment
+    environment: ShellVariables
 
 
 class Starts:
@@ -36,7 +36,7 @@ class Starts:
         self._near = near
         self._commands_read = 0
 
-    def of(self, words: Sequence[str], environment: Environment, depth: int = _MOST_SCRIPTS) -> Iterator[Start]:
+    def of(self, words: Sequence[str], environment: ShellVariables, depth: int = _MOST_SCRIPTS) -> Iterator[Start]:
         if not words:
             return
         name, rest = last_name(words[0]), words[1:_MOST_WORDS]
@@ -52,14 +52,14 @@ class Starts:
         elif executable := self._executables.called(name, self._near):
             yield Start(executable, (name, *rest), environment)
 
-    def _of_shell(self, words: Sequence[str], environment: Environment, depth: int) -> Iterator[Start]:
+    def _of_shell(self, words: Sequence[str], environment: ShellVariables, depth: int) -> Iterator[Start]:
         first = _first_operand(words, r"-[a-z]*o")  # as in `-euo pipefail`
         if any(re.fullmatch(r"-[a-z]*c[a-z]*", flags) for flags in words[:first]) and words[first:]:
             return self._of_script(words[first], words[first + 2 :], environment, depth)
         return self.of(words[first:], environment, depth)
 
     def _of_script(
-        self, script: str, arguments: Sequence[str], environment: Environment, depth: int
+        self, script: str, arguments: Sequence[str], environment: ShellVariables, depth: int
     ) -> Iterator[Start]:
         if not depth or self._commands_read > _MOST_COMMANDS:
             return

@@ -6,36 +6,36 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from kubeheft._flow.calls import Calls
-from kubeheft._flow.containers import Containers
-from kubeheft._flow.members import Members
+from kubeheft._flow.evaluate.calls import Calls
+from kubeheft._flow.evaluate.containers import Containers
+from kubeheft._flow.evaluate.members import Members
+from kubeheft._flow.evaluate.operations import operate, spellings
+from kubeheft._flow.evaluate.standard import CONSTANTS, library_name
+from kubeheft._flow.evaluate.uses import Uses
+from kubeheft._flow.evaluate.variables import Variables
+from kubeheft._flow.index.names import Meaning, Names, Own, Variable
+from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
+from kubeheft._flow.index.sources import SourceSet
+from kubeheft._flow.index.types import Types
+from kubeheft._flow.index.writes import may_be_written
 from kubeheft._flow.memo import Memo
-from kubeheft._flow.names import Meaning, Names, Own, Variable
-from kubeheft._flow.operations import operate, spellings
-from kubeheft._flow.program import Program
-from kubeheft._flow.scopes import Arguments, Invocation, Ref
-from kubeheft._flow.standard import CONSTANTS, library_name
-from kubeheft._flow.types import Types
-from kubeheft._flow.uses import Uses
 from kubeheft._flow.values import (
-    HOLE,
-    Any,
-    Callable,
+    AccessPath,
+    FunctionValue,
     Known,
     Missing,
     Mode,
     Opaque,
     Package,
-    Path,
     Step,
-    Type,
+    TypeValue,
     Value,
     Values,
+    Wildcard,
     dotted,
     opaque,
 )
-from kubeheft._flow.variables import Variables
-from kubeheft._flow.writes import may_be_written
+from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import (
     Attribute,
     Call,
@@ -57,9 +57,9 @@ _MAX_NESTED_ELEMENTS = 2
 
 
 class Flow:
-    def __init__(self, program: Program, names: Names, constants: Mapping[str, str]) -> None:
+    def __init__(self, sources: SourceSet, names: Names, constants: Mapping[str, str]) -> None:
         """`constants` gives the values of library constants by their qualified names."""
-        self.program = program
+        self.sources = sources
         self.names = names
         self.memo = Memo()
         self.types = Types(self)
@@ -93,15 +93,15 @@ class Flow:
         return self.calls.argument(Invocation((Arguments(call),)), position, keyword, path)
 
     def calls_named(self, name: str) -> Iterator[Ref]:
-        for scope in self.program.scopes_with(name):
+        for scope in self.sources.scopes_with(name):
             yield from (Ref(call, scope) for call in scope.index.calls if call.name == name)
 
-    def evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
+    def evaluate(self, ref: Ref, path: AccessPath, mode: Mode) -> Values:
         if type(ref.node) is Constant and not path:
             return (Known(ref, ref.node.value),)
         return self.memo.ask(("value", ref, path, mode), self._evaluate, (), _too_deep)
 
-    def _evaluate(self, ref: Ref, path: Path, mode: Mode) -> Values:
+    def _evaluate(self, ref: Ref, path: AccessPath, mode: Mode) -> Values:
         if len(path) > _MAX_NESTED_ELEMENTS and _is_too_long(path):
             return opaque(ref, path[:1])
         values = tuple(self._dispatch(ref, path, mode))
@@ -110,7 +110,7 @@ class Flow:
         values = tuple(dict.fromkeys(values))
         return values if len(values) <= _MAX_VALUES else (*values[: _MAX_VALUES - 1], Opaque(ref, "?", True))
 
-    def _dispatch(self, ref: Ref, path: Path, mode: Mode) -> Iterable[Value]:
+    def _dispatch(self, ref: Ref, path: AccessPath, mode: Mode) -> Iterable[Value]:
         match node := ref.node:
             case Name():
                 return self.meant(ref, self.names.lookup(ref.scope, node.id), path, mode)
@@ -135,32 +135,32 @@ class Flow:
                 return self._indexed(ref, node, path, mode)
             case Comprehension():
                 emitted = [ref.to(emit.value) for emit in walk(node) if isinstance(emit, Emit)]
-                return self.containers.elements(emitted[:1], ref, (Any.ITEM, *path[1:]) if path else (), mode)
+                return self.containers.elements(emitted[:1], ref, (Wildcard.ITEM, *path[1:]) if path else (), mode)
             case Function():
-                return self.members.select([Callable(ref, ref.scope.inner[node], ref.frame)], path, mode)
+                return self.members.select([FunctionValue(ref, ref.scope.inner[node], ref.frame)], path, mode)
             case Class():
-                return self.members.select([Type(Ref(node, ref.scope), ref.scope.inner[node.body])], path, mode)
+                return self.members.select([TypeValue(Ref(node, ref.scope), ref.scope.inner[node.body])], path, mode)
             case Constant():
                 return self.members.select([Known(ref, node.value)], path, mode)
         return opaque(ref, path)
 
-    def _indexed(self, ref: Ref, node: Index, path: Path, mode: Mode) -> Iterable[Value]:
+    def _indexed(self, ref: Ref, node: Index, path: AccessPath, mode: Mode) -> Iterable[Value]:
         base = ref.to(node.base)
         if not path and (
-            generic := [v for v in self.evaluate(base, (), Mode.CLASSES) if isinstance(v, Callable | Type)]
+            generic := [v for v in self.evaluate(base, (), Mode.CLASSES) if isinstance(v, FunctionValue | TypeValue)]
         ):
             return generic
         keys = self.evaluate(ref.to(node.key), (), mode.for_parts) if _may_be_keyed(ref, node, mode) else ()
         texts = [
             key.value for key in keys if isinstance(key, Known) and isinstance(key.value, str) and HOLE not in key.value
         ]
-        steps: Sequence[Step] = texts if texts and len(texts) == len(keys) else [Any.ITEM]
+        steps: Sequence[Step] = texts if texts and len(texts) == len(keys) else [Wildcard.ITEM]
         values = tuple(value for step in steps for value in self.evaluate(base, (step, *path), mode))
         # In Python a missing key raises.
         present = values if ref.scope.is_go or path else tuple(v for v in values if not isinstance(v, Missing))
         return present if path else self.members.as_whole(present)
 
-    def meant(self, ref: Ref, meanings: Iterable[Meaning], path: Path, mode: Mode) -> list[Value]:
+    def meant(self, ref: Ref, meanings: Iterable[Meaning], path: AccessPath, mode: Mode) -> list[Value]:
         found: list[Value] = []
         for meaning in meanings:
             if isinstance(meaning, Variable):
@@ -176,18 +176,18 @@ class Flow:
     def mentions_of_global(self, variable: Variable, for_writing: bool) -> Iterator[Ref]:
         home, name = variable.scope.file, variable.name
         if not variable.scope.is_go:
-            files = [home] if for_writing else self.program.files_with(name)
+            files = [home] if for_writing else self.sources.files_with(name)
         elif name[0].isupper():
-            files = [file for file in self.program.files_with(name) if file in self.names.importers(home.folder)]
+            files = [file for file in self.sources.files_with(name) if file in self.names.importers(home.folder)]
         else:
-            files = self.program.in_folder(home.folder, name)
+            files = self.sources.in_folder(home.folder, name)
         around = may_be_written if for_writing and variable.scope.is_go else None
         for file in files:
             renamed = (
                 [] if variable.scope.is_go else [e.alias for e in file.module.imports if e.name == name != e.alias]
             )
             for word in dict.fromkeys([name, *renamed]):
-                for scope in self.program.scopes_with(word, around, [file]):
+                for scope in self.sources.scopes_with(word, around, [file]):
                     if word in scope.index.names and variable in self.names.lookup(scope, word):
                         yield from (Ref(node, scope) for node in scope.index.names[word])
                     for node in scope.index.attributes.get(word, ()):
@@ -205,8 +205,8 @@ class Flow:
         return tuple(m for package in packages for m in self.names.member(package.location, node.name, ref.scope.is_go))
 
 
-def _is_too_long(path: Path) -> bool:
-    return len(path) > _MAX_PATH or path.count(Any.ITEM) + path.count(Any.EACH) > _MAX_NESTED_ELEMENTS
+def _is_too_long(path: AccessPath) -> bool:
+    return len(path) > _MAX_PATH or path.count(Wildcard.ITEM) + path.count(Wildcard.EACH) > _MAX_NESTED_ELEMENTS
 
 
 def _too_deep(ref: Ref, *_: object) -> Values:
@@ -217,7 +217,7 @@ def _as_attribute(value: Value, name: str, receiver: Ref) -> Value:
     """A method is bound, and what the code itself takes out of something opaque is there."""
     if isinstance(value, Opaque):
         return replace(value, unseen=False) if value.unseen else value
-    is_method = type(value) is Callable and value.bound and not value.receiver and value.scope.node.name == name
+    is_method = type(value) is FunctionValue and value.bound and not value.receiver and value.scope.node.name == name
     return replace(value, receiver=receiver) if is_method else value
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-MAX_DEPTH = 220
+MAX_NESTING = 220
 # New questions that one from outside may lead to. A last resort, as it alone depends on what is known already.
 MAX_QUESTIONS = 8000
 _CUT_SHORT = -1
@@ -40,7 +40,7 @@ class Memo:
         depth = len(self._open)
         if answer := self._answers.get(key):
             value, height, cycle = answer
-            if depth + height <= MAX_DEPTH and (not cycle or self._open.keys().isdisjoint(cycle)):
+            if depth + height <= MAX_NESTING and (not cycle or self._open.keys().isdisjoint(cycle)):
                 if depth + height > self._deepest:
                     self._deepest = depth + height
                 return value  # type: ignore[no-any-return]
@@ -51,7 +51,7 @@ class Memo:
             self._needs = min(self._needs, draft.needs)
             return draft.value  # type: ignore[no-any-return]
         number = self._asked = self._asked + 1 if depth else 0
-        if depth == MAX_DEPTH or number > MAX_QUESTIONS:
+        if depth == MAX_NESTING or number > MAX_QUESTIONS:
             self.ran_out |= number > MAX_QUESTIONS
             self._needs = _CUT_SHORT
             return too_deep(*key[1:]) if too_deep else circular
@@ -73,7 +73,7 @@ class Memo:
             self._drafts[key] = _Draft(value, self._needs, depth)
             self._needs = min(self._needs, outer_needs)
         else:
-            self._answers[key] = value, MAX_DEPTH, None  # good only for asking from outside again
+            self._answers[key] = value, MAX_NESTING, None  # good only for asking from outside again
             self._drafts.clear()
         if outer_deepest > self._deepest:
             self._deepest = outer_deepest

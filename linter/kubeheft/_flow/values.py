@@ -8,13 +8,10 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from kubeheft._flow.scopes import Arguments, Frame, Ref, Scope
-
-# Stands in a string for a part that is only known at run time.
-HOLE = "{?}"
+from kubeheft._flow.index.scopes import Arguments, Frame, Ref, Scope
 
 
-class Any(Enum):
+class Wildcard(Enum):
     ITEM = "item"  # `x[?]`: some element, or some value of a map
     EACH = "each"  # what iterating gives: the same, but for the keys of a Python dict
     KEY = "key"
@@ -23,9 +20,9 @@ class Any(Enum):
 
 
 # Steps into a value: a field, attribute or key by name, a position in a tuple, or any element.
-Step = str | int | Any
-Path = tuple[Step, ...]
-Kind = Literal["types", "classes", "values", "objects"]
+Step = str | int | Wildcard
+AccessPath = tuple[Step, ...]
+Depth = Literal["types", "classes", "values", "objects"]
 
 
 class Mode:
@@ -39,7 +36,7 @@ class Mode:
     ORIGINS: ClassVar[Mode]  # any number of hops, for Go clients and factories, which few places build
     OBJECTS: ClassVar[Mode]  # also tells instances apart, by following each receiver back to where it was built
 
-    def __init__(self, kind: Kind, hops: int | None, then: Mode | None = None, is_first: bool = True) -> None:
+    def __init__(self, kind: Depth, hops: int | None, then: Mode | None = None, is_first: bool = True) -> None:
         """After the hops it gives up, or goes on as `then`."""
         self.kind = kind
         self.is_types = kind in ("types", "classes")
@@ -98,10 +95,10 @@ class Opaque(Value, frozen=True):
 class Input(Opaque, frozen=True):
     """A parameter, or a part of one, that is filled from outside the program."""
 
-    path: Path = ()
+    path: AccessPath = ()
 
 
-class Callable(Value, frozen=True):
+class FunctionValue(Value, frozen=True):
     scope: Scope
     closure: Frame | None = None
     bound: bool = False
@@ -109,7 +106,7 @@ class Callable(Value, frozen=True):
     applied: tuple[Arguments, ...] = ()
 
 
-class Type(Value, frozen=True):
+class TypeValue(Value, frozen=True):
     scope: Scope
     exact: bool = True  # False: it or any subclass
 
@@ -135,9 +132,9 @@ def is_empty(value: Value) -> bool:
 
 
 @lru_cache(maxsize=10_000)
-def dotted(path: Path) -> str:
+def dotted(path: AccessPath) -> str:
     return "".join(f".{step}" if isinstance(step, str) else "[]" for step in path)
 
 
-def opaque(at: Ref, path: Path = (), name: str = "?") -> Values:
+def opaque(at: Ref, path: AccessPath = (), name: str = "?") -> Values:
     return (Opaque(at, name + dotted(path), True) if path else Opaque(at, name),)

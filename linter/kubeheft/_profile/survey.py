@@ -13,12 +13,12 @@ from kubeheft._server import load_target
 
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
-Entry = dict[str, int | list[str]]  # one resource's table in a profile
+ResourceTable = dict[str, int | list[str]]  # one resource's table in a profile
 
 
-class Survey(Struct, frozen=True):
+class MeasuredCluster(Struct, frozen=True):
     kube_version: str | None
-    resources: dict[str, Entry]
+    resources: dict[str, ResourceTable]
     skipped: dict[str, str]  # with the reason
     readable: dict[str, tuple[Served, int]]  # the resources that have objects which may be read, with their number
 
@@ -43,7 +43,7 @@ class _Definition(Struct):
     spec: _Spec
 
 
-def survey(connection: Connection, sample_secrets: bool, progress: Callable[[int, int], None]) -> Survey:
+def survey(connection: Connection, sample_secrets: bool, progress: Callable[[int, int], None]) -> MeasuredCluster:
     try:
         version = connection.get(_ServerVersion, "/version").git_version
         served, skipped = discover(connection)
@@ -53,7 +53,7 @@ def survey(connection: Connection, sample_secrets: bool, progress: Callable[[int
     with suppress(RefusedError, KeyError):  # then sizes come from the start of each list alone
         namespaces = namespace_names(connection, served["namespaces"])
 
-    resources: dict[str, Entry] = {}
+    resources: dict[str, ResourceTable] = {}
     readable: dict[str, tuple[Served, int]] = {}
     for done, (key, resource) in enumerate(served.items()):
         progress(done, len(served))
@@ -67,13 +67,13 @@ def survey(connection: Connection, sample_secrets: bool, progress: Callable[[int
             skipped[key] = str(refusal)
     if not resources:
         raise connection.fail("this user may list no resource; the manual has a ClusterRole to bind")
-    return Survey(_if_modelled(version, skipped), _implied(resources, skipped) | resources, skipped, readable)
+    return MeasuredCluster(_if_modelled(version, skipped), _implied(resources, skipped) | resources, skipped, readable)
 
 
 def _measure(
     connection: Connection, key: str, served: Served, count: int, namespaces: Sequence[str], sample: bool
-) -> Entry:
-    entry: Entry = {"count": count}
+) -> ResourceTable:
+    entry: ResourceTable = {"count": count}
     if sample:
         entry["json_bytes"], entry["stored_bytes"] = mean_sizes(connection, served, count, namespaces)
     if not served.built_in:
@@ -84,9 +84,9 @@ def _measure(
     return entry
 
 
-def _implied(resources: dict[str, Entry], skipped: dict[str, str]) -> dict[str, Entry]:
+def _implied(resources: dict[str, ResourceTable], skipped: dict[str, str]) -> dict[str, ResourceTable]:
     """Counts that follow from the rest, where the default preset would make up others."""
-    implied: dict[str, Entry] = {}
+    implied: dict[str, ResourceTable] = {}
     for key in load_target().cluster.collections:
         plural, _, group = key.partition(".")
         if group == "metrics.k8s.io" and plural in resources:

@@ -2,13 +2,13 @@
 
 import json
 
-from kubeheft._profile.survey import Survey
+from kubeheft._profile.survey import MeasuredCluster
 from kubeheft._profile.watching import Watched
 from kubeheft._server import DEFAULT_PRESET
 from kubeheft._server.profile_file import SCHEMA
 
 
-def profile_text(survey: Survey, watched: Watched | None) -> str:
+def profile_text(survey: MeasuredCluster, watched: Watched | None) -> str:
     lines = [f"# Written by `kubeheft profile`. What is left out comes from the {DEFAULT_PRESET} preset."]
     lines += (f"# Skipped: {json.dumps(name)}: {reason}" for name, reason in sorted(survey.skipped.items()))
     if watched:

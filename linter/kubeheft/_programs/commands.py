@@ -4,35 +4,35 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kubeheft._clients.options import text_of, texts_of
-from kubeheft._facts import HOLE
+from kubeheft._clients.shared.options import text_of, texts_of
+from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._flow.startup import startup_values
-from kubeheft._flow.values import Built, Callable, Mode
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Built, FunctionValue, Mode
+from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Assign, Attribute, Call, Composite, Entry, Index, Operation, last_name
 
-Path = tuple[str, ...]
+Words = tuple[str, ...]
 _FRAMEWORKS = ("cobra", "urfave", "click", "typer", "add_parser")
 _RUNS_IT = {"Run", "RunE", "PreRun", "PreRunE", "PostRun", "PostRunE", "Action"}
 _READS_ARGUMENTS = (b"os.Args", b"flag.Arg", b"sys.argv", b"add_subparsers", b"os.Executable")
 _DEEPEST = 4
 
 
-class Command(NamedTuple):
-    path: Path  # empty for the root command
+class SubCommand(NamedTuple):
+    path: Words  # empty for the root command
     word: str = ""  # that a Go command goes by, for one that only seems the root because its parent is out of sight
 
 
 def has_commands(flow: Flow) -> bool:
-    return any(map(flow.program.files_with, _FRAMEWORKS))
+    return any(map(flow.sources.files_with, _FRAMEWORKS))
 
 
 def is_command_word(flow: Flow, word: str) -> bool:
     """Whether a file that uses such a framework names it, in a string or as a function."""
     last = re.split(r"\W", word)[-1] or word
-    files = {file for each in (last, word.replace("-", "_")) for file in flow.program.files_with(each)}
+    files = {file for each in (last, word.replace("-", "_")) for file in flow.sources.files_with(each)}
     spelt = rb"""["']%b["' ]|def %b\(""" % (re.escape(word.encode()), word.replace("-", "_").encode())
     return any(any(map(file.mentions, _FRAMEWORKS)) and re.search(spelt, file.source.data) for file in files)
 
@@ -65,14 +65,14 @@ def key_texts(flow: Flow, entry: Ref) -> list[str]:
     return texts_of(flow.evaluate(entry.to(key), (), Mode.NEARBY)) if key else []
 
 
-def command_at(flow: Flow, site: Ref) -> Command | None:
+def command_at(flow: Flow, site: Ref) -> SubCommand | None:
     """The command that the function at `site` is registered for."""
     if site.scope.is_go:
         return _go_command(flow, site)
-    return Command(path) if (path := _python_command(flow, site)) else None
+    return SubCommand(path) if (path := _python_command(flow, site)) else None
 
 
-def _go_command(flow: Flow, site: Ref) -> Command | None:
+def _go_command(flow: Flow, site: Ref) -> SubCommand | None:
     # `Run: run`, or `Run: wrapped(run)`.
     holder = next((node for node, _ in site.ancestors() if not isinstance(node, Call)), None)
     if isinstance(holder, Entry) and holder.label in _RUNS_IT:
@@ -86,17 +86,17 @@ def _go_command(flow: Flow, site: Ref) -> Command | None:
     literal = literals[0].unframed
     kind = last_name(literal.node.type) if isinstance(literal.node, Composite) else literal.name
     if kind == "Command":
-        return Command(_go_path(flow, literal, _DEEPEST), "".join(_go_words(flow, literal)[:1]))
-    return Command(()) if kind in ("App", "NewApp") else None
+        return SubCommand(_go_path(flow, literal, _DEEPEST), "".join(_go_words(flow, literal)[:1]))
+    return SubCommand(()) if kind in ("App", "NewApp") else None
 
 
-def _go_words(flow: Flow, command: Ref) -> Path:
+def _go_words(flow: Flow, command: Ref) -> Words:
     usages = (value for usage in command.keywords("Use", "Name") for value in flow.values(usage))
     words = (word for usage in usages for word in text_of(usage).split()[:1] if HOLE not in word)
     return tuple(words)
 
 
-def _go_path(flow: Flow, command: Ref, depth: int) -> Path:
+def _go_path(flow: Flow, command: Ref, depth: int) -> Words:
     words = _go_words(flow, command)
     own = words[:1]
     if not command.keywords("Use"):  # urfave/cli, whose commands stand in one another's lists
@@ -112,13 +112,13 @@ def _go_path(flow: Flow, command: Ref, depth: int) -> Path:
     return ()
 
 
-def _python_command(flow: Flow, site: Ref) -> Path | None:
+def _python_command(flow: Flow, site: Ref) -> Words | None:
     holder = site.to(site.parent or site.node)
     call = holder.to(holder.parent or holder.node) if isinstance(holder.node, Entry) else holder
     if call.name == "set_defaults" and call.receiver:
         return _parser_path(flow, call.receiver, _DEEPEST) or None
     if call.name == "add_command" and isinstance(call.node, Call):
-        functions = [value.scope for value in flow.values(site) if isinstance(value, Callable)]
+        functions = [value.scope for value in flow.values(site) if isinstance(value, FunctionValue)]
         return tuple(_texts(flow, [*call.items[1:], *call.keywords("name")])[:1]) or tuple(
             map(_click_name, functions[:1])
         )
@@ -126,18 +126,18 @@ def _python_command(flow: Flow, site: Ref) -> Path | None:
     return _click_path(flow, function, _DEEPEST) or None if function and function.decorated("command") else None
 
 
-def _parser_path(flow: Flow, parser: Ref, depth: int) -> Path:
+def _parser_path(flow: Flow, parser: Ref, depth: int) -> Words:
     for made in (value.at for value in flow.values(parser) if depth and value.at.receiver):
         outer = _parser_path(flow, made.receiver or made, depth - 1)
         return (*outer, *_texts(flow, made.items[:1])[:1]) if made.name == "add_parser" else outer
     return ()
 
 
-def _click_path(flow: Flow, function: Scope, depth: int) -> Path:
+def _click_path(flow: Flow, function: Scope, depth: int) -> Words:
     for decorator in _decorators(function):
         group = decorator.receiver or function.definition.to(getattr(decorator.node, "base", decorator.node))
         if decorator.name in ("command", "group") and group.name != "click" and depth:
-            parents = [value.scope for value in flow.values(group) if isinstance(value, Callable)]
+            parents = [value.scope for value in flow.values(group) if isinstance(value, FunctionValue)]
             return (*(_click_path(flow, parents[0], depth - 1) if parents else ()), _click_name(function))
     return ()
 

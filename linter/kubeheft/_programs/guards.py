@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
 from kubeheft._deploy.launches import ROLE
-from kubeheft._facts import HOLE
 from kubeheft._flow import values
-from kubeheft._flow.conditions import conditions, leaves
+from kubeheft._flow.control.conditions import conditions, leaves
+from kubeheft._flow.evaluate.startup import StartupValue, startup_values
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.names import Variable
-from kubeheft._flow.scopes import Ref, root_of
-from kubeheft._flow.startup import StartupValue, startup_values
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Ref, root_of
 from kubeheft._flow.values import Instance, Known, Mode, Opaque, Value, is_empty
+from kubeheft._holes import HOLE
 from kubeheft._programs.commands import key_texts
 from kubeheft._programs.runs import Run
 from kubeheft._syntax.tree import (

@@ -9,9 +9,9 @@ from kubeheft._clients.usage import callbacks
 from kubeheft._deploy.executables import Executable
 from kubeheft._flow import values
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.names import Variable
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref, Scope
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Mode, Opaque, Value
 from kubeheft._programs.runs import Runs
 from kubeheft._syntax.tree import Assign, Attribute, Call, Class, Entry, Function, Name, Return, is_operation, last_name
@@ -23,14 +23,14 @@ _PLAIN_BASES = ("object", "abc.", "typing.", "enum.")
 _FEW_FILES = 24
 
 
-class Package(NamedTuple):
+class PackageLoad(NamedTuple):
     """The loading of a Go package."""
 
     folder: str
 
 
 # A scope is a function, a Python module, or the building of a type. A variable is one at the top level.
-Code = Scope | Variable | Package
+Code = Scope | Variable | PackageLoad
 
 
 class Link(NamedTuple):
@@ -65,13 +65,13 @@ class Links:
         return self.loading(scope.file)
 
     def loading(self, file: File) -> Code:
-        return Package(file.folder) if file.source.language == "go" else file.top
+        return PackageLoad(file.folder) if file.source.language == "go" else file.top
 
     def _at(self, sites: Iterable[Ref], needs: Code | None = None) -> Iterator[Link]:
         return (Link(self.holder(site), site, needs) for site in sites)
 
     def _to(self, code: Code) -> Iterator[Link]:
-        if isinstance(code, Package):
+        if isinstance(code, PackageLoad):
             return self._to_package(code.folder)
         if isinstance(code, Variable):
             return self._at(self._mentions(code))
@@ -86,16 +86,17 @@ class Links:
         return [each for each in self._flow.variables.mentions(variable) if not each.scope.index.binds(each.node)]
 
     def _to_package(self, folder: str) -> Iterator[Link]:
-        files = self._flow.program.folders[folder]
+        files = self._flow.sources.folders[folder]
         yield from map(Link, self._runs.executables_in(min(files, key=lambda file: len(file.source.data))))
         yield from (
-            Link(Package(other)) for other in sorted({f.folder for f in self._flow.names.importers(folder)} - {folder})
+            Link(PackageLoad(other))
+            for other in sorted({f.folder for f in self._flow.names.importers(folder)} - {folder})
         )
 
     def _to_module(self, file: File) -> Iterator[Link]:
         location = file.path.removesuffix(".py").removesuffix("/__init__")
-        candidates = self._flow.program.files_with(os.path.basename(location))
-        inside = (each for each in self._flow.program.folders.get(location, ()) if each.top is not file.top)
+        candidates = self._flow.sources.files_with(os.path.basename(location))
+        inside = (each for each in self._flow.sources.folders.get(location, ()) if each.top is not file.top)
         importers = [other for other in candidates if other is not file and self._flow.names.imports(other, location)]
         yield from (Link(other.top) for other in importers)
         yield from map(Link, self._runs.executables_in(file))
@@ -171,13 +172,13 @@ class Links:
     def _of_unknown_type(self, method: Scope) -> list[Ref]:
         """The mentions of a method's name on values that flow could not trace, or that are known by an interface."""
         flow, name = self._flow, method.node.name
-        files = [file for file in flow.program.files_with(name) if file.mentions(name, _follows_dot)]
-        scopes = flow.program.scopes_with(name, _follows_dot, files) if len(files) <= _FEW_FILES else ()
+        files = [file for file in flow.sources.files_with(name) if file.mentions(name, _follows_dot)]
+        scopes = flow.sources.scopes_with(name, _follows_dot, files) if len(files) <= _FEW_FILES else ()
         sites = (Ref(node, scope) for scope in scopes for node in scope.index.attributes.get(name, ()))
         return [site for site in sites if any(map(self._is_open, flow.evaluate(site, (), Mode.CLASSES)))]
 
     def _is_open(self, method: Value) -> bool:
-        if isinstance(method, values.Callable):
+        if isinstance(method, values.FunctionValue):
             return bool(method.scope.outer and self._flow.types.is_interface(method.scope.outer))
         return isinstance(method, Opaque)
 

@@ -2,14 +2,14 @@
 
 from functools import cache, cached_property, partial
 
-from kubeheft._clients.own_node import own_node_selections
+from kubeheft._clients.shared.own_node import own_node_selections
 from kubeheft._clients.usage.occasions import pace_at
 from kubeheft._deploy.executables import Executable
 from kubeheft._facts import PACES
-from kubeheft._flow.conditions import conditions
+from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._programs.commands import Command, command_at, has_commands
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._programs.commands import SubCommand, command_at, has_commands
 from kubeheft._programs.guards import Guards
 from kubeheft._programs.links import Links
 from kubeheft._programs.runs import Run, Runs
@@ -67,7 +67,7 @@ class Reach:
             ways = {run: way for each, way in best.items() for run in self._as_command(each, command)}
         return ways
 
-    def _as_command(self, executable: Executable, command: Command) -> tuple[Run, ...]:
+    def _as_command(self, executable: Executable, command: SubCommand) -> tuple[Run, ...]:
         return (OUTSIDER,) if executable == OUTSIDER.executable else self._runs.as_command(executable, command)
 
     def _past(self, site: Ref, ways: Ways) -> Ways:

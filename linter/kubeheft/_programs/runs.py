@@ -14,9 +14,9 @@ from kubeheft._deploy.launches import ROLE, Launch
 from kubeheft._deploy.shipped import Shipped
 from kubeheft._facts import Declared, Place, Program, whole_line
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Scope
-from kubeheft._programs.commands import Command, dispatched_words, is_command_word
+from kubeheft._flow.index.scopes import Scope
+from kubeheft._flow.index.sources import File
+from kubeheft._programs.commands import SubCommand, dispatched_words, is_command_word
 from kubeheft._syntax.tree import Call, Evaluate, Loop, walk
 
 _MAIN_GUARD = re.compile(rb"""^if +__name__ *== *["']__main__["']""", re.M)
@@ -75,7 +75,7 @@ class Runs:
         is_dispatched = run.words and self._dispatched(run.executable)[1]
         return bool(run.called_as or is_dispatched) or any(map(ROLE.search, (*labels, *variables)))
 
-    def as_command(self, executable: Executable, command: Command) -> tuple[Run, ...]:
+    def as_command(self, executable: Executable, command: SubCommand) -> tuple[Run, ...]:
         """The runs that a command of a framework such as cobra is carried out in."""
         runs, path = self.of(executable), command.path
         exact = [run for run in runs if run.words == path or (not path and run.words[-1:] == (command.word,))]
@@ -99,7 +99,7 @@ class Runs:
         return self._names.get(executable.location) or self._shipped.name_of(executable)
 
     def _files(self, executable: Executable) -> list[File]:
-        program, location = self._flow.program, executable.location
+        program, location = self._flow.sources, executable.location
         return [program.files[location]] if location in program.files else program.folders.get(location, [])
 
     def _entry(self, executable: Executable) -> Place:
@@ -139,7 +139,7 @@ class Runs:
 
     def as_loose_script(self, file: File) -> Iterator[Executable]:
         """For a Python module that nothing imports: one that kopf loads, or one that does its work at the top level."""
-        is_packaged = f"{file.folder}/__init__.py" in self._flow.program.files
+        is_packaged = f"{file.folder}/__init__.py" in self._flow.sources.files
         working = (each for each in file.body(file.module.top) if isinstance(each, Evaluate | Loop))
         works = not is_packaged and any(isinstance(node, Call) for node in walk(*working))
         uses_kopf = "kopf" in file.imports and os.path.basename(file.path) != "__init__.py"

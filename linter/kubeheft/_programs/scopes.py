@@ -4,7 +4,8 @@ import re
 
 from kubeheft._deploy.manifests.access import widest_allowed
 from kubeheft._deploy.shipped import Shipped
-from kubeheft._facts import HOLE, Informer, OpenNamespace, Request, Scope, Setting, Via
+from kubeheft._facts import Informer, OpenNamespace, Request, RequestScope, Setting, Via
+from kubeheft._holes import HOLE
 from kubeheft._programs.runs import Run
 
 _PICKS_A_SCOPE = re.compile(r"(?i)watch|scope|target|namespaces")
@@ -12,7 +13,7 @@ _PICKS_A_SCOPE = re.compile(r"(?i)watch|scope|target|namespaces")
 
 def scope_as_shipped(
     fact: Request | Informer, run: Run, shipped: Shipped, stated: str | None
-) -> tuple[Scope, Via | None]:
+) -> tuple[RequestScope, Via | None]:
     """With what shows it to be the whole cluster. `stated` is the program's `namespaces` setting."""
     if fact.scope == "cluster" or not (fact.open_namespace or fact.scope == "unknown"):
         return fact.scope, None
@@ -28,7 +29,7 @@ def scope_as_shipped(
     return ("namespace", None) if allowed == "namespace" else (scope, reason)
 
 
-def _by_settings(opening: OpenNamespace, unsettled: Scope, run: Run) -> tuple[Scope, Via | None]:
+def _by_settings(opening: OpenNamespace, unsettled: RequestScope, run: Run) -> tuple[RequestScope, Via | None]:
     given = [(each, value) for each in opening.settings if (value := _value(each, run)) is not None]
     if run.launch and given:
         if empty := next((each for each, value in given if not value or (value == "*" and opening.names_all)), None):

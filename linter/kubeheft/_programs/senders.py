@@ -11,7 +11,7 @@ from kubeheft._deploy.images.shell import option
 from kubeheft._deploy.shipped import Shipped
 from kubeheft._facts import PACES, Declared, Informer, Located, Override, Place, Repeat, Request, Sender, Via
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
 from kubeheft._programs.definitions import as_defined
 from kubeheft._programs.reach import Reach
 from kubeheft._programs.runs import Run, Runs
@@ -69,8 +69,8 @@ class Senders:
         return run is OUTSIDER or run in runs or not runs
 
     def _in_run(self, fact: F, run: Run, place: Place) -> F:
-        if repeats := getattr(fact, "repeats", ()):
-            fact = replace(fact, repeats=tuple(each for each in repeats if self._repeats_in(run, each)))
+        if fact.repeats:
+            fact = replace(fact, repeats=tuple(each for each in fact.repeats if self._repeats_in(run, each)))
         if (twin := getattr(fact, "twin", None)) and not self._gets_to(run, twin):
             fact = replace(fact, twin=None)
         if isinstance(fact, Informer):
@@ -129,7 +129,7 @@ class Senders:
         return found
 
     def _ref(self, place: Place) -> Ref:
-        return self._flow.program.files[place.path].ref_at(place.start, place.end)
+        return self._flow.sources.files[place.path].ref_at(place.start, place.end)
 
 
 def _order(sender: Sender) -> tuple[object, ...]:

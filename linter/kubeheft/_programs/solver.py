@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from kubeheft._deploy.executables import Executable
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
 from kubeheft._programs.links import Code, Link, Links
 from kubeheft._programs.runs import Run, Runs
 

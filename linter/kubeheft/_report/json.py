@@ -10,7 +10,7 @@ from kubeheft._server import Cost, Surge
 
 if TYPE_CHECKING:
     from kubeheft._run.check import Outcome
-    from kubeheft._run.components import Start
+    from kubeheft._run.components import ComponentStart
     from kubeheft._run.inventory import Inventory, Item
     from kubeheft._run.programs import Row
     from kubeheft._run.survey import Survey
@@ -49,7 +49,7 @@ def check_json(outcome: "Outcome") -> str:
     return dumped({**_header(outcome.survey), "findings": findings, **counts, "suppression_notes": notices})
 
 
-def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["Start"]) -> str:
+def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["ComponentStart"]) -> str:
     return dumped(
         {
             **_header(inventory.survey),
@@ -148,7 +148,7 @@ def _line(place: Place) -> Json:
     return {"path": relative(place.path), "line": place.line}
 
 
-def _component(start: "Start") -> Json:
+def _component(start: "ComponentStart") -> Json:
     return {
         "name": component_name(start.component),
         "replicas": start.replicas,

@@ -8,13 +8,13 @@ from kubeheft._findings import Finding, rank
 from kubeheft._report.json import dumped
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import relative, weight
-from kubeheft._run.check import Entry, Outcome
+from kubeheft._run.check import Outcome, Reported
 
 _GITHUB_LEVELS = {"note": "notice", "warning": "warning", "error": "error"}
 _GITLAB_LEVELS = {"note": "info", "warning": "major", "error": "critical"}
 
 
-def fingerprint(entry: Entry) -> str:
+def fingerprint(entry: Reported) -> str:
     """Stays the same while the baseline would still know the finding."""
     known = entry.identity
     parts = json.dumps([known.path, known.code, known.function, known.call, entry.ordinal])

@@ -12,7 +12,7 @@ from kubeheft._report.terminal import printable
 from kubeheft._report.words import relative
 from kubeheft._rules import RULES, Rule
 from kubeheft._rules.reference import describe
-from kubeheft._run.check import Entry, Outcome
+from kubeheft._run.check import Outcome, Reported
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _INDEX = {rule.code: index for index, rule in enumerate(RULES)}
@@ -45,7 +45,7 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(entry: Entry) -> Json:
+def _result(entry: Reported) -> Json:
     finding = entry.finding
     return {
         "ruleId": finding.code,

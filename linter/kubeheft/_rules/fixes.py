@@ -3,31 +3,31 @@
 from kubeheft._facts import Place, Request
 from kubeheft._findings import Fix
 from kubeheft._rules.options import never_limited
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import may_read_cache
 from kubeheft._rules.weight import Weighed
 
 _ONE_OPTION = ('ResourceVersion: "0"', 'resource_version="0"')
 
 
-def add_version(program: Program, request: Request, weighed: Weighed) -> Fix | None:
+def add_version(facts: PricedFacts, request: Request, weighed: Weighed) -> Fix | None:
     place = request.options_at
-    if place is None or request.feeds_write is not False or request.library.any_version not in _ONE_OPTION:
+    if place is None or request.usage.feeds_write is not False or request.library.any_version not in _ONE_OPTION:
         return None
     unpaged = never_limited(request.options) and request.options.continue_token.state == "unset"
-    alone = sum(other.options_at == place for other in program.all(Request)) == 1
+    alone = sum(other.options_at == place for other in facts.all(Request)) == 1
     if not (unpaged and alone and may_read_cache(request, weighed) and place.path == request.place.path):
         return None
     return Fix("add-version", place, 'Add resourceVersion "0" (the data may be stale)')
 
 
-def drop_version(program: Program, request: Request, literals: tuple[Place, ...]) -> Fix | None:
+def drop_version(facts: PricedFacts, request: Request, literals: tuple[Place, ...]) -> Fix | None:
     """For a "0" that switches off the limit of a paging loop."""
     if request.source != "live" or not request.paged or request.options.resource_version_match.state != "unset":
         return None
     if len(literals) != 1 or not is_beside(literals[0], request):
         return None
-    readers = (other for other in program.all(Request) if literals[0] in other.options.resource_version.written_at)
+    readers = (other for other in facts.all(Request) if literals[0] in other.options.resource_version.written_at)
     if not all(other.paged and other.verb == "list" for other in readers):
         return None
     return Fix("drop-version", literals[0], 'Drop resourceVersion "0", so that the limit holds')

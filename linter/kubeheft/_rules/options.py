@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, UNSET, Option, Options
+from kubeheft._facts import UNSET, Option, Options
+from kubeheft._holes import HOLE
 
 ANY_VERSION = Option(("0",))
 SOMETHING = Option((HOLE,))

@@ -5,32 +5,21 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from kubeheft._findings import Finding, rank
-
-# Among equally grave findings on a call, the earlier one names the fault whose cure also settles the later.
-_PRECEDENCE = (
-    *("KH106", "KH203", "KH305", "KH102", "KH107", "KH204", "KH105", "KH201", "KH202", "KH108"),
-    *("KH101", "KH103", "KH104", "KH109", "KH304", "KH303", "KH302", "KH404", "KH401", "KH403"),
-)
-# These are about something other than the call's own request: a program's setting, a client's logger, a workload.
-_BESIDE = ("KH301", "KH402", "KH501", "KH502")
+from kubeheft._rules.rule import Rule
 
 
-def settle(findings: Iterable[Finding]) -> list[Finding]:
+def settle(findings: Iterable[tuple[Rule, Finding]]) -> list[Finding]:
+    """The finding that stands at each call, in the order of the calls."""
     kept: dict[tuple[str, int, int, str], Finding] = {}
-    for finding in sorted(findings, key=_standing):
+    for rule, finding in sorted(findings, key=lambda pair: _standing(*pair)):
         place = finding.place
-        key = place.path, place.line, place.column, finding.code * (finding.code in _BESIDE)
+        key = place.path, place.line, place.column, rule.code if rule.stands_beside else ""
         first = kept.setdefault(key, finding)
         if first is not finding and first.code == finding.code:  # the same fault, in another program
             kept[key] = replace(first, senders=tuple(dict.fromkeys((*first.senders, *finding.senders))))
     return [kept[key] for key in sorted(kept)]
 
 
-def _standing(finding: Finding) -> tuple[int, int, int, str]:
-    precedence = (*_PRECEDENCE, *_BESIDE).index(finding.code)
-    return (
-        -rank(finding.severity),
-        precedence,
-        -finding.replicas * (finding.cost.weight if finding.cost else 1),
-        finding.message,
-    )
+def _standing(rule: Rule, finding: Finding) -> tuple[int, int, int, str]:
+    weight = finding.replicas * (finding.cost.weight if finding.cost else 1)
+    return -rank(finding.severity), -rule.precedence, -weight, finding.message

@@ -9,7 +9,7 @@ from kubeheft._facts import UNSET, Option, Request
 from kubeheft._findings import Severity, rank
 from kubeheft._rules.faults import is_events, is_faulty
 from kubeheft._rules.options import ANY_VERSION, SOMETHING, always_selects, never_limited, never_selects
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import Weighed
 from kubeheft._server import describe_versions, format_bytes, queries_of
 
@@ -22,61 +22,61 @@ class Remedy(Struct, frozen=True):
     condition: str = ""  # for a step that changes what the call returns
 
 
-def advise(program: Program, request: Request, severity: Severity) -> str:
+def advise(facts: PricedFacts, request: Request, severity: Severity) -> str:
     """The best remedy on the first line, and others below it."""
-    if lines := describe_remedies(program, request, severity):
+    if lines := describe_remedies(facts, request, severity):
         return "\n".join(lines)
     advice = "No single option makes this cheap: ask for less, or from fewer replicas."
     if severity == "note":
         advice = "It holds little, so it can stay as long as it is not repeated."
-    weighed = program.weigh(request)
+    weighed = facts.weigh(request)
     if weighed.etcd_versions and (cached := weighed.estimate.versions_served_by("cache")):
         advice += f" On {describe_versions(cached)} the watch cache serves it as it is."
     return advice
 
 
-def follow_up(program: Program, request: Request, severity: Severity) -> str:
+def follow_up(facts: PricedFacts, request: Request, severity: Severity) -> str:
     """What more a list needs, if after a rule's own advice it would still be reported as gravely."""
-    weighed = program.weigh(request)
+    weighed = facts.weigh(request)
     if request.verb != "list" or not is_faulty(request, weighed) or rank(weighed.severity()) < rank(severity):
         return ""
-    lines = describe_remedies(program, request, severity)
+    lines = describe_remedies(facts, request, severity)
     still = f"still reads {format_bytes(weighed.cost.etcd_bytes)} from etcd" if weighed.etcd_versions else "is large"
     return f"\nThat list {still}. {lines[0]}" if lines else ""
 
 
-def remedies(program: Program, request: Request, severity: Severity) -> list[Remedy]:
+def remedies(facts: PricedFacts, request: Request, severity: Severity) -> list[Remedy]:
     """Those that leave no finding as grave as `severity`, best first. One that keeps the result comes first."""
 
     def left(remedy: Remedy) -> int:
-        weighed = program.weigh(remedy.request)
+        weighed = facts.weigh(remedy.request)
         return rank(weighed.severity()) if is_faulty(remedy.request, weighed) else -1
 
     def helpful(candidates: Iterable[Remedy]) -> list[Remedy]:
         # Between two that leave at most a note, the order of the candidates decides: fresh data before stale.
         return sorted((each for each in candidates if left(each) < rank(severity)), key=lambda each: max(left(each), 0))
 
-    whole = helpful(_routes(program, Remedy("", request)))
+    whole = helpful(_routes(facts, Remedy("", request)))
     if severity == "note":
         return whole  # too cheap to be worth changing what the call returns
     # A narrower list that needs a second step is only of interest when that step alone is not enough.
-    narrower = (helpful([each, *([] if whole else _routes(program, each))]) for each in _narrowings(request))
+    narrower = (helpful([each, *([] if whole else _routes(facts, each))]) for each in _narrowings(request))
     return whole + [best[0] for best in narrower if best]
 
 
-def describe_remedies(program: Program, request: Request, severity: Severity) -> list[str]:
+def describe_remedies(facts: PricedFacts, request: Request, severity: Severity) -> list[str]:
     lines: list[str] = []
-    for remedy in remedies(program, request, severity)[:_MOST_SHOWN]:
+    for remedy in remedies(facts, request, severity)[:_MOST_SHOWN]:
         opening = f"If {remedy.condition}, " if remedy.condition else "Or " if lines else ""
         step = opening + remedy.step if opening else remedy.step[0].upper() + remedy.step[1:]
-        lines.append(f"{step}: {_outcome(request, remedy.request, program.weigh(remedy.request))}")
+        lines.append(f"{step}: {_outcome(request, remedy.request, facts.weigh(remedy.request))}")
     return lines
 
 
 def _outcome(before: Request, after: Request, weighed: Weighed) -> str:
     held = f"{format_bytes(weighed.cost.held_bytes)} held"
     if after.options.resource_version.value == "0" != before.options.resource_version.value:
-        warning = "" if after.feeds_write is False else ", so never delete or write on the strength of it"
+        warning = "" if after.usage.feeds_write is False else ", so never delete or write on the strength of it"
         return f"{held} and nothing read from etcd. The data may be stale{warning}."
     if weighed.cost.limit_honoured:
         held += " at a time"
@@ -99,7 +99,7 @@ def _narrowings(request: Request) -> Iterator[Remedy]:
         yield Remedy(step, replace(request, metadata_only=True), "names and labels are enough")
 
 
-def _routes(program: Program, first: Remedy) -> Iterator[Remedy]:
+def _routes(facts: PricedFacts, first: Remedy) -> Iterator[Remedy]:
     """`first`, followed by paging or by a read from the cache."""
     request = first.request
     library, options = request.library, request.options
@@ -113,7 +113,7 @@ def _routes(program: Program, first: Remedy) -> Iterator[Remedy]:
         yield Remedy(step, replace(request, options=paged, paged=True), first.condition)
     # A selector's few matches need no pages, so there the cache is worth the limit that it ignores.
     trades_limit = bool(request.paged) and not request.default_limit and always_selects(options)
-    if may_read_cache(request, program.weigh(request)) and (never_limited(options) or trades_limit):
+    if may_read_cache(request, facts.weigh(request)) and (never_limited(options) or trades_limit):
         step = f"{then}read from the watch cache with {library.any_version}"
         step += "" if never_limited(options) else " and no limit"
         unpaged = replace(options, resource_version=ANY_VERSION, limit=UNSET, continue_token=UNSET)
@@ -124,4 +124,4 @@ def may_read_cache(request: Request, weighed: Weighed) -> bool:
     """Whether resourceVersion "0" can be sent, would gain something, and is not known to be dangerous."""
     unversioned = request.options.resource_version.state == "unset"
     gains = bool(weighed.etcd_versions) and not is_events(request)
-    return bool(request.library.any_version) and unversioned and gains and not request.feeds_write
+    return bool(request.library.any_version) and unversioned and gains and not request.usage.feeds_write

@@ -7,7 +7,7 @@ from msgspec import Struct
 from kubeheft._facts import Place, Sender, Via
 from kubeheft._findings import Finding, Fix, Severity
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import in_each_replica, unknown_scope, way_from_workload
 
@@ -21,8 +21,14 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
     explanation: str  # Markdown paragraphs
     examples: tuple[Example, ...]
     references: tuple[str, ...]  # URLs
-    check: Callable[[Program], Iterable[Finding]]
+    check: Callable[[PricedFacts], Iterable[Finding]]
     default: bool = True  # False: runs only when selected by its full code or its name
+    # One call gets one finding: the gravest, and of equally grave ones that of the rule with the highest precedence.
+    # A rule goes above another if its cure also ends the other's finding.
+    precedence: int = 0
+    stands_beside: bool = False  # it is not about the call's own request, so it does not compete with other rules
+    needs_use_of_gets: bool = False  # how often each get runs, which is slow to trace and otherwise left out
+    needs_apiserver_memory: bool = False  # it is silent until that is given
 
     @property
     def pack(self) -> str:

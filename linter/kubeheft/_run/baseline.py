@@ -29,7 +29,7 @@ class Identity(Struct, frozen=True, order=True):
     call: str = ""
 
 
-class _Entry(Identity, frozen=True):
+class _KnownFinding(Identity, frozen=True):
     count: Annotated[int, Meta(ge=1)] = 1
 
 
@@ -38,7 +38,7 @@ class _Header(Struct, frozen=True):
 
 
 class _File(_Header, frozen=True, forbid_unknown_fields=True):
-    known: list[_Entry]
+    known: list[_KnownFinding]
 
 
 def identify(finding: Finding, sources: Sources) -> Identity:
@@ -79,7 +79,9 @@ def write_baseline(path: Path, found: Iterable[Identity], checked: Iterable[str]
         except InputError as error:
             raise InputError(f"{error}; remove it first to write a baseline there") from None
         known = Counter({identity: earlier[identity] for identity in _unchecked(earlier, checked)}) | known
-    entries = [_Entry(**msgspec.structs.asdict(identity), count=count) for identity, count in sorted(known.items())]
+    entries = [
+        _KnownFinding(**msgspec.structs.asdict(identity), count=count) for identity, count in sorted(known.items())
+    ]
     # One finding a line keeps diffs and merges readable.
     body = b",".join(b"\n  " + msgspec.json.format(msgspec.json.encode(entry), indent=0) for entry in entries)
     try:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from kubeheft._facts import Sender
 from kubeheft._findings import Finding, rank
-from kubeheft._rules import Context, Fleet, run_rules
+from kubeheft._rules import RULES, Context, Fleet, run_rules
 from kubeheft._run.baseline import Identity, identify, read_baseline
 from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.selection import DEFAULT_CODES
@@ -18,10 +18,10 @@ from kubeheft._run.suppressions import Notice, suppress
 from kubeheft._run.survey import Progress, Survey, survey
 from kubeheft._server import Target
 
-_BUDGET_RULE = "KH501"  # which is silent until the server's memory is given
+_NEED_MEMORY = frozenset(rule.code for rule in RULES if rule.needs_apiserver_memory)
 
 
-class Entry(Struct, frozen=True):
+class Reported(Struct, frozen=True):
     finding: Finding
     identity: Identity
     ordinal: int  # among the findings with this identity, from 0
@@ -30,7 +30,7 @@ class Entry(Struct, frozen=True):
 
 class Outcome(Struct, frozen=True):
     survey: Survey
-    entries: tuple[Entry, ...]  # by path and line
+    entries: tuple[Reported, ...]  # by path and line
     notices: tuple[Notice, ...]
     suppressed: int
     baselined: int
@@ -64,7 +64,7 @@ def check(
     use_baseline: bool = True,
 ) -> Outcome:
     """`unsaved` gives the text of files that is not what the disk holds, such as standard input."""
-    run = survey(paths, flags, unsaved, progress, gets="mistakes")
+    run = survey(paths, flags, unsaved, progress, gets="only mistakes")
     named = {run.resolver.for_file(path).baseline for path in run.files} if use_baseline else set()
     baselines = {path: read_baseline(path) for path in sorted(filter(None, named))}
     raised = _raise(run)
@@ -78,7 +78,7 @@ def check(
         ordinal = seen[settings.baseline, identity]
         seen[settings.baseline, identity] += 1
         if settings.baseline not in baselines or ordinal >= baselines[settings.baseline][identity]:
-            entries.append(Entry(finding, identity, ordinal, rank(finding.severity) >= rank(settings.fail_on)))
+            entries.append(Reported(finding, identity, ordinal, rank(finding.severity) >= rank(settings.fail_on)))
     return Outcome(
         run, tuple(entries), tuple(sorted(notices)), len(raised) - len(standing), len(standing) - len(entries)
     )
@@ -130,7 +130,7 @@ def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Find
 def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:
     """A comment may be needed for a rule that is off in this run, or for its module's finding in another run."""
     modules = (finding.module for finding in findings if finding.module and finding.code in codes)
-    running = settings.codes - {_BUDGET_RULE} if settings.apiserver_memory is None else settings.codes
+    running = settings.codes - _NEED_MEMORY if settings.apiserver_memory is None else settings.codes
     return (codes & DEFAULT_CODES or codes) <= running and not any(
         Path(path).is_relative_to(module) for module in modules
     )

@@ -10,7 +10,7 @@ from kubeheft._run.settings import Component
 from kubeheft._server import Surge, Target, estimate, starts_that_fit, surge
 
 
-class Start(Struct, frozen=True):
+class ComponentStart(Struct, frozen=True):
     """A start is taken to send each live request and each informer's first sync once, all at the same moment."""
 
     component: Component | None  # None is the code that no `replicas` setting covers
@@ -20,7 +20,7 @@ class Start(Struct, frozen=True):
     together: int | None  # how many starts fit in the apiserver's memory, if that was given
 
 
-def price_starts(inventory: Inventory) -> list[Start]:
+def price_starts(inventory: Inventory) -> list[ComponentStart]:
     """The dearest component comes first."""
     members: dict[Component | None, list[Item]] = defaultdict(list)
     for item in inventory.items:
@@ -30,7 +30,7 @@ def price_starts(inventory: Inventory) -> list[Start]:
     return sorted(starts, key=lambda start: -start.all.peak_bytes)
 
 
-def _start(component: Component | None, items: list[Item], inventory: Inventory) -> Start:
+def _start(component: Component | None, items: list[Item], inventory: Inventory) -> ComponentStart:
     # One program runs in one cluster: where overrides disagree, its dearest request says which.
     settings = inventory.survey.resolver.for_file(items[0].fact.place.path)
     target, memory = settings.target, settings.apiserver_memory
@@ -40,7 +40,7 @@ def _start(component: Component | None, items: list[Item], inventory: Inventory)
     replicas = component.replicas if component else 1
     surge_of = partial(surge, estimates, target=target, apiservers=settings.apiservers)
     together = None if memory is None else starts_that_fit(surge_of, memory)
-    return Start(component, replicas, surge_of(1), surge_of(replicas), together)
+    return ComponentStart(component, replicas, surge_of(1), surge_of(replicas), together)
 
 
 def _priced_on(item: Item, target: Target, inventory: Inventory) -> bool:

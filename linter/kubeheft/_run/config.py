@@ -57,7 +57,7 @@ class Layer(Struct, frozen=True, kw_only=True, rename="kebab"):
     replicas: Replicas | None = None
 
 
-class Override(Layer, frozen=True):
+class PathOverride(Layer, frozen=True):
     paths: tuple[str, ...]
 
 
@@ -67,10 +67,10 @@ class ProgramTable(Struct, frozen=True):
     namespaces: Literal["all", "one"] | None = None
 
 
-class Table(Layer, frozen=True):
+class SettingsTable(Layer, frozen=True):
     exclude: tuple[str, ...] = ()
     baseline: str | None = None
-    overrides: tuple[Override, ...] = ()
+    overrides: tuple[PathOverride, ...] = ()
     programs: dict[str, ProgramTable] = {}
 
     @property
@@ -81,7 +81,7 @@ class Table(Layer, frozen=True):
 
 class Config(Struct, frozen=True, eq=False):
     path: Path
-    table: Table
+    table: SettingsTable
     base: Path  # where its patterns and entry points start
 
 
@@ -122,10 +122,10 @@ def _raw_table(path: Path) -> Any:
     return document
 
 
-def _validated(raw: Any, folder: Path, base: Path) -> Table:
-    _check_keys(raw, Table)
+def _validated(raw: Any, folder: Path, base: Path) -> SettingsTable:
+    _check_keys(raw, SettingsTable)
     try:
-        table = msgspec.convert(raw, Table)
+        table = msgspec.convert(raw, SettingsTable)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
         key = re.sub(r"\[(\d+|\.\.\.)\]$", "", where.rstrip("`"))
@@ -183,4 +183,4 @@ def _check_keys(raw: object, kind: type[Struct]) -> None:
                 _check_keys(program, ProgramTable)
         elif key == "overrides" and isinstance(value, list):
             for override in value:
-                _check_keys(override, Override)
+                _check_keys(override, PathOverride)

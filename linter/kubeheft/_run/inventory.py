@@ -73,7 +73,7 @@ def take_inventory(
     paths: Sequence[Path], flags: Flags, *, programs: Sequence[str] = (), progress: Progress | None = None
 ) -> Inventory:
     """With the names of some `programs`, it holds only what those send."""
-    run = survey(paths, flags, None, progress, gets="listed")
+    run = survey(paths, flags, None, progress, gets="what is sent")
     sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:

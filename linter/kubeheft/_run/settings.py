@@ -12,7 +12,7 @@ from kubeheft._findings import Severity
 from kubeheft._project.files import project_root
 from kubeheft._project.gitignore import IgnoreFile
 from kubeheft._rules import Thresholds
-from kubeheft._run.config import Config, Layer, Override, ProgramTable, Replicas, config_at, config_in, parse_memory
+from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
 from kubeheft._run.selection import DEFAULT_CODES, narrow
 from kubeheft._server import Target, load_target, parse_bytes
 
@@ -57,7 +57,7 @@ class Resolver:
         self.flags = flags
         self._chains: dict[str, tuple[Config, ...]] = {}
         self._globs: dict[tuple[Config, tuple[str, ...]], IgnoreFile] = {}
-        self._settings: dict[tuple[Config | None, tuple[Override, ...]], Settings] = {}
+        self._settings: dict[tuple[Config | None, tuple[PathOverride, ...]], Settings] = {}
         self._named: dict[Path, Config] = {}
         self._merged(None, ())  # a bad flag is reported as such, and even when there is no file to check
 
@@ -116,7 +116,7 @@ class Resolver:
             self._globs[config, globs] = IgnoreFile(str(config.base), lines)
         return self._globs[config, globs].covers(path, is_folder)
 
-    def _merged(self, config: Config | None, overrides: tuple[Override, ...]) -> Settings:
+    def _merged(self, config: Config | None, overrides: tuple[PathOverride, ...]) -> Settings:
         if (config, overrides) not in self._settings:
             try:
                 self._settings[config, overrides] = _merge(config, overrides, self.flags)
@@ -125,7 +125,7 @@ class Resolver:
         return self._settings[config, overrides]
 
 
-def _merge(config: Config | None, overrides: Sequence[Override], flags: Flags) -> Settings:
+def _merge(config: Config | None, overrides: Sequence[PathOverride], flags: Flags) -> Settings:
     folder = config.path.parent if config else Path.cwd()
     layers: list[Layer] = [config.table, *overrides, flags] if config else [flags]
     codes = DEFAULT_CODES
@@ -171,7 +171,7 @@ def _thresholds(layers: Sequence[Layer]) -> Thresholds:
 
 
 def _component(layer: Layer, replicas: Replicas, folder: Path, target: Target) -> Component:
-    paths = layer.paths if isinstance(layer, Override) else ()
+    paths = layer.paths if isinstance(layer, PathOverride) else ()
     if replicas == "per-node":
         return Component(folder, paths, target.cluster.nodes, per_node=True)
     return Component(folder, paths, replicas, per_node=False)

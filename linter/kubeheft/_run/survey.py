@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse
-from kubeheft._facts import Fact, Gets, Workload
+from kubeheft._facts import Fact, GetDetail, Workload
 from kubeheft._project.files import Listing, walk_project
+from kubeheft._rules import RULES
 from kubeheft._run.declared import check_names, declared_programs
 from kubeheft._run.discovery import Discovery, discover, locate
 from kubeheft._run.settings import Flags, Resolver
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from kubeheft._deploy.shipped import Shipped
 
 Progress = Callable[[int, int], None]
-_GET_RULE = "KH109"  # the only rule that asks how often a get runs, which is slow to trace
+_NEED_USE_OF_GETS = frozenset(rule.code for rule in RULES if rule.needs_use_of_gets)
 
 
 class Survey(Struct, frozen=True):
@@ -54,7 +55,11 @@ class Survey(Struct, frozen=True):
 
 
 def survey(
-    paths: Sequence[Path], flags: Flags, unsaved: Mapping[Path, bytes] | None, progress: Progress | None, gets: Gets
+    paths: Sequence[Path],
+    flags: Flags,
+    unsaved: Mapping[Path, bytes] | None,
+    progress: Progress | None,
+    gets: GetDetail,
 ) -> Survey:
     allow_deep_recursion()  # a folder's project and settings are found from its parent's
     texts = {str(locate(path)): data for path, data in (unsaved or {}).items()}
@@ -68,7 +73,9 @@ def survey(
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,
-        gets="followed" if any(_GET_RULE in resolver.for_file(file).codes for file in found.files) else gets,
+        gets="also how it is used"
+        if any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in found.files)
+        else gets,
         shipping=shipping,
         declared=declared_programs(resolver.configs()),
     )

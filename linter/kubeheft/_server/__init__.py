@@ -1,6 +1,6 @@
 """The model of kube-apiserver: who serves a request on each release, and what that costs in a given cluster."""
 
-from kubeheft._server.cluster import Cluster, Collection, key_of
+from kubeheft._server.cluster import Cluster, ResourceSize, key_of
 from kubeheft._server.cost import Cost, Range
 from kubeheft._server.fleet import MOST_STARTS, Surge, starts_that_fit, surge
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
@@ -19,11 +19,11 @@ __all__ = [
     "MOST_STARTS",
     "PRESETS",
     "Cluster",
-    "Collection",
     "Cost",
     "Estimate",
     "Query",
     "Range",
+    "ResourceSize",
     "Server",
     "Surge",
     "Target",

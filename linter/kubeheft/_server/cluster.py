@@ -15,7 +15,7 @@ Shape = Literal["text", "binary", "typed", "custom"]
 _SHAPES: dict[str, Shape] = {"configmaps": "text", "secrets": "binary", "controllerrevisions.apps": "binary"}
 
 
-class Collection(Struct, frozen=True):
+class ResourceSize(Struct, frozen=True):
     """All objects of one resource."""
 
     count: int
@@ -29,16 +29,16 @@ class Cluster(Struct, frozen=True, kw_only=True):
     name: str  # a preset's, or a profile's path
     nodes: int
     namespaces: int
-    collections: Mapping[str, Collection]  # by `key_of`
-    other_built_in: Collection
-    other_custom: Collection  # also stands for a resource that the code does not show
+    collections: Mapping[str, ResourceSize]  # by `key_of`
+    other_built_in: ResourceSize
+    other_custom: ResourceSize  # also stands for a resource that the code does not show
     kube_version: str | None = None
     sized: frozenset[str] = frozenset()  # the keys whose size is published or measured, and not assumed
 
     def __hash__(self) -> int:
         return hash(self.name)  # a mapping has no hash
 
-    def collection(self, resource: Resource | None) -> Collection:
+    def collection(self, resource: Resource | None) -> ResourceSize:
         if resource is None:
             return self.other_custom
         key = key_of(resource)

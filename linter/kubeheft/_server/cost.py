@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.memory import constants, heap_bytes
 from kubeheft._server.query import Query

@@ -14,9 +14,9 @@ from msgspec import Struct
 
 from kubeheft._api import find_resource
 from kubeheft._facts import Resource
-from kubeheft._server.cluster import Collection, Shape, shape_of
+from kubeheft._server.cluster import ResourceSize, Shape, shape_of
 
-Stage = Literal[
+Phase = Literal[
     # Allocated:
     "read",  # fetch from etcd and decode
     "read_with_copy",
@@ -43,10 +43,10 @@ Stage = Literal[
 ]
 
 
-class Load(Struct, frozen=True):
+class Allocation(Struct, frozen=True):
     """Some objects that pass through one stage."""
 
-    stage: Stage
+    stage: Phase
     objects: float
     shape: Shape
     struct_bytes: int
@@ -59,17 +59,17 @@ class Load(Struct, frozen=True):
         return tuple(self.objects * size for size in (1, self.struct_bytes, self.stored_bytes, self.json_bytes))
 
 
-def at_rest(resource: Resource | None, collection: Collection) -> Load:
+def at_rest(resource: Resource | None, collection: ResourceSize) -> Allocation:
     """A whole collection in the watch cache."""
     built_in = find_resource(resource.plural, resource.group) if resource else None
     struct_bytes = built_in.struct_bytes if built_in else 0
-    return Load(
+    return Allocation(
         "cached", collection.count, shape_of(resource), struct_bytes, collection.stored_bytes, collection.json_bytes
     )
 
 
 class Constants(Struct, frozen=True):
-    stages: dict[Shape, dict[Stage, tuple[float, float, float, float]]]
+    stages: dict[Shape, dict[Phase, tuple[float, float, float, float]]]
     error: tuple[float, float]  # the range, as multiples of the expected allocation
     idle_heap_bytes: int
 
@@ -83,7 +83,7 @@ def constants() -> Constants:
         return msgspec.json.decode(file.read(), type=Constants)
 
 
-def heap_bytes(loads: Iterable[Load]) -> float:
+def heap_bytes(loads: Iterable[Allocation]) -> float:
     total, stages = 0.0, constants().stages
     for load in loads:
         a, b, c, d = stages[load.shape][load.stage]

@@ -4,7 +4,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from kubeheft._server.cluster import Cluster, Collection
+from kubeheft._server.cluster import Cluster, ResourceSize
 
 DEFAULT_PRESET = "large"
 PRESETS = {"small": (40, 20), "medium": (400, 50), "large": (4000, 200)}  # nodes, namespaces
@@ -62,12 +62,12 @@ _FIXED = {
 def preset(name: str) -> Cluster:
     nodes, namespaces = PRESETS[name]
 
-    def scaled(count: int, json_bytes: int, stored_bytes: int) -> Collection:
-        return Collection(count * nodes // PRESETS["large"][0], json_bytes, stored_bytes)
+    def scaled(count: int, json_bytes: int, stored_bytes: int) -> ResourceSize:
+        return ResourceSize(count * nodes // PRESETS["large"][0], json_bytes, stored_bytes)
 
     collections = {key: scaled(*row) for key, row in (_PUBLISHED | _ASSUMED).items()}
-    collections |= {key: Collection(*row) for key, row in _FIXED.items()}
-    collections["namespaces"] = Collection(namespaces, 345, 220)
+    collections |= {key: ResourceSize(*row) for key, row in _FIXED.items()}
+    collections["namespaces"] = ResourceSize(namespaces, 345, 220)
     return Cluster(
         name=name,
         nodes=nodes,
@@ -82,7 +82,7 @@ def preset(name: str) -> Cluster:
 def with_nodes(cluster: Cluster, nodes: int) -> Cluster:
     """The same cluster, with as many objects for each node."""
 
-    def scaled(collection: Collection) -> Collection:
+    def scaled(collection: ResourceSize) -> ResourceSize:
         count = collection.count * nodes / max(cluster.nodes, 1)
         return replace(collection, count=max(round(count), min(collection.count, 1)))
 

@@ -6,7 +6,8 @@ from itertools import groupby, islice, product, repeat
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from kubeheft._facts import HOLE, UNSET, Informer, Option, Options, Request
+from kubeheft._facts import UNSET, Informer, Option, Options, Request
+from kubeheft._holes import HOLE
 from kubeheft._server.cost import Cost, prices
 from kubeheft._server.query import Query
 from kubeheft._server.target import Target

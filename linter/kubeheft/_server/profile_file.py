@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from kubeheft._api import RESOURCES
 from kubeheft._errors import InputError
-from kubeheft._server.cluster import Cluster, Collection, key_of, resource_of, shape_of
+from kubeheft._server.cluster import Cluster, ResourceSize, key_of, resource_of, shape_of
 from kubeheft._server.presets import DEFAULT_PRESET, preset
 from kubeheft._server.versions import parse_kube_versions
 
@@ -100,8 +100,8 @@ def _entries(resources: object) -> dict[str, dict[str, Any]]:
     return entries
 
 
-def _collection(entry: dict[str, Any], default: Collection, where: str) -> Collection:
-    _check_keys(entry, Collection.__struct_fields__, where)
+def _collection(entry: dict[str, Any], default: ResourceSize, where: str) -> ResourceSize:
+    _check_keys(entry, ResourceSize.__struct_fields__, where)
     fields = entry.get("selectable_fields", [])
     if not isinstance(fields, list) or not all(isinstance(field, str) for field in fields):
         raise InputError(f'{where}selectable_fields must be a list of strings, such as ["spec.nodeName"]')
@@ -112,7 +112,7 @@ def _collection(entry: dict[str, Any], default: Collection, where: str) -> Colle
     json_bytes = given.get("json_bytes", round(given.get("stored_bytes", default.stored_bytes) / ratio))
     stored_bytes = given.get("stored_bytes", round(json_bytes * ratio))
     selectable = tuple(field.removeprefix(".") for field in fields)
-    return Collection(
+    return ResourceSize(
         given.get("count", default.count), json_bytes, stored_bytes, selectable, exact.get("changes_per_hour")
     )
 

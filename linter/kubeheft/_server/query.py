@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from kubeheft._api import ApiResource, find_resource
 from kubeheft._errors import InputError
-from kubeheft._facts import HOLE, Encoding, Resource
+from kubeheft._facts import Encoding, Resource
+from kubeheft._holes import HOLE
 
 
 class Query(Struct, frozen=True, kw_only=True, cache_hash=True):

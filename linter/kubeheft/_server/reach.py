@@ -4,7 +4,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.query import Query
 from kubeheft._server.selectors import Term, parse_fields, parse_labels
@@ -32,7 +32,7 @@ SPARSE = Skew(0.5, 0.5, 0.1, 0.3)
 DENSE = Skew(3, 3, 10, 2)
 
 
-class Reach(Struct, frozen=True):
+class ObjectsReached(Struct, frozen=True):
     in_scope: float  # what etcd has to read to answer in full
     matching: float
 
@@ -49,10 +49,10 @@ def reads_one_object(query: Query) -> bool:
     )
 
 
-def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Reach:
+def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> ObjectsReached:
     count = cluster.collection(query.resource).count
     if query.verb == "get":
-        return Reach(1, 1)
+        return ObjectsReached(1, 1)
     by_field = _pins(query, "metadata.namespace")
     one_namespace = _part(count, skew.namespace / max(cluster.namespaces, 1))
     eligible = one_namespace if query.namespace or by_field else count
@@ -76,7 +76,7 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Reach:
     assumed = min(assumed, labelled_share(query.label_selector))
     if assumed < 1:
         assumed = min(assumed * skew.selector, 1)
-    return Reach(in_scope, min(_part(eligible, assumed), at_most, in_scope))
+    return ObjectsReached(in_scope, min(_part(eligible, assumed), at_most, in_scope))
 
 
 @cache

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 from kubeheft._api import find_resource, selectable_fields
-from kubeheft._facts import HOLE, Resource
+from kubeheft._facts import Resource
+from kubeheft._holes import HOLE
 from kubeheft._server.cluster import Cluster, key_of
 from kubeheft._server.query import Query
 from kubeheft._server.routes import has_watch_cache, replays

@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from kubeheft._facts import HOLE, Resource
+from kubeheft._facts import Resource
+from kubeheft._holes import HOLE
 from kubeheft._server.cluster import key_of
 from kubeheft._server.query import Query, is_true
 from kubeheft._server.versions import Server

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 
 
 class SelectorError(ValueError):

@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._server.cluster import Cluster
-from kubeheft._server.memory import Load, Stage, at_rest
+from kubeheft._server.memory import Allocation, Phase, at_rest
 from kubeheft._server.query import Query
-from kubeheft._server.reach import Reach, Skew, reach
+from kubeheft._server.reach import ObjectsReached, Skew, reach
 from kubeheft._server.routes import Route, is_proxied, replays, route
 from kubeheft._server.versions import Server
 
@@ -26,9 +26,9 @@ class Work(Struct, frozen=True, kw_only=True):
     objects_returned: float = 0
     etcd_bytes: float = 0
     returned_bytes: float = 0
-    allocated: tuple[Load, ...] = ()
-    held: tuple[Load, ...] = ()  # while the client reads
-    held_encoding: tuple[Load, ...] = ()  # besides those, until the body is built
+    allocated: tuple[Allocation, ...] = ()
+    held: tuple[Allocation, ...] = ()  # while the client reads
+    held_encoding: tuple[Allocation, ...] = ()  # besides those, until the body is built
     held_reading: float = 0  # the bytes of etcd's largest response
 
 
@@ -56,13 +56,13 @@ def work_of(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Work:
     )
 
 
-def _on_later_pages(load: Load, repeats: float) -> Load:
+def _on_later_pages(load: Allocation, repeats: float) -> Allocation:
     """Later pages find the first page's buffer in a pool, so they allocate as if they streamed."""
     stage = "json_streamed" if load.stage == "json_buffered" and load.shape != "custom" else load.stage
     return replace(load, stage=stage, objects=load.objects * repeats)
 
 
-def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: Skew, objects: Reach) -> Work:
+def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: Skew, objects: ObjectsReached) -> Work:
     returned = min(objects.matching, chosen.limit or math.inf)
     whole = replace(at_rest(query.resource, cluster.collection(query.resource)), objects=returned)
     work = _writing(query, server, chosen, whole, _metadata(whole, skew) if query.metadata_only else whole)
@@ -72,7 +72,7 @@ def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: S
         return work
 
     read, batch = _batches(objects, chosen.limit)
-    stage: Stage = "read_with_copy" if server.has("extra_read_copy") else "read"
+    stage: Phase = "read_with_copy" if server.has("extra_read_copy") else "read"
     raw = batch * whole.stored_bytes
     filtered_page = chosen.limit and (query.field_selector or query.label_selector)
     if server.has("range_stream") and not filtered_page:
@@ -87,18 +87,18 @@ def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: S
     )
 
 
-def _writing(query: Query, server: Server, chosen: Route, whole: Load, sent: Load) -> Work:
+def _writing(query: Query, server: Server, chosen: Route, whole: Allocation, sent: Allocation) -> Work:
     """The work of encoding the objects that are returned, of which the client gets `sent`."""
     protobuf = query.encoding == "protobuf" and sent.shape != "custom"
     pretty = query.pretty.lower() in ("1", "t", "true") and not protobuf and query.verb != "watch"
     streamable = not pretty and not query.metadata_only
     swelling = _INDENTED if pretty and sent.shape in ("typed", "custom") else 1
 
-    def through(stage: Stage, objects: float = sent.objects) -> Load:
+    def through(stage: Phase, objects: float = sent.objects) -> Allocation:
         return replace(sent, stage=stage, objects=objects)
 
     allocated = [replace(whole, stage="to_metadata")] if query.metadata_only else []
-    held_encoding: list[Load] = []
+    held_encoding: list[Allocation] = []
     if query.verb == "watch":
         allocated.append(through("watch_protobuf" if protobuf else "watch_json"))
         held = [through("watch_backlog"), through("in_flight", min(sent.objects, _WATCH_BUFFER))]
@@ -123,13 +123,13 @@ def _writing(query: Query, server: Server, chosen: Route, whole: Load, sent: Loa
     )
 
 
-def _metadata(whole: Load, skew: Skew) -> Load:
+def _metadata(whole: Allocation, skew: Skew) -> Allocation:
     """Metadata is about half of a structured object, as managedFields mirrors the rest."""
     size = skew.metadata * min(whole.json_bytes / 2, 10_000 if whole.shape in ("typed", "custom") else 500)
     return replace(whole, shape="typed", struct_bytes=_METADATA_STRUCT, stored_bytes=size * 0.9, json_bytes=size)
 
 
-def _batches(objects: Reach, limit: int) -> tuple[float, float]:
+def _batches(objects: ObjectsReached, limit: int) -> tuple[float, float]:
     """How many keys etcd sends to fill one page, and the most it sends at once. Each try doubles the batch."""
     needed = objects.in_scope * (limit / objects.matching if 0 < limit < objects.matching else 1)
     batch = limit or objects.in_scope

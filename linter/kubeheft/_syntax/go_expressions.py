@@ -33,7 +33,7 @@ def parts(node: Syntax | None) -> list[Syntax]:
     return [child for child in node.named_children if not child.is_extra] if node else []
 
 
-class Expressions:
+class GoExpressions:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.locals = Locals()

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node as Syntax
 
-from kubeheft._syntax.go_expressions import Expressions, parts
+from kubeheft._syntax.go_expressions import GoExpressions, parts
 from kubeheft._syntax.go_locals import unique_name
 from kubeheft._syntax.tree import (
     Arm,
@@ -28,7 +28,7 @@ _NEVER_RETURN = {"panic", "Exit", "Exitf", "FlushAndExit", "Fatal", "Fatalf", "F
 _SWITCHES = {"expression_switch_statement", "type_switch_statement", "select_statement"}
 
 
-class Statements(Expressions):
+class Statements(GoExpressions):
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
         self.breakable: list[tuple[str, bool]] = []  # label and whether it is a loop, outermost first

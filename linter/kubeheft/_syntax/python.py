@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from kubeheft._syntax.python_expressions import Expressions
+from kubeheft._syntax.python_expressions import PythonExpressions
 from kubeheft._syntax.python_skim import skim
 from kubeheft._syntax.source import TOO_DEEP, Source, UnreadableSource, line_starts
 from kubeheft._syntax.tree import (
@@ -95,7 +95,7 @@ def _parse_natively(data: bytes) -> ast.Module:
         return ast.parse(data.decode())
 
 
-class _Statements(Expressions):
+class _Statements(PythonExpressions):
     def __init__(self, lines: list[int], skimmed: bool = False) -> None:
         super().__init__(lines)
         self.skimmed = skimmed

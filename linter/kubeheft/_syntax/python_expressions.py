@@ -35,17 +35,17 @@ _SAME_AS_ARGUMENT = {"Optional", "Union", "Annotated", "Final", "ClassVar", "Awa
 _SEQUENCES = {"list", "set", "frozenset", "sequence", "iterable", "iterator", "collection"}
 _MAPPINGS = {"dict", "mapping", "mutablemapping", "defaultdict"}
 
-Located = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.excepthandler
+Positioned = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.excepthandler
 
 
-class Expressions:
+class PythonExpressions:
     def __init__(self, lines: list[int]) -> None:
         self.lines = lines  # where each starts
         self.depth = 0
         self.renamed: dict[str, str] = {}  # comprehension variables
         self.hoisted: list[Statement] = []  # what `:=` and `yield` do before the statement that holds them
 
-    def span(self, node: Located) -> tuple[int, int]:
+    def span(self, node: Positioned) -> tuple[int, int]:
         last = self.lines[(node.end_lineno or node.lineno) - 1]
         return self.lines[node.lineno - 1] + node.col_offset, last + (node.end_col_offset or 0)
 

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from kubeheft._clients.go.libraries import CLIENT_GO, CONTROLLER_RUNTIME
-from kubeheft._clients.go.origins import PACKAGE
-from kubeheft._clients.options import is_given
+from kubeheft._clients.go.controller_runtime.origins import PACKAGE
+from kubeheft._clients.go.shared.libraries import CLIENT_GO, CONTROLLER_RUNTIME
 from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.shared.options import is_given
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Callable, Opaque, Value
-from kubeheft._syntax.tree import last_name
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import FunctionValue, Opaque, Value
 
 _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
@@ -65,9 +64,9 @@ def _is_hook(value: Value) -> bool:
     """As opposed to a copy of another config's field, which is nil as a rule."""
     if isinstance(value, Opaque):
         return not value.unseen and not value.name.endswith((".Dial", ".Proxy"))
-    return isinstance(value, Callable) or "Dialer" in value.at.text
+    return isinstance(value, FunctionValue) or "Dialer" in value.at.text
 
 
 def _asks_for_all_groups(flow: Flow, call: Ref, name: str) -> bool:
     uses = flow.uses.follow(call, nearby=True).ends if "client-go/discovery.New" in name else ()
-    return any(last_name(use.ref.parent).startswith(("ServerGroups", "ServerPreferred")) for use in uses)
+    return any(use.ref.member_taken.startswith(("ServerGroups", "ServerPreferred")) for use in uses)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from kubeheft._clients.etcd_clients import Dialect, etcd_facts
-from kubeheft._clients.go.libraries import ETCD
-from kubeheft._clients.go.list_options import spread
+from kubeheft._clients.go.shared.libraries import ETCD
+from kubeheft._clients.go.shared.list_options import spread
 from kubeheft._clients.reader import Reader, in_file
+from kubeheft._clients.shared.etcd_clients import Dialect, etcd_facts
 from kubeheft._facts import Fact
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Opaque, is_empty
 
 _PACKAGE = r"(go\.etcd\.io/etcd/(client/v3(/kubernetes)?|(v3/)?clientv3)|github\.com/coreos/etcd/clientv3)"
@@ -31,7 +31,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
 
 
 def _survey(reader: Reader) -> list[Fact]:
-    files = [file for file in reader.flow.program.files_with("etcd") if re.search(_PACKAGE.encode(), file.source.data)]
+    files = [file for file in reader.flow.sources.files_with("etcd") if re.search(_PACKAGE.encode(), file.source.data)]
     return list(etcd_facts(reader, files, _CLIENTV3))
 
 

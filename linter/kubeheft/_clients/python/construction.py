@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from kubeheft._clients.options import is_absent
-from kubeheft._clients.python.libraries import DYNAMIC, LIGHTKUBE, OFFICIAL, PYKUBE
+from kubeheft._clients.python.lightkube import LIGHTKUBE
+from kubeheft._clients.python.official.libraries import DYNAMIC, OFFICIAL
+from kubeheft._clients.python.pykube import PYKUBE
 from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.shared.options import is_absent
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
 from kubeheft._syntax.source import words_of
-from kubeheft._syntax.tree import Call, last_name
 
 _CLASS_ENDINGS = (b"Api", b"Client")
 _LIBRARIES = (b"kubernetes", b"openshift", b"lightkube", b"pykube")
@@ -27,7 +28,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         name = flow.callee(call)
         is_dynamic = bool(re.fullmatch(r"(kubernetes|openshift).*\.DynamicClient", name))
         is_api = re.fullmatch(r"kubernetes[\w.]*Api", name) and is_absent(flow.argument(call, 0, "api_client"))
-        is_argument = isinstance(call.parent, Call) and call.parent.name == "DynamicClient"
+        is_argument = call.passed_to and call.passed_to.name == "DynamicClient"
         if is_dynamic or is_api or (_POOLS.fullmatch(name) and not is_argument and not _stays_offline(flow, call)):
             yield KubeClient(
                 place=place_of(call),
@@ -40,4 +41,4 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
 def _stays_offline(flow: Flow, client: Ref) -> bool:
     """An ApiClient also converts between models and dicts, and connects only when it sends a request."""
     trail = flow.uses.follow(client, nearby=True)
-    return trail.complete and bool(trail.ends) and all(_CONVERTS.search(last_name(u.ref.parent)) for u in trail.ends)
+    return trail.complete and bool(trail.ends) and all(_CONVERTS.search(u.ref.member_taken) for u in trail.ends)

@@ -2,11 +2,11 @@
 
 import re
 
-from kubeheft._clients.etcd_clients import Dialect, etcd_facts
-from kubeheft._clients.options import is_absent
 from kubeheft._clients.reader import Reader, in_file
+from kubeheft._clients.shared.etcd_clients import Dialect, etcd_facts
+from kubeheft._clients.shared.options import is_absent
 from kubeheft._facts import Fact, Library
-from kubeheft._flow.program import File
+from kubeheft._flow.index.sources import File
 
 _RANGES = ("get_prefix", "get_range", "get_all", "get_prefix_response", "get_range_response", "get_all_response")
 _DIALECT = Dialect(
@@ -33,5 +33,5 @@ def find(reader: Reader, file: File) -> list[Fact]:
 
 
 def _survey(reader: Reader) -> list[Fact]:
-    files = [file for file in reader.flow.program.files.values() if b"etcd" in file.source.data]
+    files = [file for file in reader.flow.sources.files.values() if b"etcd" in file.source.data]
     return list(etcd_facts(reader, files, _DIALECT))

@@ -5,21 +5,34 @@ from collections.abc import Iterator
 from functools import partial
 
 from kubeheft._api import find_resource
-from kubeheft._clients.callers import for_each_caller
-from kubeheft._clients.options import is_absent, options_of, texts_of
-from kubeheft._clients.python.keywords import is_true
-from kubeheft._clients.python.libraries import HTTP
+from kubeheft._clients.python.shared.keywords import is_true
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.urls import PARAMETERS, Url, meant_parameter, parse_url
+from kubeheft._clients.shared.callers import for_each_caller
+from kubeheft._clients.shared.options import is_absent, options_of, texts_of
+from kubeheft._clients.shared.urls import PARAMETERS, Url, meant_parameter, parse_url
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import HOLE, Fact, Mistake, Request
+from kubeheft._facts import Fact, Library, Mistake, Request
+from kubeheft._flow.evaluate.standard import library_name
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.standard import library_name
-from kubeheft._flow.values import Any, Built, Known, Missing, Mode, Opaque, Values, opaque
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Built, Known, Missing, Mode, Opaque, Values, Wildcard, opaque
+from kubeheft._holes import HOLE
 from kubeheft._prefilter import may_matter
-from kubeheft._syntax.tree import Composite
+
+HTTP = Library(
+    "HTTP",
+    "python",
+    any_version="resourceVersion=0",
+    any_version_get="resourceVersion=0",
+    paging="the limit and continue parameters",
+    field_selector="a fieldSelector parameter",
+    label_selector="a labelSelector parameter",
+    metadata_only="an Accept header for PartialObjectMetadataList",
+    informer="one list followed by watch=true",
+    resume="a resourceVersion parameter",
+    bookmarks="allowWatchBookmarks=true",
+)
 
 _LIBRARIES = ("requests", "httpx", "aiohttp", "urllib")
 # Where each call takes the URL and the method.
@@ -58,7 +71,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
 
 
 def _has_paths(reader: Reader) -> bool:
-    return any(f.has_any(*_API_PATHS) and f.has_any(*_KUBERNETES) for f in reader.flow.program.files.values())
+    return any(f.has_any(*_API_PATHS) and f.has_any(*_KUBERNETES) for f in reader.flow.sources.files.values())
 
 
 def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:
@@ -94,12 +107,12 @@ def _parameters(flow: Flow, call: Ref) -> dict[str, Values]:
     if not all(isinstance(value, Built) or is_absent((value,)) for value in containers):
         return {"*": opaque(call, ("?",))}
     found: dict[str, Values] = {}
-    for pair in (value.at for value in flow.argument(call, position, keyword, Any.ITEM)):
-        if isinstance(pair.node, Composite) and len(pair.node.items) == 2:
+    for pair in (value.at for value in flow.argument(call, position, keyword, Wildcard.ITEM)):
+        if len(pair.elements) == 2:
             found |= dict.fromkeys(texts_of(flow.values(pair, 0)), flow.values(pair, 1))
     if found:
         return found
-    keys = {*PARAMETERS, *PARAMETERS.values(), "watch", *texts_of(flow.argument(call, position, keyword, Any.KEY))}
+    keys = {*PARAMETERS, *PARAMETERS.values(), "watch", *texts_of(flow.argument(call, position, keyword, Wildcard.KEY))}
     by_key = {key: flow.argument(call, position, keyword, key) for key in sorted(keys)}
     return {
         key: values

@@ -3,18 +3,36 @@
 import re
 from collections.abc import Iterator
 
-from kubeheft._clients.options import is_given, option_of, texts_of
-from kubeheft._clients.python.keywords import is_true
-from kubeheft._clients.python.libraries import KOPF
+from kubeheft._clients.python.shared.keywords import is_true
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.resources import is_cluster_scoped, named
+from kubeheft._clients.shared.options import is_given, option_of, texts_of
+from kubeheft._clients.shared.resources import is_cluster_scoped, named
 from kubeheft._clients.usage.interest import compared_with, interest_of, shared_interest
-from kubeheft._facts import UNKNOWN, UNSET, CodeSwitch, Fact, Informer, Interest, Options, Resource, WatchListSetting
+from kubeheft._facts import (
+    UNKNOWN,
+    UNSET,
+    CodeSwitch,
+    Fact,
+    Informer,
+    Interest,
+    Library,
+    Options,
+    Resource,
+    WatchListSetting,
+)
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.index.writes import writes_at
 from kubeheft._flow.values import Known, Values
-from kubeheft._flow.writes import writes_at
+
+KOPF = Library(
+    "kopf",
+    "python",
+    paging="settings.watching.chunk_size",
+    field_selector="settings.watching.field_selectors",
+    label_selector="settings.watching.label_selectors",
+)
 
 _HANDLERS = ("create", "update", "delete", "resume", "field", "event", "timer", "daemon", "index")
 _VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
@@ -28,7 +46,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
 def _survey(reader: Reader) -> list[Informer]:
     flow = reader.flow
     handlers: dict[object, tuple[Resource | None, list[Ref]]] = {}
-    for file in flow.program.files_with("kopf"):
+    for file in flow.sources.files_with("kopf"):
         for call in calls_in(file, _HANDLERS):
             if re.fullmatch(r"kopf(\.on)?\.\w+", flow.callee(call)):
                 resource = _resource(flow, call)
@@ -75,7 +93,7 @@ def _setting(flow: Flow, name: str) -> Values:
 
 
 def _assignments(flow: Flow, name: str) -> Iterator[Ref]:
-    for scope in flow.program.scopes_with(name, lambda before, _: before.endswith(b"watching.")):
+    for scope in flow.sources.scopes_with(name, lambda before, _: before.endswith(b"watching.")):
         mentions = (Ref(node, scope) for node in scope.index.attributes.get(name, ()))
         yield from (
             write.mention.to(write.value) for mention in mentions for write in writes_at(mention) if write.value

@@ -1,70 +1,48 @@
 """lightkube's Client and AsyncClient."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
-from kubeheft._clients.callers import for_each_caller
-from kubeheft._clients.options import deciders, is_given, only_text, options_of
-from kubeheft._clients.python.classes import resource_of
-from kubeheft._clients.python.keywords import direct, read_keywords
-from kubeheft._clients.python.libraries import LIGHTKUBE
-from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Request
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
+from kubeheft._clients.query import Arg, Site, keyword
+from kubeheft._clients.table import LibraryTable, Namespace, Sends
+from kubeheft._facts import Library
 
-Verb = Literal["list", "watch", "get"]
+LIGHTKUBE = Library(
+    "lightkube",
+    "python",
+    paging="chunk_size=",
+    field_selector="fields=",
+    label_selector="labels=",
+    informer="one list followed by client.watch",
+    resume="resource_version= the last one seen",
+)
 
-_SELECTORS = {"label_selector": "labels", "field_selector": "fields"}
-_KEYWORDS: dict[Verb, dict[str, str]] = {
-    "list": {**_SELECTORS, "limit": "chunk_size"},
-    "watch": {**_SELECTORS, "resource_version": "resource_version"},
-    "get": {},
-}
-_CLIENT = re.compile(r"lightkube[\w.]*\.(Async)?Client\(\)\.\w+")
+_RESOURCE = Arg(0, "res")
+_SELECTORS = {"label_selector": keyword("labels"), "field_selector": keyword("fields")}
 
 
-def find(reader: Reader, file: File) -> Iterator[Fact]:
-    flow = reader.flow
-    if not reader.uses_any("lightkube"):
-        return
-    for verb in _KEYWORDS:
-        for call in calls_in(file, (verb,)) if verb != "get" or b"lightkube" in file.source.data else ():
-            given_as = [
-                *call.items[:1],
-                *call.keywords("res"),
-            ]
-            if not given_as or not call.receiver or hasattr(given_as[0].node, "value"):
-                continue
-            name = flow.callee(call)
-            is_resource = name.startswith("?") and any(
-                kind.startswith("lightkube.") for kind in flow.kinds(given_as[0])
-            )
-            if _CLIENT.fullmatch(name) or is_resource:
-                yield from for_each_caller(flow, call, partial(_requests, reader, verb, given_as[0]))
+def _is_on_client(call: Site) -> bool:
+    """Where the client cannot be traced, one of lightkube's resource classes gives it away."""
+    resource = call.argument(_RESOURCE)
+    if not call.receiver or not resource or resource.is_literal:
+        return False
+    if call.callee.startswith("?"):
+        return any(each.startswith("lightkube.") for each in resource.types)
+    return bool(re.fullmatch(r"lightkube[\w.]*\.(Async)?Client\(\)\.\w+", call.callee))
 
 
-def _requests(reader: Reader, verb: Verb, kind: Ref, call: Ref) -> Iterator[Request]:
-    flow, kind = reader.flow, call.to(kind.node)
-    given = read_keywords(flow, [direct(call)], _KEYWORDS[verb])
-    namespace = flow.argument(call, None, "namespace")
-    is_everywhere = only_text(namespace) == "*" or all(getattr(v, "name", "").endswith(".ALL_NS") for v in namespace)
-    request = Request(
-        place=place_of(call),
-        library=LIGHTKUBE,
-        verb=verb,
-        resource=resource_of(flow, kind),
-        scope="cluster" if is_everywhere else "namespace",
-        namespace=None if is_everywhere else only_text(namespace),
-        options=options_of(given),
-        via=explain(call, deciders(call, given)),
-        paged=is_given(given.get("limit", ())),
-    )
-    identity = [
-        kind,
-        *call.keywords("namespace"),
-    ]
-    yield with_usage(reader, request, call, identity, iterable=True)
+_Method = partial(
+    Sends,
+    callee=_is_on_client,
+    resource=_RESOURCE,
+    namespace=Namespace(keyword("namespace"), all_text="*", all_constant="ALL_NS"),
+    returns="items",
+)
+
+find = LibraryTable(
+    LIGHTKUBE,
+    "lightkube",
+    _Method(names=("list",), verb="list", options={**_SELECTORS, "limit": keyword("chunk_size")}, follows_pages=True),
+    _Method(names=("watch",), verb="watch", options={**_SELECTORS, "resource_version": keyword("resource_version")}),
+    _Method(names=("get",), verb="get", when=lambda call: call.file_has("lightkube")),
+).find

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Literal
 
-from kubeheft._clients.callers import for_each_caller
-from kubeheft._clients.options import deciders, is_absent, only_text, options_of
-from kubeheft._clients.python.classes import resource_of
-from kubeheft._clients.python.keywords import direct, read_keywords
-from kubeheft._clients.python.libraries import PYKUBE
+from kubeheft._clients.python.shared.classes import resource_of
+from kubeheft._clients.python.shared.keywords import direct, read_keywords
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.shared.callers import for_each_caller
+from kubeheft._clients.shared.options import deciders, is_absent, only_text, options_of
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Request
+from kubeheft._facts import Fact, Library, Request, Verb
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.program import File
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Values
-from kubeheft._syntax.tree import Attribute, Call
+
+PYKUBE = Library(
+    "pykube-ng",
+    "python",
+    field_selector="filter(field_selector=)",
+    label_selector="filter(selector=)",
+    informer="one list followed by watch()",
+    resume="since= the last resourceVersion seen",
+)
 
 _NARROWS = ("filter", "all")
 _SENDS = ("get", "get_or_none", "get_by_name", "watch", "iterator")
@@ -48,14 +54,9 @@ def _chains(flow: Flow, chain: list[Ref]) -> Iterator[list[Ref]]:
         yield chain
         return
     ends = [use.ref for use in flow.uses.follow(chain[-1]).ends if not use.path]
-    methods = [
-        ref.to(ref.parent) for ref in ends if isinstance(ref.parent, Attribute) and ref.parent.name in _NARROWS + _SENDS
-    ]
-    steps = [
-        m.to(m.parent)
-        for m in methods
-        if isinstance(m.parent, Call) and all(m.parent is not step.node for step in chain)
-    ]
+    methods = [ref for ref in ends if ref.member_taken in _NARROWS + _SENDS]
+    calls = filter(None, (ref.method_call for ref in methods))
+    steps = [call for call in calls if all(call.node is not step.node for step in chain)]
     if len(methods) < len(ends) or not ends:
         yield chain
     yield from (longer for step in steps for longer in _chains(flow, [*chain, step]))
@@ -77,7 +78,7 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
     by_name = last.name == "get_by_name" or (
         last.name.startswith("get") and not is_absent(flow.argument(last, None, "name"))
     )
-    verb: Literal["list", "watch", "get"] = "watch" if last.name == "watch" else "get" if by_name else "list"
+    verb: Verb = "watch" if last.name == "watch" else "get" if by_name else "list"
     is_everywhere = all(getattr(value, "name", "").endswith(".all") for value in namespace)
     request = Request(
         place=place_of(first),

@@ -2,7 +2,7 @@
 
 import re
 
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
 from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Index, Name, Node, Operation, Statement, walk
 
 _METADATA = {"name", "namespace", "labels"}

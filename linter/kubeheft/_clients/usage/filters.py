@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage.elements import Element
 from kubeheft._facts import Waste
-from kubeheft._flow.conditions import Condition, split
+from kubeheft._flow.control.conditions import Condition, split
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Callable
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import FunctionValue
 from kubeheft._syntax.tree import (
     Assign,
     Attribute,
@@ -35,7 +35,7 @@ def filter_of(flow: Flow, at: Ref) -> Waste | None:
     """Of a loop over the items, or a call of one of SEARCHES."""
     loop = at.node
     if not isinstance(loop, Loop):
-        tests = (value for item in at.items for value in flow.values(item) if isinstance(value, Callable))
+        tests = (value for item in at.items for value in flow.values(item) if isinstance(value, FunctionValue))
         return next((_of_predicate(flow, test, 0, True) for test in tests), None)
     names = [target.id for target in loop.targets if isinstance(target, Name)]
     element = Element(at, names, loop.key.id if isinstance(loop.key, Name) else None)
@@ -75,7 +75,7 @@ def _of_comprehension(flow: Flow, element: Element, emit: Emit, whole: Ref) -> W
     return _waste(uses[0].to(asker), element.path(keys[-1] if keys else emit.value), True) if is_lookup else None
 
 
-def _of_predicate(flow: Flow, predicate: Callable, position: int, holds: bool) -> Waste | None:
+def _of_predicate(flow: Flow, predicate: FunctionValue, position: int, holds: bool) -> Waste | None:
     scope = predicate.scope
     parameters = [parameter.name for parameter in scope.node.parameters if parameter is not scope.receiver]
     element = Element(Ref(scope.node, scope), parameters[position : position + 1])
@@ -99,7 +99,7 @@ def _of_condition(flow: Flow, element: Element, ref: Ref, holds: bool, into_help
             return Waste("label", place_of(ref)) if on_labels else None
         case Call() if into_helpers and all(element.is_whole(item) or element.is_fixed(item) for item in test.items):
             positions = [position for position, item in enumerate(test.items) if element.is_whole(item)]
-            helpers = [target for target in flow.calls.targets(ref) if isinstance(target, Callable)]
+            helpers = [target for target in flow.calls.targets(ref) if isinstance(target, FunctionValue)]
             return _of_predicate(flow, helpers[0], positions[0], holds) if positions and len(helpers) == 1 else None
         case Operation(operator="in" | "not in", operands=[subject, Composite() as choices]) if element.is_fixed(
             choices

@@ -4,26 +4,26 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from kubeheft._clients.options import only_text
-from kubeheft._clients.own_node import own_node_source, seems_own_node
 from kubeheft._clients.reader import place_of
+from kubeheft._clients.shared.options import only_text
+from kubeheft._clients.shared.own_node import own_node_source, seems_own_node
+from kubeheft._clients.usage import guesses
 from kubeheft._facts import Interest
-from kubeheft._flow.conditions import Condition, leaves, split
+from kubeheft._flow.control.conditions import Condition, leaves, split
+from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.startup import startup_values
-from kubeheft._flow.values import Callable, Mode, Value
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import FunctionValue, Mode, Value
 from kubeheft._syntax.tree import Arm, Assign, Branch, Call, Evaluate, Operation, Return, Statement
 
 _NODE_FIELD = re.compile(r"""(?i)\b(spec|status)(?:\.get\(["']|\[["']|\.)(node_?name|node|host)\W*$""")
 _NAME = re.compile(r"""\.(Name|GetName\(\)|metadata\.name)$|^name$|["']name["']\]$""")
 _LABEL = re.compile(r"(?i)labels(?:\(\))?(?:\[|\.get\()([^\]),]+)")
-_LOGS = re.compile(r"(?i)print|log|info|debug|^V$")
 
 
 def interest_of(flow: Flow, function: Value, depth: int = 2) -> Interest | None:
     """None when it may act on any object."""
-    if not isinstance(function, Callable) or not depth:
+    if not isinstance(function, FunctionValue) or not depth:
         return None
     at = Ref(function.scope.node, function.scope, function.closure)
     found = (
@@ -99,7 +99,11 @@ def _may_be_true(statement: Statement) -> bool:
 
 
 def _is_idle(statement: Statement) -> bool:
-    logs = isinstance(statement, Evaluate) and isinstance(statement.value, Call) and _LOGS.search(statement.value.name)
+    logs = (
+        isinstance(statement, Evaluate)
+        and isinstance(statement.value, Call)
+        and guesses.LOGS_LOOSELY.search(statement.value.name)
+    )
     return isinstance(statement, Assign) or bool(logs)
 
 

@@ -1,11 +1,10 @@
 """Recognises work that is done once and kept, however often its function runs."""
 
-import re
-
-from kubeheft._flow.conditions import conditions, emptiness
-from kubeheft._flow.repetition import Level
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.writes import writes_at
+from kubeheft._clients.usage import guesses
+from kubeheft._flow.control.conditions import conditions, emptiness
+from kubeheft._flow.control.repetition import Level
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.writes import writes_at
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -21,16 +20,11 @@ from kubeheft._syntax.tree import (
     walk,
 )
 
-_RUNS_ONCE = {"Do", "OnceFunc", "OnceValue", "OnceValues"}
-_REMEMBERS = re.compile(r"(?i)cache|memo")
-_READS_CLOCK = re.compile(r"time\.(Since|Until|Now|time|monotonic)\(|datetime\.(utc)?now\(")
-_LOOKUPS = {"Load", "Get", "get", "getattr", "hasattr"}
-
 
 def is_remembered(level: Level) -> bool:
     """Whether the function that `level` stands in or hands over gives a stored result after its first run."""
     decorators = (level.ref.to(decorator).name for decorator in level.ref.scope.node.decorators)
-    return any(map(_REMEMBERS.search, decorators)) or bool(level.taker and level.taker.name in _RUNS_ONCE)
+    return any(map(guesses.REMEMBERS.search, decorators)) or bool(level.taker and level.taker.name in guesses.RUNS_ONCE)
 
 
 def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
@@ -40,7 +34,7 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
     """
     tested = [_missing(condition.test, condition.holds, emptiness(condition)) for condition in conditions(ref)]
     # A stored time that is compared with the clock is the age of a cached result.
-    aging = (c.test for c in conditions(ref) if not loop and _READS_CLOCK.search(ref.to(c.test).text))
+    aging = (c.test for c in conditions(ref) if not loop and guesses.READS_CLOCK.search(ref.to(c.test).text))
     tested += [field for field in walk(*aging) if isinstance(field, Attribute)]
     for node, child in ref.ancestors():
         if isinstance(child, Arm) and child in getattr(node, "handlers", ()):
@@ -52,7 +46,7 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
 def is_fallback(ref: Ref) -> bool:
     """Whether `ref` only runs when a cache has not synced, or an earlier read in its function gave nothing."""
     subjects = [subject for subject, is_empty in map(emptiness, conditions(ref)) if is_empty]
-    if any(ref.to(subject).name.lower().endswith("synced") for subject in subjects if isinstance(subject, Call)):
+    if any(guesses.HAS_SYNCED.search(ref.to(subject).name) for subject in subjects if isinstance(subject, Call)):
         return True
     empty = {subject.id for subject in subjects if isinstance(subject, Name)}
     reads = (
@@ -91,7 +85,7 @@ def _states(ref: Ref, subject: Node) -> list[Node]:
 def _container(node: Node) -> Node:
     if isinstance(node, Index):
         return _container(node.base)
-    if isinstance(node, Call) and node.name in _LOOKUPS:
+    if isinstance(node, Call) and node.name in guesses.LOOKS_UP:
         if isinstance(node.callee, Attribute):
             return node.callee.base
         if len(node.items) > 1 and isinstance(node.items[1], Constant):

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from kubeheft._clients.usage import guesses
 from kubeheft._clients.usage.pauses import pauses, seconds, takes_from_queue, timer_of
 from kubeheft._clients.usage.tasks import is_brief_task
-from kubeheft._flow.conditions import conditions
+from kubeheft._facts import RepeatKind
+from kubeheft._flow.control.conditions import conditions
+from kubeheft._flow.control.repetition import ends_loop, exclusive, loops_around
+from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.repetition import ends_loop, exclusive, loops_around
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.startup import startup_values
-from kubeheft._flow.values import Built, Callable, Mode
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import Built, FunctionValue, Mode
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -27,19 +29,11 @@ from kubeheft._syntax.tree import (
     walk,
 )
 
-Kind = Literal["item", "timer", "forever", "wait", "reconcile", "event", "request"]
-
 _FEW = 8
-_PAGES = re.compile(r"""Continue\b|_continue\b|continue_|["']continue["']|(?i:continue_?token)""")
-_STOP_OR_ERROR = re.compile(r"(?i)stop|shut|quit|cancel|closed|\.done\(|\bdone\b|exit|\berr\w* != nil|\.Err\(\)|!ok\b")
-_RETURNS_ERROR = re.compile(r"^return\b.*\b(fmt\.Errorf|errors\.\w+)\(")
-_BOUND = re.compile(r"(?i)timeout|deadline|attempt|retr(y|ies)|\.Done\(\)|\.Err\(\)|err == nil")
-_TIME_LIMIT = re.compile(r"(?i)timeout|deadline")
-_STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
 
 
 class Rhythm(NamedTuple):
-    kind: Kind
+    kind: RepeatKind
     period: float | None = None
     unbounded: bool = False
 
@@ -47,7 +41,7 @@ class Rhythm(NamedTuple):
 def is_paging(ref: Ref, loop: Loop) -> bool:
     is_bounded_count = isinstance(loop.over, Call) and loop.over.name in ("range", "count")
     inner = next(loops_around(ref), None)
-    return loop is inner and (not loop.over or is_bounded_count) and bool(_PAGES.search(ref.to(loop).text))
+    return loop is inner and (not loop.over or is_bounded_count) and bool(guesses.PAGING.search(ref.to(loop).text))
 
 
 def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None:
@@ -57,7 +51,7 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
     if loop.counted and loop.test:
         return _counted(flow, ref, ref.to(loop.test), loop)
     calls = [ref.to(node) for node in walk(loop) if isinstance(node, Call)]
-    if any(takes_from_queue(call) or call.name.startswith("processNext") for call in calls):
+    if any(takes_from_queue(call) or guesses.WORKS_OFF_A_QUEUE.search(call.name) for call in calls):
         return Rhythm("reconcile")
     if ends_loop(ref, loop):
         return None if is_watch else Rhythm("wait")
@@ -84,7 +78,7 @@ def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
     values = flow.values(over)
     if ref.scope.is_go and (ticking := _ticking(flow, over)):
         return Rhythm("wait") if _has_an_end(flow, ref, loop) else ticking
-    if any(value.at.name in _STREAMS for value in values):
+    if any(value.at.name in guesses.STREAMS for value in values):
         return Rhythm("wait" if ends_loop(ref, loop) else "event")
     counts = over.name == "range" or (ref.scope.is_go and not loop.targets and seconds(flow, over))
     if counts:
@@ -131,7 +125,7 @@ def _paced(flow: Flow, ref: Ref, loop: Loop, calls: list[Ref]) -> Rhythm:
     receives = [ref.to(node) for node in walk(loop) if is_operation(node, "<-")]
     if ticking := next(filter(None, (_ticking(flow, receive) for receive in receives)), None):
         return ticking
-    sleeps = [call for call in calls if call.name in ("Sleep", "sleep", "wait") and call.items]
+    sleeps = [call for call in calls if call.name in guesses.SLEEPS and call.items]
     usual = [call for call in sleeps if not _follows_failure(call, loop)]
     if usual:
         return Rhythm("timer", seconds(flow, usual[-1].items[0]))
@@ -177,9 +171,9 @@ def _is_bounded(ref: Ref, loop: Loop) -> bool:
         is_operation(node, "<", "<=", ">", ">=") and "len(" not in ref.to(node).text for node in walk(*tests)
     )
     is_wrapped = ref.scope.outer is not None and any(
-        _BOUND.search(p) for p in ref.scope.parameters if not p.startswith("ctx")
+        guesses.BOUNDED.search(p) for p in ref.scope.parameters if not p.startswith("ctx")
     )
-    return compares or is_wrapped or bool(_BOUND.search(ref.to(loop).text))
+    return compares or is_wrapped or bool(guesses.BOUNDED.search(ref.to(loop).text))
 
 
 def _exits(ref: Ref, loop: Loop) -> Iterator[tuple[Ref, Loop]]:
@@ -196,10 +190,10 @@ def _is_goal(way_out: tuple[Ref, Loop]) -> bool:
     tests = " ".join(
         ref.to(c.test).text for c in conditions(ref) if c.branch.start > loop.start and _encloses(c.branch, ref.node)
     )
-    if _TIME_LIMIT.search(tests) and not _follows_failure(ref, loop):
+    if guesses.TIME_LIMIT.search(tests) and not _follows_failure(ref, loop):
         return True
-    raises = (isinstance(ref.node, Jump) and ref.node.kind == "raise") or _RETURNS_ERROR.search(ref.text)
-    return not (raises or _follows_failure(ref, loop) or _STOP_OR_ERROR.search(tests)) or "err == nil" in tests
+    raises = (isinstance(ref.node, Jump) and ref.node.kind == "raise") or guesses.RETURNS_ERROR.search(ref.text)
+    return not (raises or _follows_failure(ref, loop) or guesses.STOP_OR_ERROR.search(tests)) or "err == nil" in tests
 
 
 def _encloses(outer: Node, inner: Node) -> bool:
@@ -207,7 +201,11 @@ def _encloses(outer: Node, inner: Node) -> bool:
 
 
 def _watches(flow: Flow, call: Ref, depth: int = 2) -> bool:
-    if call.name in _STREAMS or "watch" in call.name.lower() or re.search(r"watch\s*=\s*(True|true|1)", call.text):
+    if (
+        call.name in guesses.STREAMS
+        or "watch" in call.name.lower()
+        or re.search(r"watch\s*=\s*(True|true|1)", call.text)
+    ):
         return True
-    helpers = [t.scope for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, Callable)] if depth else []
+    helpers = [t.scope for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, FunctionValue)] if depth else []
     return any(_watches(flow, Ref(inner, scope), depth - 1) for scope in helpers for inner in scope.index.calls)

@@ -1,20 +1,13 @@
 """Recognises code that waits for an occasion, so that neither a timer nor a whole fleet sets its pace."""
 
-import re
-
-from kubeheft._clients.own_node import OWN_NAME
-from kubeheft._clients.usage import callbacks
+from kubeheft._clients.shared.own_node import OWN_NAME
+from kubeheft._clients.usage import callbacks, guesses
+from kubeheft._clients.usage.frameworks import LEADER_FIELDS
 from kubeheft._facts import Pace
-from kubeheft._flow.conditions import Condition, conditions, emptiness
+from kubeheft._flow.control.conditions import Condition, conditions, emptiness
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref
+from kubeheft._flow.index.scopes import Ref
 from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Entry, Loop, Name, Node, Operation, is_operation
-
-_SIGNAL = re.compile(r"\bSIG(USR[12]|HUP|QUIT|INFO|TERM|INT)\b|<-\s*[\w.]*(?i:sig(nal)?s?_?(ch|chan|c)?|hup\w*)$")
-_SIGNAL_CHANNEL = re.compile(r"(?i)sig(nal|usr\d|hup)?s?_?(ch|chan|c)?|hup\w*")
-_COMPARES = {"DeepEqual", "Equal", "Equals"}
-_HOLDS_A_LOCK = re.compile(r"(?i)(try_?)?acquired?(_?(lock|lease))?|is_?leader|is_?leading|holding")
-_FOR_THE_LEADER = {"OnStartedLeading", "onstarted_leading"}
 
 
 def is_rare(ref: Ref) -> bool:
@@ -27,16 +20,16 @@ def pace_at(flow: Flow, ref: Ref) -> Pace:
     rhythm = callbacks.of_function(flow, ref.scope) if ref.scope.outer else None
     if (rhythm and rhythm.kind == "request") or is_rare(ref) or _takes_turns(ref):
         return "apart"
-    is_handler = isinstance(ref.parent, Entry) and ref.parent.label in callbacks.HANDLER_FIELDS
+    is_handler = callbacks.is_in_handler_field(ref)
     return "on events" if is_handler or (rhythm and rhythm.kind in ("reconcile", "event")) else "together"
 
 
 def _takes_turns(ref: Ref) -> bool:
     """Whether one replica gets here: the one that leads, holds a lock, or runs on the node of some object."""
-    if any(isinstance(node, Entry) and node.label in _FOR_THE_LEADER for node, _ in ref.ancestors()):
+    if any(isinstance(node, Entry) and node.label in LEADER_FIELDS for node, _ in ref.ancestors()):
         return True
     held = (subject for subject, is_empty in map(emptiness, conditions(ref)) if not is_empty)
-    if any(_HOLDS_A_LOCK.fullmatch(ref.to(subject).name) for subject in held):
+    if any(guesses.HOLDS_A_LOCK.fullmatch(ref.to(subject).name) for subject in held):
         return True
     equal = (c.test for c in conditions(ref) if is_operation(c.test, "==" if c.holds else "!="))
     pairs = ([ref.to(side) for side in test.children() if side] for test in equal)
@@ -52,7 +45,7 @@ def _is_rare(ref: Ref) -> list[bool]:
 
 
 def _is_signal(ref: Ref, condition: Condition) -> bool:
-    return condition.holds and bool(_SIGNAL.search(ref.to(condition.test).text))
+    return condition.holds and bool(guesses.SIGNAL.search(ref.to(condition.test).text))
 
 
 def _is_signal_handler(ref: Ref) -> bool:
@@ -63,7 +56,7 @@ def _is_signal_handler(ref: Ref) -> bool:
             first = node.body[0]
             awaited = node.over or getattr(first, "value", None)
             channel = awaited.operands[0] if isinstance(awaited, Operation) and awaited.operator == "<-" else node.over
-            if channel and _SIGNAL_CHANNEL.fullmatch(ref.to(channel).name):
+            if channel and guesses.SIGNAL_CHANNEL.fullmatch(ref.to(channel).name):
                 return True
     return False
 
@@ -72,7 +65,7 @@ def _is_change(ref: Ref, condition: Condition) -> bool:
     test, holds, _ = condition
     if isinstance(test, Operation) and is_operation(test, "==", "!=") and holds == (test.operator == "!="):
         sides = test.operands
-    elif isinstance(test, Call) and test.name in _COMPARES and not holds:
+    elif isinstance(test, Call) and test.name in guesses.COMPARES and not holds:
         sides = test.items
     else:
         return False

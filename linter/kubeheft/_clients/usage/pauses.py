@@ -1,15 +1,14 @@
 """Recognises code that waits, and for how long."""
 
 import math
-import re
 
+from kubeheft._clients.usage import guesses
+from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.startup import startup_values
-from kubeheft._flow.values import Callable, Known, Mode, Opaque, Value
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import FunctionValue, Known, Mode, Opaque, Value
 from kubeheft._syntax.tree import Attribute, Branch, Call, Constant, Node, Operation, is_operation, walk
 
-_WAITS = re.compile(r"(?i)sleep|back_?off|wait|delay|pause|throttle|^accept$|^acquire$")
 _TIMERS = {"NewTicker", "Tick", "After", "NewTimer"}
 
 
@@ -23,13 +22,15 @@ def pauses(flow: Flow, at: Ref, *nodes: Node | None, depth: int = 2) -> bool:
         if isinstance(node, Call) and (_waits(node) or takes_from_queue(at.to(node))):
             return True
     calls = [at.to(node) for node in walk(*nodes) if isinstance(node, Call)] if depth else []
-    helpers = (t.scope for call in calls for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, Callable))
+    helpers = (
+        t.scope for call in calls for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, FunctionValue)
+    )
     return any(pauses(flow, Ref(s.node, s), *s.file.body(s.node), depth=depth - 1) for s in helpers)
 
 
 def _waits(call: Call) -> bool:
     is_zero = len(call.items) == 1 and isinstance(call.items[0], Constant) and call.items[0].value == 0
-    return bool(_WAITS.search(call.name)) and not is_zero
+    return bool(guesses.WAITS.search(call.name)) and not is_zero
 
 
 def _is_polled(receive: Ref) -> bool:
@@ -39,7 +40,7 @@ def _is_polled(receive: Ref) -> bool:
 
 
 def takes_from_queue(call: Ref) -> bool:
-    return call.name in ("Get", "get") and not call.items and "queue" in (call.receiver or call).name.lower()
+    return call.name in ("Get", "get") and not call.items and bool(guesses.QUEUE.search((call.receiver or call).name))
 
 
 def seconds(flow: Flow, duration: Ref, depth: int = 3) -> float | None:

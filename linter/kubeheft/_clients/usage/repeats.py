@@ -9,13 +9,13 @@ from kubeheft._clients.usage.laziness import is_fallback, is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
 from kubeheft._clients.usage.occasions import is_rare
 from kubeheft._facts import Repeat
-from kubeheft._flow.conditions import Condition, conditions, emptiness
-from kubeheft._flow.dependence import depends_on, loop_variables
+from kubeheft._flow.control.conditions import Condition, conditions, emptiness
+from kubeheft._flow.control.dependence import depends_on, loop_variables
+from kubeheft._flow.control.repetition import Level, climb, loops_around
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.names import Variable
-from kubeheft._flow.repetition import Level, climb, loops_around
-from kubeheft._flow.scopes import Ref
-from kubeheft._flow.values import Callable
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import FunctionValue
 from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
 
 _MAX_REPEATS = 4
@@ -81,7 +81,7 @@ def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:
     ref = level.ref
     if level.inner and isinstance(ref.node, Call) and not level.handed:
         # The element decides which function runs, as in a loop over plug-ins.
-        is_one_of_many = sum(isinstance(target, Callable) for target in flow.calls.targets(ref.unframed)) > 1
+        is_one_of_many = sum(isinstance(target, FunctionValue) for target in flow.calls.targets(ref.unframed)) > 1
         if is_one_of_many or isinstance(ref.node.callee, Name):
             yield ref.to(ref.node.callee)
     for condition in conditions(ref):

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from kubeheft._clients.reader import Reader
-from kubeheft._clients.resources import is_cluster_scoped
+from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.loops import is_paging
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._clients.usage.results import Result
 from kubeheft._clients.usage.retries import tight_retry
-from kubeheft._facts import Request
-from kubeheft._flow.repetition import loops_around
-from kubeheft._flow.scopes import Ref
+from kubeheft._facts import Request, Usage
+from kubeheft._flow.control.repetition import loops_around
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Values
 from kubeheft._syntax.tree import last_name
 
@@ -33,34 +34,40 @@ def with_usage(
     flow = reader.flow
     if is_cluster_scoped(request.resource):
         request = replace(request, scope="cluster", namespace=None)
-    if request.source != "live" or (request.verb == "get" and reader.gets != "followed"):
+    if request.source != "live" or (request.verb == "get" and reader.gets != "also how it is used"):
         return request
     repeats = repeats_of(reader, call, identity, is_watch=request.verb == "watch")
     request = replace(request, repeats=repeats)
     if request.verb == "watch":
-        reopened = next((repeat.place for repeat in repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
-        long_lived = request.long_lived or (reopened is not None and repeats[0].kind != "wait")
-        return replace(
-            request,
-            tight_retry=tight_retry(flow, call),
-            reopened=reopened,
-            long_lived=long_lived,
-            stale_version=_is_stale(call, version),
-        )
+        return replace(request, usage=_of_watch(flow, request, call, version))
     result = Result(flow, call, [call] if holders is None else holders, iterable)
     if request.verb == "get":
-        return replace(request, feeds_write=result.feeds_write())
-    token = request.options.continue_token
-    paged = request.paged or bool(token.values)
-    unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
-    return replace(
-        request,
-        paged=True if paged else None if unsure else False,
+        return replace(request, usage=Usage(feeds_write=result.feeds_write()))
+    paged = _is_paged(request, call, result)
+    usage = Usage(
         completes=any(last_name(each.type) == "ShellCompDirective" for each in call.scope.node.results),
         tight_retry=tight_retry(flow, call),
         waste=result.waste(),
         feeds_write=result.feeds_write(),
     )
+    return replace(request, paged=paged, usage=usage)
+
+
+def _of_watch(flow: Flow, watch: Request, call: Ref, version: Values) -> Usage:
+    loop = next((repeat for repeat in watch.repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
+    return Usage(
+        tight_retry=tight_retry(flow, call),
+        reopened=loop.place if loop else None,
+        long_lived=watch.usage.long_lived or (loop is not None and loop.kind != "wait"),
+        stale_version=_is_stale(call, version),
+    )
+
+
+def _is_paged(request: Request, call: Ref, result: Result) -> bool | None:
+    """None when that cannot be told."""
+    token = request.options.continue_token
+    unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
+    return True if request.paged or token.values else None if unsure else False
 
 
 def _is_stale(watch: Ref, version: Values) -> bool:

@@ -1,18 +1,18 @@
 """What the code does with the list that it gets."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from kubeheft._clients.reader import place_of
+from kubeheft._clients.usage import guesses
 from kubeheft._clients.usage.filters import SEARCHES, filter_of
 from kubeheft._facts import Waste
+from kubeheft._flow.control.repetition import loops_around
+from kubeheft._flow.evaluate.uses import Trail
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.repetition import loops_around
-from kubeheft._flow.scopes import Ref, Scope
-from kubeheft._flow.uses import Trail
-from kubeheft._flow.values import Any, Callable, Mode
-from kubeheft._flow.writes import step_of
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.index.writes import step_of
+from kubeheft._flow.values import FunctionValue, Mode, Wildcard
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -27,13 +27,7 @@ from kubeheft._syntax.tree import (
     last_name,
 )
 
-_TOKEN = re.compile(r"""Continue\b|_continue\b|["']continue["']|RemainingItemCount|remaining_?[iI]tem_?[cC]ount""")
-_WRITES = re.compile(
-    r"(?i:_*(delete|evict|patch|drain|cordon|kill|scale|(update|create|apply|remove)\w))|Update|Create|Apply|replace_"
-)
 _MAX_CALLS = 60
-_OUTPUT = re.compile(r"(?i)print|log|info|debug|warn|error|format|dump|marshal|encode|^(len|str|repr|append|write)")
-_LOGS = re.compile(r"(?i)^(print|log|info|debug)")
 _SAME_LIST = {"to_dict", "json", "DeepCopy"}
 _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVersion", "raise_for_status", "status_code"}
 
@@ -50,7 +44,7 @@ class Result:
         for holder in () if iterable else holders:
             self._unwrap(holder, 0)
 
-    def _follow(self, ref: Ref, *path: Any) -> Trail:
+    def _follow(self, ref: Ref, *path: Wildcard) -> Trail:
         trail = self._flow.uses.follow(ref, path, nearby=True)
         self._complete &= trail.complete
         return trail
@@ -81,7 +75,7 @@ class Result:
 
     def reads_token(self) -> bool:
         scopes = {ref.scope: None for ref in (self._call, *self._items, *self._other_uses)}
-        return any(_TOKEN.search(Ref(scope.node, scope).text) for scope in scopes)
+        return any(guesses.READS_CONTINUE_TOKEN.search(Ref(scope.node, scope).text) for scope in scopes)
 
     def waste(self) -> Waste | None:
         uses = [use for use in self._item_uses if not _is_logged_count(use)] or self._item_uses
@@ -119,7 +113,7 @@ class Result:
     def feeds_write(self) -> bool | None:
         if _writes(_calls_after(self._call.scope, self._call)):
             return True
-        elements = [use.ref for ref in self._items for use in self._follow(ref, Any.ITEM).ends]
+        elements = [use.ref for ref in self._items for use in self._follow(ref, Wildcard.ITEM).ends]
         uses = [*self._item_uses, *elements, *self._other_uses]
         scopes = {ref.scope: None for ref in (self._call, *uses)}
         callers = [self._flow.uses.callers(scope) for scope in scopes if _gives_back(scope)]
@@ -135,7 +129,7 @@ class Result:
             not self._complete
             or not all(callers)
             or travels_on
-            or any(not _OUTPUT.search(call.name) for call in handed)
+            or any(not guesses.ONLY_OUTPUTS.search(call.name) for call in handed)
         ):
             return None
         return self._helpers_write(after, depth=2)
@@ -144,10 +138,10 @@ class Result:
         targets = (
             target
             for call in calls
-            if not _OUTPUT.search(call.name)
+            if not guesses.ONLY_OUTPUTS.search(call.name)
             for target in self._flow.calls.targets(call, Mode.CLASSES)
         )
-        helpers = {target.scope: None for target in targets if isinstance(target, Callable)}
+        helpers = {target.scope: None for target in targets if isinstance(target, FunctionValue)}
         inner = [call for scope in helpers for call in _calls_after(scope, None)]
         if _writes(inner):
             return True
@@ -158,7 +152,7 @@ class Result:
 
 def _writes(calls: Iterable[Ref]) -> bool:
     # Without a receiver, `delete` is Go's built-in.
-    return any(_WRITES.match(call.name) and (call.receiver or call.name != "delete") for call in calls)
+    return any(guesses.WRITES.match(call.name) and (call.receiver or call.name != "delete") for call in calls)
 
 
 def _part_of(ref: Ref) -> tuple[object, Ref | None]:
@@ -182,7 +176,9 @@ def _is_count(use: Ref) -> bool:
 
 
 def _is_logged_count(use: Ref) -> bool:
-    return _is_count(use) and any(isinstance(node, Call) and _LOGS.search(node.name) for node, _ in use.ancestors())
+    return _is_count(use) and any(
+        isinstance(node, Call) and guesses.LOGS.search(node.name) for node, _ in use.ancestors()
+    )
 
 
 def _is_first(use: Ref) -> bool:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from kubeheft._clients.reader import place_of
+from kubeheft._clients.usage import guesses
+from kubeheft._clients.usage.frameworks import RETRIERS
 from kubeheft._clients.usage.pauses import pauses
 from kubeheft._facts import Place
-from kubeheft._flow.conditions import conditions, leaves, split
+from kubeheft._flow.control.conditions import conditions, leaves, split
+from kubeheft._flow.control.repetition import Level, blocks_after, climb, loops_around
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.repetition import Level, blocks_after, climb, loops_around
-from kubeheft._flow.scopes import Ref, root_of
-from kubeheft._flow.values import Callable, Mode, is_empty
+from kubeheft._flow.index.scopes import Ref, root_of
+from kubeheft._flow.values import FunctionValue, Mode
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -32,8 +34,6 @@ from kubeheft._syntax.tree import (
     walk,
 )
 
-# Failures that are no reason to wait: the server has taken its time already, or asks for a fresh start.
-_HARMLESS = re.compile(r"410|Gone|GONE|Expired|Compacted|Timeout|StopIteration|Cancel|KeyboardInterrupt|KeyError|JSON")
 _MAX_CALLS = 3
 
 
@@ -56,25 +56,25 @@ def _retrier(flow: Flow, level: Level) -> tuple[Ref | None, bool]:
     """What decides at this level whether the request is sent again, and whether it does so with no pause."""
     ref = level.ref
     if level.handed:
-        return ref, _is_repeated_at_once(flow, level)
+        return ref, bool(level.taker and _retries_at_once(flow, level.taker, is_decorator=False))
     if again := next(_calls_itself_on_failure(flow, ref), None):
         return again, True
     if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
         paths = (_until_retry(flow, ref, path) for path in _failure_paths(ref, loop))
         return ref.to(loop), any(p is not None and not pauses(flow, ref, *p, *_before(ref, loop)) for p in paths)
-    if decorator := _retry_decorator(flow, ref):
-        return decorator, "wait" not in decorator.text and "**" not in decorator.text
+    for decorator in map(ref.scope.definition.to, ref.scope.node.decorators):
+        if (at_once := _retries_at_once(flow, decorator, is_decorator=True)) is not None:
+            return decorator, at_once
     return None, False
 
 
-def _is_repeated_at_once(flow: Flow, level: Level) -> bool:
-    """By client-go's wait or retry helpers, when they are given no time to wait."""
-    if not (taker := level.taker) or not re.search(r"util/(wait|retry)\.", flow.callee(taker)):
-        return False
-    if "Until" in taker.name and "Poll" not in taker.name:
-        return any(item.text == "0" for item in taker.items[1:3])
-    backoffs = [item for item in taker.items if any(kind.endswith(".Backoff()") for kind in flow.kinds(item))]
-    return any(all(map(is_empty, flow.values(backoff, "Duration"))) for backoff in backoffs)
+def _retries_at_once(flow: Flow, call: Ref, is_decorator: bool) -> bool | None:
+    """Whether a library's helper for retries is given no time to wait. None for any other call."""
+    callees = flow.kinds(call) if is_decorator else [flow.callee(call)]
+    for row in RETRIERS:
+        if row.is_decorator == is_decorator and any(re.search(row.callee, callee) for callee in callees):
+            return row.is_immediate(flow, call)
+    return None
 
 
 def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:
@@ -86,7 +86,8 @@ def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:
         calls = (ref.to(node) for node in walk(*steps) if isinstance(node, Call) and node.name == name)
         for call in calls if not pauses(flow, ref, *steps, depth=0) else ():
             is_unconditional = not any(
-                c.branch.start > ref.node.end and _HARMLESS.search(ref.to(c.test).text) for c in conditions(call)
+                c.branch.start > ref.node.end and guesses.HARMLESS_FAILURE.search(ref.to(c.test).text)
+                for c in conditions(call)
             )
             is_recursive = any(getattr(target, "scope", None) is ref.scope for target in flow.calls.targets(call))
             if is_unconditional and is_recursive and not _descends(call):
@@ -126,12 +127,6 @@ def _may_retry(ref: Ref, loop: Loop) -> bool:
     return not (loop.counted and loop.test and "len(" in ref.to(loop.test).text)
 
 
-def _retry_decorator(flow: Flow, ref: Ref) -> Ref | None:
-    """Tenacity's, which does not wait unless told to."""
-    decorators = (Ref(decorator, ref.scope.outer or ref.scope) for decorator in ref.scope.node.decorators)
-    return next((at for at in decorators if any(kind.startswith("tenacity.retry") for kind in flow.kinds(at))), None)
-
-
 def _before(ref: Ref, within: Node) -> list[Node | None]:
     """What runs between the top of the loop or function and `ref`."""
     nodes: list[Node | None] = []
@@ -162,7 +157,7 @@ def _failure_paths(ref: Ref, within: Node) -> Iterable[list[Statement]]:
 
 
 def _only_harmless(caught: str) -> bool:
-    return all(_HARMLESS.search(name) for name in caught.split(",") if name.strip("() \n"))
+    return all(guesses.HARMLESS_FAILURE.search(name) for name in caught.split(",") if name.strip("() \n"))
 
 
 def _after_error(ref: Ref, within: Node) -> list[Statement]:
@@ -214,12 +209,12 @@ def _until_retry(flow: Flow, ref: Ref, path: list[Statement]) -> list[Statement]
 def _leaves_unless_harmless(ref: Ref, branch: Branch) -> bool:
     first = branch.arms[0]
     test = ref.to(first.test).text if first.test else ""
-    return bool(_HARMLESS.search(test) and re.search(r"!=|not |!\w", test)) and leaves(first.body)
+    return bool(guesses.HARMLESS_FAILURE.search(test) and re.search(r"!=|not |!\w", test)) and leaves(first.body)
 
 
 def _raises_unless_harmless(flow: Flow, call: Ref) -> bool:
     """Whether the call is to a helper that raises the error again."""
-    helpers = (target.scope for target in flow.calls.targets(call, Mode.CLASSES) if isinstance(target, Callable))
+    helpers = (target.scope for target in flow.calls.targets(call, Mode.CLASSES) if isinstance(target, FunctionValue))
     return any(
         _leaves_unless_harmless(Ref(branch, helper), branch) and isinstance(branch.arms[0].body[-1], Jump)
         for helper in helpers

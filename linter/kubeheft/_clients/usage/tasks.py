@@ -2,15 +2,10 @@
 
 import re
 
+from kubeheft._clients.usage import guesses
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.scopes import Ref, Scope
+from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._syntax.tree import Assign, Call, Try, walk
-
-# Signs that a block lasts until shutdown: it yields, loops, or awaits a task or a call with such a name.
-_LASTS = (
-    rb"(?m)\b(yield|while|async for)\b|\bawait [\w.]+\s*(#|$)"
-    rb"|\bawait .*(?<![a-z])(run|serve|main|forever|loop|listen|consume|wait|sleep|gather|join|Future)(?![a-z])\w*\("
-)
 
 
 def is_brief_task(flow: Flow, function: Scope) -> bool:
@@ -29,5 +24,7 @@ def _is_soon_cancelled(coroutine: Ref) -> bool:
     for block in coroutine.scope.index.all(Try):
         calls = (node for node in walk(*block.final) if isinstance(node, Call) and node.start > start.end)
         if any(coroutine.to(call.callee).text == cancel for call in calls):
-            return not re.search(_LASTS, coroutine.scope.file.source.data[start.end : block.final[0].start])
+            return not re.search(
+                guesses.LASTS_UNTIL_SHUTDOWN, coroutine.scope.file.source.data[start.end : block.final[0].start]
+            )
     return False

@@ -14,7 +14,7 @@ _OPENS = ("if", "with", "range", "define", "block")
 _DEEPEST = 50
 
 
-class Literal(NamedTuple):
+class PlainText(NamedTuple):
     text: str
     origin: Origin
 
@@ -25,17 +25,17 @@ class Action(NamedTuple):
     stands_alone: bool  # on its line
 
 
-class Arm(NamedTuple):
+class Alternative(NamedTuple):
     keyword: str  # empty for a plain `else`
     source: str
     body: list["Part"]
 
 
 class Block(NamedTuple):
-    arms: list[Arm]
+    arms: list[Alternative]
 
 
-Part = Literal | Action | Block
+Part = PlainText | Action | Block
 
 
 def is_template(content: str) -> bool:
@@ -52,18 +52,18 @@ def parse_template(path: str, content: str) -> list[Part]:
         before = content[done : action.start() if action else None]
         text = before.lstrip() if trims else before
         origin = Origin(path, line + before.count("\n") - text.count("\n"))
-        bodies[-1].append(Literal(text.rstrip() if action and action[1] else text, origin))
+        bodies[-1].append(PlainText(text.rstrip() if action and action[1] else text, origin))
         if not action:
             break
         origin = Origin(path, line + before.count("\n"))
         line, done, trims = origin.line + action[0].count("\n"), action.end(), bool(action[3])
         keyword, source = _first_word(action[2])
         if keyword in _OPENS:
-            blocks.append(Block([Arm(keyword, source, [])]))
+            blocks.append(Block([Alternative(keyword, source, [])]))
             bodies[-1].append(blocks[-1])
             bodies.append(blocks[-1].arms[0].body)
         elif keyword == "else" and blocks:
-            blocks[-1].arms.append(Arm(*_first_word(source), []))
+            blocks[-1].arms.append(Alternative(*_first_word(source), []))
             bodies[-1] = blocks[-1].arms[-1].body
         elif keyword == "end" and blocks:
             del blocks[-1], bodies[-1]

@@ -7,7 +7,7 @@ from typing import Any
 from kubeheft._deploy.helm.blocks import Part, parse_template
 from kubeheft._deploy.helm.expressions import Open, merge
 from kubeheft._deploy.helm.filling import definitions_in, fill
-from kubeheft._deploy.manifests.documents import Text, text_at
+from kubeheft._deploy.manifests.documents import MappedText, text_at
 
 
 class Chart:
@@ -26,7 +26,7 @@ class Chart:
         self._data_of = data_of
         self._parent = parent
 
-    def fill(self, path: str) -> Text:
+    def fill(self, path: str) -> MappedText:
         return fill(parse_template(path, self._content_of(path)), self._dot, self._definitions)
 
     @cached_property

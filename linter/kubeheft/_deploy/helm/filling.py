@@ -5,11 +5,11 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
-from kubeheft._deploy.helm.blocks import Action, Arm, Block, Literal, Part, is_template, parse_template
+from kubeheft._deploy.helm.blocks import Action, Alternative, Block, Part, PlainText, is_template, parse_template
 from kubeheft._deploy.helm.expressions import UNKNOWN, evaluate, spelt
-from kubeheft._deploy.manifests.documents import BLANK, Malformed, Origin, Text
+from kubeheft._deploy.manifests.documents import BLANK, Malformed, MappedText, Origin
 
-Variables = ChainMap[str, Any]
+TemplateVariables = ChainMap[str, Any]
 Piece = tuple[str, Origin, bool]  # and whether its lines are lines of that file
 _ASSIGNMENT = re.compile(r"(\$\w*)(?:\s*,\s*(\$\w+))?\s*(:?=)\s*(.*)", re.S)
 _INCLUSION = re.compile(r'(?:include|template)\s+"([^"]+)"\s*(\(.*\)|[^|]*)', re.S)
@@ -18,7 +18,7 @@ _DEEPEST, _MOST_STEPS, _LONGEST = 12, 50_000, 2_000_000
 _BYTES_A_STEP = 400
 
 
-def fill(parts: list[Part], dot: Any, definitions: Mapping[str, list[Part]]) -> Text:
+def fill(parts: list[Part], dot: Any, definitions: Mapping[str, list[Part]]) -> MappedText:
     pieces = list(_Filler(definitions).body(parts, ChainMap({".": dot, "$": dot})))
     origins = [Origin("", 1)]
     is_blank = True  # a line comes from where its first word does
@@ -30,7 +30,7 @@ def fill(parts: list[Part], dot: Any, definitions: Mapping[str, list[Part]]) -> 
             elif is_blank:
                 origins[-1] = here
             is_blank = not line.strip() and (is_blank or number > 0)
-    return Text("".join(text for text, _, _ in pieces), lambda line: origins[min(line, len(origins) - 1)])
+    return MappedText("".join(text for text, _, _ in pieces), lambda line: origins[min(line, len(origins) - 1)])
 
 
 def definitions_in(parts: list[Part]) -> Iterator[tuple[str, list[Part]]]:
@@ -44,10 +44,10 @@ class _Filler:
         self._functions = {"include": self._include, "template": self._include, "tpl": self._nested}
         self._depth = self._steps = self._left_out = 0
 
-    def body(self, parts: list[Part], variables: Variables) -> Iterator[Piece]:
+    def body(self, parts: list[Part], variables: TemplateVariables) -> Iterator[Piece]:
         for part in parts:
-            self._step(part.text if isinstance(part, Literal) else "")
-            if isinstance(part, Literal):
+            self._step(part.text if isinstance(part, PlainText) else "")
+            if isinstance(part, PlainText):
                 yield part.text, part.origin, True
             elif isinstance(part, Action):
                 yield from self._action(part, variables)
@@ -59,7 +59,7 @@ class _Filler:
         if self._steps > _MOST_STEPS:
             raise Malformed("its template expands too far")
 
-    def _value(self, source: str, variables: Variables) -> Any:
+    def _value(self, source: str, variables: TemplateVariables) -> Any:
         assignment = _ASSIGNMENT.fullmatch(source)
         value = evaluate(assignment[4] if assignment else source, variables, self._functions)
         if isinstance(value, str) and len(value) > _LONGEST:
@@ -70,7 +70,7 @@ class _Filler:
             (next(holders, variables) if assignment[3] == "=" else variables)[name] = value
         return value
 
-    def _action(self, action: Action, variables: Variables) -> Iterator[Piece]:
+    def _action(self, action: Action, variables: TemplateVariables) -> Iterator[Piece]:
         inclusion = _INCLUSION.fullmatch(action.source)
         if inclusion and inclusion[1] in self._definitions:  # in place, so that its lines keep their origins
             yield from self._entered(self._definitions[inclusion[1]], self._value(inclusion[2], variables))
@@ -84,7 +84,7 @@ class _Filler:
             self._step(text)
             yield text, action.origin, False
 
-    def _block(self, block: Block, variables: Variables) -> Iterator[Piece]:
+    def _block(self, block: Block, variables: TemplateVariables) -> Iterator[Piece]:
         first = block.arms[0]
         if first.keyword == "define":
             return
@@ -100,7 +100,7 @@ class _Filler:
 
     def _runs_something(self, parts: list[Part], depth: int = 2) -> bool:
         for part in parts:
-            if isinstance(part, Literal):
+            if isinstance(part, PlainText):
                 found = bool(_RUNS_SOMETHING.search(part.text))
             elif isinstance(part, Block):
                 found = any(self._runs_something(arm.body, depth) for arm in part.arms)
@@ -133,7 +133,7 @@ class _Filler:
         return "".join(text for text, _, _ in self._entered(parse_template("", template), dot))
 
 
-def _rounds(arm: Arm, value: Any) -> list[dict[str, Any]]:
+def _rounds(arm: Alternative, value: Any) -> list[dict[str, Any]]:
     """The variables that each run of an arm's body gets. What is unknown runs it once."""
     if arm.keyword != "range":
         return [{".": value} if arm.keyword == "with" else {}]

@@ -9,7 +9,7 @@ from typing import Any
 
 from kubeheft._deploy.images.shell import commands_in, option
 from kubeheft._deploy.manifests.documents import at, tables, text_at
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 
 _BUILDS = re.compile(r"build\b.* -[ot]\b|build\b.* --tag")
 _BUILDS_OR_RENAMES = re.compile(rf"{_BUILDS.pattern}|\b(?:ln|cp|mv) ")

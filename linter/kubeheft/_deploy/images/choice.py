@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from kubeheft._deploy.executables import Executables, nearness
 from kubeheft._deploy.images.builds import Builds
 from kubeheft._deploy.images.dockerfiles import Dockerfile, Stage
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 
 _FILE_NAME = re.compile(r"(?i)(docker|container)file")
 _HOLDS_BUILD_FILES = re.compile(r"(/(deploy|deployment|docker|build|package|packaging|image))+$")

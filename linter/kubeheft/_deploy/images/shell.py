@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 
 _ASSIGNMENT = re.compile(r"^(?:export |readonly |local )?(\w+) *[:?]?= *(.*)", re.M)
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?[-=]([^{}]*))?\}|\((\w+)\)|(\w+))")
@@ -20,7 +20,7 @@ _PREFIXES = {"exec", "env", "nohup", "sudo", "time", "then", "do", "else", "if",
 _LONGEST_LINE = 5000
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     words: tuple[str, ...]
     labels: tuple[str, ...] = ()  # of the `case` arm that it stands in
     environment: tuple[tuple[str, str], ...] = ()  # what is set for it alone
@@ -31,7 +31,7 @@ def commands_in(
     variables: Mapping[str, str | None],
     arguments: Sequence[str] = (),
     wanted: re.Pattern[str] | None = None,
-) -> Iterator[Command]:
+) -> Iterator[ShellCommand]:
     """Only the lines that `wanted` matches are taken apart. What is known at run time alone becomes HOLE."""
     script = re.sub(r"\\\n(?:\s*#.*\n)*", " ", script)
     known = {name: HOLE if value is None else value for name, value in variables.items()}
@@ -78,13 +78,13 @@ def _split(line: str, arguments: Sequence[str]) -> Iterator[list[str]]:
             words = []
 
 
-def _command(words: list[str], labels: tuple[str, ...]) -> Command:
+def _command(words: list[str], labels: tuple[str, ...]) -> ShellCommand:
     environment = []
     words = [words[0].lstrip("@"), *words[1:]]  # Make's sign for a quiet command
     while words and (words[0] in _PREFIXES or re.match(r"\w+=", words[0])):
         name, is_set, value = words.pop(0).partition("=")
         environment += [(name, value)] if is_set else []
-    return Command(tuple(words), labels, tuple(environment))
+    return ShellCommand(tuple(words), labels, tuple(environment))
 
 
 def option(words: Sequence[str], *names: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from kubeheft._deploy.manifests.documents import Table, tables, text_at, texts
-from kubeheft._facts import Scope
+from kubeheft._facts import RequestScope
 
 
 class Grant(Struct, frozen=True):
@@ -31,6 +31,6 @@ def read_grants(objects: Sequence[Table]) -> list[Grant]:
     return list(dict.fromkeys(grants))
 
 
-def widest_allowed(grants: Iterable[Grant], account: str, plural: str) -> Scope:
+def widest_allowed(grants: Iterable[Grant], account: str, plural: str) -> RequestScope:
     own = [grant for grant in grants if grant.account == account and not {plural, "*"}.isdisjoint(grant.plurals)]
     return "cluster" if any(grant.everywhere for grant in own) else "namespace" if own else "unknown"

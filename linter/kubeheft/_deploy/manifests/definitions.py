@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from kubeheft._deploy.manifests.documents import Table, text_at
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 
 
 class Definition(Struct, frozen=True):

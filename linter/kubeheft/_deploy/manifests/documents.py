@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from kubeheft._facts import HOLE
+from kubeheft._holes import HOLE
 
 # Stands in a template's output for what only an install decides. Unlike HOLE, it is a plain YAML scalar.
 BLANK = "__kubeheft_blank__"
@@ -23,7 +23,7 @@ class Origin(NamedTuple):
     optional: bool = False  # a chart leaves it out by default
 
 
-class Text(NamedTuple):
+class MappedText(NamedTuple):
     """Some YAML, and where each of its lines comes from."""
 
     content: str
@@ -43,19 +43,19 @@ class Malformed(Exception):
     """The message says where and why."""
 
 
-def plain_text(path: str, content: str) -> Text:
-    return Text(content, lambda line: Origin(path, line + 1))
+def plain_text(path: str, content: str) -> MappedText:
+    return MappedText(content, lambda line: Origin(path, line + 1))
 
 
-def split(text: Text) -> Iterator[Text]:
+def split(text: MappedText) -> Iterator[MappedText]:
     """Each document alone, so that one that is malformed does not take the others with it."""
     first = 0
     for part in _SEPARATOR.split(text.content):
-        yield Text(part, lambda line, first=first: text.origin_of(first + line))  # type: ignore[misc]
+        yield MappedText(part, lambda line, first=first: text.origin_of(first + line))  # type: ignore[misc]
         first += part.count("\n") + 1
 
 
-def parse(text: Text, is_enough: Callable[[Any], object] | None = None) -> Any:
+def parse(text: MappedText, is_enough: Callable[[Any], object] | None = None) -> Any:
     """One document. Reading stops early once `is_enough` holds for what has been read."""
     builder = _Builder(text)
     try:
@@ -74,7 +74,7 @@ def parse(text: Text, is_enough: Callable[[Any], object] | None = None) -> Any:
 class _Builder:
     """Works from events, with no recursion, and bounds what aliases can add up to."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: MappedText) -> None:
         self.root: Any = None
         self.open: list[tuple[Table | list[Any], str | None, int]] = []  # with its anchor, and the nodes before it
         self._text = text

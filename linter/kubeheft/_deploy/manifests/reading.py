@@ -10,7 +10,17 @@ from kubeheft._deploy.helm.blocks import is_template, parse_template
 from kubeheft._deploy.helm.charts import Chart
 from kubeheft._deploy.helm.expressions import UNKNOWN
 from kubeheft._deploy.helm.filling import fill
-from kubeheft._deploy.manifests.documents import Malformed, Table, Text, at, parse, plain_text, split, tables, text_at
+from kubeheft._deploy.manifests.documents import (
+    Malformed,
+    MappedText,
+    Table,
+    at,
+    parse,
+    plain_text,
+    split,
+    tables,
+    text_at,
+)
 from kubeheft._project.reading import Unreadable, read_text
 
 _KINDS = (
@@ -42,7 +52,7 @@ class Manifests:
         content = self.content(path) if os.path.lexists(path) else ""
         return next(filter(None, self.documents(path, plain_text(path, content))), None)
 
-    def documents(self, path: str, text: Text, wanted: re.Pattern[str] | None = None) -> Iterator[Any]:
+    def documents(self, path: str, text: MappedText, wanted: re.Pattern[str] | None = None) -> Iterator[Any]:
         for part in split(text):
             if not wanted or wanted.search(part.content):
                 try:
@@ -58,7 +68,7 @@ class Manifests:
                 self.problems[path] = error.reason
             return ""
 
-    def _text(self, path: str) -> Text:
+    def _text(self, path: str) -> MappedText:
         """With its blanks filled, if it is a template."""
         content = self.content(path)
         try:

@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from kubeheft._deploy.manifests.documents import Origin, Table, text_at
-from kubeheft._facts import HOLE, Place, whole_line
+from kubeheft._facts import Place, whole_line
+from kubeheft._holes import HOLE
 
 _ALPHA = "ENABLE_CLIENT_GO_WATCH_LIST_ALPHA"
 _NAME = re.compile(rf"(?:KUBE_FEATURE_)?WatchListClient|{_ALPHA}")

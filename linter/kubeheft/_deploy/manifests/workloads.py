@@ -9,7 +9,8 @@ from typing import Any
 from msgspec import Struct
 
 from kubeheft._deploy.manifests.documents import Table, at, tables, text_at, texts
-from kubeheft._facts import HOLE, Place, Workload, whole_line
+from kubeheft._facts import Place, Workload, whole_line
+from kubeheft._holes import HOLE
 
 _POD_UNDER = {
     **dict.fromkeys(("DaemonSet", "Deployment", "StatefulSet", "Job", "Rollout"), ("spec", "template", "spec")),
@@ -28,7 +29,7 @@ _CONTROL_PLANE_NODES = 3
 Environment = tuple[tuple[str, str | None], ...]
 
 
-class Container(Struct, frozen=True, kw_only=True):
+class PodContainer(Struct, frozen=True, kw_only=True):
     workload: Workload
     place: Place
     name: str
@@ -57,7 +58,7 @@ def place_of(table: Table, key: str = "", title: str = "") -> Place:
     return whole_line(origin.path, origin.line, title)
 
 
-def read_containers(manifest: Table) -> Iterator[Container]:
+def read_containers(manifest: Table) -> Iterator[PodContainer]:
     """One with no image is a patch, which runs nothing by itself."""
     containers = [container for container in containers_of(manifest) if "image" in container]
     if not containers:
@@ -66,7 +67,7 @@ def read_containers(manifest: Table) -> Iterator[Container]:
     for container in containers:
         environment = tuple((text_at(entry, "name"), _value(entry)) for entry in tables(container.get("env")))
         hooks = (texts(at(container, "lifecycle", hook, "exec", "command")) for hook in ("postStart", "preStop"))
-        yield Container(
+        yield PodContainer(
             workload=workload,
             place=place_of(container),
             name=text_at(container, "name"),

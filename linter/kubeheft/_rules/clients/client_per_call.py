@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from kubeheft._facts import KubeClient
 from kubeheft._findings import Finding, Severity
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import is_sure, times
 from kubeheft._rules.wording import most_frequent, trail, unbounded_wait, when
@@ -12,8 +12,8 @@ _OVERHEAD = {"discovery": "repeats API discovery", "connections": "opens new con
 _ADVICE = "Build it once and share it. For several clusters or identities, keep one client for each in a map."
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for client in program.all(KubeClient):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for client in facts.all(KubeClient):
         repeat = most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if repeat and client.overhead == "connections" and not is_sure(repeat):
             continue
@@ -89,4 +89,5 @@ def report(name):
     ),
     references=("https://pkg.go.dev/sigs.k8s.io/controller-runtime/pkg/client#Options",),
     check=check,
+    precedence=10,
 )

@@ -4,7 +4,7 @@ from kubeheft._facts import EtcdClient
 from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import times
 from kubeheft._rules.wording import most_frequent, trail, when
@@ -13,13 +13,13 @@ _SAMPLER_BYTES = 7 * 4096 * 16  # zap's counters: levels, counters for each, byt
 _ADVICE = "Set Logger in clientv3.Config to one shared *zap.Logger. NewFromURL cannot take one, so use clientv3.New."
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for client in program.all(EtcdClient):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for client in facts.all(EtcdClient):
         repeat = most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if repeat and client.own_logger:
             size = f"{_SAMPLER_BYTES // 1024} KiB"
             message = f"An etcd client built {when(repeat)} makes its own logger: {size} each, in this process"
-            severity = program.thresholds.severity(_SAMPLER_BYTES * times(client.repeats))
+            severity = facts.thresholds.severity(_SAMPLER_BYTES * times(client.repeats))
             yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
 
 
@@ -53,4 +53,5 @@ func Dial(clusters [][]string) (all []*clientv3.Client, err error) {
     ),
     references=(f"{links.ETCD_CLIENT}#Config", "https://github.com/uber-go/zap/blob/v1.27.0/zapcore/sampler.go"),
     check=check,
+    stands_beside=True,
 )

@@ -3,16 +3,16 @@ from collections.abc import Iterator
 from kubeheft._facts import EtcdClient, Via
 from kubeheft._findings import Finding
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 
 _ADVICE = "Upgrade etcd to 3.4.28, 3.5.10 or later. Until then, keep a second client for watches, or limit the reads."
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for client in program.all(EtcdClient) if program.target.versions_with("etcd_starves_watches") else ():
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for client in facts.all(EtcdClient) if facts.target.versions_with("etcd_starves_watches") else ():
         if client.watch and client.unbounded_read:
-            etcd = program.target.etcd_version
+            etcd = facts.target.etcd_version
             message = f"This client carries watches and unbounded reads, which can stall the watches on etcd {etcd}"
             via = [Via(client.watch, "the watch"), Via(client.unbounded_read, "the range read with no limit")]
             yield RULE.finding(client.place, "warning", message, _ADVICE, via=via)
@@ -65,4 +65,5 @@ def mirror():
     ),
     references=("https://github.com/etcd-io/etcd/issues/15402",),
     check=check,
+    precedence=30,
 )

@@ -4,7 +4,7 @@ from kubeheft._facts import EtcdClient, Via
 from kubeheft._findings import Finding, Severity
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import is_sure
 from kubeheft._rules.wording import most_frequent, trail, when
@@ -13,8 +13,8 @@ _ADVICE = "Build one client at start-up, or on first use, and share it. It is sa
 _UNLESS_DIFFERENT = "Where endpoints or credentials differ, keep one client for each."
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for client in program.all(EtcdClient):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for client in facts.all(EtcdClient):
         if repeat := most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request"):
             message = f"An etcd client is built {when(repeat)}, each with its own connection and handshake"
             # A client for each cluster, or a new one after a failure, may well be meant.
@@ -86,4 +86,5 @@ def publish(settings):
     ),
     references=(links.ETCD_CLIENT,),
     check=check,
+    precedence=20,
 )

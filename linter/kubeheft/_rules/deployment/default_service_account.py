@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from kubeheft._findings import Finding
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import dearest_request
 from kubeheft._server import format_bytes
@@ -12,15 +12,15 @@ Create a ServiceAccount for it, set serviceAccountName, and bind its roles to th
 it a priority level of its own, and audit logs name it."""
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for load, senders in program.workloads():
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for load, senders in facts.workloads():
         workload = load.fleet.workload
         if not (workload and load.fleet.per_node and workload.service_account == "default"):
             continue
-        weighed = [program.weigh(fact) for fact, _ in load.sent]
+        weighed = [facts.weigh(fact) for fact, _ in load.sent]
         at_start = sum(each.replicas * each.traffic for each in weighed if each.replicas > 1)
         a_minute = 60 * (load.polling + load.polling_from_etcd)
-        if max(at_start, a_minute) >= program.thresholds.error:
+        if max(at_start, a_minute) >= facts.thresholds.error:
             traffic = (
                 f"{format_bytes(at_start)} as they start"
                 if at_start > a_minute
@@ -54,4 +54,5 @@ polling. The finding is a warning, and stands at the workload's `kind` line.""",
     ),
     references=("https://kubernetes.io/docs/concepts/cluster-administration/flow-control/",),
     check=check,
+    stands_beside=True,
 )

@@ -4,15 +4,15 @@ from kubeheft._facts import Via
 from kubeheft._findings import Finding
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.loads import Load
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import dearest_request
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    memory = program.apiserver_memory
-    for load, senders in program.workloads() if memory else ():
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    memory = facts.apiserver_memory
+    for load, senders in facts.workloads() if memory else ():
         rollout, workload = load.start(load.at_a_time), load.fleet.workload
         if not memory or rollout.peak_bytes <= memory:
             continue
@@ -70,4 +70,6 @@ budget with a run over the whole project. The finding stands at the workload's `
     ),
     references=("https://kubernetes.io/docs/tasks/manage-daemon/update-daemon-set/",),
     check=check,
+    stands_beside=True,
+    needs_apiserver_memory=True,
 )

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from kubeheft._facts import Informer, Place, Repeat, Via
 from kubeheft._findings import Finding
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import times
 from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Finding]:
     # A factory that is built again repeats all its informers, which is one fault.
     by_fault: dict[tuple[str, Repeat | Place], list[Informer]] = defaultdict(list)
-    for informer in program.all(Informer):
+    for informer in facts.all(Informer):
         if cause := _repeat(informer) or informer.twin:
             by_fault[informer.place.path, cause].append(informer)
     for informers in by_fault.values():
-        dearest = max(informers, key=lambda informer: program.weigh(informer).cost.returned_bytes)
-        yield _finding(program, dearest, len(informers) - 1)
+        dearest = max(informers, key=lambda informer: facts.weigh(informer).cost.returned_bytes)
+        yield _finding(facts, dearest, len(informers) - 1)
 
 
 def _repeat(informer: Informer) -> Repeat | None:
@@ -27,8 +27,8 @@ def _repeat(informer: Informer) -> Repeat | None:
     return repeat if repeat and not repeat.disjoint else None
 
 
-def _finding(program: Program, informer: Informer, others: int) -> Finding:
-    repeat, weighed = _repeat(informer), program.weigh(informer)
+def _finding(facts: PricedFacts, informer: Informer, others: int) -> Finding:
+    repeat, weighed = _repeat(informer), facts.weigh(informer)
     size = format_bytes(weighed.cost.returned_bytes)
     if repeat and informer.resource:
         message = f"An informer on {collection(informer)} is built {when(repeat)}, and each syncs afresh ({size})"
@@ -89,4 +89,5 @@ def start(on_zone, on_disk):
     ),
     references=("https://pkg.go.dev/k8s.io/client-go/informers#SharedInformerFactory",),
     check=check,
+    precedence=60,
 )

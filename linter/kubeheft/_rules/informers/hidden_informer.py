@@ -5,7 +5,7 @@ from kubeheft._findings import Finding
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_NAMESPACE
 from kubeheft._rules.options import never_selects
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._server import format_bytes, key_of
 
@@ -16,12 +16,12 @@ If only a few are read, get them by name through mgr.GetAPIReader(), or list the
 client.CacheOptions.DisableFor. Each read is then a request."""
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for informer in program.all(Informer):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for informer in facts.all(Informer):
         whole = informer.scope == "cluster" and never_selects(informer.options) and not informer.metadata_only
         if not (informer.hidden and whole and informer.resource):
             continue
-        weighed = program.weigh(informer)
+        weighed = facts.weigh(informer)
         size = weighed.cost.returned_bytes
         large = size * weighed.replicas >= LARGE_IN_A_NAMESPACE * weighed.thresholds.warning
         if large or key_of(informer.resource) in _ALWAYS_HEAVY:
@@ -68,4 +68,5 @@ func Setup(cfg *rest.Config) error {
     ),
     references=("https://pkg.go.dev/sigs.k8s.io/controller-runtime/pkg/cache#Options",),
     check=check,
+    precedence=50,
 )

@@ -2,11 +2,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, UNSET, Informer, Override, Request
+from kubeheft._facts import UNSET, Informer, Override, Request
 from kubeheft._findings import Finding
+from kubeheft._holes import HOLE
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import highest
 from kubeheft._rules.wording import collection, every, plural
@@ -29,23 +30,23 @@ _WORDS = {
 }
 
 
-def check(program: Program) -> Iterator[Finding]:
-    overrides = program.all(Override)
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    overrides = facts.all(Override)
     watches = {_list_watch(each) for each in overrides if each.kind != "list-options-dropped"}
     for override in overrides:
         # A ListWatch that drops the options of both its calls has one fault.
         if override.kind != "list-options-dropped" or _list_watch(override) not in watches:
-            yield _overridden(program, override)
-    for informer in program.all(Informer):
+            yield _overridden(facts, override)
+    for informer in facts.all(Informer):
         if informer.relist_period.state == "set" and all(map(_is_positive, informer.relist_period.values)):
-            yield _relisting(program, informer)
+            yield _relisting(facts, informer)
 
 
 def _list_watch(override: Override) -> tuple[object, ...]:
     return override.place.path, override.place.function, override.resource
 
 
-def _overridden(program: Program, override: Override) -> Finding:
+def _overridden(facts: PricedFacts, override: Override) -> Finding:
     lists = override.kind == "list-options-dropped"
     sent = Request(
         place=override.place,
@@ -57,14 +58,14 @@ def _overridden(program: Program, override: Override) -> Finding:
         pace=override.pace,
         options=override.options if lists else replace(override.options, resource_version=UNSET),
     )
-    weighed = program.weigh(sent)
+    weighed = facts.weigh(sent)
     severity = weighed.severity() if lists else highest("warning", weighed.severity(1))
     message, advice = (text.format(plural=plural(override)) for text in _WORDS[override.kind])
     return RULE.finding(override.place, severity, message, advice, weighed=weighed, via=override.via)
 
 
-def _relisting(program: Program, informer: Informer) -> Finding:
-    weighed, period = program.weigh(informer), informer.relist_period.value
+def _relisting(facts: PricedFacts, informer: Informer) -> Finding:
+    weighed, period = facts.weigh(informer), informer.relist_period.value
     pace = every(float(period)) if period else "each period"
     size = format_bytes(weighed.cost.returned_bytes)
     message = f"This informer's resync lists {collection(informer)} again {pace} ({size})"
@@ -121,4 +122,5 @@ def pods():
     ),
     references=(links.WATCHES,),
     check=check,
+    precedence=180,
 )

@@ -9,7 +9,7 @@ from kubeheft._rules import links
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import collection, on
@@ -23,22 +23,22 @@ _TURN_ON = {
 _SWITCH = {"go": ("WatchListClient", "client-go"), "python": ("initial_streaming", "kopf")}
 
 
-def check(program: Program) -> Iterator[Finding]:
-    versions = program.target.versions_with("watch_list")
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    versions = facts.target.versions_with("watch_list")
     programs: dict[object, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
-    for informer in program.all(Informer) if versions else ():
+    for informer in facts.all(Informer) if versions else ():
         # A list of Events is paged already, and streaming it from etcd would hold more.
         if (setting := informer.watch_list) and not setting.enabled and not is_events(informer):
             # The sub-commands of one executable share its client-go, and so its cure.
             entries: set[object] = {sender.program.entry for sender in informer.senders}
             for entry in entries or {setting.module}:
-                programs[entry].append((informer, setting, program.weigh(informer).on(versions)))
+                programs[entry].append((informer, setting, facts.weigh(informer).on(versions)))
     for informers in programs.values():
         informers.sort(key=lambda each: (-each[2].weight, each[0].place))
-        yield _finding(program, *informers[0])
+        yield _finding(facts, *informers[0])
 
 
-def _finding(program: Program, informer: Informer, setting: WatchListSetting, weighed: Weighed) -> Finding:
+def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, weighed: Weighed) -> Finding:
     switch, library = _SWITCH[informer.library.language]
     step = _TURN_ON[informer.library.language]
     if setting.explicit:
@@ -49,9 +49,9 @@ def _finding(program: Program, informer: Informer, setting: WatchListSetting, we
         state = f"is off in {library} {setting.library_version}" if setting.library_version else "is off"
     size, lists = format_bytes(weighed.cost.returned_bytes), "one list" if weighed.cost.pages == 1 else "a paged list"
     message = f"{switch} {state}, so this informer on {collection(informer)} syncs with {lists} ({size})"
-    streamed = program.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
+    streamed = facts.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
     # Measured on 1.34: once the server streams its lists, a watch-list no longer lowers its peak.
-    streams_lists = weighed.cost.kube_version in program.target.versions_with("streaming_lists")
+    streams_lists = weighed.cost.kube_version in facts.target.versions_with("streaming_lists")
     held = (format_bytes(each.cost.held_bytes) for each in (streamed, weighed))
     gain = "{} held in place of {}".format(*held)
     if streams_lists:
@@ -121,4 +121,5 @@ def configure(settings, **_):
     ),
     references=(links.WATCH_LIST, f"{links.API_CONCEPTS}#streaming-lists"),
     check=check,
+    stands_beside=True,
 )

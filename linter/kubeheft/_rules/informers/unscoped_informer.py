@@ -2,12 +2,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, Informer, Interest, Option, Via
+from kubeheft._facts import Informer, Interest, Option, Via
 from kubeheft._findings import Finding, rank
+from kubeheft._holes import HOLE
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.options import SOMETHING, never_selects
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import FEWEST_IN_A_FLEET, Weighed
 from kubeheft._rules.wording import plural
@@ -17,21 +18,21 @@ _BULKY = ("secrets", "configmaps")
 _NEARLY_ALL = 0.5  # of the objects
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for informer in program.all(Informer):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for informer in facts.all(Informer):
         if not informer.resource or not _may_be_everywhere(informer):
             continue
-        resource, weighed, interest = key_of(informer.resource), program.weigh(informer), informer.interest
-        is_wide = informer.scope == "cluster" and _gets_nearly_all(program, informer, weighed)
+        resource, weighed, interest = key_of(informer.resource), facts.weigh(informer), informer.interest
+        is_wide = informer.scope == "cluster" and _gets_nearly_all(facts, informer, weighed)
         if interest and interest.is_own_node and weighed.fleet.per_node is None:
-            weighed = replace(weighed, fleet=replace(weighed.fleet, replicas=program.target.cluster.nodes))
+            weighed = replace(weighed, fleet=replace(weighed.fleet, replicas=facts.target.cluster.nodes))
         is_fleet = weighed.replicas >= FEWEST_IN_A_FLEET
         if is_wide and interest and interest.kind in ("name", "label", "field") and (is_fleet or interest.is_own_node):
-            yield _wider_than_its_use(program, informer, weighed, interest)
+            yield _wider_than_its_use(facts, informer, weighed, interest)
         elif is_wide and is_fleet and weighed.fleet.per_node and resource == "pods":
-            yield from _all_pods(program, informer, weighed)
+            yield from _all_pods(facts, informer, weighed)
         elif resource in _BULKY and never_selects(informer.options) and not (informer.metadata_only or informer.hidden):
-            yield _bulky(program, informer, resource)
+            yield _bulky(facts, informer, resource)
 
 
 def _may_be_everywhere(informer: Informer) -> bool:
@@ -39,9 +40,9 @@ def _may_be_everywhere(informer: Informer) -> bool:
     return informer.scope == "cluster" or (informer.scope == "unknown" and bool(names_all))
 
 
-def _gets_nearly_all(program: Program, informer: Informer, weighed: Weighed) -> bool:
+def _gets_nearly_all(facts: PricedFacts, informer: Informer, weighed: Weighed) -> bool:
     """A selector such as `spec.hostNetwork=false` leaves out little."""
-    count = program.target.cluster.collection(informer.resource).count
+    count = facts.target.cluster.collection(informer.resource).count
     selectors = informer.options.field_selector, informer.options.label_selector
     return all(each.state != "unknown" for each in selectors) and weighed.cost.objects_returned >= _NEARLY_ALL * count
 
@@ -51,20 +52,20 @@ def _caches(informer: Informer, weighed: Weighed) -> str:
     return f"This informer caches {share} {plural(informer)} ({format_bytes(weighed.cost.returned_bytes)})"
 
 
-def _size_with(program: Program, informer: Informer, **selector: Option) -> str:
+def _size_with(facts: PricedFacts, informer: Informer, **selector: Option) -> str:
     narrow = replace(informer, options=replace(informer.options, **selector))
-    return format_bytes(program.weigh(narrow).cost.returned_bytes)
+    return format_bytes(facts.weigh(narrow).cost.returned_bytes)
 
 
-def _wider_than_its_use(program: Program, informer: Informer, weighed: Weighed, interest: Interest) -> Finding:
-    target = program.target
+def _wider_than_its_use(facts: PricedFacts, informer: Informer, weighed: Weighed, interest: Interest) -> Finding:
+    target = facts.target
     value = "<this node>" if interest.is_own_node else interest.value or "<that value>"
     key = "metadata.name" if interest.kind == "name" else interest.key
     if interest.kind == "label":
-        size = _size_with(program, informer, label_selector=SOMETHING)
+        size = _size_with(facts, informer, label_selector=SOMETHING)
         advice = f"Give it the same label as a selector, {key}={value}: about {size}, and no changes of the others."
     elif informer.resource and key in accepted_fields(informer.resource, target.servers[0], target.cluster):
-        size = _size_with(program, informer, field_selector=Option((f"{key}={HOLE}",)))
+        size = _size_with(facts, informer, field_selector=Option((f"{key}={HOLE}",)))
         advice = f"Give it the field selector {key}={value}: {size}, and no changes of the others."
     else:
         advice = (
@@ -78,12 +79,12 @@ def _wider_than_its_use(program: Program, informer: Informer, weighed: Weighed, 
     return RULE.finding(informer.place, weighed.severity(1), message, advice, weighed=weighed, via=via)
 
 
-def _all_pods(program: Program, informer: Informer, weighed: Weighed) -> Iterator[Finding]:
+def _all_pods(facts: PricedFacts, informer: Informer, weighed: Weighed) -> Iterator[Finding]:
     """Where the code does not show that one node's pods are enough."""
     interest = informer.interest
     if interest and interest.kind == "all":
         return
-    size = _size_with(program, informer, field_selector=Option((f"spec.nodeName={HOLE}",)))
+    size = _size_with(facts, informer, field_selector=Option((f"spec.nodeName={HOLE}",)))
     advice = (
         f"If each replica needs only the pods of its own node, give it the field selector"
         f" spec.nodeName=<this node>: {size}.\n"
@@ -95,11 +96,11 @@ def _all_pods(program: Program, informer: Informer, weighed: Weighed) -> Iterato
     yield RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
 
 
-def _bulky(program: Program, informer: Informer, resource: str) -> Finding:
-    weighed, library = program.weigh(informer), informer.library
+def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Finding:
+    weighed, library = facts.weigh(informer), informer.library
 
     def size(**changes: object) -> str:
-        return format_bytes(program.weigh(replace(informer, **changes)).cost.returned_bytes)
+        return format_bytes(facts.weigh(replace(informer, **changes)).cost.returned_bytes)
 
     message = f"This informer caches all {resource} in the cluster, contents included ({size()})"
     if informer.scope == "unknown":
@@ -155,4 +156,5 @@ def tokens():
     ),
     references=(links.FIELD_SELECTORS,),
     check=check,
+    precedence=40,
 )

@@ -5,7 +5,7 @@ from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, reads_all_events
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import advise
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed, times
@@ -13,20 +13,20 @@ from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list"):
         if reads_all_events(request, weighed):
-            yield _list(program, request, weighed)
-    informers = [(each, program.weigh(each)) for each in program.all(Informer) if is_events(each)]
-    watches: list[tuple[Request | Informer, Weighed]] = [*program.live("watch"), *informers]
+            yield _list(facts, request, weighed)
+    informers = [(each, facts.weigh(each)) for each in facts.all(Informer) if is_events(each)]
+    watches: list[tuple[Request | Informer, Weighed]] = [*facts.live("watch"), *informers]
     for fact, weighed in watches:
         if is_events(fact) and fact.scope == "cluster":
             yield _watch(fact, weighed)
 
 
-def _list(program: Program, request: Request, weighed: Weighed) -> Finding:
+def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Finding:
     message = f"Listing {collection(request)} reads {format_bytes(weighed.cost.etcd_bytes)} from etcd"
-    advice = advise(program, request, weighed.severity())
+    advice = advise(facts, request, weighed.severity())
     via = list(request.via)
     repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event")
     if repeat and not repeat.disjoint:
@@ -115,4 +115,5 @@ def relay(namespace, emit):
     ),
     references=("https://github.com/kubernetes/kubernetes/pull/96052", links.PAGING),
     check=check,
+    precedence=140,
 )

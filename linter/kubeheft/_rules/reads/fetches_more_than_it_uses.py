@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import HOLE, UNSET, Option, Request, Via, Waste
+from kubeheft._facts import UNSET, Option, Request, Via, Waste
 from kubeheft._findings import Finding
+from kubeheft._holes import HOLE
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_lookup
 from kubeheft._rules.options import never_limited, never_selects
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import Remedy, follow_up
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import collection, plural
@@ -25,22 +26,22 @@ _USES = {
 }
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list"):
-        waste = request.waste
-        if waste is None or is_lookup(weighed) or (remedy := remedy_for(program, request, waste)) is None:
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list"):
+        waste = request.usage.waste
+        if waste is None or is_lookup(weighed) or (remedy := remedy_for(facts, request, waste)) is None:
             continue
         size, whole = weighed.cost.returned_bytes, never_selects(request.options)
         # Where a selector has narrowed the reply already, the scan behind it is another rule's matter.
         severity = weighed.severity() if whole else weighed.thresholds.severity(size * weighed.replicas)
         fetched = collection(request) if whole else f"the selected {plural(request)}"
         message = f"This list of {fetched} ({format_bytes(size)}) is only {_USES[waste.kind].format(key=waste.key)}"
-        advice = remedy.step + follow_up(program, remedy.request, severity)
+        advice = remedy.step + follow_up(facts, remedy.request, severity)
         via = [*request.via, Via(waste.place, "the result is used here")]
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
 
 
-def remedy_for(program: Program, request: Request, waste: Waste) -> Remedy | None:
+def remedy_for(facts: PricedFacts, request: Request, waste: Waste) -> Remedy | None:
     """None where the server or the library cannot do the work, or may be doing it already."""
     query = queries_of(request)[0]
     spans_namespaces = request.scope == "cluster" and (not query.built_in or query.built_in.namespaced)
@@ -59,7 +60,7 @@ def remedy_for(program: Program, request: Request, waste: Waste) -> Remedy | Non
             return Remedy("Get the object by its name, which reads one key.", replace(request, verb="get"))
         case "name":
             return _select(request, "field_selector", "metadata.name")
-        case "field" if _is_selectable(program, request, waste.key):
+        case "field" if _is_selectable(facts, request, waste.key):
             return _select(request, "field_selector", waste.key)
         case "label":
             return _select(request, "label_selector", waste.key)
@@ -94,8 +95,8 @@ def _select(request: Request, name: str, key: str) -> Remedy | None:
     return Remedy(f"Let the server select on {subject}, with {spelling}.", after)
 
 
-def _is_selectable(program: Program, request: Request, field: str) -> bool:
-    resource, target = request.resource, program.target
+def _is_selectable(facts: PricedFacts, request: Request, field: str) -> bool:
+    resource, target = request.resource, facts.target
     return resource is not None and all(
         field in accepted_fields(resource, server, target.cluster) for server in target.servers
     )
@@ -166,4 +167,5 @@ def count_pods():
     ),
     references=(links.FIELD_SELECTORS, links.PAGING),
     check=check,
+    precedence=110,
 )

@@ -4,25 +4,25 @@ from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_get
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import times
 from kubeheft._rules.wording import most_frequent, plural, trail, when
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("get", "list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("get", "list"):
         if not is_get(request, weighed):
             continue
         repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if not repeat or request.options.resource_version.state != "unset" or not weighed.etcd_versions:
             continue
         library, lines = request.library, []
-        if request.feeds_write:
+        if request.usage.feeds_write:
             lines.append("The result feeds a write, so a fresh read may be what it needs.")
         if library.informer:
             lines.append(f"Read it from a local copy, kept with {library.informer}, which may lag behind the server.")
-        if library.any_version_get and not request.feeds_write and not is_events(request):
+        if library.any_version_get and not request.usage.feeds_write and not is_events(request):
             lines.append(f"{library.any_version_get} reads from the watch cache, but the data may be stale.")
         advice = "\n".join(lines) or "Keep the object between uses, or fetch it less often."
         message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}"
@@ -81,5 +81,7 @@ def report(name):
     ),
     references=(links.VERSIONS,),
     check=check,
+    precedence=70,
+    needs_use_of_gets=True,
     default=False,
 )

@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import astuple, replace
 
-from kubeheft._facts import HOLE, Informer, Mistake, Option, Request, Via
+from kubeheft._facts import Informer, Mistake, Option, Request, Via
 from kubeheft._findings import Finding, Fix
+from kubeheft._holes import HOLE
 from kubeheft._rules import links
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.example import Example
 from kubeheft._rules.fixes import is_beside
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.reads import limit_ignored
 from kubeheft._rules.remedies import follow_up
 from kubeheft._rules.rule import Rule
@@ -51,20 +52,20 @@ _CURES = {
 }
 
 
-def check(program: Program) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Finding]:
     rejected = []
-    for request in program.all(Request):
-        if request.source in ("live", "informer") and (weighed := _rejection(program, request)):
+    for request in facts.all(Request):
+        if request.source in ("live", "informer") and (weighed := _rejection(facts, request)):
             rejected.append(request.options)
             yield _rejected(request, weighed)
         elif request.source != "unknown" and request.mistakes:
-            yield _mistaken(program, request, request.mistakes[0])
-    for informer in program.all(Informer):
-        if informer.options not in rejected and (weighed := _rejection(program, replace(informer, watch_list=None))):
+            yield _mistaken(facts, request, request.mistakes[0])
+    for informer in facts.all(Informer):
+        if informer.options not in rejected and (weighed := _rejection(facts, replace(informer, watch_list=None))):
             yield _rejected(informer, weighed)
 
 
-def _rejection(program: Program, fact: Request | Informer) -> Weighed | None:
+def _rejection(facts: PricedFacts, fact: Request | Informer) -> Weighed | None:
     """The call, or its second page, where every target version refuses it whatever its unknown options hold."""
     options = fact.options
     if not any(option.values for option in astuple(options)):
@@ -78,7 +79,7 @@ def _rejection(program: Program, fact: Request | Informer) -> Weighed | None:
     sent = [replace(fact, options=first)]
     if isinstance(fact, Request) and fact.source == "live" and fact.paged and options.continue_token.values:
         sent.append(replace(fact, options=replace(first, continue_token=Option((HOLE,))), paged=False))
-    return next((weighed for each in sent if (weighed := program.weigh(each)).rejected), None)
+    return next((weighed for each in sent if (weighed := facts.weigh(each)).rejected), None)
 
 
 def _at_any_value(option: Option) -> Option:
@@ -92,25 +93,25 @@ def _rejected(fact: Request | Informer, weighed: Weighed) -> Finding:
     return RULE.finding(fact.place, "error", message, advice, weighed=replace(weighed, fleet=Fleet()), via=fact.via)
 
 
-def _mistaken(program: Program, request: Request, mistake: Mistake) -> Finding:
+def _mistaken(facts: PricedFacts, request: Request, mistake: Mistake) -> Finding:
     words = {"written": mistake.written, "meant": mistake.meant, "library": request.library.name}
     message, advice = (text.format(**words) for text in _MISTAKES[mistake.kind])
     via = [*request.via, Via(mistake.place, "written here")]
     if request.source == "cache":
         return RULE.finding(request.place, "warning", message, advice, via=via)
-    weighed = program.weigh(request)
+    weighed = facts.weigh(request)
     severity = highest("warning", weighed.severity(times(request.repeats)))
     fix = None
     if mistake.kind == "integer-version":
-        fix = _quote(program, request, mistake)
-        advice += follow_up(program, request, severity)
+        fix = _quote(facts, request, mistake)
+        advice += follow_up(facts, request, severity)
     return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via, fix=fix)
 
 
-def _quote(program: Program, request: Request, mistake: Mistake) -> Fix | None:
+def _quote(facts: PricedFacts, request: Request, mistake: Mistake) -> Fix | None:
     if not is_beside(mistake.place, request):
         return None
-    drop = limit_ignored.fix_for(program, request) if limit_ignored.ignores_limit(request) else None
+    drop = limit_ignored.fix_for(facts, request) if limit_ignored.ignores_limit(request) else None
     return Fix("quote-version", mistake.place, "Write the resourceVersion as a string", safe=True, if_unsafe=drop)
 
 
@@ -154,4 +155,5 @@ def pods(namespace):
     ),
     references=(links.VERSIONS, links.FIELD_SELECTORS),
     check=check,
+    precedence=200,
 )

@@ -9,7 +9,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_faulty, is_lookup
 from kubeheft._rules.fixes import drop_version
 from kubeheft._rules.options import ANY_VERSION, always_limited, always_selects
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import collection
@@ -18,20 +18,20 @@ from kubeheft._server import describe_versions, format_bytes
 _REFLECTOR_LIMIT = ("500",)
 
 
-def check(program: Program) -> Iterator[Finding]:
-    lists = [request for request in program.all(Request) if request.verb == "list" and ignores_limit(request)]
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    lists = [request for request in facts.all(Request) if request.verb == "list" and ignores_limit(request)]
     inside = [request for request in lists if request.source == "informer" and not request.default_limit]
-    tweaked = [each for each in program.all(Informer) if _has_own_limit(each, inside) and ignores_limit(each)]
-    facts: list[Request | Informer] = [*(each for each in lists if each.source == "live"), *inside, *tweaked]
-    for fact in facts:
-        weighed = program.weigh(_classic(fact))
+    tweaked = [each for each in facts.all(Informer) if _has_own_limit(each, inside) and ignores_limit(each)]
+    ignoring: list[Request | Informer] = [*(each for each in lists if each.source == "live"), *inside, *tweaked]
+    for fact in ignoring:
+        weighed = facts.weigh(_classic(fact))
         if weighed.rejected or is_lookup(weighed):
             continue
         size = format_bytes(weighed.cost.returned_bytes)
         reply = "every match comes" if always_selects(fact.options) else f"{collection(fact)} come"
         message = f'The limit is ignored beside resourceVersion "0": {reply} back at once ({size})'
-        advice = _advice(program, fact, weighed)
-        fix = fix_for(program, fact) if isinstance(fact, Request) else None
+        advice = _advice(facts, fact, weighed)
+        fix = fix_for(facts, fact) if isinstance(fact, Request) else None
         yield RULE.finding(fact.place, weighed.severity(), message, advice, weighed=weighed, via=fact.via, fix=fix)
 
 
@@ -43,10 +43,10 @@ def ignores_limit(fact: Request | Informer) -> bool:
     return sends_zero and always_limited(fact.options) and not is_events(fact)
 
 
-def fix_for(program: Program, request: Request) -> Fix | None:
-    if _paging_is_worse(program, request):
+def fix_for(facts: PricedFacts, request: Request) -> Fix | None:
+    if _paging_is_worse(facts, request):
         return None
-    return drop_version(program, request, request.options.resource_version.written_at)
+    return drop_version(facts, request, request.options.resource_version.written_at)
 
 
 def _has_own_limit(informer: Informer, reported: list[Request]) -> bool:
@@ -76,17 +76,17 @@ def _paged(fact: Request | Informer) -> Request:
     )
 
 
-def _paging_is_worse(program: Program, fact: Request | Informer) -> bool:
+def _paging_is_worse(facts: PricedFacts, fact: Request | Informer) -> bool:
     """As with a rare selector, where pages trade a small reply from the cache for a scan of etcd."""
-    paged = program.weigh(_paged(fact))
-    now = rank(program.weigh(_classic(fact)).severity())
+    paged = facts.weigh(_paged(fact))
+    now = rank(facts.weigh(_classic(fact)).severity())
     return is_faulty(_paged(fact), paged) and rank(paged.severity()) >= max(now, rank("warning"))
 
 
-def _advice(program: Program, fact: Request | Informer, weighed: Weighed) -> str:
-    paged = program.weigh(_paged(fact))
+def _advice(facts: PricedFacts, fact: Request | Informer, weighed: Weighed) -> str:
+    paged = facts.weigh(_paged(fact))
     etcd = f"{format_bytes(paged.cost.etcd_bytes)} from etcd on {describe_versions(paged.etcd_versions)}"
-    if _paging_is_worse(program, fact):
+    if _paging_is_worse(facts, fact):
         return f'Remove the limit, which does nothing, and ask for less. Without the "0", pages would read {etcd}.'
     step = 'Drop resourceVersion "0"'
     if isinstance(fact, Informer) or fact.source == "informer":
@@ -150,4 +150,5 @@ def each_pod():
     ),
     references=(links.VERSIONS, links.PAGING),
     check=check,
+    precedence=170,
 )

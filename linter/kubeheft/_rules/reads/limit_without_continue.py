@@ -5,7 +5,7 @@ from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_lookup
 from kubeheft._rules.options import always_limited
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import plural
 
@@ -13,8 +13,8 @@ _LARGEST_PROBE = 5  # "is there one?", "is there exactly one?", "may I list thes
 _SMALLEST_PAGE = 20  # a smaller limit is more often a sample than a page
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list"):
         options = request.options
         if request.paged is not False or options.continue_token.state != "unset" or not always_limited(options):
             continue
@@ -28,7 +28,7 @@ def check(program: Program) -> Iterator[Finding]:
         advice = f"Ask for the next page until the token is empty{how}. If a sample is all you want, suppress this."
         # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
         is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
-        severity: Severity = "warning" if is_page and not request.completes else "note"
+        severity: Severity = "warning" if is_page and not request.usage.completes else "note"
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
 
 
@@ -102,4 +102,5 @@ def deployments():
     ),
     references=(links.PAGING,),
     check=check,
+    precedence=160,
 )

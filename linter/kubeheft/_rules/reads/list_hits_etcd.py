@@ -6,15 +6,15 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
 from kubeheft._rules.options import may_select_nothing
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import advise
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list"):
         if not (bypasses_cache(request, weighed) and may_select_nothing(request.options)):
             continue
         weighed = weighed.on(weighed.etcd_versions)
@@ -26,7 +26,7 @@ def check(program: Program) -> Iterator[Finding]:
             message += ", as the watch cache cannot serve that resourceVersion"
         else:
             message += ", as it sets no resourceVersion"
-        advice, fix = advise(program, request, severity), add_version(program, request, weighed)
+        advice, fix = advise(facts, request, severity), add_version(facts, request, weighed)
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via, fix=fix)
 
 
@@ -72,4 +72,5 @@ def show_pods(namespace):
     ),
     references=(links.VERSIONS, links.CONSISTENT_READS, links.STALE_READS),
     check=check,
+    precedence=100,
 )

@@ -9,7 +9,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
 from kubeheft._rules.options import may_select_nothing, where_selecting
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import advise
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed
@@ -17,11 +17,11 @@ from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for call, _ in program.live("list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for call, _ in facts.live("list"):
         # Where only some paths select, KH101 has the others, and stands for the call if both rules are on.
         request = replace(call, options=where_selecting(call.options))
-        weighed = program.weigh(request)
+        weighed = facts.weigh(request)
         if may_select_nothing(request.options) or _may_be_lookup(request, weighed):
             continue
         if not bypasses_cache(request, weighed):
@@ -30,7 +30,7 @@ def check(program: Program) -> Iterator[Finding]:
         read, returned = format_bytes(weighed.cost.etcd_bytes), format_bytes(weighed.cost.returned_bytes)
         message = f"Selecting from {collection(request)} reads {read} from etcd to return {returned}, {on(weighed)}"
         severity = weighed.severity()
-        advice, fix = advise(program, request, severity), add_version(program, request, weighed)
+        advice, fix = advise(facts, request, severity), add_version(facts, request, weighed)
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via, fix=fix)
 
 
@@ -85,4 +85,5 @@ def show_web_pods():
     ),
     references=(links.VERSIONS, links.CONSISTENT_READS),
     check=check,
+    precedence=90,
 )

@@ -4,19 +4,19 @@ from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_unbounded
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import advise
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list"):
         if is_unbounded(request, weighed):
             size, severity = format_bytes(weighed.cost.returned_bytes), weighed.severity()
             message = f"Listing {collection(request)} with no limit or selector returns {size} in one reply"
-            advice = advise(program, request, severity)
+            advice = advise(facts, request, severity)
             yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
 
 
@@ -93,4 +93,5 @@ def backup(save):
     ),
     references=(links.PAGING, "https://github.com/kubernetes/enhancements/issues/5116"),
     check=check,
+    precedence=80,
 )

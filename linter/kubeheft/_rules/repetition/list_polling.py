@@ -5,7 +5,7 @@ from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_get
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import describe_remedies
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed, times
@@ -13,21 +13,21 @@ from kubeheft._rules.wording import a_list, most_frequent, trail, unbounded_wait
 from kubeheft._server import describe_versions, format_bytes, key_of
 
 
-def check(program: Program) -> Iterator[Finding]:
-    watches = [watch for watch, _ in program.live("watch")]
-    for request, weighed in program.live("list"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    watches = [watch for watch, _ in facts.live("watch")]
+    for request, weighed in facts.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
         repeat = most_frequent(polls, "timer", "forever", "reconcile", "event") or unbounded_wait(polls)
         if repeat and not is_get(request, weighed):
             message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
             severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]
-            advice = _advice(program, request, weighed)
+            advice = _advice(facts, request, weighed)
             yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
 
 
 def _starts_watch(request: Request, repeat: Repeat, watches: list[Request]) -> bool:
     """List-then-watch: the same loop goes on to watch what it has listed."""
-    return any(watch.reopened == repeat.place and watch.resource == request.resource for watch in watches)
+    return any(watch.usage.reopened == repeat.place and watch.resource == request.resource for watch in watches)
 
 
 def _traffic(weighed: Weighed, repeat: Repeat) -> str:
@@ -39,7 +39,7 @@ def _traffic(weighed: Weighed, repeat: Repeat) -> str:
     return f"{returned} returned {unit}, and {etcd} read from etcd on {describe_versions(weighed.etcd_versions)}"
 
 
-def _advice(program: Program, request: Request, weighed: Weighed) -> str:
+def _advice(facts: PricedFacts, request: Request, weighed: Weighed) -> str:
     library = request.library
     if library.informer and not is_events(request):
         lines = [f"Keep a local copy with {library.informer}, so that only changes are sent. It may lag."]
@@ -49,7 +49,7 @@ def _advice(program: Program, request: Request, weighed: Weighed) -> str:
         lines = [f"List once, then watch for changes from that point with {library.resume}."]
     else:
         lines = ["Keep the result between uses, and list less often."]
-    if weighed.severity() != "note" and (others := describe_remedies(program, request, weighed.severity())):
+    if weighed.severity() != "note" and (others := describe_remedies(facts, request, weighed.severity())):
         lines.append(f"Any list that stays should be lighter. {others[0]}")
     return "\n".join(lines)
 
@@ -115,4 +115,5 @@ def sample(record):
     ),
     references=(links.WATCHES,),
     check=check,
+    precedence=120,
 )

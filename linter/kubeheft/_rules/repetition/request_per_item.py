@@ -7,7 +7,7 @@ from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import follow_up
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed, drives, is_sure, times
@@ -15,8 +15,8 @@ from kubeheft._rules.wording import a_list, collection, most_frequent, plural, t
 from kubeheft._server import describe_versions, format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list", "watch"):
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list", "watch"):
         repeat = most_frequent(request.repeats, "item")
         if repeat is None or is_get(request, weighed):
             continue
@@ -25,7 +25,7 @@ def check(program: Program) -> Iterator[Finding]:
         via = [*request.via, *trail(repeat)]
         if not repeat.disjoint:
             severity = weighed.severity(times(request.repeats))
-            advice = _advice(request, repeat) + follow_up(program, replace(request, repeats=()), severity)
+            advice = _advice(request, repeat) + follow_up(facts, replace(request, repeats=()), severity)
             message = _message(request, weighed)
             if clock:
                 message += f". The loop runs {when(clock)}"
@@ -128,4 +128,5 @@ def orphans(namespace, jobs):
     ),
     references=(links.VERSIONS,),
     check=check,
+    precedence=130,
 )

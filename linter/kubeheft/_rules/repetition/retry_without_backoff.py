@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from kubeheft._facts import EtcdRead, Via
 from kubeheft._findings import Finding
 from kubeheft._rules.example import Example
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import RUNS_A_MINUTE, highest
 from kubeheft._rules.wording import collection
@@ -12,14 +12,14 @@ _ADVICE = "Pause on every path that retries. Double the pause each time up to a 
 _LOOP = "retried here with no pause"
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, weighed in program.live("list", "watch"):
-        if request.tight_retry:
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("list", "watch"):
+        if request.usage.tight_retry:
             message = f"When this {request.verb} of {collection(request)} fails, it is sent again with no pause"
             severity = highest("warning", weighed.severity(RUNS_A_MINUTE))
-            via = [*request.via, Via(request.tight_retry, _LOOP)]
+            via = [*request.via, Via(request.usage.tight_retry, _LOOP)]
             yield RULE.finding(request.place, severity, message, _ADVICE, weighed=weighed, via=via)
-    for read in program.all(EtcdRead):
+    for read in facts.all(EtcdRead):
         if read.tight_retry:
             kind = "range read" if read.verb == "range" else "watch"
             message = f"When this etcd {kind} fails, it is sent again with no pause"
@@ -81,4 +81,5 @@ def settings(namespace):
     ),
     references=("https://pkg.go.dev/k8s.io/apimachinery/pkg/util/wait",),
     check=check,
+    precedence=190,
 )

@@ -8,18 +8,18 @@ from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.options import always_selects
-from kubeheft._rules.program import Program
+from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import format_bytes
 
 
-def check(program: Program) -> Iterator[Finding]:
-    for request, _ in program.live("watch"):
-        restarts = request.reopened is not None and (request.stale_version or _never_resumes(request))
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, _ in facts.live("watch"):
+        restarts = request.usage.reopened is not None and (request.usage.stale_version or _never_resumes(request))
         if not restarts and not _needs_bookmarks(request):
             continue
-        replay = program.weigh(replace(request, options=replace(request.options, resource_version=UNSET)))
+        replay = facts.weigh(replace(request, options=replace(request.options, resource_version=UNSET)))
         size, library = format_bytes(replay.cost.returned_bytes), request.library
         bookmarks = f"Ask for bookmarks with {library.bookmarks}, and resume from the version that they carry."
         if restarts:
@@ -31,7 +31,7 @@ def check(program: Program) -> Iterator[Finding]:
         else:
             message = f"This filtered watch has no bookmarks, so a quiet spell ends in a 410 and a new list ({size})"
             advice = bookmarks
-        via = [*request.via, *([Via(request.reopened, "reopened here")] if request.reopened else [])]
+        via = [*request.via, *([Via(request.usage.reopened, "reopened here")] if request.usage.reopened else [])]
         yield RULE.finding(request.place, replay.severity(1), message, advice, weighed=replay, via=via)
 
 
@@ -41,7 +41,7 @@ def _never_resumes(request: Request) -> bool:
 
 
 def _needs_bookmarks(request: Request) -> bool:
-    return request.long_lived and _lacks_bookmarks(request)
+    return request.usage.long_lived and _lacks_bookmarks(request)
 
 
 def _lacks_bookmarks(request: Request) -> bool:
@@ -101,4 +101,5 @@ def follow(handle):
     ),
     references=(links.WATCHES, f"{links.API_CONCEPTS}#watch-bookmarks"),
     check=check,
+    precedence=150,
 )

@@ -1,0 +1,102 @@
+"""Shared informer factories: client-go's typed, dynamic and metadata ones, and generated ones."""
+
+import re
+from collections.abc import Iterator
+
+from kubeheft._clients.go.client_go.list_watches import tweaked
+from kubeheft._clients.go.client_go.typed import is_fake
+from kubeheft._clients.go.shared.informer_facts import Feed, Plan
+from kubeheft._clients.go.shared.list_options import spread
+from kubeheft._clients.go.shared.targets import Objects, objects_of, resource_of_accessor, resources_of_gvr
+from kubeheft._clients.reader import Reader
+from kubeheft._clients.shared.namespaces import extent_of
+from kubeheft._facts import Resource
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import Input, Missing, Opaque, Values
+from kubeheft._syntax.tree import Call
+
+ACCESSORS = ("Informer", "Lister")
+_FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
+_ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*\.Interface\(\))\.\w+\(\)$")
+
+
+def is_factory(call: Ref) -> bool:
+    return bool(_FACTORY.fullmatch(call.name))
+
+
+def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
+    """One for each resource that a factory is asked for, at its first accessor; or else one for the factory."""
+    flow = reader.flow
+    factories = [call for call in constructors if is_factory(call) and not is_fake(flow, call.items[0])]
+    accessors: dict[tuple[Ref, Resource | None], list[Ref]] = {}
+    for call in reader.all_calls(ACCESSORS):
+        for value in flow.origins(call.receiver) if call.receiver and not call.items else ():
+            for resource in _accessed(flow, value) if isinstance(value, Opaque) else ():
+                origins = _factories_behind(flow, value.at)
+                out_of_sight = [origin for origin in origins if not is_factory(origin)]
+                for factory in [origin for origin in origins if origin in factories] or out_of_sight[:1]:
+                    accessors.setdefault((factory, resource), []).append(call)
+    replaced = set(_replaced(reader))
+    for (factory, resource), calls in accessors.items():
+        if (factory, Objects(resource).name) in replaced:
+            continue
+        built = factory if factory in factories else None
+        feed = _factory_feed(flow, built) if built else Feed(options=None)
+        first, *others = dict.fromkeys(calls)
+        notes = ((factory, "its factory is built here"), *((call, "the same informer") for call in others))
+        yield Plan(first, built, feed._replace(resource=resource), notes, (first, *others))
+    used = {factory for factory, _ in (*accessors, *replaced)}
+    yield from (Plan(factory, factory, _factory_feed(flow, factory)) for factory in factories if factory not in used)
+
+
+def _replaced(reader: Reader) -> Iterator[tuple[Ref, str]]:
+    """The kinds for which a factory is handed an informer. That one is found where it is built."""
+    for call in reader.all_calls(("InformerFor",)):
+        kinds = objects_of(reader.flow, call.items[0]) if len(call.items) == 2 else []
+        for name in filter(None, (objects.name for objects in kinds)):
+            yield from ((factory, name) for factory in _factories_behind(reader.flow, call))
+
+
+def _accessed(flow: Flow, value: Opaque) -> list[Resource | None]:
+    at = value.at
+    if not isinstance(at.node, Call) or not value.name.endswith(f".{at.name}()"):
+        return []
+    if at.name == "ForResource" and at.items:
+        return list(dict.fromkeys(resources_of_gvr(flow, at.items[0]))) or [None]
+    return [resource_of_accessor(at.name.lower(), value.name)] if _ACCESSOR.search(value.name) and not at.items else []
+
+
+def _factories_behind(flow: Flow, accessor: Ref, depth: int = 4) -> list[Ref]:
+    """The calls that built the factory, or else where it enters the program."""
+    found: list[Ref] = []
+    for value in flow.origins(accessor.receiver) if accessor.receiver else ():
+        at = value.at
+        if isinstance(value, Opaque) and isinstance(at.node, Call) and not at.items and at.receiver and depth:
+            found += _factories_behind(flow, at, depth - 1)
+        elif isinstance(value, Opaque):
+            found.append(at.unframed)
+    return list(dict.fromkeys(found))
+
+
+def _factory_feed(flow: Flow, factory: Ref) -> Feed:
+    items, flavour = factory.items, flavour_of(flow, factory)
+    namespace: Values = (Missing(factory),)
+    tweaks: Values = ()
+    if "Filtered" in factory.name and len(items) == 4:
+        namespace, tweaks = flow.values(items[2]), flow.values(items[3])
+    elif factory.name.endswith("WithOptions"):
+        for option in (value for item in items[2:] for value in spread(flow, item)):
+            given = flow.values(option.at.items[0]) if option.at.items else ()
+            if option.at.name == "WithNamespace":
+                namespace = (*(value for value in namespace if value.at is not factory), *given)
+            elif option.at.name == "WithTweakListOptions":
+                tweaks += given
+            elif isinstance(option, Input) or (getattr(option, "name", "").startswith("?") and not given):
+                return Feed(options=None, flavour=flavour)
+    return Feed(None, extent_of(flow, namespace), *tweaked(flow, factory, tweaks), flavour)
+
+
+def flavour_of(flow: Flow, call: Ref) -> str:
+    name = flow.callee(call)
+    return "metadata" if "metadatainformer" in name else "dynamic" if "dynamicinformer" in name else "typed"

@@ -1,0 +1,105 @@
+"""What a ListerWatcher or a tweak function makes an informer ask for."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from kubeheft._clients.go.client_go.typed import read_call
+from kubeheft._clients.go.shared import reflector
+from kubeheft._clients.go.shared.informer_facts import Feed
+from kubeheft._clients.go.shared.list_options import read_options
+from kubeheft._clients.go.shared.selectors import selector_values
+from kubeheft._clients.reader import Reader
+from kubeheft._clients.shared.namespaces import Extent, extent_of, widest
+from kubeheft._clients.shared.options import option_of, options_of, texts_of
+from kubeheft._clients.shared.resources import in_short_group, one_of
+from kubeheft._facts import Options, Request, Resource
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import (
+    AccessPath,
+    Built,
+    FunctionValue,
+    Input,
+    Instance,
+    Mode,
+    Opaque,
+    Value,
+    Values,
+    is_empty,
+    opaque,
+)
+
+_MAX_WRAPPERS = 3
+
+
+def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
+    """The options of the first list after any of the tweaks, and the write that spoils later watches."""
+
+    def after(tweak: Value, field: str) -> Values:
+        if isinstance(tweak, FunctionValue) and len(parameters := tweak.scope.node.parameters) == 1:
+            options = Variable(tweak.scope, parameters[0].name)
+            return tuple(flow.variables.at_exit(options, tweak.closure, (field,), Mode.VALUES))
+        if is_empty(tweak) or "Selector" not in field:
+            return (Input(at, path=(field,)),)
+        return opaque(at, (field,))
+
+    def field(name: str) -> Values:
+        return tuple(value for tweak in tweaks for value in after(tweak, name)) or (Input(at, path=(name,)),)
+
+    given = read_options(flow, field)
+    is_replaced = reflector.drops_options(given)
+    version_reset = given["resource_version"][0] if is_replaced else reflector.overwritten_version(given)
+    return options_of(reflector.first_request(given, is_watch=False)), version_reset.at if version_reset else None
+
+
+def feeds_of(reader: Reader, ref: Ref, path: AccessPath, kinds: Sequence[Resource | None]) -> list[Feed]:
+    """One for each resource. `kinds` are those of the informer's example object."""
+    found = list(_feeds(reader, ref, path, _MAX_WRAPPERS))
+    resources: list[Resource | None] = [kind for kind in dict.fromkeys(kinds) if kind]
+    feeds = []
+    for resource in resources or [one_of(feed.resource for feed in found)]:
+        own = [feed for feed in found if not (resource and feed.resource) or feed.resource.plural == resource.plural]
+        own = own or found  # one ListWatch may serve them all, and then names only the heaviest
+        options = own[0].options if own and all(feed.options == own[0].options for feed in own) else None
+        extent = widest(feed.extent for feed in own)
+        version_reset = next((feed.version_reset for feed in own if feed.version_reset), None)
+        feeds.append(Feed(resource, extent, options, version_reset, own[0].flavour if own else "typed"))
+    return feeds
+
+
+def _feeds(reader: Reader, ref: Ref, path: AccessPath, depth: int) -> Iterator[Feed]:
+    flow = reader.flow
+    for value in flow.values(ref, *path):
+        at, items = value.at, value.at.items
+        if isinstance(value, Opaque) and at.name.endswith("ListWatchFromClient") and len(items) == 4:
+            resource = one_of([in_short_group(text, None) for text in texts_of(flow.values(items[1]))] or [None])
+            is_filtered = "Filtered" in at.name
+            options, version_reset = tweaked(flow, at, flow.values(items[3]) if is_filtered else ())
+            if not is_filtered:
+                options = replace(options, field_selector=option_of(selector_values(flow, flow.values(items[3]))))
+            yield Feed(resource, extent_of(flow, flow.values(items[2])), options, version_reset)
+        elif isinstance(value, Opaque) and at.name.startswith("ToListWatcher") and items and depth:
+            yield from _feeds(reader, items[0], (), depth - 1)
+        elif isinstance(value, Built | Instance):
+            fields = ("ListFunc", "ListWithContextFunc") if isinstance(value, Built) else ("List", "ListWithContext")
+            functions = [f for field in fields for f in flow.values(ref, *path, field) if isinstance(f, FunctionValue)]
+            yield from (feed for function in dict.fromkeys(functions) for feed in _listed_by(reader, function, depth))
+            if isinstance(value, Instance) and depth:
+                embedded = (name for name, _ in flow.types.bases(value.scope))
+                yield from (feed for name in embedded for feed in _feeds(reader, ref, (*path, name), depth - 1))
+
+
+def _listed_by(reader: Reader, function: FunctionValue, depth: int) -> Iterator[Feed]:
+    calls = [Ref(call, scope, function.closure) for scope in function.scope.nested() for call in scope.index.calls]
+    for call in (call for call in calls if call.name in ("List", "ListWithContext") and call.receiver):
+        requests = (
+            [fact for fact in read_call(reader, call) if isinstance(fact, Request)] if call.name == "List" else []
+        )
+        for request in (request for request in requests if request.resource or len(call.items) > 1):
+            flavour = "metadata" if request.metadata_only else "typed" if request.encoding == "protobuf" else "dynamic"
+            extent = Extent(request.scope, request.namespace, request.open_namespace)
+            yield Feed(request.resource, extent, request.options, None, flavour)
+        if not requests and depth and call.receiver:
+            yield from _feeds(reader, call.receiver, (), depth - 1)

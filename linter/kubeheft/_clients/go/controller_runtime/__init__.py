@@ -1,0 +1,1 @@
+"""controller-runtime's clients, managers and caches."""

@@ -1,0 +1,71 @@
+"""What a controller-runtime cache's options make it list and watch for one kind."""
+
+from msgspec.structs import replace
+
+from kubeheft._clients.go.controller_runtime.origins import setting
+from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Feed
+from kubeheft._clients.go.shared.selectors import selector_values
+from kubeheft._clients.go.shared.targets import Objects, objects_of
+from kubeheft._clients.shared.namespaces import extent_of
+from kubeheft._clients.shared.options import option_of
+from kubeheft._facts import UNSET
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import Built, Known, Missing, Opaque, Value, Wildcard, is_empty
+from kubeheft._syntax.tree import Assign, Entry, Index
+
+
+def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
+    flavour = {"unstructured": "dynamic"}.get(objects.form, objects.form)
+    if not owner or setting(flow, owner, "NewCache"):
+        return Feed(objects.resource, options=None, flavour=flavour)
+    entries = _by_object(flow, owner)
+    if entries is None:
+        return Feed(objects.resource, options=None, flavour=flavour)
+    own = [value for key, value in entries if any(each.name == objects.name for each in objects_of(flow, key))]
+
+    def chosen(field: str, *defaults: tuple[str, ...]) -> list[Value]:
+        specific = [value for entry in own for value in flow.values(entry, field) if not is_empty(value)]
+        return specific or [value for path in defaults for value in setting(flow, owner, *path)]
+
+    namespaces = chosen("Namespaces", ("Cache", "DefaultNamespaces"), ("Cache", "Namespaces"), ("Namespace",))
+    selectors = {
+        "field_selector": chosen("Field", ("Cache", "DefaultFieldSelector")),
+        "label_selector": chosen("Label", ("Cache", "DefaultLabelSelector")),
+    }
+    options = {
+        name: option_of(selector_values(flow, tuple(values))) if values else UNSET for name, values in selectors.items()
+    }
+    names = tuple(name for value in namespaces for name in _namespace_names(flow, value))
+    return Feed(objects.resource, extent_of(flow, names), replace(FIRST_LIST, **options), None, flavour)
+
+
+def _by_object(flow: Flow, owner: Ref) -> list[tuple[Ref, Ref]] | None:
+    """The keys and values of `ByObject`. None when some are out of sight."""
+    tables = [value.at for value in setting(flow, owner, "Cache", "ByObject") if isinstance(value, Built)]
+    entries = [(table.to(entry.key), table.to(entry.value)) for table in tables for entry in table.entries if entry.key]
+    # One value may serve several keys through a variable.
+    covered = {value.at.node for _, shared in entries for value in flow.values(shared)}
+    for value in setting(flow, owner, "Cache", "ByObject", Wildcard.ITEM):
+        if isinstance(value, Built) and (key := _key_of(value.at)):
+            entries.append((key, value.at))
+        elif value.at.node not in covered or not isinstance(value, Built):
+            return None
+    return list(dict.fromkeys(entries))
+
+
+def _key_of(entry: Ref) -> Ref | None:
+    """The key that a value is stored under in a map."""
+    parent = entry.parent
+    if isinstance(parent, Entry) and parent.key:
+        return entry.to(parent.key)
+    return (
+        entry.to(parent.targets[0].key) if isinstance(parent, Assign) and isinstance(parent.targets[0], Index) else None
+    )
+
+
+def _namespace_names(flow: Flow, value: Value) -> tuple[Value, ...]:
+    if not isinstance(value, Built):
+        return (value,)
+    keys = flow.values(value.at, Wildcard.KEY) if value.at.entries else (Opaque(value.at),)
+    return tuple(key for key in keys if isinstance(key, Known | Opaque | Missing))

@@ -1,0 +1,69 @@
+"""The informers that cached controller-runtime reads start, for kinds that nothing watches."""
+
+from collections.abc import Iterator
+
+from kubeheft._clients.go.controller_runtime.managers import all_watches, informers_on, owners_among, plan_for
+from kubeheft._clients.go.controller_runtime.origins import setting
+from kubeheft._clients.go.controller_runtime.reads import Read, candidates_in, is_used, read_of
+from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
+from kubeheft._clients.go.shared.targets import InformerKey, Objects
+from kubeheft._clients.reader import Reader
+from kubeheft._facts import Fact
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Instance, Mode
+
+
+def find(reader: Reader, file: File) -> list[Fact]:
+    calls = candidates_in(file, ("Get", "List")) if reader.once(is_used) else ()
+    reads = filter(None, (_cached_read(reader, call) for call in calls))
+    return informer_facts(reader, [plan for read in reads for plan in _started_by(reader, read)])
+
+
+def _cached_read(reader: Reader, call: Ref) -> Read | None:
+    """Of one known kind."""
+    read = reader.once(read_of, call)
+    return read if read and read.source == "cache" and len(read.objects) == 1 and read.objects[0].resource else None
+
+
+def _owners(reader: Reader, read: Read) -> list[Ref | None]:
+    """A client that was given someone else's cache has no say in what that holds."""
+    owners = dict.fromkeys(owner for origin in read.origins for owner in owners_among(reader, origin.owners))
+    return [owner for owner in owners if not (owner and "/pkg/client." in reader.flow.callee(owner))]
+
+
+def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
+    flow, objects = reader.flow, read.objects[0]
+    watchers = [plan.built for plan in reader.once(informers_on, objects.identity)]
+    for owner in _owners(reader, read):
+        is_watched = any(None in (watcher, owner) or watcher == owner for watcher in watchers)
+        if is_watched or (owner and setting(flow, owner, "Cache", "ReaderFailOnMissingInformer")):
+            continue
+        if reader.once(_first_read, owner, objects.identity, _kind_name(flow, read)) in (None, read.call):
+            # A watch on a kind that is only known at run time may be this one.
+            is_certain = Objects(None).identity not in reader.once(all_watches)
+            yield plan_for(flow, [read.call], owner, objects)._replace(hidden=is_certain)
+
+
+def _kind_name(flow: Flow, read: Read) -> str:
+    types = flow.evaluate(read.target, (), Mode.TYPES)
+    names = [value.scope.node.name if isinstance(value, Instance) else getattr(value, "name", "") for value in types]
+    return names[0].removesuffix("()").rpartition(".")[2].removesuffix("List") if names else ""
+
+
+def _first_read(reader: Reader, owner: Ref | None, identity: InformerKey, kind: str) -> Ref | None:
+    """Among the reads in functions that name the kind."""
+    words = (kind, f"{kind}List")
+    for file in sorted({f for word in words for f in reader.flow.sources.files_with(word)}, key=lambda f: f.path):
+        naming = [offset for word in words for offset in file.places(word, _is_built)]
+        for call in candidates_in(file, ("Get", "List")) if naming else ():
+            function = list(call.scope.enclosing())[-2:][0].node
+            read = _cached_read(reader, call) if any(function.start <= at < function.end for at in naming) else None
+            if read and read.objects[0].identity == identity and owner in _owners(reader, read):
+                return call
+    return None
+
+
+def _is_built(before: bytes, after: bytes) -> bool:
+    return after.startswith(b"{") or b"new(" in before or b"var " in before

@@ -1,0 +1,89 @@
+"""The informers that a controller-runtime manager or cache is told to run."""
+
+from functools import partial
+
+from kubeheft._clients.go.client_go.informers import planned
+from kubeheft._clients.go.controller_runtime.cache_scope import feed_of
+from kubeheft._clients.go.controller_runtime.origins import PACKAGE, managers_of
+from kubeheft._clients.go.controller_runtime.reads import is_used
+from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
+from kubeheft._clients.go.shared.libraries import CONTROLLER_RUNTIME
+from kubeheft._clients.go.shared.targets import InformerKey, Objects, objects_of
+from kubeheft._clients.reader import Reader, calls_in
+from kubeheft._facts import Fact
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Opaque
+from kubeheft._syntax.tree import Call
+
+# The position of the object among the arguments.
+_WATCHES = {"For": 0, "Owns": 0, "Watches": 0, "WatchesMetadata": 0, "Kind": 1, "GetInformer": 1, "IndexField": 1}
+
+
+def find(reader: Reader, file: File) -> list[Fact]:
+    flow = reader.flow
+    calls = calls_in(file, _WATCHES) if reader.once(is_used) else ()
+    kinds = dict.fromkeys(objects.identity for call in calls for objects in _watched_by(flow, call))
+    plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.stands_in(file)]
+    has_whole_caches = any(plan.built and plan.feed.extent.scope == "cluster" for plan in plans)
+    return informer_facts(reader, plans, partial(reader.once, planned) if has_whole_caches else tuple)
+
+
+def informers_on(reader: Reader, identity: InformerKey) -> list[Plan]:
+    """One for each manager that watches the kind."""
+    flow = reader.flow
+    watches = reader.once(all_watches).get(identity, [])
+    by_owner: dict[Ref | None, list[Ref]] = {}
+    for call, _ in watches:
+        for owner in owners_among(reader, _managers(flow, call.items[0] if call.name == "Kind" else call)):
+            by_owner.setdefault(owner, []).append(call)
+    return [plan_for(flow, calls, owner, watches[0][1]) for owner, calls in by_owner.items()]
+
+
+def plan_for(flow: Flow, calls: list[Ref], owner: Ref | None, objects: Objects) -> Plan:
+    notes = [(owner, "its cache is set up here")] if owner else []
+    notes += [(call, "the same informer") for call in calls[1:]]
+    return Plan(calls[0], owner, feed_of(flow, owner, objects), tuple(notes), tuple(calls), CONTROLLER_RUNTIME)
+
+
+def all_watches(reader: Reader) -> dict[InformerKey, list[tuple[Ref, Objects]]]:
+    watches: dict[InformerKey, list[tuple[Ref, Objects]]] = {}
+    for call in reader.all_calls(_WATCHES):
+        for objects in _watched_by(reader.flow, call):
+            watches.setdefault(objects.identity, []).append((call, objects))
+    return watches
+
+
+def _watched_by(flow: Flow, call: Ref) -> list[Objects]:
+    if len(call.items) <= _WATCHES[call.name] or not flow.callee(call).startswith(PACKAGE):
+        return []
+    example = call.items[_WATCHES[call.name]]
+    if "Kind{" in example.text:  # `&source.Kind{Type: …}`, before v0.15
+        example = flow.values(example, "Type")[0].at
+    only_metadata = call.name == "WatchesMetadata" or any("OnlyMetadata" in item.text for item in call.items[1:])
+    kinds = objects_of(flow, example) or [Objects(None)]
+    return [objects._replace(form="metadata") if only_metadata else objects for objects in kinds]
+
+
+def _managers(flow: Flow, ref: Ref, depth: int = 24) -> tuple[Ref, ...]:
+    """Those behind a builder, a cache or a field indexer."""
+    if isinstance(ref.node, Call) and ref.name.endswith("ControllerManagedBy") and ref.items:
+        return managers_of(flow, ref.items[0])
+    if isinstance(ref.node, Call) and ref.receiver:
+        return managers_of(flow, ref.receiver) or (_managers(flow, ref.receiver, depth - 1) if depth else ())
+    sources = [v.at for v in flow.values(ref) if isinstance(v, Opaque) and isinstance(v.at.node, Call) and v.at != ref]
+    return managers_of(flow, ref) or (
+        _managers(flow, min(sources, key=lambda at: at.order), depth - 1) if sources and depth else ()
+    )
+
+
+def owners_among(reader: Reader, traced: tuple[Ref, ...]) -> tuple[Ref | None, ...]:
+    """A manager that cannot be traced is the program's only one, if it has only one."""
+    return traced or reader.once(_only_manager)
+
+
+def _only_manager(reader: Reader) -> tuple[Ref | None, ...]:
+    calls = reader.all_calls(("NewManager",))
+    managers = [call for call in calls if len(call.items) > 1 and reader.flow.callee(call).startswith(PACKAGE)]
+    return tuple(managers) if len(managers) == 1 else (None,)

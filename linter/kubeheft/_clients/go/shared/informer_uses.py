@@ -1,0 +1,166 @@
+"""Which of an informer's objects its handlers, listers and predicates have any use for."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from kubeheft._clients.reader import place_of
+from kubeheft._clients.shared.own_node import OWN_NAME, seems_own_node
+from kubeheft._clients.usage.interest import acts_on_others, compared_with, interest_of, of_comparison, shared_interest
+from kubeheft._clients.usage.results import Result
+from kubeheft._facts import Interest, Resource
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Built, FunctionValue, Value
+from kubeheft._syntax.tree import Attribute, Call, Operation
+
+_SAME_OBJECTS = {"Lister", "Informer", "GetStore", "GetIndexer", "ByNamespace"}
+_SEES_NO_OBJECT = re.compile(r"HasSynced\w*|Run\w*|Set\w+|AddIndexers|IsStopped|LastSyncResourceVersion")
+_WATCHES = ("For", "Owns", "Watches")
+_NODE_LIST = re.compile(rb"(?i)node\w*\.List\(|NodeList\b")
+_WHICH_SEE_NEW_OBJECTS = ("AddFunc", "CreateFunc", "UpdateFunc", "OnAdd", "OnUpdate")
+
+# With no interest, it may need any object.
+InformerUse = tuple[Literal["handler", "lookup", "other"], Interest | None]
+_ANY: InformerUse = "other", None
+
+
+def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref]) -> Interest | None:
+    """None when nothing shows it."""
+    if not resource:
+        return None
+    is_pods, is_nodes = (resource.group == "" and resource.plural == each for each in ("pods", "nodes"))
+    files = list(dict.fromkeys(accessor.scope.file for accessor in accessors))
+    # A lister is mostly kept in a struct, whose methods are spread over the package.
+    package = [other for folder in sorted({file.folder for file in files}) for other in flow.sources.folders[folder]]
+    names: Iterable[Ref] = _pod_nodes(files) if is_pods else ()
+    if is_nodes and not any(_NODE_LIST.search(file.source.data) for file in package):
+        scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_at(file.places(word)))
+        names = (name for scope in scopes for name in _node_names(flow, scope))
+    own_names = [name for name in names if seems_own_node(flow, name)]
+    if both := next(filter(acts_on_others, own_names), None):
+        return Interest("all", place_of(both))
+
+    uses = [use for accessor in accessors for use in _uses(flow, accessor)]
+    if own_names and not any(kind == "handler" and each and each.kind == "all" for kind, each in uses):
+        place = place_of(own_names[0])
+        return Interest("field" if is_pods else "name", place, "spec.nodeName" * is_pods, is_own_node=True)
+    # What handlers have filtered and queued, a worker fetches by its name.
+    has_handlers = any(kind == "handler" for kind, _ in uses)
+    narrow = shared_interest(each for kind, each in uses if each or kind != "lookup" or not has_handlers)
+    if narrow and narrow.kind != "all":
+        return narrow
+    if is_pods and (own := next((name for name in _pod_nodes(package) if OWN_NAME.search(name.name)), None)):
+        return Interest("some", place_of(own), "spec.nodeName")
+    return next((each for _, each in uses if each and each.kind == "all"), None)
+
+
+def _uses(flow: Flow, holder: Ref, depth: int = 3) -> Iterator[InformerUse]:
+    if holder.name in (*_WATCHES, "IndexField", "Kind", "GetInformer", "WatchesMetadata"):
+        yield "handler", _of_watch(flow, holder) if holder.name in _WATCHES else None
+        return
+    trail = flow.uses.follow(holder)
+    yield from [_ANY] * (not trail.complete)
+    for use in trail.ends:
+        method = use.ref.parent
+        if use.path or not isinstance(method, Attribute):
+            yield from [_ANY] * isinstance(method, Call)
+            continue
+        call = use.ref.to(use.ref.to(method).parent or method)
+        name, items = method.name, call.items
+        if depth and (name in _SAME_OBJECTS or (len(items) == 1 and name.endswith("s") and name != "AddIndexers")):
+            yield from _uses(flow, call, depth - 1)
+        elif name.startswith("AddEventHandler") and items:
+            yield "handler", _of_handlers(flow, items[0])
+        elif name in ("Get", "GetByKey") and items:
+            yield "lookup", compared_with(flow, "name", "", items[0])
+        elif name == "ByIndex" and len(items) == 2:
+            found = compared_with(flow, "field", "spec.nodeName", items[1])
+            yield "other", found if found and found.is_own_node else None
+        elif not _SEES_NO_OBJECT.fullmatch(name):
+            yield "other", _of_list(flow, call) if name == "List" else None
+
+
+def _of_list(flow: Flow, call: Ref) -> Interest | None:
+    for selector in (value.at for item in call.items for value in flow.values(item)):
+        sets = (each.at for holder in (*selector.items, selector.receiver) if holder for each in flow.values(holder))
+        for entry, at in ((each, table) for table in sets for each in table.entries if each.key):
+            if found := compared_with(flow, "label", at.to(entry.key or entry).text.strip('"'), at.to(entry.value)):
+                return found
+        if selector.name != "Everything":
+            return None
+    waste = Result(flow, call, [call], iterable=True).waste()
+    tests = (
+        Ref(test, call.scope) for test in call.scope.index.all(Operation) if waste and test.start == waste.place.start
+    )
+    return next(filter(None, (of_comparison(flow, test) for test in tests)), Interest("all", place_of(call)))
+
+
+def _of_handlers(flow: Flow, handlers: Ref) -> Interest | None:
+    def functions(*fields: str) -> list[Value]:
+        return [value for field in fields for value in flow.values(handlers, field) if isinstance(value, FunctionValue)]
+
+    deciding = functions("FilterFunc") or functions(*_WHICH_SEE_NEW_OBJECTS)
+    if reader := next((each.at for each in deciding if _reads_any_object(each.at.text)), None):
+        return Interest("all", place_of(reader))
+    return shared_interest(interest_of(flow, each) for each in deciding)
+
+
+def _reads_any_object(handler: str) -> bool:
+    """One that only queues a key leaves the choice to a worker."""
+    return bool(re.search(r"\.(Spec|Status)\.", handler)) and not re.search(r"\b(if|switch|return)\b", handler)
+
+
+def _of_watch(flow: Flow, watch: Ref) -> Interest | None:
+    """Of a controller-runtime builder's For, Owns or Watches."""
+    kind = re.search(r"(\w+)\{\}$", watch.items[0].text) if watch.items else None
+    if not kind:
+        return None
+    siblings = [watch.to(call) for call in watch.scope.index.calls if call.start == watch.node.start]
+    filters = [item for call in siblings if call.name == "WithEventFilter" for item in call.items]
+    filters += [item for option in watch.items[1:] if option.name == "WithPredicates" for item in option.items]
+    found = next((each for each in (_of_predicate(flow, one) for one in filters) if each and each.kind != "all"), None)
+    if not found and watch.name == "For":
+        reconcilers = (item for call in siblings if call.name == "Complete" for item in call.items)
+        found = shared_interest(
+            interest_of(flow, each) for item in reconcilers for each in flow.values(item, "Reconcile")
+        )
+    # The manager's client lists from the same cache.
+    lists = (file for file in flow.sources.files_with(f"{kind[1]}List") if file.has_any(b".List("))
+    return None if not found or any(lists) else found
+
+
+def _of_predicate(flow: Flow, predicate: Ref) -> Interest | None:
+    def of_value(value: Value) -> Interest | None:
+        at = value.at
+        if isinstance(value, Built):
+            return _of_handlers(flow, at) if at.keywords("UpdateFunc") else None
+        if at.name == "And":
+            return next(filter(None, (_of_predicate(flow, item) for item in at.items if item != predicate)), None)
+        tests = flow.values(at.items[0]) if at.name.endswith("PredicateFuncs") and at.items else ()
+        return shared_interest(interest_of(flow, test) for test in tests)
+
+    return shared_interest(map(of_value, flow.values(predicate)))
+
+
+def _pod_nodes(files: Sequence[File]) -> Iterator[Ref]:
+    scopes = (scope for file in files for scope in file.scopes_at(file.places("NodeName")))
+    return (name for scope in scopes for name in _compared(scope, "Spec.NodeName"))
+
+
+def _compared(scope: Scope, field: str) -> Iterator[Ref]:
+    """What a field is compared with."""
+    for test in scope.index.all(Operation):
+        if test.operator in ("==", "!=") and len(test.operands) == 2:
+            left, right = (Ref(operand, scope) for operand in test.operands)
+            yield from (other for one, other in ((left, right), (right, left)) if re.search(rf"\.{field}$", one.text))
+
+
+def _node_names(flow: Flow, scope: Scope) -> Iterator[Ref]:
+    yield from _compared(scope, r"(Name|GetName\(\))")
+    for call in (Ref(node, scope) for node in scope.index.calls if node.name == "Get"):
+        if len(call.items) == 1 and re.search(r"\.Nodes\(\)\.Lister\(\)|NodeLister", flow.callee(call)):
+            yield call.items[0]
+        elif len(call.items) == 3 and any(kind.endswith(".Node()") for kind in flow.kinds(call.items[2])):
+            yield from (name for key in flow.values(call.items[1]) for name in key.at.keywords("Name"))

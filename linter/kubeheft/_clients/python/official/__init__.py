@@ -1,0 +1,1 @@
+"""The official client and its relatives: `kubernetes`, `kubernetes_asyncio` and `openshift`."""

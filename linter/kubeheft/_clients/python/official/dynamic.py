@@ -1,0 +1,105 @@
+"""The dynamic clients of `kubernetes`, `kubernetes_asyncio` and `openshift`."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from kubeheft._clients.python.official.libraries import DYNAMIC
+from kubeheft._clients.python.shared.keywords import KEYWORDS, direct, is_true, read_keywords, wrong_keywords
+from kubeheft._clients.reader import Reader, explain, in_file, place_of
+from kubeheft._clients.shared.callers import for_each_caller
+from kubeheft._clients.shared.namespaces import extent_of
+from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of, texts_of
+from kubeheft._clients.shared.resources import named, one_of
+from kubeheft._clients.usage.request import with_usage
+from kubeheft._facts import Fact, Request, Resource
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Opaque, Wildcard, is_empty
+
+
+def find(reader: Reader, file: File) -> list[Fact]:
+    data = file.source.data
+    return in_file(file, reader.once(_survey)) if b".get(" in data or b".watch(" in data else []
+
+
+def _survey(reader: Reader) -> list[Fact]:
+    flow = reader.flow
+    if not reader.uses_any("DynamicClient", "api_version"):
+        return []
+    scopes = flow.sources.scopes_with(
+        "resources", lambda before, after: before.endswith(b".") and after.startswith((b".get(", b".search("))
+    )
+    lookups = [call for scope in scopes for node in scope.index.calls if _is_lookup(flow, call := Ref(node, scope))]
+    sends: dict[Ref, tuple[Ref, int]] = {}
+    for lookup in lookups:
+        for use in flow.uses.follow(lookup, (Wildcard.ITEM,) if lookup.name == "search" else ()).ends:
+            sends |= _sent(use.ref.unframed) if not use.path else {}
+    reads = {call: partial(_requests, reader, resource, skip) for call, (resource, skip) in sends.items()}
+    return [fact for call, read in reads.items() for fact in for_each_caller(flow, call, read)]
+
+
+def _is_lookup(flow: Flow, call: Ref) -> bool:
+    if call.name not in ("get", "search") or not call.receiver or call.receiver.name != "resources":
+        return False
+    names_kind = any(entry.label in ("kind", "api_version") or "api_version" in call.text for entry in call.entries)
+    name = flow.callee(call) if names_kind or flow.sources.files_with("DynamicClient") else ""
+    return "DynamicClient" in name or (name.startswith(("?", "kubernetes", "openshift")) and names_kind)
+
+
+def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
+    """`resource.get(…)` or `client.get(resource, …)`, with how many arguments come before the options."""
+    if resource.member_taken in ("get", "watch"):
+        return {resource.method_call: (resource, 0)} if resource.method_call else {}
+    call = resource.passed_to
+    return {call: (resource, 1)} if call and call.name in ("get", "watch") and call.items[0] == resource else {}
+
+
+def _resource(flow: Flow, resource: Ref) -> Resource | None:
+    found: list[Resource | None] = []
+    for lookup in (
+        value.at for value in flow.values(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
+    ):
+        api_version = only_text(flow.argument(lookup, None, "api_version"))
+        group, _, version = api_version.rpartition("/") if api_version else (None, "", None)
+        kinds = texts_of(v for keyword in ("kind", "name") for v in flow.argument(lookup, None, keyword))
+        found += [named(kind, only_text(flow.argument(lookup, None, "group")) or group, version) for kind in kinds]
+    return one_of(found or [None])
+
+
+def _requests(reader: Reader, resource: Ref, skip: int, call: Ref) -> Iterator[Request]:
+    resource = call.to(resource.node)
+    flow, is_watch = reader.flow, call.name == "watch"
+    name = flow.argument(call, skip + is_watch, "name")
+    namespace = flow.argument(call, skip + (not is_watch), "namespace")
+    given = read_keywords(flow, [direct(call)], KEYWORDS)
+    is_watch |= is_true(flow.argument(call, None, "watch"))
+    selects = not is_absent(given["label_selector"] + given["field_selector"])
+    # It lists when there is no name, which with a selector beside it must be meant to happen.
+    lists = any(map(is_empty, name)) or selects
+    if not (lists or is_watch):
+        given = {"resource_version": given["resource_version"]}
+    scope, only, opening = extent_of(flow, namespace)
+    request = Request(
+        place=place_of(call),
+        library=DYNAMIC,
+        verb="watch" if is_watch else "list" if lists else "get",
+        resource=_resource(flow, resource),
+        scope=scope,
+        namespace=only,
+        open_namespace=opening,
+        options=options_of(given),
+        via=explain(call, deciders(call, given)),
+        mistakes=tuple(wrong_keywords([direct(call)])),
+        options_at=place_of(call)
+        if lists and not is_watch and is_absent(name) and all(e.key for e in call.entries)
+        else None,
+    )
+    identity = [resource, *call.keywords("namespace")]
+    request = with_usage(reader, request, call, identity)
+    # Where some callers give a name, the loops around them may all be about single objects.
+    if lists and is_given(name):
+        request = replace(request, repeats=(), usage=replace(request.usage, tight_retry=None))
+    yield request

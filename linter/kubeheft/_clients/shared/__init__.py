@@ -1,0 +1,1 @@
+"""What every library needs: options, namespaces, resources and URLs as facts have them."""

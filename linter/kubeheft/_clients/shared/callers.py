@@ -1,0 +1,139 @@
+"""Reads a wrapper's call once for each of its callers, where they make it send different things."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, TypeVar
+
+from msgspec.structs import astuple, replace
+
+from kubeheft._clients.reader import place_of
+from kubeheft._facts import Fact, Informer, Option, Request, Via
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref
+
+F = TypeVar("F", bound=Fact)
+_MOST_CALLS_OUT = 3
+_MOST_CALLERS = 24  # in all, over every level
+
+
+def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
+    """`read` gives the facts of the call as some chain of callers reaches it."""
+    whole = list(read(call))
+    if call.frame or len(whole) != 1 or not _may_differ(whole[0], call):
+        return whole
+    by_shape: dict[object, list[F]] = {}
+    for fact in _Expansion(flow, call, read).below((), whole):
+        by_shape.setdefault(_shape(fact), []).append(fact)
+    return [_merged(alike) for alike in by_shape.values()] if len(by_shape) > 1 else whole
+
+
+def called_from(invocation: Invocation, frame: Frame | None) -> Invocation:
+    """The invocation, as it is made in one frame of the function that it stands in."""
+
+    def moved(ref: Ref) -> Ref:
+        return Ref(ref.node, ref.scope, frame) if frame and frame.scope in ref.scope.enclosing() else ref
+
+    layers = tuple(Arguments(moved(call), skip) for call, skip in invocation.layers)
+    return Invocation(layers, invocation.receiver and moved(invocation.receiver), invocation.bound)
+
+
+class _Expansion(Generic[F]):
+    def __init__(self, flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> None:
+        self._flow = flow
+        self._call = call
+        self._read = read
+        self._left = _MOST_CALLERS
+
+    def below(self, chain: tuple[Invocation, ...], facts: list[F], is_parted: bool = False) -> Iterator[F]:
+        """`facts` are those of the call as `chain` reaches it, innermost caller first.
+
+        Until the ways have parted, a lone caller makes no difference, and the call is not read again for it.
+        """
+        site = chain[-1].site if chain else self._call
+        callers: tuple[Invocation, ...] = ()
+        if len(chain) < _MOST_CALLS_OUT and any(_may_differ(fact, self._call) for fact in facts):
+            function = _function_of(site).scope
+            callers = () if self._flow.uses.is_handed_out(function) else self._flow.uses.callers(function)
+        if not callers or len(callers) > self._left:
+            yield from (_through(fact, chain) for fact in facts)
+            return
+        self._left -= len(callers)
+        is_parted |= len(callers) > 1
+        for longer in ((*chain, caller) for caller in callers):
+            if frame := self._frame(longer):
+                call = Ref(self._call.node, self._call.scope, frame)
+                yield from self.below(longer, list(self._read(call)) if is_parted else facts, is_parted)
+
+    def _frame(self, chain: tuple[Invocation, ...]) -> Frame | None:
+        """None for a function that calls itself."""
+        frame = None
+        called = [self._call, *(invocation.site for invocation in chain[:-1])]
+        for invocation, inner in reversed(list(zip(chain, called, strict=True))):
+            if not (frame := self._flow.calls.frame(_function_of(inner).scope, called_from(invocation, frame), None)):
+                return None
+        return frame
+
+
+def _function_of(ref: Ref) -> Ref:
+    """The named function around a place: a closure that is handed to a retry helper takes its values from there."""
+    scope = next((each for each in ref.scope.enclosing() if each.node.name), ref.scope)
+    return Ref(scope.node, scope)
+
+
+def _may_differ(fact: Fact, call: Ref) -> bool:
+    if not isinstance(fact, Request) or fact.source in ("informer", "cache") or fact.verb == "get":
+        return False
+    options: tuple[Option, ...] = astuple(replace(fact.options, continue_token=Option()))
+    is_mixed = any(len(option.values) + option.unset + option.unknown > 1 for option in options)
+    # A resource that its function does not name comes from the callers, and stands for the heaviest of theirs.
+    is_named = fact.resource and fact.resource.plural[:-3] in _function_of(call).text.lower().replace("_", "")
+    return (
+        is_mixed
+        or not is_named
+        or fact.source == "unknown"
+        or bool(fact.open_namespace and fact.open_namespace.is_mixed)
+    )
+
+
+def _shape(fact: Fact) -> object:
+    if not isinstance(fact, Request | Informer):
+        return type(fact)
+    options = tuple(replace(option, written_at=()) for option in astuple(fact.options))
+    is_open = fact.open_namespace if fact.open_namespace and fact.open_namespace.names_all else None
+    return getattr(fact, "source", ""), getattr(fact, "verb", ""), fact.resource, fact.scope, is_open, options
+
+
+def _through(fact: F, chain: tuple[Invocation, ...]) -> F:
+    if not chain or not isinstance(fact, Request):
+        return fact
+    via = [Via(place_of(invocation.site), "sent for this caller") for invocation in reversed(chain)]
+    # A fix would change what the other callers get.
+    return replace(fact, callers=(via[0].place,), via=_one_a_line(*via, *fact.via), options_at=None)
+
+
+def _merged(alike: list[F]) -> F:
+    """One fact for the callers that send the same."""
+    first, requests = alike[0], [fact for fact in alike if isinstance(fact, Request)]
+    if not isinstance(first, Request) or len(requests) == 1:
+        return first
+    usages = [request.usage for request in requests]
+    writes = {usage.feeds_write for usage in usages}
+    return replace(
+        first,
+        namespace=first.namespace if all(request.namespace == first.namespace for request in requests) else None,
+        callers=tuple(dict.fromkeys(caller for request in requests for caller in request.callers)),
+        via=_one_a_line(*(step for request in requests for step in request.via)),
+        repeats=tuple(dict.fromkeys(repeat for request in requests for repeat in request.repeats)),
+        usage=replace(
+            first.usage,
+            tight_retry=next((usage.tight_retry for usage in usages if usage.tight_retry), None),
+            waste=first.usage.waste if len({usage.waste for usage in usages}) == 1 else None,
+            feeds_write=True if True in writes else None if None in writes else False,
+        ),
+    )
+
+
+def _one_a_line(*via: Via) -> tuple[Via, ...]:
+    by_line: dict[tuple[str, int], Via] = {}
+    for step in via:
+        by_line.setdefault((step.place.path, step.place.line), step)
+    return tuple(by_line.values())

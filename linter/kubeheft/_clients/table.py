@@ -1,0 +1,135 @@
+"""Describes a plain library as a table: this callee sends this request, with its options in these arguments."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from kubeheft._clients.go.shared.selectors import selector_values
+from kubeheft._clients.go.shared.targets import objects_of
+from kubeheft._clients.python.shared.classes import resource_of
+from kubeheft._clients.python.shared.keywords import as_sent
+from kubeheft._clients.query import Arg, Site
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.shared.callers import for_each_caller
+from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of
+from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of
+from kubeheft._clients.shared.resources import one_of
+from kubeheft._clients.usage.request import with_usage
+from kubeheft._facts import Fact, Library, Request, Resource, Verb
+from kubeheft._flow.evaluate.operations import spellings
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Known, Opaque, Value, Values
+
+
+class Namespace(NamedTuple):
+    """Where a call takes its namespace, and how it asks for all of them there."""
+
+    at: Arg
+    all_text: str | None = None  # such as "*", or "" as in client-go
+    all_constant: str | None = None  # the last name of the library's constant
+
+
+class Sends(Struct, frozen=True, kw_only=True):
+    """One row: the calls that send one kind of request."""
+
+    names: tuple[str, ...]  # of the function or method, as written
+    callee: str | Callable[[Site], bool]  # a pattern for the whole of `Site.callee`, or a test of the call
+    verb: Verb
+    resource: Resource | Arg | Literal["receiver"]  # or where a class, an object or a string names it
+    namespace: Namespace | None = None  # None for a call that covers the cluster
+    options: Mapping[str, Arg] = {}  # by the names of the fields of `Options`
+    object_name: Arg | None = None  # for a list that is narrowed to one object with a field selector
+    page_size: int | None = None  # a limit that the library sets by itself
+    follows_pages: bool = False
+    returns: Literal["list", "items", "one object"] = "list"  # a list keeps its objects in a field named items
+    # Rules a call out from how it is written, before it is traced. Worth having for a name as common as `get`.
+    when: Callable[[Site], bool] = lambda call: True
+
+
+class LibraryTable:
+    def __init__(self, library: Library, word: str, *rows: Sends) -> None:
+        """A project in which `word` stands nowhere does not use the library."""
+        self._library = library
+        self._word = word
+        self._rows: dict[str, list[Sends]] = {}
+        for row in rows:
+            for name in row.names:
+                self._rows.setdefault(name, []).append(row)
+
+    def find(self, reader: Reader, file: File) -> Iterator[Fact]:
+        for ref in calls_in(file, self._rows) if reader.uses_any(self._word) else ():
+            if row := next((row for row in self._rows[ref.name] if _fits(row, Site(reader.flow, ref))), None):
+                yield from for_each_caller(reader.flow, ref, partial(self._requests, reader, row))
+
+    def _requests(self, reader: Reader, row: Sends, ref: Ref) -> Iterator[Request]:
+        call = Site(reader.flow, ref)
+        given, kind = self._options(row, call), _kind(row, call)
+        scope, namespace, opening = _extent(row.namespace, call)
+        request = Request(
+            place=place_of(ref),
+            library=self._library,
+            verb=row.verb,
+            resource=row.resource if isinstance(row.resource, Resource) else kind and self._resource(kind),
+            scope=scope,
+            namespace=namespace,
+            open_namespace=opening,
+            options=options_of(given),
+            via=explain(ref, deciders(ref, given)),
+            paged=row.follows_pages and is_given(given.get("limit", ())),
+            default_limit=row.page_size is not None,
+        )
+        about = (kind, row.namespace and call.argument(row.namespace.at._replace(position=None)))
+        identity = [each.ref for each in about if each]
+        holders: list[Ref] | None = [] if row.returns == "one object" else None
+        yield with_usage(reader, request, ref, identity, holders, iterable=row.returns != "list")
+
+    def _options(self, row: Sends, call: Site) -> dict[str, Values]:
+        given = {name: self._as_sent(call, name, call.passed(arg)) for name, arg in row.options.items()}
+        if row.page_size is not None:
+            given["limit"] = (Known(call.ref, row.page_size),)
+        if row.object_name and not is_absent(names := call.passed(row.object_name)):
+            given["field_selector"] = (Known(call.ref, f"metadata.name={spellings(names)[0]}"),)
+        return given
+
+    def _as_sent(self, call: Site, option: str, values: Values) -> Values:
+        if self._library.language == "python":
+            return as_sent(call.flow, option, values)
+        return selector_values(call.flow, values) if "selector" in option else values
+
+    def _resource(self, kind: Site) -> Resource | None:
+        if self._library.language == "python":
+            return resource_of(kind.flow, kind.ref)
+        return one_of([objects.resource for objects in objects_of(kind.flow, kind.ref)] or [None])
+
+
+def _fits(row: Sends, call: Site) -> bool:
+    if not (isinstance(row.resource, Resource) or _kind(row, call)) or not row.when(call):
+        return False
+    return bool(re.fullmatch(row.callee, call.callee)) if isinstance(row.callee, str) else row.callee(call)
+
+
+def _kind(row: Sends, call: Site) -> Site | None:
+    """The expression that names the resource."""
+    if isinstance(row.resource, Arg):
+        return call.argument(row.resource)
+    return call.receiver if row.resource == "receiver" else None
+
+
+def _extent(namespace: Namespace | None, call: Site) -> Extent:
+    if not namespace:
+        return EVERYWHERE
+    values = call.passed(namespace.at)
+    if namespace.all_text == "":
+        return extent_of(call.flow, values)
+    is_everywhere = (namespace.all_text or namespace.all_constant) and all(_means_all(namespace, v) for v in values)
+    return EVERYWHERE if is_everywhere else Extent("namespace", only_text(values))
+
+
+def _means_all(namespace: Namespace, value: Value) -> bool:
+    if isinstance(value, Opaque):
+        return value.name.endswith(f".{namespace.all_constant}")
+    return isinstance(value, Known) and value.value is not None and value.value == namespace.all_text

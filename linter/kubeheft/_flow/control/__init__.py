@@ -1,0 +1,1 @@
+"""When code runs: under which conditions, after which writes, and inside which loops and callers."""

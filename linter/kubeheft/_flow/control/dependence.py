@@ -1,0 +1,73 @@
+"""Which variables an expression is computed from, along one chain of calls."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from kubeheft._flow.control.repetition import Level
+from kubeheft._flow.evaluate.calls import positional
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Invocation, Ref, Scope
+from kubeheft._flow.index.writes import writes_at
+from kubeheft._syntax.tree import Loop, Name, Node, walk
+
+Seeds = Callable[[Level], Iterable[Ref]]  # picks expressions at each level of the chain
+Stop = Callable[[Node], bool]  # what stands inside such a node does not count
+
+
+def loop_variables(scope: Scope, loop: Loop) -> list[Variable]:
+    names = walk(loop.key, *loop.targets, loop.test if loop.counted else None)
+    return [Variable(scope, name.id) for name in names if isinstance(name, Name)]
+
+
+def depends_on(
+    flow: Flow, level: Level, variables: Iterable[Variable], seeds: Seeds, stop: Stop = lambda _: False
+) -> bool:
+    return not _sources(flow, _traced(flow, level, seeds, stop), stop).isdisjoint(variables)
+
+
+def arguments_behind(flow: Flow, level: Level, expressions: list[Ref]) -> list[str]:
+    """The text of what, at the top of the chain, expressions at its bottom are computed from."""
+    traced = _traced(flow, level, lambda at: () if at.inner else expressions, lambda _: False)
+    return [ref.text for ref in traced if ref.scope is level.ref.scope]
+
+
+def _traced(flow: Flow, level: Level, seeds: Seeds, stop: Stop) -> list[Ref]:
+    """The seeds from here down, and the arguments that they depend on."""
+    refs = _traced(flow, level.inner, seeds, stop) if level.inner else []
+    if level.inner and level.invocation:
+        sources = _sources(flow, refs, stop)
+        called = level.inner.ref.scope
+        refs += [given for name, given in _arguments(level.invocation, called) if Variable(called, name) in sources]
+    return [*refs, *seeds(level)]
+
+
+def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
+    """The local variables that the expressions are computed from."""
+    found: set[Variable] = set()
+    pending = list(refs)
+    while pending:
+        ref = pending.pop()
+        if not isinstance(ref.node, Name):
+            pending += () if stop(ref.node) else [ref.to(child) for child in ref.node.children() if child]
+            continue
+        for variable in flow.names.lookup(ref.scope, ref.node.id):
+            if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
+                found.add(variable)
+                writes = (write for mention in flow.variables.mentions(variable) for write in writes_at(mention))
+                pending += [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
+                parameter = variable.scope.parameters.get(variable.name)
+                pending += [Ref(parameter.default, variable.scope.outer)] if parameter and parameter.default else []
+    return found
+
+
+def _arguments(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:
+    if called.receiver and invocation.receiver:
+        yield called.receiver.name, invocation.receiver
+    listed = [parameter for parameter in called.node.parameters if parameter is not called.receiver]
+    rest = {parameter.kind: parameter.name for parameter in listed}
+    for position, given in enumerate(positional(invocation)):
+        yield listed[position].name if position < len(listed) else rest.get("*", ""), given
+    for call, _ in invocation.layers:
+        yield from (
+            (e.label if e.label in called.parameters else rest.get("**", ""), call.to(e.value)) for e in call.entries
+        )

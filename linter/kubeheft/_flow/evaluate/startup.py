@@ -1,0 +1,95 @@
+"""Recognises the values that a program is given as it starts: variables, flags and arguments."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import Input, Known, Opaque, Value, Values
+from kubeheft._holes import HOLE
+from kubeheft._syntax.tree import Call, Constant, Index, Parameter, is_operation
+
+_READS_VARIABLE = ("os.Getenv()", "os.LookupEnv()", "os.getenv()", "os.environ.get()")
+_GO_FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
+_FLAG_READERS = re.compile(r"viper|urfave/cli|Flags\(\)")
+_PARSED = re.compile(r"parse_(?:known_)?args\(\)\.(\w+)$")
+_SAME_TEXT = {"Base", "basename", "ToLower", "TrimSpace", "TrimSuffix", "Split", "ParseBool", "ParseDuration", "Atoi"}
+
+
+class StartupValue(NamedTuple):
+    # name: the one that the program was called by. argument: the first that is not a flag.
+    kind: Literal["environment", "flag", "name", "argument"]
+    at: Ref
+    label: str = ""
+    default: Values | None = None  # None when the code does not show one. Empty is Go's "" or Python's None.
+
+
+def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValue]:
+    """Empty for any other value. A flag whose default is a variable gives both."""
+    if not isinstance(value, Opaque) or not depth:
+        return []
+    at = value.at
+    is_a_part = at.name == "Split" and not at.text.endswith('",")')  # as opposed to one of a list
+    if isinstance(at.node, Call) and at.name in _SAME_TEXT and at.items and not is_a_part:
+        inner = [each for part in flow.values(at.items[0]) for each in startup_values(flow, part, depth - 1)]
+        is_file_name = at.name.lower().startswith("base")
+        return [each._replace(kind="name") if is_file_name and each.kind == "argument" else each for each in inner]
+    found = list(_recognised(flow, value))
+    return found + [e for own in found for part in own.default or () for e in startup_values(flow, part, depth - 1)]
+
+
+def _recognised(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
+    at, name = value.at, value.name
+    if name in _READS_VARIABLE and at.items:
+        default = None if at.name == "LookupEnv" else flow.values(at.items[1]) if at.items[1:] else ()
+        yield from (StartupValue("environment", at, label, default) for label in _texts(flow, at.items[0]))
+    elif name.startswith("os.environ.") and "(" not in name:
+        yield StartupValue("environment", at, name.removeprefix("os.environ."))
+    elif name in ("os.Args[]", "sys.argv[]"):
+        yield StartupValue("name" if _is_first_of(at) else "argument", at)
+    elif re.search(r"flag\..*(Arg\(\)|Args\(\)\[\])$|flag\.Arg", name):
+        yield StartupValue("argument", at)
+    elif name == "os.Executable()":
+        yield StartupValue("name", at)
+    elif at.scope.is_go:
+        yield from _go_flag(flow, value)
+    elif parsed := _PARSED.search(name):
+        yield from _python_flag(flow, parsed[1], ("add_argument", "add_subparsers"), at)
+    elif isinstance(value, Input) and isinstance(at.node, Parameter) and at.scope.decorated("option"):
+        yield from _python_flag(flow, at.node.name, ("option",), at)
+
+
+def _is_first_of(module: Ref) -> bool:
+    taken = next(
+        (node for node, _ in module.ancestors() if isinstance(node, Index) or is_operation(node, "slice")), None
+    )
+    return isinstance(taken, Index) and isinstance(taken.key, Constant) and taken.key.value == 0
+
+
+def _go_flag(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
+    at = value.at
+    if not (form := _GO_FLAG.fullmatch(at.name)) or not at.items:
+        return
+    if len(at.items) == 1 and _FLAG_READERS.search(value.name):
+        yield from (StartupValue("flag", at, label) for label in _texts(flow, at.items[0]))
+    elif len(at.items) == 3 + bool(form[2]) + bool(form[3]):
+        labels = _texts(flow, at.items[bool(form[2])])
+        yield from (StartupValue("flag", at, label, flow.values(at.items[-2])) for label in labels)
+
+
+def _python_flag(flow: Flow, destination: str, definers: tuple[str, ...], near: Ref) -> Iterator[StartupValue]:
+    for call in (call for name in definers for call in flow.calls_named(name)):
+        labels = [text for item in (*call.keywords("dest"), *call.items) for text in _texts(flow, item)]
+        is_near = call.scope.file is near.scope.file
+        if is_near and destination in (label.lstrip("-").replace("-", "_") for label in labels):
+            flags = [label.lstrip("-") for label in labels if label.startswith("-")]
+            defaults = tuple(value for given in call.keywords("default") for value in flow.values(given))
+            for flag in flags:
+                yield StartupValue("flag", call, flag, None if call.keywords("required") else defaults)
+            yield from () if flags else (StartupValue("argument", call),)
+
+
+def _texts(flow: Flow, ref: Ref) -> list[str]:
+    known = (value.value for value in flow.values(ref) if isinstance(value, Known))
+    return [text for text in known if isinstance(text, str) and text and HOLE not in text]

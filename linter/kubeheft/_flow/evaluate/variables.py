@@ -1,0 +1,222 @@
+"""What a variable holds at a given point."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache
+from typing import TYPE_CHECKING, get_args
+
+from kubeheft._flow.control.conditions import surely_filled
+from kubeheft._flow.control.reaching import ON_ENTRY, Effect, Reaching
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Frame, Ref, Scope
+from kubeheft._flow.index.writes import Write, lends_address, lent_argument, may_overlap, writes_at
+from kubeheft._flow.values import (
+    AccessPath,
+    FunctionValue,
+    Instance,
+    Missing,
+    Mode,
+    Value,
+    Values,
+    is_empty,
+    opaque,
+)
+from kubeheft._syntax.tree import Class, Function, Node, Statement, is_operation
+
+if TYPE_CHECKING:
+    from kubeheft._flow.flow import Flow
+
+# A library call is taken to fill in what it gets the address of, unless it only prints it or it holds options.
+_ONLY_READS = ("append", "Print", "Sprint", "Info", "Debug")
+# These also fill in what a pointer variable points to.
+_FILLS = ("Unmarshal", "Decode", "Convert", "ApplyTo", "DeepCopyInto", "Get", "List", "Create", "Update", "Patch")
+_TAKES_OPTIONS = ("Get", "List", "Watch", "Delete", "VersionedParams")
+_STATEMENTS = frozenset(get_args(Statement))
+
+
+class Variables:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self.mentions = cache(self._mentions)
+        self._own_writes = cache(self._find_own_writes)
+        self._writes_elsewhere = cache(self._find_writes_elsewhere)
+        self._reaching = cache(self._solve)
+
+    def read(self, ref: Ref, variable: Variable, path: AccessPath, mode: Mode) -> list[Value]:
+        frame = ref.frame_of(variable.scope)
+        if mode.is_types and (declared := self._declared(variable, path)):
+            return list(declared)
+        home = variable.scope
+        if ref.scope is home and (home.outer or not home.is_go):
+            values = self._at(variable, frame, ref.node, path, mode)
+        elif home.outer is None or home.declares:
+            values = self.at_exit(variable, frame, path, mode)
+        else:
+            point = next((s.node for s in ref.scope.enclosing() if s.outer is home), ref.node)
+            values = self._at(variable, frame, point, path, mode, and_later=point is not ref.node)
+        if not path and any(map(is_empty, values)) and surely_filled(ref):
+            return [value for value in values if not is_empty(value)]
+        return values
+
+    def at_exit(self, variable: Variable, frame: Frame | None, path: AccessPath, mode: Mode) -> list[Value]:
+        return self._at(variable, frame, None, path, mode)
+
+    def reaches(self, assignment: Node, read: Ref, variable: Variable) -> bool:
+        """Whether what an assignment or parameter gave the variable can still be there at `read`."""
+        writes = self._relevant(variable, (), Mode.CLASSES)
+        if read.scope is not variable.scope or variable.scope.outer is None or not writes:
+            return True
+        state = self._reaching(variable.scope, writes).before.get(_statement_of(read), -1)
+        bits = [2 << i for i, write in enumerate(writes) if _statement_of(write.mention) is assignment]
+        return bool(state & (sum(bits) or (ON_ENTRY if assignment in variable.scope.parameters.values() else -1)))
+
+    def written(self, write: Write, frame: Frame | None, path: AccessPath, mode: Mode) -> Values:
+        """What a write leaves at `path` of the variable or field."""
+        at, rest = Ref(write.mention.node, write.mention.scope, frame), path[len(write.target) :]
+        if write.kind == "lend":
+            return self._after_lending(write, at, rest, mode)
+        if write.kind == "escape":
+            return () if mode.is_types else opaque(at, rest)
+        if write.value:
+            values = self._flow.evaluate(at.to(write.value), write.taken + rest, mode)
+            values = values if rest or not write.taken else self._flow.members.as_whole(values)
+            return tuple(v for v in values if not isinstance(v, Missing)) if write.kind == "merge" else values
+        if not at.scope.is_go and write.type:
+            return ()
+        own = self._flow.types.declared(at.to(write.type), ()) if write.type else ()
+        if own and isinstance(own[0], Instance) and (rest or self._flow.types.is_concrete(own[0].scope)):
+            return self._flow.members.select(own, rest, mode)
+        return (Missing(at),)
+
+    def _at(
+        self,
+        variable: Variable,
+        frame: Frame | None,
+        point: Node | None,
+        path: AccessPath,
+        mode: Mode,
+        and_later: bool = False,
+    ) -> list[Value]:
+        scope = variable.scope
+        writes = self._relevant(variable, path, mode)
+        parameter = scope.parameters.get(variable.name)
+        if not writes:
+            state = ON_ENTRY
+        elif len(writes) == 1 and not parameter:
+            state = 2
+        else:
+            reaching = self._reaching(scope, writes)
+            state = reaching.before.get(_statement_of(Ref(point, scope)), -1) if point else reaching.at_exit
+        values: list[Value] = []
+        if state & ON_ENTRY and parameter:
+            values += self._flow.calls.parameter(Ref(parameter, scope, frame), path, mode)
+        for position, write in enumerate(writes):
+            if state & (2 << position) or (and_later and point and write.mention.node.start > point.start):
+                values += self.written(write, frame, path, mode)
+        if not (elsewhere := self._writes_elsewhere(variable)):
+            return values
+        elsewhere = [write for write in elsewhere if may_overlap(write.target, path)]
+        if elsewhere and scope.outer is None and not path:
+            values = [value for value in values if not isinstance(value, Missing)]
+        return values + [value for write in elsewhere for value in self.written(write, frame, path, mode)]
+
+    def _relevant(self, variable: Variable, path: AccessPath, mode: Mode) -> tuple[Write, ...]:
+        return tuple(
+            write
+            for write in self._own_writes(variable)
+            if (write.kind != "lend" or not mode.is_types)
+            and (not write.target or may_overlap(write.target, path))
+            and (write.kind != "lend" or self._may_change(write, path))
+        )
+
+    def _find_writes_elsewhere(self, variable: Variable) -> list[Write]:
+        """In closures, or for a global in any function."""
+        if variable.scope.outer and not variable.scope.index.functions:
+            return []
+        mentions = (mention for mention in self.mentions(variable, True) if mention.scope is not variable.scope)
+        return [w for mention in mentions for w in writes_at(mention) if w.kind != "lend" or lends_address(w)]
+
+    def _find_own_writes(self, variable: Variable) -> list[Write]:
+        names = variable.scope.index.names.get(variable.name, ())
+        return [write for name in names for write in writes_at(Ref(name, variable.scope))]
+
+    def _mentions(self, variable: Variable, for_writing: bool = False) -> list[Ref]:
+        scope, name = variable
+        if scope.outer is not None:
+            inner = [
+                s for s in scope.nested() if name in s.index.names and variable in self._flow.names.lookup(s, name)
+            ]
+            return [Ref(node, s) for s in inner for node in s.index.names[name]]
+        if for_writing and not any(map(_may_vary, self._own_writes(variable))):
+            return []
+        return list(self._flow.mentions_of_global(variable, for_writing))
+
+    def _solve(self, scope: Scope, writes: tuple[Write, ...]) -> Reaching:
+        effects = defaultdict(list)
+        for position, write in sorted(enumerate(writes), key=lambda item: item[1].kind != "lend"):
+            # A callee's result for a lent variable includes what it left alone.
+            effects[_statement_of(write.mention)].append(Effect(2 << position, write.kind in ("assign", "lend")))
+        return Reaching(scope.file.body(scope.node), effects)
+
+    def _declared(self, variable: Variable, path: AccessPath) -> Values:
+        scope = variable.scope
+        parameter = scope.parameters.get(variable.name)
+        if parameter and (parameter is not scope.receiver or scope.is_go) and parameter.type:
+            return self._flow.types.declared(Ref(parameter.type, scope.outer or scope), path)
+        typed = next((write.type for write in self._own_writes(variable) if write.type), None)
+        return self._flow.types.declared(Ref(typed, scope), path) if typed else ()
+
+    def _may_change(self, write: Write, path: AccessPath) -> bool:
+        call = write.mention.to(write.value or write.mention.node)
+        if not lends_address(write) and (not path or (call.scope.is_go and not self._is_pointer(write.mention))):
+            return False
+        if call.name.startswith(_ONLY_READS):
+            return False
+        # What happens to the program's own objects is known from the stores to their fields.
+        types = self._flow.evaluate(write.mention, write.target, Mode.CLASSES)
+        if any(isinstance(value, Instance) for value in types):
+            return False
+        if call.name.startswith(_TAKES_OPTIONS) and any(getattr(v, "name", "").endswith("Options()") for v in types):
+            return False
+        if any(isinstance(target, FunctionValue) for target in self._flow.calls.targets(call, Mode.CLASSES)):
+            return True
+        return call.scope.is_go and (lends_address(write) or call.name.startswith(_FILLS) or not call.receiver)
+
+    def _is_pointer(self, mention: Ref) -> bool:
+        for variable in self._flow.names.lookup(mention.scope, getattr(mention.node, "id", "")):
+            if isinstance(variable, Variable):
+                if parameter := variable.scope.parameters.get(variable.name):
+                    return not parameter.copied and not parameter.kind
+                return any(is_operation(write.value, "&") for write in self._own_writes(variable))
+        return False
+
+    def _after_lending(self, write: Write, mention: Ref, path: AccessPath, mode: Mode) -> Values:
+        call = mention.to(write.value or mention.node)
+        argument = lent_argument(write)
+        if not path and call.name.endswith(("Var", "VarP")):
+            return opaque(call)  # bound to a command-line flag
+        values: list[Value] = []
+        for target in self._flow.calls.targets(call, Mode.CLASSES):
+            if not isinstance(target, FunctionValue):
+                # A nil function is never called.
+                values += () if is_empty(target) else opaque(call, path)
+                continue
+            frame = self._flow.calls.enter(target, call)
+            parameter, inside = self._flow.calls.receiving(target, call, argument)
+            if frame and parameter and not parameter.copied and not inside:
+                values += self.at_exit(Variable(target.scope, parameter.name), frame, path, mode)
+            elif not frame:
+                values += opaque(call, path)
+        return tuple(values) or self._flow.evaluate(mention, write.target + path, mode)
+
+
+def _may_vary(write: Write) -> bool:
+    """False for the definition of a function or class."""
+    return not (isinstance(write.value, Class) or (isinstance(write.value, Function) and write.value.name))
+
+
+def _statement_of(ref: Ref) -> Node:
+    if type(ref.node) in _STATEMENTS:
+        return ref.node
+    return next((node for node, _ in ref.ancestors() if type(node) in _STATEMENTS or type(node) is Function), ref.node)

@@ -1,0 +1,1 @@
+"""What the text declares: files, functions, names, types, and the places that write to a variable."""

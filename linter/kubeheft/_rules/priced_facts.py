@@ -1,0 +1,72 @@
+"""The facts of the checked code, sorted by kind and priced for the target."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from kubeheft._facts import Fact, Informer, Request, Sender
+from kubeheft._rules.context import Context
+from kubeheft._rules.loads import Load, adds_load
+from kubeheft._rules.options import at_their_best
+from kubeheft._rules.weight import Weighed
+from kubeheft._server import estimate, estimate_if_everywhere
+
+F = TypeVar("F", bound=Fact)
+
+
+class PricedFacts:
+    def __init__(self, facts: Sequence[Fact], context: Context) -> None:
+        self._facts = facts
+        self._context = context
+        self._live: dict[str, list[tuple[Request, Weighed]]] = {}
+        self.weigh = cache(self._weigh)
+        self.target = context.target
+        self.thresholds = context.thresholds
+        self.apiserver_memory = context.apiserver_memory
+
+    def all(self, kind: type[F]) -> list[F]:
+        return [fact for fact in self._facts if isinstance(fact, kind)]
+
+    def live(self, *verbs: str) -> list[tuple[Request, Weighed]]:
+        """The requests that surely reach a server, and that it accepts."""
+        for verb in set(verbs) - self._live.keys():
+            sent = (request for request in self.all(Request) if request.source == "live" and request.verb == verb)
+            self._live[verb] = [(request, weighed) for request in sent if not (weighed := self.weigh(request)).rejected]
+        return [pair for verb in verbs for pair in self._live[verb]]
+
+    def _weigh(self, fact: Request | Informer) -> Weighed:
+        best, cluster = replace(fact, options=at_their_best(fact.options)), self.target.cluster
+        return Weighed(
+            estimate(best, self.target),
+            fact,
+            self._context.fleet_of(fact.place.path, fact.senders),
+            self.thresholds,
+            is_guess=cluster.collection(fact.resource) in (cluster.other_custom, cluster.other_built_in),
+            if_everywhere=estimate_if_everywhere(best, self.target),
+        )
+
+    def workloads(self) -> Iterator[tuple[Load, list[Sender]]]:
+        """The load of each workload with all its programs, and of each program that has no workload.
+
+        Of several manifests that ship the same thing in the same way, the one with the shortest path stands for all.
+        """
+        members: dict[object, list[tuple[Request | Informer, Sender]]] = defaultdict(list)
+        for fact in filter(adds_load, self._facts):
+            for sender in fact.senders:
+                members[sender.workload or sender.program].append((fact, sender))
+        chosen: dict[object, tuple[int, Load, list[Sender]]] = {}
+        for pairs in members.values():
+            fleets = (self._context.fleet_of(fact.place.path, [sender]) for fact, sender in pairs)
+            fleet = max(fleets, key=lambda each: each.replicas)
+            load = Load((fact for fact, _ in pairs), fleet, self.target, self._context.apiservers)
+            senders = list({sender.program: sender for _, sender in pairs}.values())
+            manner = fleet.workload and (fleet.workload.kind, fleet.workload.service_account == "default")
+            sent = frozenset((fact.place, each.query) for fact, each in load.sent)
+            key = frozenset(sender.program for sender in senders), fleet.replicas, load.at_a_time, manner, sent
+            length = len(fleet.workload.place.path) if fleet.workload else 0
+            if key not in chosen or length < chosen[key][0]:
+                chosen[key] = length, load, senders
+        return ((load, senders) for _, load, senders in chosen.values())
