@@ -16,8 +16,8 @@ from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import client_packages, support_for
 from kubeheft._facts import Fact, Request, Unresolved
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.names import Names
 from kubeheft._flow.index.sources import SourceSet
+from kubeheft._flow.languages import language_named
 from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
 from kubeheft._project.files import is_generated
 from kubeheft._project.reading import Unreadable, read_source
@@ -41,9 +41,12 @@ class UnitReader:
         self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
         self._lowerer = Lowerer(job.cache, exchange, self._is_parsed_whole)
         sources = list(self._sources(unit, job.texts))
-        self._source_set = SourceSet(sources, self._lowerer, WordIndex(sources, job.cache, exchange).sources_with)
+        language = language_named(unit.language)
+        self._source_set = SourceSet(
+            language, sources, self._lowerer, WordIndex(sources, job.cache, exchange).sources_with
+        )
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
-        names = Names(self._source_set, str(unit.root), go_modules, self._support.packages)
+        names = language.names(self._source_set, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._source_set, names, self._support.constants), unit.root, unit.go_mods, job.gets)
 
     def _sources(self, unit: Unit, texts: Mapping[str, bytes]) -> Iterator[Source]:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from kubeheft._flow.evaluate.calls import Calls
 from kubeheft._flow.evaluate.containers import Containers
-from kubeheft._flow.evaluate.members import Members
 from kubeheft._flow.evaluate.operations import operate, spellings
 from kubeheft._flow.evaluate.standard import CONSTANTS, library_name
 from kubeheft._flow.evaluate.uses import Uses
@@ -16,8 +15,6 @@ from kubeheft._flow.evaluate.variables import Variables
 from kubeheft._flow.index.names import Meaning, Names, Own, Variable
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.index.sources import SourceSet
-from kubeheft._flow.index.types import Types
-from kubeheft._flow.index.writes import may_be_written
 from kubeheft._flow.memo import Memo
 from kubeheft._flow.values import (
     AccessPath,
@@ -59,12 +56,13 @@ _MAX_NESTED_ELEMENTS = 2
 class Flow:
     def __init__(self, sources: SourceSet, names: Names, constants: Mapping[str, str]) -> None:
         """`constants` gives the values of library constants by their qualified names."""
+        self.language = sources.language
         self.sources = sources
         self.names = names
         self.memo = Memo()
-        self.types = Types(self)
+        self.types = self.language.types(self)
         self.variables = Variables(self)
-        self.members = Members(self)
+        self.members = self.language.members(self)
         self.containers = Containers(self)
         self.calls = Calls(self)
         self.uses = Uses(self)
@@ -116,12 +114,12 @@ class Flow:
                 return self.meant(ref, self.names.lookup(ref.scope, node.id), path, mode)
             case Attribute():
                 base = ref.to(node.base)
-                if mode.is_types and not ref.scope.is_go:
-                    # Asking for the whole object gives an answer that all its attributes share.
-                    values = self.members.select(self.evaluate(base, (), mode), (node.name, *path), mode)
-                elif ref.scope.is_go:
+                if self.language.declares_types:
                     # Nothing else asks this, so remembering it would only cost time.
                     values = self._evaluate(base, (node.name, *path), mode)
+                elif mode.is_types:
+                    # Asking for the whole object gives an answer that all its attributes share.
+                    values = self.members.select(self.evaluate(base, (), mode), (node.name, *path), mode)
                 else:
                     values = self.evaluate(base, (node.name, *path), mode)
                 return values if path else [_as_attribute(value, node.name, base) for value in values]
@@ -156,8 +154,11 @@ class Flow:
         ]
         steps: Sequence[Step] = texts if texts and len(texts) == len(keys) else [Wildcard.ITEM]
         values = tuple(value for step in steps for value in self.evaluate(base, (step, *path), mode))
-        # In Python a missing key raises.
-        present = values if ref.scope.is_go or path else tuple(v for v in values if not isinstance(v, Missing))
+        present = (
+            tuple(v for v in values if not isinstance(v, Missing))
+            if self.language.missing_key_raises and not path
+            else values
+        )
         return present if path else self.members.as_whole(present)
 
     def meant(self, ref: Ref, meanings: Iterable[Meaning], path: AccessPath, mode: Mode) -> list[Value]:
@@ -172,37 +173,6 @@ class Flow:
             else:
                 found += opaque(ref, path, meaning)
         return found
-
-    def mentions_of_global(self, variable: Variable, for_writing: bool) -> Iterator[Ref]:
-        home, name = variable.scope.file, variable.name
-        if not variable.scope.is_go:
-            files = [home] if for_writing else self.sources.files_with(name)
-        elif name[0].isupper():
-            files = [file for file in self.sources.files_with(name) if file in self.names.importers(home.folder)]
-        else:
-            files = self.sources.in_folder(home.folder, name)
-        around = may_be_written if for_writing and variable.scope.is_go else None
-        for file in files:
-            renamed = (
-                [] if variable.scope.is_go else [e.alias for e in file.module.imports if e.name == name != e.alias]
-            )
-            for word in dict.fromkeys([name, *renamed]):
-                for scope in self.sources.scopes_with(word, around, [file]):
-                    if word in scope.index.names and variable in self.names.lookup(scope, word):
-                        yield from (Ref(node, scope) for node in scope.index.names[word])
-                    for node in scope.index.attributes.get(word, ()):
-                        if variable in self._qualified(Ref(node, scope)):
-                            yield Ref(node, scope)
-
-    def _qualified(self, ref: Ref) -> tuple[Meaning, ...]:
-        """What `package.name` stands for, from imports alone."""
-        node = ref.node
-        if isinstance(node, Name):
-            return self.names.lookup(ref.scope, node.id)
-        if not isinstance(node, Attribute):
-            return ()
-        packages = [meaning for meaning in self._qualified(ref.to(node.base)) if isinstance(meaning, Own)]
-        return tuple(m for package in packages for m in self.names.member(package.location, node.name, ref.scope.is_go))
 
 
 def _is_too_long(path: AccessPath) -> bool:
@@ -222,5 +192,5 @@ def _as_attribute(value: Value, name: str, receiver: Ref) -> Value:
 
 
 def _may_be_keyed(ref: Ref, node: Index, mode: Mode) -> bool:
-    """Whether the key is worth knowing. Tables with fixed keys are a Python habit."""
-    return isinstance(node.key, Constant) or (not mode.is_types and not ref.scope.is_go)
+    """Whether the key is worth knowing."""
+    return isinstance(node.key, Constant) or (not mode.is_types and ref.scope.language.follows_computed_keys)

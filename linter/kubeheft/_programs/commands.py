@@ -67,7 +67,7 @@ def key_texts(flow: Flow, entry: Ref) -> list[str]:
 
 def command_at(flow: Flow, site: Ref) -> SubCommand | None:
     """The command that the function at `site` is registered for."""
-    if site.scope.is_go:
+    if flow.language.name == "go":
         return _go_command(flow, site)
     return SubCommand(path) if (path := _python_command(flow, site)) else None
 

@@ -126,9 +126,9 @@ class Guards:
     def _may_be_setting(self, subject: Ref) -> bool:
         """Rules out cheaply what is read from objects or computed, as most tests are."""
         node = subject.node
-        if subject.scope.is_go and _is_computed(subject.to(root_of(node))):
+        if subject.scope.language.has_block_scopes and _is_computed(subject.to(root_of(node))):
             return False
-        if isinstance(node, Attribute) and subject.scope.is_go:
+        if isinstance(node, Attribute) and subject.scope.language.declares_types:
             holders = self._flow.evaluate(subject.to(node.base), (), Mode.CLASSES)
             own = (each for each in holders if isinstance(each, Instance))
             is_field = any(not self._flow.members.is_decoded(each.scope, node.name) for each in own)
@@ -142,7 +142,12 @@ class Guards:
     def _belongs(self, value: Value, run: Run) -> bool:
         """Whether the run gets to where the value comes from. A named constant comes from where it is used."""
         at, holder = value.at, value.at.parent
-        if type(value) is Known and not at.scope.outer and isinstance(holder, Assign) and at.scope.is_go:
+        if (
+            type(value) is Known
+            and not at.scope.outer
+            and isinstance(holder, Assign)
+            and not at.scope.language.runs_definitions
+        ):
             mentions = self._flow.variables.mentions(Variable(at.scope, at.to(holder.targets[0]).name))
             uses = [
                 each for each in mentions if not is_operation(each.parent, "==", "!=") and each.parent is not holder

@@ -1,6 +1,5 @@
 """What must run, or be loaded, for a piece of code to run. Naming a function counts as calling or registering it."""
 
-import os.path
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -44,6 +43,7 @@ class Links:
         """Whoever builds a type that `is_used_whole` is taken to call its methods, so their callers are not sought."""
         self._flow = flow
         self._runs = runs
+        self._is_go = flow.language.name == "go"
         self._is_used_whole = is_used_whole
         self.to = cache(lambda code: tuple(dict.fromkeys(self._to(code))))
 
@@ -57,7 +57,7 @@ class Links:
         calls = [node for node in (site.node, *around) if isinstance(node, Call)]
         # A call runs as the file is loaded. What is only kept in a variable waits for someone to use that.
         is_kept = (
-            all(call.callee is not site.node and call is not site.node for call in calls) if scope.is_go else not calls
+            all(call.callee is not site.node and call is not site.node for call in calls) if self._is_go else not calls
         )
         is_definition = isinstance(site.node, Function | Class) and bool(getattr(site.node, "name", True))
         if isinstance(stored, Name) and stored.id != "_" and is_kept and not is_definition:
@@ -65,7 +65,7 @@ class Links:
         return self.loading(scope.file)
 
     def loading(self, file: File) -> Code:
-        return PackageLoad(file.folder) if file.source.language == "go" else file.top
+        return PackageLoad(file.folder) if self._is_go else file.top
 
     def _at(self, sites: Iterable[Ref], needs: Code | None = None) -> Iterator[Link]:
         return (Link(self.holder(site), site, needs) for site in sites)
@@ -95,9 +95,8 @@ class Links:
 
     def _to_module(self, file: File) -> Iterator[Link]:
         location = file.path.removesuffix(".py").removesuffix("/__init__")
-        candidates = self._flow.sources.files_with(os.path.basename(location))
         inside = (each for each in self._flow.sources.folders.get(location, ()) if each.top is not file.top)
-        importers = [other for other in candidates if other is not file and self._flow.names.imports(other, location)]
+        importers = [other for other in self._flow.names.importers(location) if other is not file]
         yield from (Link(other.top) for other in importers)
         yield from map(Link, self._runs.executables_in(file))
         if file.path.endswith("/__init__.py"):  # it is loaded before any module of its package
@@ -108,9 +107,9 @@ class Links:
     def _to_function(self, function: Scope, outer: Scope) -> Iterator[Link]:
         definition, name = function.definition, function.node.name
         stored = definition.parent.targets[0] if isinstance(definition.parent, Assign) else None
-        if not isinstance(stored, Name) or (function.is_go and name == "init") or _is_registered(function):
+        if not isinstance(stored, Name) or (self._is_go and name == "init") or _is_registered(function):
             yield from self._at([definition])
-        if isinstance(stored, Name) and not (function.is_go and name in ("init", "main")):
+        if isinstance(stored, Name) and not (self._is_go and name in ("init", "main")):
             meanings = self._flow.names.lookup(outer, stored.id)
             variables = [
                 each for each in meanings if isinstance(each, Variable) and (outer.outer or each.scope is outer)
@@ -118,7 +117,7 @@ class Links:
             yield from (link for each in variables for site in self._mentions(each) for link in self._named_at(site))
         if name and not outer.outer:
             yield from map(Link, self._runs.started_at(function))
-            if name == "main" and not function.is_go and not self._to_module_from_others(function.file):
+            if name == "main" and not self._is_go and not self._to_module_from_others(function.file):
                 yield from map(Link, self._runs.as_loose_script(function.file))
 
     def _named_at(self, site: Ref) -> Iterator[Link]:
@@ -137,8 +136,8 @@ class Links:
         return any(isinstance(link.source, Scope) for link in self.to(file.top))
 
     def _to_type(self, scope: Scope, declaration: Class, outer: Scope) -> Iterator[Link]:
-        if scope.is_go:
-            literals = [each for each in self._flow.members.literals(scope) if not _is_assertion(each)]
+        if self._is_go:
+            literals = [each for each in self._flow.members.built_at(scope) if not _is_assertion(each)]
             # With no literal in sight it is a zero value somewhere, in any program that loads its package.
             yield from self._at(literals) if literals else [Link(self.loading(scope.file))]
             return
@@ -157,16 +156,16 @@ class Links:
             is_special = name.startswith("__") and name.endswith("__")
             sites = [] if is_special else list(flow.members.reads(owner, name)) or self._of_unknown_type(method)
             is_one_of_several = (
-                flow.types.abstractions(method) if method.is_go else owner.declares and owner.declares.bases
+                flow.types.abstractions(method) if self._is_go else owner.declares and owner.declares.bases
             )
             is_exact = sites and flow.members.reads(owner, name) and not is_one_of_several
             yield from self._at(sites, None if is_exact else owner)
             is_handler = is_special or name in _CALLED_BY_LIBRARIES or callbacks.of_function(flow, method)
             if is_handler or (not sites and self._is_for_a_library(method, owner)):
                 yield Link(owner, method.definition)
-        if not method.is_go and _is_registered(method):
+        if not self._is_go and _is_registered(method):
             yield Link(method.file.top, method.definition)
-        if method.is_go:
+        if self._is_go:
             yield from map(Link, self._runs.started_at(method))
 
     def _of_unknown_type(self, method: Scope) -> list[Ref]:
@@ -185,11 +184,11 @@ class Links:
     def _is_for_a_library(self, method: Scope, owner: Scope) -> bool:
         """Whether an instance goes where a library may call the method. Otherwise nothing calls it."""
         flow, name = self._flow, method.node.name
-        if name[0] == "_" or (method.is_go and not name[0].isupper()):
+        if name[0] == "_" or (self._is_go and not name[0].isupper()):
             return False
         if any(not base.name.startswith((*_PLAIN_BASES, "sync.")) for base in flow.types.library_bases(owner)):
             return True
-        made = flow.members.literals(owner) if method.is_go else [each.site for each in flow.uses.constructions(owner)]
+        made = flow.members.built_at(owner)
         trails = [flow.uses.follow(each) for each in made]
         handed = (use for trail in trails for use in trail.ends if isinstance(use.ref.parent, Call | Entry | Return))
         return any(map(_is_assertion, made)) or any(handed) or not all(trail.complete for trail in trails)

@@ -57,7 +57,7 @@ class Reach:
         return {run for name, _ in self.own_node_selections for run in self._rough.ways(self._links.holder(name))}
 
     def _through(self, site: Ref, ways: Ways, is_guarded: bool) -> Ways:
-        if not site.scope.is_go and _is_under_main_guard(site):
+        if site.scope.language.runs_definitions and _is_under_main_guard(site):
             ways = {run: way for run, way in ways.items() if run.executable.location == site.scope.file.path}
         if is_guarded:
             ways = self._past(site, ways)

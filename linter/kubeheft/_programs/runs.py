@@ -35,6 +35,7 @@ class Run(Struct, frozen=True, cache_hash=True):
 class Runs:
     def __init__(self, flow: Flow, shipped: Shipped, declared: Mapping[str, Declared]) -> None:
         self._flow = flow
+        self._is_go = flow.language.name == "go"
         self._shipped = shipped
         self._declared = declared
         self._names = {each.entry: name for name, each in declared.items() if each.entry}
@@ -120,19 +121,17 @@ class Runs:
             else:
                 # Where nothing in sight starts a declared entry point or a kopf module, something else does.
                 is_library = executable.location in self._names and not self._is_marked(file)
-                is_start = is_library or (
-                    name == "main" and (function.is_go or not _MAIN_GUARD.search(file.source.data))
-                )
+                is_start = is_library or (name == "main" and (self._is_go or not _MAIN_GUARD.search(file.source.data)))
             yield from [executable] * is_start
 
     def _executables_in(self, file: File) -> tuple[Executable, ...]:
-        location = file.folder if file.source.language == "go" else file.path
+        location = file.folder if self._is_go else file.path
         if named := self._by_location.get(location):
             return named
         return (Executable(location),) if location in self._names or self._is_marked(file) else ()
 
     def _is_marked(self, file: File) -> bool:
-        if file.source.language == "go":
+        if self._is_go:
             return file.module.top.name == "main"
         data = file.source.data
         return file.path.endswith("/__main__.py") or bool(_MAIN_GUARD.search(data))

@@ -100,10 +100,7 @@ def _same_config(flow: Flow, one: Level, other: Level) -> bool:
 
     def origins(level: Level) -> list[set[object]]:
         call = level.chain[-1]
-        fields = [
-            flow.values(ref, "Endpoints") if call.scope.is_go and call.name == "New" else flow.values(ref)
-            for ref in _arguments(call)
-        ]
+        fields = [flow.values(ref, "Endpoints") if call.name == "New" else flow.values(ref) for ref in _arguments(call)]
         return [
             {v.value if isinstance(v, Known) else (v.at.text, getattr(v, "name", "")) for v in values}
             for values in fields

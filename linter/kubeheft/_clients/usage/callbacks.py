@@ -46,7 +46,7 @@ def _by_signature(ref: Ref) -> Iterator[Rhythm]:
     parameters, results = (
         ",".join(last_name(p.type) for p in each) for each in (function.parameters, function.results)
     )
-    for row in (row for row in SIGNATURES if row.language == scope.file.source.language):
+    for row in (row for row in SIGNATURES if row.language == scope.language.name):
         pairs = (row.name, function.name), (row.parameters, parameters), (row.results, results)
         if (scope.receiver or not row.is_method) and all(re.fullmatch(*pair) for pair in pairs) and row.when(scope):
             yield Rhythm(row.kind)

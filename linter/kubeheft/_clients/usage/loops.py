@@ -76,11 +76,11 @@ def rhythm_of(flow: Flow, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None
 
 def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
     values = flow.values(over)
-    if ref.scope.is_go and (ticking := _ticking(flow, over)):
+    if flow.language.has_channels and (ticking := _ticking(flow, over)):
         return Rhythm("wait") if _has_an_end(flow, ref, loop) else ticking
     if any(value.at.name in guesses.STREAMS for value in values):
         return Rhythm("wait" if ends_loop(ref, loop) else "event")
-    counts = over.name == "range" or (ref.scope.is_go and not loop.targets and seconds(flow, over))
+    counts = over.name == "range" or (flow.language.name == "go" and not loop.targets and seconds(flow, over))
     if counts:
         return _counted(flow, ref, over, loop)
     literals = [v.at.node for v in values if isinstance(v, Built) and isinstance(v.at.node, Composite)]

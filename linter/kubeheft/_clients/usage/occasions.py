@@ -52,7 +52,7 @@ def _is_signal_handler(ref: Ref) -> bool:
     for node, child in ref.ancestors():
         if isinstance(node, Call) and node.name in ("signal", "add_signal_handler") and child is not node.callee:
             return True
-        if isinstance(node, Loop) and child in node.body and ref.scope.is_go:
+        if isinstance(node, Loop) and child in node.body and ref.scope.language.has_channels:
             first = node.body[0]
             awaited = node.over or getattr(first, "value", None)
             channel = awaited.operands[0] if isinstance(awaited, Operation) and awaited.operator == "<-" else node.over

@@ -193,7 +193,7 @@ def _only_sizes(use: Ref) -> bool:
 
 
 def _gives_back(scope: Scope) -> bool:
-    if scope.is_go:
+    if scope.language.returns_errors:
         return any(last_name(result.type) != "error" for result in scope.node.results)
     return any(statement.value and not isinstance(statement.value, Constant) for statement in scope.index.all(Return))
 

@@ -143,8 +143,8 @@ def _before(ref: Ref, within: Node) -> list[Node | None]:
 def _failure_paths(ref: Ref, within: Node) -> Iterable[list[Statement]]:
     """The statements that run after a failure, up to the end of the loop's body or the function."""
     if isinstance(within, Loop) and ref.node in walk(within.test):
-        return [within.body] if ref.scope.is_go else []
-    if ref.scope.is_go:
+        return [within.body] if ref.scope.language.returns_errors else []
+    if ref.scope.language.returns_errors:
         return [_after_error(ref, within)]
     for node, child in ref.ancestors():
         if node is within:

@@ -44,7 +44,6 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 MAX_FRAMES = 5
-_MAX_CALLERS = 24  # more is a general helper, and with no types to stop at, anything may go in
 _MAX_IMPLEMENTATIONS = 3  # more is a plug-in point, and anything may come back
 
 
@@ -57,11 +56,13 @@ class Calls:
         """As far as types tell: a method of a Go interface is not yet one of its implementations."""
         assert isinstance(call.node, Call)
         callee = call.to(call.node.callee)
+        is_typed = self._flow.language.declares_types
         if isinstance(callee.node, Attribute):
-            found = self._flow.evaluate(callee, (), Mode.CLASSES if call.scope.is_go else types)
+            found = self._flow.evaluate(callee, (), Mode.CLASSES if is_typed else types)
             if not any(map(_is_field, found)):
-                return found if call.scope.is_go else self._by_name_alone(callee, found)
-        return self._flow.evaluate(callee, (), Mode.VALUES if call.scope.is_go else types)
+                return found if is_typed else self._by_name_alone(callee, found)
+        # The declared type of a variable or field does not say which function it holds.
+        return self._flow.evaluate(callee, (), Mode.VALUES if is_typed else types)
 
     def _by_name_alone(self, callee: Ref, found: Values) -> Values:
         assert isinstance(callee.node, Attribute)
@@ -120,7 +121,12 @@ class Calls:
         for target in targets:
             if isinstance(target, FunctionValue):
                 found += self.returned(target.scope, self.enter(target, call), path, mode)
-            elif isinstance(target, TypeValue) and call.scope.is_go and call.items and not mode.is_types:
+            elif (
+                isinstance(target, TypeValue)
+                and call.scope.language.converts_by_calling
+                and call.items
+                and not mode.is_types
+            ):
                 found += self._flow.evaluate(call.items[0], path, mode)
             elif isinstance(target, TypeValue):
                 found += self._flow.members.select([Instance(call, target.scope, target.exact)], path, mode)
@@ -179,7 +185,7 @@ class Calls:
         if not mode.after_hop or (mode.kind == "classes" and scope.receiver and scope.node.name != "__init__"):
             return opaque(ref, path, root)
         callers = self._flow.uses.callers(scope)
-        if len(callers) > _MAX_CALLERS and not scope.is_go:
+        if len(callers) > scope.language.most_callers:
             return opaque(ref, path, root)
         found = [value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop)]
         if not callers or self._flow.uses.is_handed_out(scope):
@@ -226,7 +232,7 @@ class Calls:
         if "*" in parameter.kind:
             return (Built(invocation.site),)
         default = self._flow.evaluate(Ref(parameter.default, scope), path, mode) if parameter.default else None
-        keyword = None if scope.is_go else parameter.name
+        keyword = parameter.name if scope.language.has_keywords else None
         return self.argument(invocation, None if parameter.kind else position, keyword, path, mode, default)
 
     def argument(
@@ -277,7 +283,7 @@ class Calls:
         position = earlier + call.node.items.index(argument) - skip  # type: ignore[arg-type]
         for at, parameter in enumerate(listed):
             if parameter.kind == "*":
-                return parameter, (Wildcard.ITEM if target.scope.is_go else position - at,)
+                return parameter, (Wildcard.ITEM if target.scope.language.collects_rest_in_slice else position - at,)
             if at == position and not parameter.kind:
                 return parameter, ()
         return None, ()

@@ -72,7 +72,7 @@ class Containers:
 
     def entries(self, ref: Ref, entries: Sequence[Entry], path: AccessPath, mode: Mode) -> Values:
         step, rest = path[0], path[1:]
-        wants_keys = step is Wildcard.KEY or (step is Wildcard.EACH and not ref.scope.is_go)
+        wants_keys = step is Wildcard.KEY or (step is Wildcard.EACH and ref.scope.language.iterates_over_keys)
         found: list[Value] = []
         for entry in reversed(entries) if isinstance(step, str) else entries:
             if not entry.key:

@@ -33,7 +33,7 @@ def operate(flow: Flow, ref: Ref, path: AccessPath, mode: Mode) -> Iterable[Valu
             return declared or flow.evaluate(operands[0], path, mode)
         case "?:":
             return [value for operand in operands[1:] for value in flow.evaluate(operand, path, mode)]
-        case "or" if not ref.scope.is_go:
+        case "or" if flow.language.or_gives_operand:
             earlier = [v for operand in operands[:-1] for v in flow.evaluate(operand, path, mode)]
             return [*(v for v in earlier if path or not is_empty(v)), *flow.evaluate(operands[-1], path, mode)]
         case "|" if path:
@@ -89,7 +89,9 @@ def percent_format(flow: Flow, at: Ref, template: Ref, fillers: Sequence[Ref], m
         for position, literal in enumerate(literals):
             filled = position < len(fillers) and len(fillers) == len(literals)
             pieces += [
-                spellings(flow.evaluate(fillers[position], (), Mode.NEARBY if at.scope.is_go else mode))
+                spellings(
+                    flow.evaluate(fillers[position], (), mode if flow.language.formats_from_afar else Mode.NEARBY)
+                )
                 if filled
                 else [HOLE],
                 [literal],

@@ -6,14 +6,11 @@ from typing import Literal, NamedTuple
 
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import Input, Known, Opaque, Value, Values
+from kubeheft._flow.values import Known, Opaque, Value, Values
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Call, Constant, Index, Parameter, is_operation
+from kubeheft._syntax.tree import Call, Constant, Index, is_operation
 
 _READS_VARIABLE = ("os.Getenv()", "os.LookupEnv()", "os.getenv()", "os.environ.get()")
-_GO_FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
-_FLAG_READERS = re.compile(r"viper|urfave/cli|Flags\(\)")
-_PARSED = re.compile(r"parse_(?:known_)?args\(\)\.(\w+)$")
 _SAME_TEXT = {"Base", "basename", "ToLower", "TrimSpace", "TrimSuffix", "Split", "ParseBool", "ParseDuration", "Atoi"}
 
 
@@ -43,7 +40,7 @@ def _recognised(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
     at, name = value.at, value.name
     if name in _READS_VARIABLE and at.items:
         default = None if at.name == "LookupEnv" else flow.values(at.items[1]) if at.items[1:] else ()
-        yield from (StartupValue("environment", at, label, default) for label in _texts(flow, at.items[0]))
+        yield from (StartupValue("environment", at, label, default) for label in labels_of(flow, at.items[0]))
     elif name.startswith("os.environ.") and "(" not in name:
         yield StartupValue("environment", at, name.removeprefix("os.environ."))
     elif name in ("os.Args[]", "sys.argv[]"):
@@ -52,12 +49,8 @@ def _recognised(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
         yield StartupValue("argument", at)
     elif name == "os.Executable()":
         yield StartupValue("name", at)
-    elif at.scope.is_go:
-        yield from _go_flag(flow, value)
-    elif parsed := _PARSED.search(name):
-        yield from _python_flag(flow, parsed[1], ("add_argument", "add_subparsers"), at)
-    elif isinstance(value, Input) and isinstance(at.node, Parameter) and at.scope.decorated("option"):
-        yield from _python_flag(flow, at.node.name, ("option",), at)
+    else:
+        yield from flow.language.flags(flow, value)
 
 
 def _is_first_of(module: Ref) -> bool:
@@ -67,29 +60,7 @@ def _is_first_of(module: Ref) -> bool:
     return isinstance(taken, Index) and isinstance(taken.key, Constant) and taken.key.value == 0
 
 
-def _go_flag(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
-    at = value.at
-    if not (form := _GO_FLAG.fullmatch(at.name)) or not at.items:
-        return
-    if len(at.items) == 1 and _FLAG_READERS.search(value.name):
-        yield from (StartupValue("flag", at, label) for label in _texts(flow, at.items[0]))
-    elif len(at.items) == 3 + bool(form[2]) + bool(form[3]):
-        labels = _texts(flow, at.items[bool(form[2])])
-        yield from (StartupValue("flag", at, label, flow.values(at.items[-2])) for label in labels)
-
-
-def _python_flag(flow: Flow, destination: str, definers: tuple[str, ...], near: Ref) -> Iterator[StartupValue]:
-    for call in (call for name in definers for call in flow.calls_named(name)):
-        labels = [text for item in (*call.keywords("dest"), *call.items) for text in _texts(flow, item)]
-        is_near = call.scope.file is near.scope.file
-        if is_near and destination in (label.lstrip("-").replace("-", "_") for label in labels):
-            flags = [label.lstrip("-") for label in labels if label.startswith("-")]
-            defaults = tuple(value for given in call.keywords("default") for value in flow.values(given))
-            for flag in flags:
-                yield StartupValue("flag", call, flag, None if call.keywords("required") else defaults)
-            yield from () if flags else (StartupValue("argument", call),)
-
-
-def _texts(flow: Flow, ref: Ref) -> list[str]:
+def labels_of(flow: Flow, ref: Ref) -> list[str]:
+    """The names that an expression may give a variable or a flag."""
     known = (value.value for value in flow.values(ref) if isinstance(value, Known))
     return [text for text in known if isinstance(text, str) and text and HOLE not in text]

@@ -224,8 +224,7 @@ class Uses:
     def _into_field(self, use: Use, scope: Scope, name: str, path: AccessPath) -> Iterator[Use]:
         if use.nearby:
             raise _Lost
-        owner = (self._flow.types.owner(scope, name) if scope.is_go else None) or scope
-        reads = self._flow.members.reads(owner, name)
+        reads = self._flow.members.reads(self._flow.members.holder_of_field(scope, name), name)
         yield from (use.moved(read, path) for read in reads if not read.scope.index.binds(read.node))
 
     def _into_literal(self, use: Use, literal: Composite, step: Step | None) -> Iterator[Use]:
@@ -255,7 +254,7 @@ class Uses:
     def _into_call(self, use: Use, node: Call, argument: Node) -> Iterator[Use]:
         call = use.ref.to(node)
         for target in self._flow.calls.targets(call, use.types):
-            if isinstance(target, TypeValue) and call.scope.is_go:
+            if isinstance(target, TypeValue) and call.scope.language.converts_by_calling:
                 yield use.moved(call)
             elif isinstance(target, TypeValue):
                 yield from self._into_constructor(use, call, target.scope, argument)
@@ -322,7 +321,9 @@ def _invocation(use: Use) -> Invocation | None:
     else:
         return None
     direct = ref.to(ref.node.base) if isinstance(ref.node, Attribute) and not use.applied else None
-    explicit_self = direct and not ref.scope.is_go and ref.name == "__init__" and not isinstance(direct.node, Call)
+    explicit_self = (
+        direct and ref.scope.language.passes_self and ref.name == "__init__" and not isinstance(direct.node, Call)
+    )
     return Invocation((*use.applied, last), None if explicit_self else direct, not explicit_self)
 
 

@@ -48,7 +48,7 @@ class Variables:
         if mode.is_types and (declared := self._declared(variable, path)):
             return list(declared)
         home = variable.scope
-        if ref.scope is home and (home.outer or not home.is_go):
+        if ref.scope is home and (home.outer or home.language.runs_definitions):
             values = self._at(variable, frame, ref.node, path, mode)
         elif home.outer is None or home.declares:
             values = self.at_exit(variable, frame, path, mode)
@@ -82,7 +82,7 @@ class Variables:
             values = self._flow.evaluate(at.to(write.value), write.taken + rest, mode)
             values = values if rest or not write.taken else self._flow.members.as_whole(values)
             return tuple(v for v in values if not isinstance(v, Missing)) if write.kind == "merge" else values
-        if not at.scope.is_go and write.type:
+        if not at.scope.language.has_zero_values and write.type:
             return ()
         own = self._flow.types.declared(at.to(write.type), ()) if write.type else ()
         if own and isinstance(own[0], Instance) and (rest or self._flow.types.is_concrete(own[0].scope)):
@@ -150,7 +150,7 @@ class Variables:
             return [Ref(node, s) for s in inner for node in s.index.names[name]]
         if for_writing and not any(map(_may_vary, self._own_writes(variable))):
             return []
-        return list(self._flow.mentions_of_global(variable, for_writing))
+        return list(self._flow.names.mentions_of_global(variable, for_writing))
 
     def _solve(self, scope: Scope, writes: tuple[Write, ...]) -> Reaching:
         effects = defaultdict(list)
@@ -162,14 +162,15 @@ class Variables:
     def _declared(self, variable: Variable, path: AccessPath) -> Values:
         scope = variable.scope
         parameter = scope.parameters.get(variable.name)
-        if parameter and (parameter is not scope.receiver or scope.is_go) and parameter.type:
+        if parameter and (parameter is not scope.receiver or scope.language.declares_types) and parameter.type:
             return self._flow.types.declared(Ref(parameter.type, scope.outer or scope), path)
         typed = next((write.type for write in self._own_writes(variable) if write.type), None)
         return self._flow.types.declared(Ref(typed, scope), path) if typed else ()
 
     def _may_change(self, write: Write, path: AccessPath) -> bool:
         call = write.mention.to(write.value or write.mention.node)
-        if not lends_address(write) and (not path or (call.scope.is_go and not self._is_pointer(write.mention))):
+        has_pointers = call.scope.language.has_pointers
+        if not lends_address(write) and (not path or (has_pointers and not self._is_pointer(write.mention))):
             return False
         if call.name.startswith(_ONLY_READS):
             return False
@@ -181,7 +182,7 @@ class Variables:
             return False
         if any(isinstance(target, FunctionValue) for target in self._flow.calls.targets(call, Mode.CLASSES)):
             return True
-        return call.scope.is_go and (lends_address(write) or call.name.startswith(_FILLS) or not call.receiver)
+        return has_pointers and (lends_address(write) or call.name.startswith(_FILLS) or not call.receiver)
 
     def _is_pointer(self, mention: Ref) -> bool:
         for variable in self._flow.names.lookup(mention.scope, getattr(mention.node, "id", "")):

@@ -44,7 +44,7 @@ class Scope:
         self.file = file
         self.node = node
         self.outer = outer
-        self.is_go = file.source.language == "go"
+        self.language = file.language
         declaration = outer.index.parents.get(node) if outer else None
         self.declares = declaration if isinstance(declaration, Class) else None
         self._found: dict[tuple[object, Node], tuple[Any, ...]] = {}
@@ -66,8 +66,7 @@ class Scope:
     @cached_property
     def variables(self) -> frozenset[str]:
         assigned = {node.id for node in self.index.targets if type(node) is Name}
-        if self.is_go and self.outer and not self.declares:
-            # A Go local is named after the offset of its declaration.
+        if self.language.has_block_scopes and self.outer and not self.declares:
             assigned = {
                 name for name in assigned if self.node.start <= int(name.partition("#")[2] or -1) < self.node.end
             }
@@ -81,7 +80,7 @@ class Scope:
     @cached_property
     def receiver(self) -> Parameter | None:
         """Go's receiver, or a Python method's `self` or `cls`."""
-        if self.is_go or not (self.outer and self.outer.declares) or self.decorated("staticmethod"):
+        if not self.language.passes_self or not (self.outer and self.outer.declares) or self.decorated("staticmethod"):
             return self.node.receiver
         return next((first for first in self.node.parameters[:1] if not first.kind), None)
 

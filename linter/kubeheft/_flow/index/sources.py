@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Protocol
 
 from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.languages.language import Language
 from kubeheft._syntax.source import Source
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
@@ -26,6 +27,7 @@ class TreeSupplier(Protocol):
 class File:
     def __init__(self, source: Source, lowerer: TreeSupplier, sources: SourceSet) -> None:
         self.source = source
+        self.language = sources.language
         self.path = source.path
         self.folder = os.path.dirname(source.path)
         self._lowerer = lowerer
@@ -98,15 +100,20 @@ class File:
             while inner := scope.inner_at(offset):
                 scope = inner
             found[scope] = None
-            if scope.outer and not scope.is_go:
+            if scope.outer and self.language.runs_definitions:
                 found[scope.outer] = None
         return iter(found)
 
 
 class SourceSet:
     def __init__(
-        self, sources: Iterable[Source], lowerer: TreeSupplier, sources_with: Callable[[str], Iterable[Source]]
+        self,
+        language: Language,
+        sources: Iterable[Source],
+        lowerer: TreeSupplier,
+        sources_with: Callable[[str], Iterable[Source]],
     ) -> None:
+        self.language = language
         self._sources_with = sources_with
         self.files = {source.path: File(source, lowerer, self) for source in sorted(sources, key=lambda s: s.path)}
         self.folders: dict[str, list[File]] = {}

@@ -55,7 +55,7 @@ def may_be_written(before: bytes, after: bytes) -> bool:
 
 
 def writes_at(mention: Ref) -> list[Write]:
-    parents = mention.scope.index.parents
+    parents, language = mention.scope.index.parents, mention.scope.language
     node, parent = mention.node, parents[mention.node]
     target: AccessPath = ()
     while (type(parent) is Attribute or type(parent) is Index) and parent.base is node:
@@ -72,12 +72,12 @@ def writes_at(mention: Ref) -> list[Write]:
     if type(parent) is Loop and node is parent.key:
         return [Write("assign", mention, target, parent.over, (Wildcard.KEY,))]
     if type(parent) is Loop and node in parent.targets:
-        each = Wildcard.ITEM if mention.scope.is_go else Wildcard.EACH
+        each = Wildcard.EACH if language.iterates_over_keys else Wildcard.ITEM
         return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets)))]
     lent_address = is_operation(parent, "&")
-    if lent_address and mention.scope.is_go and _keeps_for_writing(parents[parent]):
+    if lent_address and language.has_pointers and _keeps_for_writing(parents[parent]):
         return [Write("escape", mention, target, None)]
-    if lent_address or (type(parent) is Entry and parent.key and not mention.scope.is_go):
+    if lent_address or (type(parent) is Entry and parent.key and language.has_keywords):
         node, parent = parent, parents[parent]
     if type(parent) is Call and node is not parent.callee and (lent_address or not target):
         return [Write("lend", mention, target, parent)]
@@ -108,7 +108,7 @@ def _by_method(mention: Ref, target: AccessPath, call: Call) -> list[Write]:
     name, items = call.name, call.items
     if name in _SETS_KEY and len(items) == 2:
         return [Write("assign" if name == "Set" else "add", mention, (*target, step_of(items[0])), items[1])]
-    if mention.scope.is_go:
+    if not mention.scope.language.has_container_methods:
         return []
     if name in _ADDS_ELEMENT and items:
         return [Write("add", mention, (*target, Wildcard.ITEM), items[-1])]

@@ -1,0 +1,96 @@
+"""Python's modules and imports."""
+
+import os.path
+import sys
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from kubeheft._flow.index.names import Meaning, Names, Own, Variable, within
+from kubeheft._flow.index.scopes import Scope
+from kubeheft._flow.index.sources import File
+from kubeheft._syntax.tree import Import
+
+
+class PythonNames(Names):
+    def _top_level(self, file: File, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
+        """`seen` are the modules on the way here, which may import one another."""
+        imported = partial(self._imported, file, seen)
+        found = [meaning for entry in file.imports.get(name, ()) for meaning in imported(entry)]
+        if name in file.top.variables:
+            found.append(Variable(file.top, name))
+        return tuple(found or self._through_star(file, name, imported))
+
+    def _imported(self, file: File, seen: frozenset[str], entry: Import) -> tuple[Meaning, ...]:
+        if (location := self._module(file, entry.module)) is not None:
+            return self._member(location, entry.name, seen) if entry.name else (Own(location),)
+        if not entry.name:
+            return (entry.module,)
+        whole = self._module(file, f"{entry.module}.{entry.name}")
+        return (Own(whole) if whole else f"{entry.module}.{entry.name}",)
+
+    def _member(self, location: str, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
+        file = self._sources.files.get(f"{location}/__init__.py") or self._sources.files.get(f"{location}.py")
+        found = self._top_level(file, name, seen | {location}) if file and location not in seen else ()
+        return found or ((Own(f"{location}/{name}"),) if f"{location}/{name}" in self._locations else ())
+
+    def _where_named(self, variable: Variable, for_writing: bool) -> Iterator[tuple[str, Scope]]:
+        name = variable.name
+        for file in [variable.scope.file] if for_writing else self._sources.files_with(name):
+            aliases = [entry.alias for entry in file.module.imports if entry.name == name]
+            for word in dict.fromkeys([name, *aliases]):
+                yield from ((word, scope) for scope in self._sources.scopes_with(word, None, [file]))
+
+    def _importers(self, location: str) -> list[File]:
+        return [file for file in self._sources.files_with(os.path.basename(location)) if self._imports(file, location)]
+
+    def _imports(self, file: File, location: str) -> bool:
+        """Whether a file imports the module or package, or something out of it."""
+        name = os.path.basename(location)
+        for entry in file.module.imports:
+            if name in (entry.name, *entry.module.split(".")):
+                dotted = entry.module + "." * (not entry.module.endswith(".")) + entry.name
+                found = (self._module(file, each) for each in (entry.module, dotted.rstrip(".") or "."))
+                if any(each and within(each, location) for each in found):
+                    return True
+        return False
+
+    def _module(self, file: File, module: str) -> str | None:
+        tail = module.lstrip(".").replace(".", "/")
+        if dots := len(module) - len(module.lstrip(".")):
+            location = os.path.normpath(os.path.join(file.folder, "../" * (dots - 1), tail))
+            return location if location in self._locations else None
+        steps = module.split(".")
+        if steps[0] in sys.stdlib_module_names or steps[0] in self._libraries:
+            return None
+        candidates = []
+        for location in self._by_name.get(steps[-1], ()):
+            if location.endswith(f"/{tail}") and f"{location}.py" != file.path:
+                base = location[: -len(tail) - 1]
+                is_source_root = f"{base}/__init__.py" not in self._sources.files
+                is_package = f"{base}/{steps[0]}/__init__.py" in self._sources.files
+                if (
+                    base == file.folder
+                    or len(steps) > 2
+                    or (is_source_root and (is_package or within(file.folder, base)))
+                ):
+                    candidates.append(location)
+            # The project may be installed below a package of another name, as an Ansible collection is.
+            elif (inside := location[len(self._root) :]).count("/") > 1 and tail.endswith(inside):
+                candidates.append(location)
+        return max(candidates, key=lambda found: len(os.path.commonpath([found, file.folder])), default=None)
+
+    @cached_property
+    def _locations(self) -> dict[str, None]:
+        locations = dict.fromkeys(path.removesuffix(".py") for path in self._sources.files)
+        for folder in self._sources.folders:
+            while within(folder, self._root) and folder != os.path.dirname(folder):
+                locations[folder] = None
+                folder = os.path.dirname(folder)
+        return locations
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for location in self._locations:
+            by_name.setdefault(os.path.basename(location), []).append(location)
+        return by_name
