@@ -6,7 +6,6 @@ from typing import NamedTuple
 import pytest
 
 from kubeheft._cli.group import run
-from kubeheft._project.files import forget
 
 
 class Result(NamedTuple):
@@ -29,11 +28,9 @@ class Project:
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        forget()
         return path
 
     def run(self, *arguments, stdin=""):
-        forget()
         self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
         status = run([str(argument) for argument in arguments])
         return Result(status, *self._capsys.readouterr())

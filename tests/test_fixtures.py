@@ -11,7 +11,6 @@ from typing import NamedTuple
 import pytest
 
 from kubeheft._cli.group import run
-from kubeheft._project.files import forget
 from kubeheft._rules import RULES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -59,7 +58,6 @@ def marks(fixture):
 
 
 def check(folder, *flags):
-    forget()
     with chdir(folder), redirect_stdout(StringIO()) as output:
         assert run(["check", ".", "--format=json", "--no-cache", "--exit-zero", *flags]) == 0
     report = json.loads(output.getvalue())

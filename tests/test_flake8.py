@@ -90,7 +90,8 @@ def test_other_code_loads_no_engine(repo):
     repo.write("a.py", "import os\n\nprint(os.listdir())\n")
     script = "import sys; from flake8.main.cli import main; main(['a.py']); print(*sys.modules)"
     loaded = {name for name in must(sys.executable, "-c", script).split() if name.startswith(("kubeheft", "msgspec"))}
-    assert loaded == {"kubeheft", "kubeheft._errors", "kubeheft._flake8", "kubeheft._prefilter"}
+    light = ("", "._errors", "._flake8", "._prefilter", "._clients", "._clients.registry")
+    assert loaded == {f"kubeheft{name}" for name in light}
 
 
 def test_findings_in_a_manifest_are_left_out(repo):

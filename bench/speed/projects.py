@@ -5,21 +5,21 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from kubeheft._project.files import walk
-from kubeheft._project.gomod import read_go_mod
+from kubeheft._project.workspace import Workspace
 
 _PLAIN_PACKAGES = ("asyncio", "email", "http", "importlib", "json", "logging", "multiprocessing", "xml")
 
 
 def count_lines(folder: Path) -> int:
     """In the Go and Python files that a check takes in."""
-    return sum(Path(source).read_bytes().count(b"\n") for source in walk(folder, folder).sources)
+    return sum(Path(source).read_bytes().count(b"\n") for source in Workspace().listing(folder).sources)
 
 
 def multiply(original: Path, destination: Path, copies: int) -> Path:
     """One repository with the checked code several times over. No two copies share a module path or a file's text."""
-    listing = walk(original, original)
-    modules = [module for path in listing.go_mods if (module := read_go_mod(path).module)]
+    workspace = Workspace()
+    listing = workspace.listing(original)
+    modules = [module for path in listing.go_mods if (module := workspace.go_mod(path).module)]
     own_module = re.compile("|".join(map(re.escape, modules)).encode())
     markers = [
         marker

@@ -8,6 +8,7 @@ from kubeheft._errors import InputError
 from kubeheft._prefilter import may_matter
 
 if TYPE_CHECKING:
+    from kubeheft._project.workspace import Workspace
     from kubeheft._run.settings import Flags
 
 _NOT_CHECKED = "KH900"
@@ -15,6 +16,7 @@ _NOT_CHECKED = "KH900"
 
 class Plugin:
     _options: ClassVar[Namespace]
+    _workspace: "ClassVar[Workspace | None]"  # one for all the files of a run
 
     def __init__(self, tree: object, lines: list[str], filename: str) -> None:
         """Asking for `tree` makes flake8 call the plugin once a file."""
@@ -33,7 +35,7 @@ class Plugin:
 
     @classmethod
     def parse_options(cls, manager: Any, options: Namespace, paths: list[str]) -> None:
-        cls._options = options
+        cls._options, cls._workspace = options, None
         if options.kubeheft_min_severity not in (None, "note", "warning", "error"):
             manager.parser.error("--kubeheft-min-severity must be note, warning or error")
         given = options.kubeheft_kube_version, options.kubeheft_etcd_version, options.kubeheft_cluster
@@ -54,13 +56,15 @@ class Plugin:
         from pathlib import Path
 
         from kubeheft._findings import rank
+        from kubeheft._project.workspace import Workspace
         from kubeheft._report.terminal import printable
         from kubeheft._run.check import check
 
         # flake8 also takes scripts and standard input, whose names do not say that they are Python.
         path = Path(self._filename if self._filename.endswith(".py") else f"{self._filename}.py")
+        Plugin._workspace = workspace = Plugin._workspace or Workspace()
         try:
-            outcome = check([path], _flags(self._options), unsaved={path: _as_saved(self._text)})
+            outcome = check(workspace.with_unsaved({path: _as_saved(self._text)}), [path], _flags(self._options))
         except InputError as error:
             yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft cannot run: {error}")
             return

@@ -10,13 +10,14 @@ from kubeheft._analysis.result import Analysis
 from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
+from kubeheft._project.workspace import Workspace
 
 
 def run(sizes, running_out, random):
     """Each fact that counts, as its file with the workers that found and traced it."""
     files = [[(unit, number) for number in range(size)] for unit, size in enumerate(sizes)]
     units = [Unit("go", Path(), wanted, wanted, []) for wanted in files]
-    schedule, busy = Schedule(Job(units, {}, None, "also how it is used", Shipping(), {})), {}
+    schedule, busy = Schedule(Job(units, Workspace(), None, "also how it is used", Shipping(Workspace(), {}), {})), {}
     while busy := busy | {each: batch for each in "abc" if each not in busy and (batch := schedule.next_for(each))}:
         batch = busy.pop(worker := random.choice(sorted(busy)))
         runs_out = any((number, bool(batch.found)) in running_out for _, number in batch.paths)

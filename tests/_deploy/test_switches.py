@@ -1,13 +1,14 @@
 import pytest
 
 from kubeheft._analysis import Shipping
+from kubeheft._project.workspace import Workspace
 from tests.samples import SAVINGS
 
 ENV = "KUBE_FEATURE_WatchListClient"
 
 
 def switches(repo):
-    return Shipping().of(repo.root).switches
+    return Shipping(Workspace(), {}).of(repo.root).switches
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,14 @@ import os
 import pytest
 
 from kubeheft._errors import InputError
-from kubeheft._project.files import is_generated, left_out, project_root, read_source, walk_project
-from kubeheft._project.reading import SIZE_LIMIT
+from kubeheft._project.kinds import is_generated
+from kubeheft._project.reading import SIZE_LIMIT, read_bytes
+from kubeheft._project.workspace import Workspace
 from tests.samples import SAVINGS, must
 
 
 def sources(root):
-    return [os.path.relpath(path, root) for path in walk_project(root).sources]
+    return [os.path.relpath(path, root) for path in Workspace().listing(root).sources]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def test_a_named_file_gets_the_verdict_of_the_walk(repo, name, reason):
     repo.write(".git/info/exclude", "private.py\n")
     repo.write("env/pyvenv.cfg")
     path = repo.write(name)
-    assert left_out(path, repo.root) == reason
+    assert Workspace().left_out(path, repo.root, include_tests=False) == reason
     assert sources(repo.root) == ([] if reason else [name])
 
 
@@ -76,19 +77,19 @@ def test_ignore_file_however_saved(repo, save):
 def test_root_is_the_repository_then_the_outermost_marker(repo):
     repo.write("service/go.mod")
     file = repo.write("service/api/pyproject.toml").with_name("a.py")
-    assert project_root(file) == repo.root
+    assert Workspace().root_of(file) == repo.root
     (repo.root / ".git").rmdir()
     repo.write("service/api/a.py")
-    assert project_root(file) == project_root(file.parent) == repo.root / "service"
+    assert Workspace().root_of(file) == Workspace().root_of(file.parent) == repo.root / "service"
 
 
 @pytest.mark.parametrize("above", ["tests", "vendor"])
 def test_a_project_below_a_skipped_folder_is_checked_from_inside(repo, monkeypatch, above):
     project = repo.write(f"{above}/app/go.mod").parent
     file = repo.write(f"{above}/app/a.go")
-    assert left_out(file, project_root(file))
+    assert Workspace().left_out(file, Workspace().root_of(file), include_tests=False)
     monkeypatch.chdir(project)
-    assert project_root(file) == project
+    assert Workspace().root_of(file) == project
     assert sources(project) == ["a.go"]
 
 
@@ -121,4 +122,4 @@ def test_reading_refuses_what_is_no_ordinary_file(repo):
     os.truncate(repo.write("huge.go"), SIZE_LIMIT + 1)
     for name, cause in (("pipe.go", "not a regular file"), ("loop.go", "symbolic links"), ("huge.go", "32 MiB")):
         with pytest.raises(InputError, match=f"{name}: .*{cause}"):
-            read_source(name)
+            read_bytes(name)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeheft._project.gomod import Requirement, parse_go_mod, read_go_mod
+from kubeheft._project.gomod import Requirement, parse_go_mod
+from kubeheft._project.workspace import Workspace
 from tests.samples import SAVINGS
 
 GO_MOD = """module "example.com/app" // café
@@ -27,7 +28,7 @@ replace example.com/lib => "../my lib"
 @pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
 def test_requirements_after_replacement(tmp_path, save):
     (tmp_path / "go.mod").write_bytes(save(GO_MOD))
-    go_mod = read_go_mod(tmp_path / "go.mod")
+    go_mod = Workspace().go_mod(str(tmp_path / "go.mod"))
     assert go_mod.module == "example.com/app"
     assert go_mod.requires == {
         "k8s.io/client-go": Requirement("v0.33.1", 13),

@@ -1,12 +1,19 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kubeheft._project.workspace import Workspace
 from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import parse
 from tests.samples import ALL_PODS, GO_MOD, GO_PODS, go, go_informer, python
 
 IGNORE = "kubeheft: ignore[KH101] runs once a day"
+
+
+def sources_of(path, text):
+    return Sources(Workspace().with_unsaved({Path(path): text.encode()}))
 
 
 def outcome(repo, name, text, *flags):
@@ -96,7 +103,7 @@ def test_a_comment_that_a_one_file_run_needs_is_not_unused(repo):
 
 
 def test_a_long_stack_of_comments_all_points_below_it():
-    suppressions, _ = parse("a.go", Sources({"a.go": f"// {IGNORE}\n".encode() * 20_000}))
+    suppressions, _ = parse("/a.go", sources_of("/a.go", f"// {IGNORE}\n" * 20_000))
     assert {suppression.next_line for suppression in suppressions} == {20_001}
 
 
@@ -106,7 +113,7 @@ PIECES = ["#", "//", "/*", "*/", "kubeheft:", " ignore", "-file", "[", "]", "KH1
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from([*PIECES, '"', "'''", "`"]) | st.text(max_size=2)), st.sampled_from(["a.go", "a.py"]))
 def test_any_text_parses_to_places_that_exist(pieces, name):
-    sources = Sources({name: "".join(pieces).encode()})
-    suppressions, notices = parse(name, sources)
+    sources = sources_of(f"/{name}", "".join(pieces))
+    suppressions, notices = parse(f"/{name}", sources)
     for each in (*suppressions, *notices):
-        assert sources.lines(name)[each.line - 1][each.column - 1] in "#/"
+        assert sources.lines(f"/{name}")[each.line - 1][each.column - 1] in "#/"

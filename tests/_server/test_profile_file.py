@@ -71,7 +71,7 @@ def test_an_empty_cluster_can_be_priced(tmp_path):
         ("", "is empty"),
         ("nodes =", "not valid TOML"),
         (b"\xff\x00\x01", "not valid TOML"),
-        (b"\xff\xfe\x01", "not UTF-8"),
+        (b"\xff\xfe\x01", "not valid TOML"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
         ("schema = 2", "not one this kubeheft reads"),
         ("node = 3", "did you mean 'nodes'"),

@@ -1,9 +1,7 @@
 """Shares the work out among processes, where that pays, and gathers the facts."""
 
 import gc
-import os.path
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 from kubeheft._analysis.batches import Batch, BatchReader
 from kubeheft._analysis.cache import open_cache
@@ -13,15 +11,16 @@ from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import units_of
 from kubeheft._facts import Declared, GetDetail
+from kubeheft._project.workspace import Workspace
 
 _FILES_FOR_A_PROCESS = 100
 _MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of the others' work
 
 
 def analyse(
-    files: Sequence[str | Path],
+    workspace: Workspace,
+    files: Sequence[str],
     *,
-    texts: Mapping[str, bytes] | None = None,
     jobs: int = 1,
     cache: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -29,9 +28,10 @@ def analyse(
     shipping: Shipping | None = None,
     declared: Mapping[str, Declared] | None = None,
 ) -> Analysis:
-    """The facts that stand in `files`. What `texts` does not hold of their projects is read from disk."""
-    units = sorted(units_of(map(os.path.abspath, files)), key=lambda unit: len(unit.files))
-    job = Job(units, texts or {}, open_cache() if cache else None, gets, shipping or Shipping(), declared or {})
+    """The facts that stand in `files`. The rest of their projects is read too, wherever flow leads."""
+    units = sorted(units_of(workspace, files), key=lambda unit: len(unit.files))
+    shipping = shipping or Shipping(workspace, {})
+    job = Job(units, workspace, open_cache() if cache else None, gets, shipping, declared or {})
     processes = min(jobs, _MOST_PROCESSES, len(files) // _FILES_FOR_A_PROCESS)
     done: set[str] = set()
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
 from kubeheft._facts import Declared, GetDetail
+from kubeheft._project.workspace import Workspace
 
 
 class Job(NamedTuple):
     units: Sequence[Unit]
-    texts: Mapping[str, bytes]  # by absolute path; other files are read from disk
+    workspace: Workspace
     cache: str | None
     gets: GetDetail
     shipping: Shipping

@@ -19,8 +19,8 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.sources import SourceSet
 from kubeheft._flow.languages import language_named
 from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
-from kubeheft._project.files import is_generated
-from kubeheft._project.reading import Unreadable, read_source
+from kubeheft._project.reading import Unreadable
+from kubeheft._project.workspace import Workspace
 from kubeheft._syntax.source import Source, UnreadableSource
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class UnitReader:
         packages = "|".join(map(re.escape, client_packages(unit.language)))
         self._imports = [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
         self._lowerer = Lowerer(job.cache, exchange, self._is_parsed_whole)
-        sources = list(self._sources(unit, job.texts))
+        sources = list(self._sources(unit, job.workspace))
         language = language_named(unit.language)
         self._source_set = SourceSet(
             language, sources, self._lowerer, WordIndex(sources, job.cache, exchange).sources_with
@@ -49,12 +49,10 @@ class UnitReader:
         names = language.names(self._source_set, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._source_set, names, self._support.constants), unit.root, unit.go_mods, job.gets)
 
-    def _sources(self, unit: Unit, texts: Mapping[str, bytes]) -> Iterator[Source]:
+    def _sources(self, unit: Unit, workspace: Workspace) -> Iterator[Source]:
         for path in unit.files:
             try:
-                raw = texts[path] if path in texts else read_source(path)
-                # Generated code, such as a clientset, counts as a library.
-                if not is_generated(raw):
+                if (raw := workspace.source(path)) is not None:
                     yield Source(path, raw)
             except Unreadable as error:
                 self._problems[path] = error.reason

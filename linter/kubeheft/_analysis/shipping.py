@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kubeheft._project.files import Listing, walk_project
+from kubeheft._project.listing import Listing
+from kubeheft._project.workspace import Workspace
 
 if TYPE_CHECKING:
     from kubeheft._deploy.shipped import Shipped
 
 
 class Shipping:
-    def __init__(self, listings: Mapping[Path, Listing] | None = None) -> None:
+    def __init__(self, workspace: Workspace, listings: Mapping[Path, Listing]) -> None:
         """`listings` are those of the projects that are checked, less what their settings exclude."""
-        self._listings = listings or {}
+        self._workspace = workspace
+        self._listings = listings
         self._read: dict[Path, Shipped] = {}
 
     def of(self, root: Path) -> "Shipped":
@@ -22,5 +24,6 @@ class Shipping:
         if root not in self._read:
             from kubeheft._deploy.shipped import read_shipped
 
-            self._read[root] = read_shipped(str(root), self._listings.get(root) or walk_project(root))
+            listing = self._listings.get(root) or self._workspace.listing(root)
+            self._read[root] = read_shipped(self._workspace, str(root), listing)
         return self._read[root]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Language
-from kubeheft._project.files import project_root, walk_project
-from kubeheft._project.gomod import GoMod, read_go_mod
+from kubeheft._project.gomod import GoMod
+from kubeheft._project.workspace import Workspace
 
 
 class Unit(NamedTuple):
@@ -21,16 +21,16 @@ class Unit(NamedTuple):
     go_mods: list[GoMod]
 
 
-def units_of(wanted: Iterable[str]) -> Iterator[Unit]:
+def units_of(workspace: Workspace, wanted: Iterable[str]) -> Iterator[Unit]:
     by_root: dict[Path, set[str]] = {}
-    root_of = cache(lambda folder: project_root(f"{folder}/any.py"))
+    root_of = cache(lambda folder: workspace.root_of(f"{folder}/any.py"))
     for path in wanted:
         by_root.setdefault(root_of(os.path.dirname(path)), set()).add(path)
     for root, own in sorted(by_root.items()):
-        listing = walk_project(root)
+        listing = workspace.listing(root)
         files = sorted(own.union(listing.sources))
         if any(path.endswith(".go") for path in own):
-            modules = list(_read_all(listing.go_mods))
+            modules = list(_read_all(workspace, listing.go_mods))
             groups = _go_groups(modules)
             for group, members in _grouped([f for f in files if f.endswith(".go")], groups).items():
                 if asked := [path for path in members if path in own]:
@@ -43,10 +43,10 @@ def units_of(wanted: Iterable[str]) -> Iterator[Unit]:
                 yield Unit("python", root, members, asked, [])
 
 
-def _read_all(paths: Sequence[str]) -> Iterator[GoMod]:
+def _read_all(workspace: Workspace, paths: Sequence[str]) -> Iterator[GoMod]:
     for path in paths:
         with suppress(InputError):  # its versions then count as unknown
-            yield read_go_mod(path)
+            yield workspace.go_mod(path)
 
 
 def _grouped(files: Sequence[str], groups: dict[str, str]) -> dict[str, list[str]]:

@@ -13,6 +13,7 @@ from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
 from kubeheft._findings import SEVERITIES
 from kubeheft._project.reading import SIZE_LIMIT, TOO_LARGE
+from kubeheft._project.workspace import Workspace
 from kubeheft._report import text
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted
@@ -77,9 +78,8 @@ def command(
 
     def run(texts: dict[Path, bytes]) -> Outcome:
         with progress_bar("Checking") as progress:
-            return check(
-                list(texts) or paths, flags, unsaved=texts, progress=progress, use_baseline=new_baseline is None
-            )
+            workspace = Workspace().with_unsaved(texts)
+            return check(workspace, list(texts) or paths, flags, progress=progress, use_baseline=new_baseline is None)
 
     outcome, fixed, sound = run(unsaved), 0, True
     if new_baseline is not None:
@@ -116,7 +116,8 @@ def _standard_input(paths: list[Path], name: str | None) -> dict[Path, bytes]:
 
 
 def _record(outcome: Outcome, path: Path) -> int:
-    count = write_baseline(path, (entry.identity for entry in outcome.entries), outcome.survey.files)
+    found = (entry.identity for entry in outcome.entries)
+    count = write_baseline(outcome.survey.workspace, path, found, outcome.survey.files)
     show([printable(f"Wrote {counted(count, 'finding')} to {path}.")])
     report_gaps(outcome.survey)
     return UNTRUSTED if outcome.survey.skipped else CLEAN

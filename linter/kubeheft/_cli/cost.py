@@ -9,6 +9,7 @@ import click
 from kubeheft._cli.options import format_option, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, report_gaps, show
 from kubeheft._cli.progress import progress_bar
+from kubeheft._project.workspace import Workspace
 from kubeheft._report import costs
 from kubeheft._report.json import cost_json
 from kubeheft._report.terminal import Terminal
@@ -28,7 +29,7 @@ from kubeheft._run.settings import Flags
 def command(paths: list[Path], form: str, programs: tuple[str, ...], unfolded: bool, **settings: Any) -> int:
     """Show the load of each program in PATH, and then its requests and informers, flagged or not, dearest first."""
     with progress_bar("Reading") as progress:
-        inventory = take_inventory(paths, Flags(**settings), programs=programs, progress=progress)
+        inventory = take_inventory(Workspace(), paths, Flags(**settings), programs=programs, progress=progress)
     rows = price_programs(inventory)
     if form == "json":
         sys.stdout.write(cost_json(inventory, rows, price_starts(inventory)))

@@ -9,6 +9,7 @@ import click
 from kubeheft._cli.options import format_option, target_options
 from kubeheft._cli.output import show
 from kubeheft._facts import Encoding
+from kubeheft._project.workspace import Workspace
 from kubeheft._report import estimates
 from kubeheft._report.json import estimate_json
 from kubeheft._report.terminal import Terminal
@@ -26,7 +27,7 @@ from kubeheft._server import estimate, parse_url
 @click.option("--metadata-only", is_flag=True, help="The client asks for PartialObjectMetadata.")
 def command(urls: tuple[str, ...], form: str, encoding: Encoding, metadata_only: bool, **settings: Any) -> None:
     """Price each URL, such as '/api/v1/pods?limit=500&resourceVersion=0'. One with a limit is priced as one page."""
-    target = Resolver(Flags(**settings)).for_folder(Path.cwd()).target
+    target = Resolver(Workspace(), Flags(**settings)).for_folder(Path.cwd()).target
     priced = [(url, estimate(parse_url(url, encoding, metadata_only), target)) for url in urls]
     if form == "json":
         sys.stdout.write(estimate_json([each.worst for _, each in priced]))

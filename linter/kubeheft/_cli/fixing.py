@@ -9,7 +9,6 @@ from kubeheft._errors import InputError
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import counted, relative
 from kubeheft._run.check import Outcome
-from kubeheft._run.discovery import locate
 
 if TYPE_CHECKING:
     from kubeheft._fix import Rewrite
@@ -60,4 +59,5 @@ def _plan(outcome: Outcome, unsaved: dict[Path, bytes], unsafe: bool) -> list["R
 
     checked = set(outcome.survey.files)
     findings = [finding for finding in outcome.findings if finding.fix and finding.fix.place.path in checked]
+    locate = outcome.survey.workspace.locate
     return plan_fixes(findings, unsafe, {str(locate(path)): data for path, data in unsaved.items()})

@@ -11,9 +11,9 @@ from msgspec import Struct
 from kubeheft._deploy.images.builds import Builds
 from kubeheft._errors import InputError
 from kubeheft._holes import HOLE
-from kubeheft._project.files import HEADER_BYTES, Listing
-from kubeheft._project.gomod import read_go_mod
-from kubeheft._project.reading import read_source, read_text
+from kubeheft._project.kinds import HEADER_BYTES
+from kubeheft._project.listing import Listing
+from kubeheft._project.workspace import Workspace
 
 _SAYS_NOTHING = {"cmd", "main", "pkg", "src", "bin", "internal", "cmds"}
 _SAYS_NOTHING_IN_PYTHON = {"main", "__main__", "__init__", "app", "cli", "run", "entrypoint"}
@@ -31,7 +31,8 @@ class Executable(Struct, frozen=True, order=True):
 
 
 class Executables:
-    def __init__(self, root: str, listing: Listing, builds: Builds) -> None:
+    def __init__(self, workspace: Workspace, root: str, listing: Listing, builds: Builds) -> None:
+        self._workspace = workspace
         self._root = root
         self._listing = listing
         self._builds = builds
@@ -146,7 +147,7 @@ class Executables:
         modules = {}
         for path in self._listing.go_mods:
             with suppress(InputError):
-                modules[os.path.dirname(path)] = read_go_mod(path).module
+                modules[os.path.dirname(path)] = self._workspace.go_mod(path).module
         return modules
 
     @cached_property
@@ -156,7 +157,7 @@ class Executables:
         mains = []
         for folder, path in one_of_each.items():
             with suppress(InputError):
-                mains += [Executable(folder)] if _MAIN_PACKAGE.search(read_source(path, HEADER_BYTES)) else []
+                mains += [Executable(folder)] if _MAIN_PACKAGE.search(self._workspace.read(path, HEADER_BYTES)) else []
         return mains
 
     @cached_property
@@ -174,7 +175,7 @@ class Executables:
         for folder in self._listing.python_roots:
             for name in ("pyproject.toml", "setup.cfg", "setup.py"):
                 with suppress(InputError):
-                    texts[f"{folder}/{name}"] = read_text(f"{folder}/{name}")
+                    texts[f"{folder}/{name}"] = self._workspace.text(f"{folder}/{name}")
         return texts
 
 

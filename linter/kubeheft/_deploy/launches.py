@@ -18,8 +18,9 @@ from kubeheft._deploy.manifests.workloads import Environment, PodContainer
 from kubeheft._deploy.starts import Start, Starts
 from kubeheft._errors import InputError
 from kubeheft._holes import HOLE
-from kubeheft._project.files import HEADER_BYTES, Listing
-from kubeheft._project.reading import read_source
+from kubeheft._project.kinds import HEADER_BYTES
+from kubeheft._project.listing import Listing
+from kubeheft._project.workspace import Workspace
 
 # A flag or variable with such a name picks what a program is, where others turn a feature on.
 ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)$")
@@ -58,6 +59,7 @@ class Launch(Struct, frozen=True, kw_only=True):
 
 
 def tie(
+    workspace: Workspace,
     root: str,
     listing: Listing,
     containers: Sequence[PodContainer],
@@ -76,9 +78,11 @@ def tie(
         is_sole = len(images) == 1 and not executables.declared_names and not is_sample(container)
         is_own = is_sole or container.image.partition(":")[0] == "controller"  # as kubebuilder leaves it
         stage = stage_of(image or container.name, near, is_own, dockerfiles, builds, executables)
-        launches += _launches(container, stage, Starts(executables, builds, scripts, near), executables)
+        launches += _launches(container, stage, Starts(workspace, executables, builds, scripts, near), executables)
     is_mixed = any(path.endswith(".py") for path in listing.sources)
-    spawned_by = cache(lambda executable: list(_spawned(executable, packages, executables)) if is_mixed else [])
+    spawned_by = cache(
+        lambda executable: list(_spawned(workspace, executable, packages, executables)) if is_mixed else []
+    )
     launches += [
         replace(launch, executable=script, argv=(os.path.basename(script.location),), on_occasion=True)
         for launch in launches
@@ -125,7 +129,7 @@ def _by_name(container: PodContainer, environment: dict[str, str | None], execut
 
 
 def _spawned(
-    executable: Executable, packages: Mapping[str, list[str]], executables: Executables
+    workspace: Workspace, executable: Executable, packages: Mapping[str, list[str]], executables: Executables
 ) -> Iterator[Executable]:
     """The Python files that a Go program names where it runs commands, in its own package or one that it imports."""
     folders = [executable.location]
@@ -135,7 +139,7 @@ def _spawned(
     for folder in folders:
         for path in (path for path in packages.get(folder, ()) if path.endswith(".go")):
             with suppress(InputError):
-                data = read_source(path)
+                data = workspace.read(path)
                 for home, pattern in imports.items():
                     imported = pattern.findall(data, 0, HEADER_BYTES)
                     folders += {home + os.fsdecode(each) for each in imported}.difference(folders)

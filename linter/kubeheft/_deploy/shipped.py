@@ -17,7 +17,8 @@ from kubeheft._deploy.manifests.reading import Manifests
 from kubeheft._deploy.manifests.switches import Switch, may_hold_switch, switches_in
 from kubeheft._deploy.manifests.workloads import read_containers
 from kubeheft._facts import Workload, whole_line
-from kubeheft._project.files import Listing
+from kubeheft._project.listing import Listing
+from kubeheft._project.workspace import Workspace
 
 _PLAN = re.compile(r"(goreleaser|skaffold)[^/]*\.ya?ml$")
 
@@ -38,8 +39,8 @@ class Shipped(Struct, frozen=True):
         return next(named, None) or plain_name(executable.location, self.root)
 
 
-def read_shipped(root: str, listing: Listing) -> Shipped:
-    manifests = Manifests(listing.manifests)
+def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
+    manifests = Manifests(workspace, listing.manifests)
     objects = shipped_objects(manifests)
     containers = list(dict.fromkeys(container for each in objects for container in read_containers(each)))
     dockerfiles = [read_dockerfile(path, manifests.content(path)) for path in listing.dockerfiles]
@@ -51,8 +52,8 @@ def read_shipped(root: str, listing: Listing) -> Shipped:
     for path in (path for path in listing.manifests if _PLAN.search(path)):
         builds.take_plan(path, manifests.data(path))
 
-    executables = Executables(root, listing, builds)
-    launches = tie(root, listing, containers, dockerfiles, builds, executables)
+    executables = Executables(workspace, root, listing, builds)
+    launches = tie(workspace, root, listing, containers, dockerfiles, builds, executables)
     tied = {(launch.container.workload.kind, launch.container.workload.name) for launch in launches}
     workloads = dict.fromkeys(container.workload for container in containers)
     in_images = (switch for file in dockerfiles for stage in file.stages for switch in stage.switches)
@@ -65,15 +66,15 @@ def read_shipped(root: str, listing: Listing) -> Shipped:
         launches=launches,
         untied=[workload for workload in workloads if (workload.kind, workload.name) not in tied],
         grants=read_grants(objects),
-        definitions=read_definitions([*objects, *_ignored_objects(listing)]),
+        definitions=read_definitions([*objects, *_ignored_objects(workspace, listing)]),
         switches=list(dict.fromkeys((*_switches(manifests), *in_images))),
         unread=manifests.problems,
     )
 
 
-def _ignored_objects(listing: Listing) -> list[Table]:
+def _ignored_objects(workspace: Workspace, listing: Listing) -> list[Table]:
     """Git ignores them, so they ship no workload, but a definition among them is still true."""
-    manifests = Manifests((*listing.manifests, *listing.ignored_manifests))
+    manifests = Manifests(workspace, (*listing.manifests, *listing.ignored_manifests))
     paths = (path for path in listing.ignored_manifests if path.endswith((".yaml", ".yml")))
     return [each for path in paths for each in manifests.objects(path)]
 

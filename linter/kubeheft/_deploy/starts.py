@@ -11,7 +11,7 @@ from kubeheft._deploy.executables import Executable, Executables, nearness
 from kubeheft._deploy.images.builds import Builds, last_name
 from kubeheft._deploy.images.shell import commands_in, option
 from kubeheft._errors import InputError
-from kubeheft._project.reading import read_text
+from kubeheft._project.workspace import Workspace
 
 _SHELLS = {"sh", "bash", "ash", "dash", "zsh"}
 _WRAPPERS = {"tini", "dumb-init", "go-runner", "env", "nice", "timeout", "catatonit", "gosu", "su-exec", "uv", "poetry"}
@@ -29,7 +29,15 @@ class Start(NamedTuple):
 
 
 class Starts:
-    def __init__(self, executables: Executables, builds: Builds, scripts: Mapping[str, list[str]], near: str) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        executables: Executables,
+        builds: Builds,
+        scripts: Mapping[str, list[str]],
+        near: str,
+    ) -> None:
+        self._workspace = workspace
         self._executables = executables
         self._builds = builds
         self._scripts = scripts
@@ -75,7 +83,7 @@ class Starts:
         copies = [os.path.basename(source) for source, _ in self._builds.originals.get(name, ())]
         paths = [path for each in (name, *copies) for path in self._scripts.get(each, ())]
         with suppress(InputError):
-            return read_text(max(paths, key=lambda path: nearness(path, self._near))) if paths else None
+            return self._workspace.text(max(paths, key=lambda path: nearness(path, self._near))) if paths else None
         return None
 
     def _python(self, name: str, words: Sequence[str]) -> Iterator[tuple[Executable, tuple[str, ...]]]:

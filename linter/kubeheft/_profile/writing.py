@@ -2,6 +2,8 @@
 
 import json
 
+import tomli_w
+
 from kubeheft._profile.survey import MeasuredCluster
 from kubeheft._profile.watching import Watched
 from kubeheft._server import DEFAULT_PRESET
@@ -13,13 +15,9 @@ def profile_text(survey: MeasuredCluster, watched: Watched | None) -> str:
     lines += (f"# Skipped: {json.dumps(name)}: {reason}" for name, reason in sorted(survey.skipped.items()))
     if watched:
         lines.append(f"# Watched for {watched.seconds} s. A resource with no changes_per_hour keeps its assumed rate.")
-    lines.append(f"schema = {SCHEMA}")
-    if survey.kube_version:
-        lines.append(f"kube_version = {json.dumps(survey.kube_version)}")
-    lines += (f"{key} = {survey.resources[key]['count']}" for key in ("nodes", "namespaces") if key in survey.resources)
-    for key, entry in sorted(survey.resources.items()):
-        lines += ["", f"[resources.{key if key.isalnum() and key.isascii() else json.dumps(key)}]"]
-        lines += (f"{name} = {json.dumps(value)}" for name, value in entry.items())
-        if watched and key in watched.rates:
-            lines.append(f"changes_per_hour = {watched.rates[key]}")
-    return "\n".join(lines) + "\n"
+    resources: dict[str, dict[str, object]] = {key: {**entry} for key, entry in sorted(survey.resources.items())}
+    for key, rate in watched.rates.items() if watched else ():
+        resources[key]["changes_per_hour"] = rate
+    version = {"kube_version": survey.kube_version} if survey.kube_version else {}
+    counts: dict[str, object] = {key: resources[key]["count"] for key in ("nodes", "namespaces") if key in resources}
+    return "\n".join([*lines, tomli_w.dumps({"schema": SCHEMA, **version, **counts, "resources": resources})])

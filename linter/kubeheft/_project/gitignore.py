@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from kubeheft._errors import InputError
-from kubeheft._project.reading import read_text
+from kubeheft._project.reading import decode, read_bytes
 
 _TOKEN = re.compile(r"(?<![^/])\*{2,}(?:/|$)|\*+|\\.|\[[!^]?+\]?+[^\]]*\]|.", re.S)
 
@@ -60,7 +60,7 @@ Ignores = tuple[IgnoreFile, ...]  # the one that takes precedence comes first
 
 def with_ignore_file(ignores: Ignores, folder: str, name: str = ".gitignore") -> Ignores:
     try:
-        return (IgnoreFile(folder, read_text(os.path.join(folder, name)).split("\n")), *ignores)
+        return (IgnoreFile(folder, decode(read_bytes(os.path.join(folder, name))).split("\n")), *ignores)
     except InputError:
         return ignores
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from kubeheft._project.reading import read_text
-
 _TOKEN = re.compile(r'//.*|"[^"]*"|`[^`]*`|=>|[()]|(?:(?!//|=>)[^\s()"`])+')
 _LOCAL_PATH = re.compile(r"\.\.?($|[/\\])|[/\\]|[A-Za-z]:[/\\]")
 
@@ -22,10 +20,6 @@ class GoMod(Struct, frozen=True):
     module: str  # empty when the file names none
     requires: Mapping[str, Requirement]
     local_replaces: Mapping[str, str]  # module path to absolute folder
-
-
-def read_go_mod(path: str | os.PathLike[str]) -> GoMod:
-    return parse_go_mod(read_text(path), os.path.abspath(path))
 
 
 def parse_go_mod(text: str, path: str) -> GoMod:

@@ -1,8 +1,9 @@
 """Read files that may be anything: pipes, devices, huge, or in an odd encoding."""
 
-import codecs
 import os
 import stat
+
+import webencodings
 
 from kubeheft._errors import InputError
 
@@ -19,7 +20,7 @@ class Unreadable(InputError):
         return f"{os.fspath(self.args[0])}: {self.reason}"
 
 
-def read_source(path: str | os.PathLike[str], head: int | None = None) -> bytes:
+def read_bytes(path: str | os.PathLike[str], head: int | None = None) -> bytes:
     """All of a regular file, or its first `head` bytes. Never waits for a writer."""
     try:
         status = os.stat(path)
@@ -35,15 +36,17 @@ def read_source(path: str | os.PathLike[str], head: int | None = None) -> bytes:
         raise Unreadable(path, (error.strerror or "unreadable").lower()) from None
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    return decode(read_source(path))
-
-
 def decode(data: bytes) -> str:
-    """Text with plain line ends, from UTF-8, from UTF-16 with a byte order mark, or else from Latin-1."""
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+    """Text with plain line ends. What matters in a manifest or a go.mod is ASCII, so a stray byte does no harm."""
+    return _plain_line_ends(webencodings.decode(data, "utf-8")[0])
+
+
+def read_stored(path: str | os.PathLike[str]) -> str:
+    """The text of settings, a baseline or a profile. They hold users' paths, which must survive Latin-1 too."""
+    from bs4 import UnicodeDammit  # too slow to import for the files that every run reads
+
+    return _plain_line_ends(UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "latin-1"]).unicode_markup or "")
+
+
+def _plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -11,8 +11,8 @@ from msgspec import Meta, Struct
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Finding
-from kubeheft._project.files import project_root, walk_project
-from kubeheft._project.reading import read_text
+from kubeheft._project.reading import read_stored
+from kubeheft._project.workspace import Workspace
 from kubeheft._project.writing import write_atomically
 from kubeheft._run.sources import Sources
 
@@ -41,23 +41,26 @@ class _File(_Header, frozen=True, forbid_unknown_fields=True):
     known: list[_KnownFinding]
 
 
-def identify(finding: Finding, sources: Sources) -> Identity:
+def identify(workspace: Workspace, finding: Finding, sources: Sources) -> Identity:
     place = finding.place
     if finding.module:  # it may stand on any informer, depending on which files are checked
-        return Identity(from_root(finding.module, place.path), finding.code)
+        return Identity(from_root(workspace, finding.module, place.path), finding.code)
     return Identity(
-        from_root(place.path, place.path), finding.code, place.function, sources.spelling(place)[:_CALL_LENGTH]
+        from_root(workspace, place.path, place.path),
+        finding.code,
+        place.function,
+        sources.spelling(place)[:_CALL_LENGTH],
     )
 
 
-def from_root(path: str, member: str) -> str:
+def from_root(workspace: Workspace, path: str, member: str) -> str:
     """`path` as seen from the root of the project that holds `member`."""
-    relative = os.path.relpath(path, project_root(member)).replace(os.sep, "/")
+    relative = os.path.relpath(path, workspace.root_of(member)).replace(os.sep, "/")
     return os.fsencode(relative).decode(errors="replace")
 
 
 def read_baseline(path: Path) -> Counter[Identity]:
-    text = read_text(path)
+    text = read_stored(path)
     try:
         if (schema := msgspec.json.decode(text, type=_Header).schema) != SCHEMA:
             raise InputError(f"{path}: a baseline of schema {schema}, but this kubeheft reads schema {SCHEMA}")
@@ -70,15 +73,15 @@ def read_baseline(path: Path) -> Counter[Identity]:
     return known
 
 
-def write_baseline(path: Path, found: Iterable[Identity], checked: Iterable[str]) -> int:
+def write_baseline(workspace: Workspace, path: Path, found: Iterable[Identity], checked: Iterable[str]) -> int:
     """Record `found`, keep what the file says of other files that still exist, and return the number of findings."""
     known = Counter(found)
-    if os.path.lexists(path) and read_text(path).strip():
+    if os.path.lexists(path) and read_stored(path).strip():
         try:
             earlier = read_baseline(path)
         except InputError as error:
             raise InputError(f"{error}; remove it first to write a baseline there") from None
-        known = Counter({identity: earlier[identity] for identity in _unchecked(earlier, checked)}) | known
+        known = Counter({identity: earlier[identity] for identity in _unchecked(workspace, earlier, checked)}) | known
     entries = [
         _KnownFinding(**msgspec.structs.asdict(identity), count=count) for identity, count in sorted(known.items())
     ]
@@ -91,15 +94,15 @@ def write_baseline(path: Path, found: Iterable[Identity], checked: Iterable[str]
     return known.total()
 
 
-def _unchecked(identities: Iterable[Identity], checked: Iterable[str]) -> list[Identity]:
+def _unchecked(workspace: Workspace, identities: Iterable[Identity], checked: Iterable[str]) -> list[Identity]:
     files = set(checked)
-    roots = {project_root(file) for file in files}
+    roots = {workspace.root_of(file) for file in files}
 
     def is_unchecked(path: Path, root: Path) -> bool:
         # Only a run over all the code can tell that the finding of a module, or of a manifest, has gone.
-        if path.is_dir() or str(path) in walk_project(root).manifests:
+        if path.is_dir() or str(path) in workspace.listing(root).manifests:
             top = path if path.is_dir() else root
-            return any(file not in files and Path(file).is_relative_to(top) for file in walk_project(root).sources)
+            return any(file not in files and Path(file).is_relative_to(top) for file in workspace.listing(root).sources)
         return path.exists() and str(path) not in files
 
     return [known for known in identities if not roots or any(is_unchecked(root / known.path, root) for root in roots)]

@@ -1,7 +1,7 @@
 """Lint: from paths to the findings that a user sees."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from kubeheft._facts import Sender
 from kubeheft._findings import Finding, rank
+from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES, Context, Fleet, run_rules
 from kubeheft._run.baseline import Identity, identify, read_baseline
 from kubeheft._run.replicas import largest_fleet
@@ -56,15 +57,14 @@ class Outcome(Struct, frozen=True):
 
 
 def check(
+    workspace: Workspace,
     paths: Sequence[Path],
     flags: Flags,
     *,
-    unsaved: Mapping[Path, bytes] | None = None,
     progress: Progress | None = None,
     use_baseline: bool = True,
 ) -> Outcome:
-    """`unsaved` gives the text of files that is not what the disk holds, such as standard input."""
-    run = survey(paths, flags, unsaved, progress, gets="only mistakes")
+    run = survey(workspace, paths, flags, progress, gets="only mistakes")
     named = {run.resolver.for_file(path).baseline for path in run.files} if use_baseline else set()
     baselines = {path: read_baseline(path) for path in sorted(filter(None, named))}
     raised = _raise(run)
@@ -74,7 +74,7 @@ def check(
     seen: Counter[tuple[Path | None, Identity]] = Counter()
     for finding in standing:
         settings = run.resolver.for_file(finding.place.path)
-        identity = identify(finding, run.sources)
+        identity = identify(workspace, finding, run.sources)
         ordinal = seen[settings.baseline, identity]
         seen[settings.baseline, identity] += 1
         if settings.baseline not in baselines or ordinal >= baselines[settings.baseline][identity]:
@@ -118,7 +118,7 @@ def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Find
         by_path[finding.place.path].append(finding)
     standing: list[Finding] = []
     notices: list[Notice] = []
-    annotated = (path for path in run.files if b"kubeheft:" in run.found.files[path])
+    annotated = (path for path in run.files if b"kubeheft:" in (run.workspace.source(path) or b""))
     for path in sorted({*by_path, *annotated}):
         judged = partial(_can_judge, run.resolver.for_file(path), path, findings)
         kept, remarks = suppress(path, by_path[path], run.sources, judged, run.resolver.flags.noqa)

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
-from kubeheft._project.reading import read_text
+from kubeheft._project.reading import decode, read_bytes, read_stored
 from kubeheft._run.selection import matching, suggestion
 from kubeheft._server import load_target, parse_bytes
 
@@ -104,12 +104,12 @@ def config_at(path: Path, base: Path) -> Config | None:
 
 
 def _raw_table(path: Path) -> Any:
-    text = read_text(path)
     shared = path.name == "pyproject.toml"
-    if shared and not _MENTION.search(text):
+    if shared and not _MENTION.search(decode(read_bytes(path))):
         return None  # it is none of our business whether the rest parses
     import tomllib
 
+    text = read_stored(path)
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

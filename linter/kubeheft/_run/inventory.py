@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Informer, Place, Request, Sender, Unresolved
+from kubeheft._project.workspace import Workspace
 from kubeheft._rules import Fleet, identity
 from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.selection import suggestion
@@ -70,10 +71,15 @@ class Inventory(Struct, frozen=True):
 
 
 def take_inventory(
-    paths: Sequence[Path], flags: Flags, *, programs: Sequence[str] = (), progress: Progress | None = None
+    workspace: Workspace,
+    paths: Sequence[Path],
+    flags: Flags,
+    *,
+    programs: Sequence[str] = (),
+    progress: Progress | None = None,
 ) -> Inventory:
     """With the names of some `programs`, it holds only what those send."""
-    run = survey(paths, flags, None, progress, gets="what is sent")
+    run = survey(workspace, paths, flags, progress, gets="what is sent")
     sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:

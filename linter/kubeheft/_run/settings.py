@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
-from kubeheft._project.files import project_root
 from kubeheft._project.gitignore import IgnoreFile
+from kubeheft._project.workspace import Workspace
 from kubeheft._rules import Thresholds
 from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
 from kubeheft._run.selection import DEFAULT_CODES, narrow
@@ -53,7 +53,8 @@ class Settings(Struct, frozen=True, eq=False):
 
 
 class Resolver:
-    def __init__(self, flags: Flags) -> None:
+    def __init__(self, workspace: Workspace, flags: Flags) -> None:
+        self._workspace = workspace
         self.flags = flags
         self._chains: dict[str, tuple[Config, ...]] = {}
         self._globs: dict[tuple[Config, tuple[str, ...]], IgnoreFile] = {}
@@ -90,7 +91,7 @@ class Resolver:
     def _chain(self, folder: str) -> tuple[Config, ...]:
         """The configurations from the top of the repository down to `folder`."""
         if self.flags.config is not None:
-            return (self._named_config(Path(self.flags.config), project_root(folder)),)
+            return (self._named_config(Path(self.flags.config), self._workspace.root_of(folder)),)
         if folder not in self._chains:
             parent = os.path.dirname(folder)
             top = parent == folder or os.path.exists(os.path.join(folder, ".git"))

@@ -1,11 +1,12 @@
 """The text of checked files, for comments, fingerprints and code frames."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Place
-from kubeheft._project.reading import decode, read_source
+from kubeheft._project.kinds import SOURCE_SUFFIXES
+from kubeheft._project.workspace import Workspace
 from kubeheft._syntax.source import Source, UnreadableSource
 
 # Strings are matched only so that a comment sign inside one is passed over. One left open runs to its natural end.
@@ -17,17 +18,18 @@ _PYTHON_TOKEN = r'''(#[^\n]*)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|\'\'\'(?:\\.|[^\\]
 class Sources:
     """Reads each file once. A file that has become unreadable counts as empty."""
 
-    def __init__(self, texts: Mapping[str, bytes]) -> None:
-        self._texts = texts
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._data: dict[str, bytes] = {}
         self._lines: dict[str, list[str]] = {}
 
     def data(self, path: str) -> bytes:
         if path not in self._data:
             try:
-                raw = self._texts[path] if path in self._texts else read_source(path)
-                is_code = path in self._texts or path.endswith((".go", ".py"))
-                self._data[path] = Source(path, raw).data if is_code else decode(raw).encode()
+                if path.endswith(SOURCE_SUFFIXES):
+                    self._data[path] = Source(path, self._workspace.source(path) or b"").data
+                else:
+                    self._data[path] = self._workspace.text(path).encode()
             except (InputError, UnreadableSource):
                 self._data[path] = b""
         return self._data[path]

@@ -1,6 +1,6 @@
 """The first half of every run: find the files and analyse them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse
 from kubeheft._facts import Fact, GetDetail, Workload
-from kubeheft._project.files import Listing, walk_project
+from kubeheft._project.listing import Listing
+from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES
 from kubeheft._run.declared import check_names, declared_programs
-from kubeheft._run.discovery import Discovery, discover, locate
+from kubeheft._run.discovery import Discovery, discover
 from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
 from kubeheft._server import Target
@@ -25,6 +26,7 @@ _NEED_USE_OF_GETS = frozenset(rule.code for rule in RULES if rule.needs_use_of_g
 
 
 class Survey(Struct, frozen=True):
+    workspace: Workspace
     found: Discovery
     files: tuple[str, ...]  # those that were analysed
     facts: tuple[Fact, ...]
@@ -55,21 +57,16 @@ class Survey(Struct, frozen=True):
 
 
 def survey(
-    paths: Sequence[Path],
-    flags: Flags,
-    unsaved: Mapping[Path, bytes] | None,
-    progress: Progress | None,
-    gets: GetDetail,
+    workspace: Workspace, paths: Sequence[Path], flags: Flags, progress: Progress | None, gets: GetDetail
 ) -> Survey:
     allow_deep_recursion()  # a folder's project and settings are found from its parent's
-    texts = {str(locate(path)): data for path, data in (unsaved or {}).items()}
-    resolver = Resolver(flags)
-    found = discover(paths, resolver, texts)
-    texts |= found.files
-    shipping = Shipping({root: _without_excluded(root, resolver) for root in found.roots})
+    resolver = Resolver(workspace, flags)
+    found = discover(workspace, paths, resolver)
+    listings = {root: _without_excluded(workspace.listing(root), root, resolver) for root in found.roots}
+    shipping = Shipping(workspace, listings)
     analysis = analyse(
-        list(found.files),
-        texts=texts,
+        workspace,
+        found.files,
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,
@@ -79,16 +76,15 @@ def survey(
         shipping=shipping,
         declared=declared_programs(resolver.configs()),
     )
-    for root in set(found.roots).intersection(map(locate, paths)) if analysis.facts else ():
+    for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():
         check_names(resolver.configs(), analysis.facts, shipping.of(root), found.files)
     failed = {skipped.path for skipped in analysis.skipped}
     files = tuple(file for file in found.files if file not in failed)
     skipped = tuple(sorted({*found.skipped, *analysis.skipped}))
-    return Survey(found, files, analysis.facts, skipped, resolver, Sources(texts), shipping)
+    return Survey(workspace, found, files, analysis.facts, skipped, resolver, Sources(workspace), shipping)
 
 
-def _without_excluded(root: Path, resolver: Resolver) -> Listing:
-    listing = walk_project(root)
+def _without_excluded(listing: Listing, root: Path, resolver: Resolver) -> Listing:
     kept = {
         kind: tuple(path for path in getattr(listing, kind) if not resolver.excludes_beside_source(path, root))
         for kind in ("manifests", "dockerfiles", "scripts", "ignored_manifests")

@@ -1,6 +1,5 @@
 """Reads a cluster profile."""
 
-import codecs
 import difflib
 import tomllib
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 
 from kubeheft._api import RESOURCES
 from kubeheft._errors import InputError
+from kubeheft._project.reading import Unreadable, read_stored
 from kubeheft._server.cluster import Cluster, ResourceSize, key_of, resource_of, shape_of
 from kubeheft._server.presets import DEFAULT_PRESET, preset
 from kubeheft._server.versions import parse_kube_versions
@@ -22,24 +22,17 @@ _LARGEST_NUMBER = 10**12
 
 def read_profile(path: Path, name: str) -> Cluster:
     try:
-        return _cluster(tomllib.loads(_read_text(path)), name)
+        if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+            raise InputError("a cluster profile must be a regular file under 10 MB")
+        return _cluster(tomllib.loads(read_stored(path)), name)
+    except Unreadable as error:
+        raise InputError(f"{name}: cannot read the cluster profile: {error.reason}") from None
     except OSError as error:
         raise InputError(f"{name}: cannot read the cluster profile: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError(f"{name}: the cluster profile is not UTF-8 text") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name}: the cluster profile is not valid TOML: {error}") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-
-
-def _read_text(path: Path) -> str:
-    if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
-        raise InputError("a cluster profile must be a regular file under 10 MB")
-    data = path.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell redirects output
-    # Every key and value that means something is ASCII, so a comment in another encoding does no harm.
-    return data.decode("utf-16") if wide else data.decode("utf-8-sig", errors="replace")
 
 
 def _cluster(table: dict[str, Any], name: str) -> Cluster:

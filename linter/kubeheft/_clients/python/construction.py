@@ -13,7 +13,6 @@ from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
-from kubeheft._syntax.source import words_of
 
 _CLASS_ENDINGS = (b"Api", b"Client")
 _LIBRARIES = (b"kubernetes", b"openshift", b"lightkube", b"pykube")
@@ -22,7 +21,7 @@ _CONVERTS = re.compile(r"^sanitize_for_serialization$|deserialize(_model)?$")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    flow, words = reader.flow, words_of(file.source.data) if file.has_any(*_LIBRARIES) else ()
+    flow, words = reader.flow, file.words() if file.has_any(*_LIBRARIES) else ()
     names = {w.decode() for w in words if w.endswith(_CLASS_ENDINGS) or w.startswith(b"new_client_from_config")}
     for call in calls_in(file, names):
         name = flow.callee(call)

@@ -21,7 +21,8 @@ from kubeheft._deploy.manifests.documents import (
     tables,
     text_at,
 )
-from kubeheft._project.reading import Unreadable, read_text
+from kubeheft._project.reading import Unreadable
+from kubeheft._project.workspace import Workspace
 
 _KINDS = (
     "DaemonSet|Deployment|StatefulSet|ReplicaSet|ReplicationController|Job|CronJob|Pod|Rollout"
@@ -35,7 +36,8 @@ _OTHER_LANGUAGES = re.compile(r"(sonnet|\.env|\.(md|go|sh|html|txt)\.\w+)$")
 
 
 class Manifests:
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, workspace: Workspace, paths: Sequence[str]) -> None:
+        self._workspace = workspace
         self.paths = paths
         self.problems: dict[str, str] = {}
         self.content = cache(self._content)
@@ -49,7 +51,7 @@ class Manifests:
 
     def data(self, path: str) -> Any:
         """The first document of a file that is not a manifest itself, such as a chart's values."""
-        content = self.content(path) if os.path.lexists(path) else ""
+        content = self.content(path) if self._workspace.exists(path) else ""
         return next(filter(None, self.documents(path, plain_text(path, content))), None)
 
     def documents(self, path: str, text: MappedText, wanted: re.Pattern[str] | None = None) -> Iterator[Any]:
@@ -62,7 +64,7 @@ class Manifests:
 
     def _content(self, path: str) -> str:
         try:
-            return read_text(path)
+            return self._workspace.text(path)
         except Unreadable as error:
             if not path.endswith(".json"):  # which is seldom a manifest, and often huge
                 self.problems[path] = error.reason

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.languages.language import Language
-from kubeheft._syntax.source import Source
+from kubeheft._syntax.source import Source, words_of
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
 _REACH = 200  # of a neighbourhood, in bytes
@@ -73,6 +73,9 @@ class File:
                 data[at + width : at + _REACH].partition(b"\n")[0],
             )
         ]
+
+    def words(self) -> set[bytes]:
+        return words_of(self.source.data)
 
     def has_any(self, *texts: bytes) -> bool:
         """Many times quicker than a regular expression with alternatives."""

@@ -1,0 +1,59 @@
+"""What kind of file or folder something is, by its name or its first lines."""
+
+import re
+from typing import Literal
+
+from kubeheft._project.gitignore import Ignores, is_ignored
+
+Reason = Literal["test", "vendored", "git-ignored"]
+
+SOURCE_SUFFIXES = (".go", ".py")
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json", ".tpl", ".tmpl", ".gotmpl", ".j2", ".jsonnet", ".libsonnet", ".env")
+_IMAGE_NAMES = ("Dockerfile", "Containerfile", "dockerfile")
+_SCRIPT_ENDINGS = (".sh", ".bash", ".mk", "Makefile", "makefile", "entrypoint")
+PYTHON_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+ROOT_MARKERS = ("go.work", "go.mod", "pyproject.toml", "setup.py", "kubeheft.toml", ".kubeheft.toml")
+ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+TOOL_FOLDERS = frozenset({".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
+_VENDORED_FOLDERS = frozenset(
+    {"vendor", "_vendor", "third_party", "node_modules", "site-packages", ".venv", ".tox", ".nox", ".eggs"}
+)
+_TEST_FOLDER = re.compile(r"((e2e|unit|integration|functional)[-_]?)?tests?|testdata|e2e")
+_TEST_FILE = re.compile(r".*_test\.(go|py)|(test_.*|conftest|tests)\.py")
+_GENERATED = re.compile(
+    rb"^(?://|#|/\*| \*)?[ \t]*(?:(?:code |auto-?)?generated\b.*\bdo not edit|@generated\b)", re.I | re.M
+)
+_FIRST_CODE = re.compile(rb"^(?:package|import|from|def|class) ", re.M)
+HEADER_BYTES = 8192
+
+
+def is_generated(data: bytes) -> bool:
+    """Whether the comments at the top of a file say that a tool wrote it."""
+    header = data[:HEADER_BYTES].removeprefix(b"\xef\xbb\xbf")
+    if b"generated" not in header.lower():
+        return False
+    code = _FIRST_CODE.search(header)
+    return _GENERATED.search(header, 0, code.start() if code else len(header)) is not None
+
+
+def folder_reason(name: str, include_tests: bool) -> Reason | None:
+    if name in _VENDORED_FOLDERS:
+        return "vendored"
+    return "test" if not include_tests and _TEST_FOLDER.fullmatch(name) else None
+
+
+def reason_to_skip(path: str, name: str, is_folder: bool, ignores: Ignores, include_tests: bool) -> Reason | None:
+    if is_folder and (reason := folder_reason(name, include_tests)):
+        return reason
+    if not is_folder and not include_tests and _TEST_FILE.fullmatch(name):
+        return "test"
+    return "git-ignored" if is_ignored(ignores, path, is_folder) else None
+
+
+def side_kind(name: str) -> str | None:
+    """The field of a listing for a file that says how the source is built or run."""
+    if name.endswith(_IMAGE_NAMES) or (name.startswith(_IMAGE_NAMES) and not name.endswith("ignore")):
+        return "dockerfiles"
+    if name.endswith(_MANIFEST_SUFFIXES):
+        return "manifests"
+    return "go_mods" if name == "go.mod" else "scripts" if name.endswith(_SCRIPT_ENDINGS) else None

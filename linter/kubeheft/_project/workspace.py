@@ -1,0 +1,128 @@
+"""One view of the files on disk. Nothing else remembers them, so a new workspace sees them afresh."""
+
+import os
+from collections.abc import Mapping
+from copy import copy
+from pathlib import Path
+
+from kubeheft._project.gitignore import Ignores, with_ignore_file
+from kubeheft._project.gomod import GoMod, parse_go_mod
+from kubeheft._project.kinds import (
+    ENVIRONMENT_MARKERS,
+    HEADER_BYTES,
+    ROOT_MARKERS,
+    SOURCE_SUFFIXES,
+    Reason,
+    folder_reason,
+    is_generated,
+    reason_to_skip,
+)
+from kubeheft._project.listing import Listing, walk
+from kubeheft._project.reading import Unreadable, decode, read_bytes
+
+
+class Workspace:
+    """Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises."""
+
+    def __init__(self) -> None:
+        self._working = os.getcwd()
+        self._unsaved: Mapping[str, bytes] = {}
+        self._sources: dict[str, bytes | None] = {}
+        self._tops: dict[str, str | None] = {}
+        self._listings: dict[Path, Listing] = {}
+        self._ignores: dict[tuple[str, str], Ignores] = {}
+
+    def with_unsaved(self, files: Mapping[Path, bytes]) -> "Workspace":
+        """The same view, but with these contents in place of what the disk holds, as for standard input."""
+        edited = copy(self)
+        edited._unsaved = {str(self.locate(path)): data for path, data in files.items()}
+        return edited
+
+    def exists(self, path: str) -> bool:
+        return path in self._unsaved or os.path.lexists(path)
+
+    def read(self, path: str, head: int | None = None) -> bytes:
+        """All of a file, or its first `head` bytes."""
+        return self._unsaved[path][:head] if path in self._unsaved else read_bytes(path, head)
+
+    def text(self, path: str) -> str:
+        return decode(self.read(path))
+
+    def go_mod(self, path: str) -> GoMod:
+        return parse_go_mod(self.text(path), path)
+
+    def source(self, path: str) -> bytes | None:
+        """The contents of a Go or Python file, read once. None for a generated one, which counts as a library."""
+        if path in self._unsaved:
+            return self._read_source(path)
+        if path not in self._sources:
+            self._sources[path] = self._read_source(path)
+        return self._sources[path]
+
+    def _read_source(self, path: str) -> bytes | None:
+        try:
+            data = self.read(path)
+        except Unreadable:
+            if is_generated(self.read(path, HEADER_BYTES)):  # whatever its size
+                return None
+            raise
+        return None if is_generated(data) else data
+
+    def locate(self, path: Path) -> Path:
+        """The name that a listing would give to `path`."""
+        real = Path(os.path.realpath(path))
+        if not os.path.islink(path) or os.path.isdir(real):
+            return real
+        link = Path(os.path.realpath(path.parent), path.name)
+        is_alias = real.suffix in SOURCE_SUFFIXES and os.path.isfile(real) and real.is_relative_to(self.root_of(link))
+        return real if is_alias else link
+
+    def root_of(self, path: str | Path) -> Path:
+        """The top of the project that holds `path`: the same for a file alone as for its tree."""
+        path = os.path.abspath(path)
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        return Path(self._top(folder) or (self._working if Path(folder).is_relative_to(self._working) else folder))
+
+    def _top(self, folder: str) -> str | None:
+        """The nearest repository that holds the folder, or else the outermost project."""
+        if folder not in self._tops:
+            markers = [marker for marker in (".git", *ROOT_MARKERS) if os.access(f"{folder}/{marker}", os.F_OK)]
+            above, name = os.path.split(folder)
+            # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
+            is_worked_in = folder_reason(name, include_tests=False) and Path(self._working).is_relative_to(folder)
+            outer = None if above == folder or is_worked_in or ".git" in markers else self._top(above)
+            self._tops[folder] = outer or (folder if markers else None)
+        return self._tops[folder]
+
+    def listing(self, root: Path) -> Listing:
+        """The files of the whole project at `root`, less its tests."""
+        if root not in self._listings:
+            self._listings[root] = walk(str(root), self._ignores_above(root, root), include_tests=False)
+        return self._listings[root]
+
+    def listing_below(self, folder: Path, root: Path, include_tests: bool) -> Listing:
+        """The part of the project at `root` that lies in `folder`."""
+        if folder == root and not include_tests:
+            return self.listing(root)
+        if reason := self.left_out(folder, root, include_tests):
+            return Listing(left_out=(reason,))
+        return walk(str(folder), self._ignores_above(folder, root), include_tests)
+
+    def left_out(self, path: Path, root: Path, include_tests: bool) -> Reason | None:
+        """Why a listing from `root` would not reach `path`."""
+        if path == root:
+            return None
+        if reason := self.left_out(path.parent, root, include_tests):
+            return reason
+        is_folder = os.path.isdir(path)
+        if is_folder and any(os.path.exists(path / marker) for marker in ENVIRONMENT_MARKERS):
+            return "vendored"
+        return reason_to_skip(str(path), path.name, is_folder, self._ignores_above(path, root), include_tests)
+
+    def _ignores_above(self, path: Path, root: Path) -> Ignores:
+        if path == root:
+            return with_ignore_file((), str(root), os.path.join(".git", "info", "exclude"))
+        key = str(path.parent), str(root)
+        if key not in self._ignores:
+            self._ignores[key] = with_ignore_file(self._ignores_above(path.parent, root), key[0])
+        return self._ignores[key]
