@@ -19,6 +19,7 @@ def sources_of(path, text):
 def outcome(repo, name, text, *flags):
     repo.write(name, text)
     report = repo.run("check", "--format", "json", *flags).json
+    assert report["skipped"] == []
     return [each["line"] for each in report["findings"]], [each["message"] for each in report["suppression_notes"]]
 
 
@@ -39,6 +40,7 @@ def outcome(repo, name, text, *flags):
 )
 def test_python_forms(repo, text):
     assert outcome(repo, "a.py", text) == ([], [])
+    assert outcome(repo, "a.py", text.replace("kubeheft:", "other:").replace("noqa", "other"))[0]
 
 
 @pytest.mark.parametrize(
@@ -108,12 +110,30 @@ def test_a_long_stack_of_comments_all_points_below_it():
 
 
 PIECES = ["#", "//", "/*", "*/", "kubeheft:", " ignore", "-file", "[", "]", "KH101", ",", " noqa:", "\n", "\r", "\\"]
+# Chance seldom spells a whole directive from its pieces.
+DIRECTIVES = [
+    f"# {IGNORE}",
+    f"// {IGNORE}",
+    f"/* {IGNORE}",
+    "# noqa: KH101",
+    "# kubeheft: ignore",
+    "//kubeheft:ignore[]",
+]
+TEXTS = st.lists(st.sampled_from([*PIECES, '"', "'''", "`"]) | st.sampled_from(DIRECTIVES) | st.text(max_size=2))
 
 
-@settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.sampled_from([*PIECES, '"', "'''", "`"]) | st.text(max_size=2)), st.sampled_from(["a.go", "a.py"]))
-def test_any_text_parses_to_places_that_exist(pieces, name):
-    sources = sources_of(f"/{name}", "".join(pieces))
-    suppressions, notices = parse(f"/{name}", sources)
-    for each in (*suppressions, *notices):
-        assert sources.lines(f"/{name}")[each.line - 1][each.column - 1] in "#/"
+@pytest.mark.parametrize("name", ["/a.go", "/a.py"])
+def test_any_text_parses_to_places_that_exist(name):
+    marks = []
+
+    @settings(derandomize=True, database=None, deadline=None, max_examples=200)
+    @given(TEXTS)
+    def check(pieces):
+        sources = sources_of(name, "".join(pieces))
+        suppressions, notices = parse(name, sources)
+        for each in (*suppressions, *notices):
+            marks.append(sources.lines(name)[each.line - 1][each.column - 1])
+            assert marks[-1] in "#/"
+
+    check()
+    assert len(marks) > 10

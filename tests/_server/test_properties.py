@@ -1,8 +1,10 @@
 """Set KUBEHEFT_FUZZ to a number of examples to run these at length, from a fresh seed."""
 
 import os
+from collections import Counter
 from urllib.parse import quote
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -94,6 +96,10 @@ def assert_one_line(error):
     assert str(error).isprintable()
 
 
+def assert_both_happen(outcomes):
+    assert len(outcomes) == 2 and min(outcomes.values()) >= 5, outcomes
+
+
 @seeded
 @given(paths, st.dictionaries(st.sampled_from([*PARAMETERS, "watch"]), values, max_size=3))
 def test_any_url_gets_an_answer_or_one_line(path, parameters):
@@ -109,14 +115,28 @@ def test_any_url_gets_an_answer_or_one_line(path, parameters):
         assert query.url.isascii()
 
 
-@seeded
-@given(soup(">=", "<", "!=", "=", "v", "1.", "1.30", "3.5.", "2", "9" * 5000, ",", "-", " ", "+", "x"))
-def test_any_version_gives_a_target_or_one_line(text):
-    for arguments in ((text, None), (None, text)):
+# Soup alone is hardly ever a version.
+versions = st.sampled_from(["", "v", ">=", "<", "!=", "1.24-"]).flatmap(
+    lambda head: st.from_regex(r"1\.[23][0-9](\.[0-9])?|3\.[4-6]\.[0-9]{1,2}", fullmatch=True).map(head.__add__)
+)
+
+
+@pytest.mark.parametrize("program", ["kube", "etcd"])
+def test_any_version_gives_a_target_or_one_line(program):
+    outcomes = Counter()
+
+    @seeded
+    @given(versions | soup(">=", "<", "!=", "=", "v", "1.", "1.30", "3.5.", "2", "9" * 5000, ",", "-", " ", "+", "x"))
+    def check(text):
         try:
-            assert load_target(*arguments).versions
+            assert load_target(*((text, None) if program == "kube" else (None, text))).versions
+            outcomes["target"] += 1
         except InputError as error:
             assert_one_line(error)
+            outcomes["refused"] += 1
+
+    check()
+    assert_both_happen(outcomes)
 
 
 keys = st.sampled_from(["schema", "nodes", "kube_version", "resources", "resources.pods"]) | st.builds(
@@ -129,13 +149,34 @@ literals = st.sampled_from(
 )
 
 
-@seeded
-@given(st.dictionaries(keys, literals, max_size=3), st.just(b"") | st.binary(max_size=4), queries)
-def test_any_profile_can_be_priced_or_gets_one_line(tmp_path, table, junk, query):
-    (tmp_path / "c.toml").write_bytes(junk + "\n".join(f"{key} = {value}" for key, value in table.items()).encode())
-    try:
-        target = load_target(cluster="c.toml", base=tmp_path)
-    except InputError as error:
-        assert_one_line(error)
-    else:
-        assert min(figures(query, target)) >= 0
+# Keys and literals drawn apart hardly ever make a profile.
+sizes = st.dictionaries(
+    st.sampled_from(["nodes", "namespaces"])
+    | st.builds(
+        "resources.{}.{}".format,
+        st.sampled_from(["pods", "secrets", "events", '"widgets.a.io"']),
+        st.sampled_from(["count", "json_bytes", "stored_bytes"]),
+    ),
+    st.sampled_from(["0", "1", "0.4", "1e12"]),
+    min_size=1,
+)
+
+
+def test_any_profile_can_be_priced_or_gets_one_line(tmp_path):
+    outcomes = Counter()
+
+    @seeded
+    @given(st.dictionaries(keys, literals, max_size=3) | sizes, st.just(b"") | st.binary(max_size=4), queries)
+    def check(table, junk, query):
+        (tmp_path / "c.toml").write_bytes(junk + "\n".join(f"{key} = {value}" for key, value in table.items()).encode())
+        try:
+            target = load_target(cluster="c.toml", base=tmp_path)
+        except InputError as error:
+            assert_one_line(error)
+            outcomes["refused"] += 1
+        else:
+            assert min(figures(query, target)) >= 0
+            outcomes["priced"] += 1
+
+    check()
+    assert_both_happen(outcomes)
