@@ -29,6 +29,8 @@ def test_a_closed_pipe_ends_quietly(repo):
 def test_closed_streams_leave_the_exit_status(repo):
     repo.write("a.py", python(ALL_PODS))
     assert spawn("sh", "-c", '"$0" check >&- 2>&-', KUBEHEFT).returncode == 1
+    # An uncaught exception ends with 1 too.
+    assert spawn("sh", "-c", '"$0" check --exit-zero >&- 2>&-', KUBEHEFT).returncode == 0
 
 
 def test_ctrl_c_ends_quietly(repo):

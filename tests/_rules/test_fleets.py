@@ -107,5 +107,7 @@ def test_a_timer_is_polling_by_the_fleet(repo):
 )
 def test_what_is_not_polling_by_the_fleet(repo, lines):
     ship(repo, *lines)
-    assert cost(repo)["programs"][0]["at_rest"]["polling_bytes_per_second"] == 0
+    report = cost(repo)
+    assert [(each["resource"], each["per_node"]) for each in report["requests"]] == [("services", True)]
+    assert report["programs"][0]["at_rest"]["polling_bytes_per_second"] == 0
     assert "error" not in [each["severity"] for each in repo.findings("--select", "KH2")]
