@@ -1,4 +1,4 @@
-"""From files to facts."""
+"""Finds the facts in a set of files."""
 
 from kubeheft._analysis.analyse import analyse
 from kubeheft._analysis.batches import allow_deep_recursion

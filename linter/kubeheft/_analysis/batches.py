@@ -32,7 +32,10 @@ class Batch(NamedTuple):
 
 
 class BatchReader:
-    """For use with the garbage collector off: nearly all that is built lives until its unit is done."""
+    """Reads batches, one unit at a time.
+
+    Use it with the garbage collector off: nearly all that is built lives until its unit is done.
+    """
 
     def __init__(self, job: Job) -> None:
         allow_deep_recursion()
@@ -58,7 +61,10 @@ class BatchReader:
 
 
 def _on_one_stack(work: Callable[[], Analysis]) -> Analysis:
-    """CPython maps and unmaps memory whenever its frames cross a 16 KiB block. One huge frame gets a block to spare."""
+    """The result of `work`, run under one huge frame.
+
+    CPython maps and unmaps memory whenever its frames cross a 16 KiB block. One huge frame gets a block to spare.
+    """
     return work()
 
 

@@ -20,7 +20,7 @@ _KEPT_DAYS = 30
 
 
 class CacheEntry:
-    """One that cannot be read or written is no error. With no folder, it holds nothing."""
+    """One file of the cache. Failing to read or write it is no error. With no folder, it holds nothing."""
 
     def __init__(self, folder: str | None, digest: str, kind: str) -> None:
         name = f"{digest}.{kind}.msgpack"
@@ -79,7 +79,7 @@ def open_cache() -> str | None:
 
 
 def _lowering_code() -> str:
-    """An install from git changes without a new version number."""
+    """A digest of the code that lowers source, as an install from git changes without a new version number."""
     code = blake2b(f"{sys.version_info[:2]} {sys.byteorder}".encode(), digest_size=6)
     for module in sorted(Path(_syntax.__file__).parent.glob("*.py")):
         code.update(module.read_bytes())

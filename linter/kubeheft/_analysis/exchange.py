@@ -12,7 +12,10 @@ _BLOCK = 1 << 16  # bytes
 
 
 class Exchange:
-    """Whatever cannot be had from it, a worker builds for itself. It stays open, as it is used thousands of times."""
+    """The file that workers share for one unit.
+
+    Whatever cannot be had from it, a worker builds for itself. It stays open, as it is used thousands of times.
+    """
 
     def __init__(self, path: str, files: Sequence[str]) -> None:
         self._writer = open(path, "ab", buffering=0)  # noqa: SIM115
@@ -21,7 +24,7 @@ class Exchange:
         self._files = {file: position for position, file in enumerate(files, 1)}
 
     def number(self, file: str, part: int) -> int:
-        """For a part of a file. Small numbers are left for what belongs to the whole unit."""
+        """The record number for a part of a file. Small numbers are left for what belongs to the whole unit."""
         return (self._files[file] << 32) + part
 
     def __contains__(self, part: int) -> bool:

@@ -86,7 +86,10 @@ def _stop(workers: list[_Worker]) -> None:
 
 @contextmanager
 def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers inherit this from their first moment. Where signals can be blocked, the parent hears it afterwards."""
+    """Ignores Ctrl-C for a while, so that new workers inherit that from their first moment.
+
+    Where signals can be blocked, the parent hears it afterwards.
+    """
     usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
     blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
     try:
@@ -98,7 +101,10 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 
 def _scratch_for(job: Job, cleanup: ExitStack) -> str | None:
-    """Workers need much the same trees, and hand them to one another through the cache, or else a temporary folder."""
+    """A temporary folder in which workers hand one another their trees, or None if the cache will do.
+
+    Workers need much the same trees. It is None too if no folder can be made.
+    """
     if not (job.cache and os.access(job.cache, os.W_OK)):
         with suppress(OSError):
             return cleanup.enter_context(TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True))

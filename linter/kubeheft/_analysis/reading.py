@@ -60,7 +60,10 @@ class UnitReader:
                 self._problems[path] = str(error)
 
     def _is_parsed_whole(self, source: Source) -> bool:
-        """In other files, a syntax error inside a function is only noticed if the analysis needs that function."""
+        """Whether to parse a file's function bodies at once.
+
+        In other files, a syntax error inside a function is only noticed if the analysis needs that function.
+        """
         if len(source.data) <= _SMALL:
             return self._may_matter(source.data)
         return source.language == "python" and (self._imports_client(source) or seems_to_call(source.data))
@@ -96,7 +99,7 @@ class UnitReader:
         return tuple(dict.fromkeys(own for fact in found for own in self._by_sender(fact) if own.place.path == path))
 
     def _by_sender(self, fact: Fact) -> Iterable[Fact]:
-        """Only an inventory asks who reads a local cache."""
+        """The fact, split by the programs that send it. A read of a local cache is only split for an inventory."""
         is_idle = isinstance(fact, Request) and fact.source in ("cache", "unknown") and not fact.mistakes
         if isinstance(fact, Unresolved) or (is_idle and self._job.gets == "only mistakes"):
             return [fact]

@@ -16,7 +16,10 @@ _decoder: Callable[[object], "msgpack.Decoder[object]"] = cache(msgpack.Decoder)
 
 
 class Records:
-    """Those read from one file and not yet asked for. They are only valid under the `name` that they were made for."""
+    """The records read from one file and not yet asked for.
+
+    They are only valid under the `name` that they were made for.
+    """
 
     def __init__(self, name: str) -> None:
         self.unfinished = bytearray()  # the start of a record that is spoilt, or still being written
@@ -40,7 +43,7 @@ class Records:
             del self.unfinished[:end]
 
     def pop(self, number: int, shape: type[T]) -> T | None:
-        """None when it is spoilt."""
+        """Removes a record and returns its value, or None when it is spoilt."""
         checksum, record = self._found.pop(number)
         with suppress(MsgspecError):
             if checksum == self._checksum(number, record):

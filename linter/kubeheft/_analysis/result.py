@@ -22,7 +22,10 @@ class Analysis(Struct, frozen=True):
 
 
 def combined(parts: Iterable[Analysis]) -> Analysis:
-    """In an order that does not depend on how the work was shared out. A skipped file keeps no facts."""
+    """The parts as one analysis, in an order that does not depend on how the work was shared out.
+
+    A skipped file keeps no facts.
+    """
     parts = list(parts)
     skipped = {each.path: each for each in sorted((each for part in parts for each in part.skipped), reverse=True)}
     facts = (fact for part in parts for fact in part.facts if fact.place.path not in skipped)

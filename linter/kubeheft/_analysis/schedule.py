@@ -1,4 +1,4 @@
-"""Who does what, and in which order.
+"""Decides which worker reads which files, and in which order.
 
 Facts are first found in their files, and then traced to the programs that send them. Finding is shared out. Tracing
 leads through much the same code for every fact, so one worker does all of it for a unit.
@@ -40,7 +40,7 @@ class Schedule:
         self._work_of: dict[object, _UnitWork] = {}
 
     def next_for(self, worker: object) -> Batch | None:
-        """A worker that gets nothing must ask again after each answer of another."""
+        """The next batch for a worker. One that gets None must ask again after each answer of another."""
         own = self._work_of.get(worker)
         if own in self._units and (batch := own.next_for(worker)):
             return batch

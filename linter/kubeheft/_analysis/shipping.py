@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Shipping:
     def __init__(self, workspace: Workspace, listings: Mapping[Path, Listing]) -> None:
-        """`listings` are those of the projects that are checked, less what their settings exclude."""
+        """Reads nothing yet. `listings` are those of the checked projects, less what their settings exclude."""
         self._workspace = workspace
         self._listings = listings
         self._read: dict[Path, Shipped] = {}

@@ -50,7 +50,7 @@ def _read_all(workspace: Workspace, paths: Sequence[str]) -> Iterator[GoMod]:
 
 
 def _grouped(files: Sequence[str], groups: dict[str, str]) -> dict[str, list[str]]:
-    """`groups` names the group of some folders. A file belongs with the nearest of those above it."""
+    """The files by group. `groups` names that of some folders, and a file goes with the nearest of those above it."""
     members: dict[str, list[str]] = {}
 
     @cache
@@ -64,7 +64,7 @@ def _grouped(files: Sequence[str], groups: dict[str, str]) -> dict[str, list[str
 
 
 def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:
-    """Modules belong together when one requires another, or a go.work stands above both."""
+    """The group of each module's folder. Modules share one when one requires another, or a go.work is above both."""
     groups = {os.path.dirname(module.path): module.path for module in modules}
 
     def join(one: str, other: str) -> None:
@@ -87,7 +87,10 @@ def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:
 
 
 def _python_groups(files: Sequence[str], python_roots: Sequence[str], root: str) -> dict[str, str]:
-    """All projects of a repository belong together, but for those that have a module of the same name."""
+    """The group of each Python project's folder.
+
+    All projects of a repository belong together, but for those that have a module of the same name.
+    """
     tops = {
         top: top
         for top in python_roots

@@ -58,13 +58,13 @@ class Site(NamedTuple):
         return Site(self.flow, self.ref.receiver) if self.ref.receiver else None
 
     def argument(self, arg: Arg) -> "Site | None":
-        """The expression that a call has written there."""
+        """The expression that the call has written at `arg`, if any."""
         by_position = self.ref.items[arg.position :][:1] if arg.position is not None else []
         written = by_position or (self.ref.keywords(arg.keyword) if arg.keyword else [])
         return Site(self.flow, written[0]) if written else None
 
     def passed(self, arg: Arg) -> Values:
-        """All that a call may pass there, also through variables, callers and `**kwargs`."""
+        """All that the call may pass at `arg`, also through variables, callers and `**kwargs`."""
         return self.flow.argument(self.ref, arg.position, arg.keyword, *([arg.field] if arg.field else []))
 
     def file_has(self, text: str) -> bool:

@@ -23,7 +23,7 @@ class Reader:
         self._surveys: dict[object, Any] = {}
 
     def once(self, survey: Callable[..., T], *arguments: object) -> T:
-        """Remembers `survey(self, *arguments)`, for what takes the whole program to know."""
+        """The result of `survey(self, *arguments)`, computed once. It is for what takes the whole program to know."""
         key = (survey, *arguments)
         if key not in self._surveys:
             self._surveys[key] = survey(self, *arguments)
@@ -80,7 +80,7 @@ def _name_span(node: Node) -> tuple[int, int]:
 
 
 def explain(own: Ref, notes: Iterable[tuple[Ref, str]]) -> tuple[Via, ...]:
-    """One note for each line other than the entry's own."""
+    """The notes as steps of a fact's `via`: one for each line other than that of `own`."""
     here = place_of(own)
     by_line = {(here.path, here.line): Via(here, "")}
     for ref, note in notes:

@@ -52,7 +52,7 @@ class Sends(Struct, frozen=True, kw_only=True):
 
 class LibraryTable:
     def __init__(self, library: Library, word: str, *rows: Sends) -> None:
-        """A project in which `word` stands nowhere does not use the library."""
+        """Makes the table from its rows. A project in which `word` stands nowhere does not use the library."""
         self._library = library
         self._word = word
         self._rows: dict[str, list[Sends]] = {}

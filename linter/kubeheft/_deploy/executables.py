@@ -50,7 +50,7 @@ class Executables:
         return next(named, None) or self._module_name(location) or stem
 
     def called(self, name: str, near: str) -> Executable | None:
-        """By the name of its file in an image. Of several, the one that stands nearest to the file `near`."""
+        """The executable whose file has this name in an image. Of several, the one nearest to the file `near`."""
         if name not in self._by_name:
             self._by_name[name] = self._all_called(name) if name and HOLE not in name else []
         return nearest(self._by_name[name], near)
@@ -66,7 +66,10 @@ class Executables:
         return found or (self.go_mains if self._is_the_only_binary(name) else [])
 
     def _is_the_only_binary(self, name: str) -> bool:
-        """A script may hide how the one main package is built, but an image copies it under the project's name."""
+        """Whether a name can only be that of the project's one main package.
+
+        A script may hide how that is built, but an image copies it under the project's name.
+        """
         is_like = any(own <= words_of(name) for own in self._prefixes if own)
         return len(self.go_mains) == 1 and name in self._builds.originals and is_like and "." not in name
 
@@ -86,7 +89,7 @@ class Executables:
         return nearest(next(filter(None, found), []), near)
 
     def is_same_name(self, one: str, other: str) -> bool:
-        """But for the order of their words, and for the project's own name before either."""
+        """Whether two names match, but for the order of their words and for the project's own name in the first."""
         first, second = words_of(one), words_of(other)
         return bool(first and second) and (first == second or any(first == second | own for own in self._prefixes))
 
@@ -118,7 +121,10 @@ class Executables:
         return {main: self._title(main) for main in self.go_mains}
 
     def _title(self, main: Executable) -> str:
-        """`cmd/device-plugin/nvidia` gives `device-plugin-nvidia`, and a module's own main the module's name."""
+        """A main package's name from its path: `cmd/device-plugin/nvidia` gives `device-plugin-nvidia`.
+
+        A module's own main gets the module's name.
+        """
         steps = main.location[len(self._module_folder(main.location)) :].split("/")
         return "-".join(step for step in steps if step and step not in _SAYS_NOTHING) or self._module_name(
             main.location
@@ -152,7 +158,7 @@ class Executables:
 
     @cached_property
     def go_mains(self) -> list[Executable]:
-        """A folder's files all have one package clause, so one of them tells."""
+        """The project's Go main packages. A folder's files all have one package clause, so one of them tells."""
         one_of_each = {os.path.dirname(path): path for path in self._listing.sources if path.endswith(".go")}
         mains = []
         for folder, path in one_of_each.items():
@@ -180,7 +186,7 @@ class Executables:
 
 
 def plain_name(location: str, root: str) -> str:
-    """From the name of its folder or file alone."""
+    """An executable's name, going by that of its folder or file alone."""
     stem, folder = os.path.basename(location).removesuffix(".py"), os.path.dirname(location)
     is_bare = location.endswith(".py") and stem in _SAYS_NOTHING_IN_PYTHON and folder != root
     return os.path.basename(folder) if is_bare else stem

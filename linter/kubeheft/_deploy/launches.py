@@ -41,7 +41,7 @@ class Launch(Struct, frozen=True, kw_only=True):
     on_occasion: bool = False  # by a lifecycle hook or by another program, and not as the pod starts
 
     def flag(self, name: str) -> str | None:
-        """None when it is not passed. One with no value is "true"."""
+        """The value of a flag, or None when it is not passed. One with no value is "true"."""
         for word, following in zip(reversed(self.argv), ("-", *reversed(self.argv)), strict=False):
             given, has_value, value = word.lstrip("-").partition("=")
             if word.startswith("-") and given == name:
@@ -49,7 +49,7 @@ class Launch(Struct, frozen=True, kw_only=True):
         return None
 
     def variable(self, name: str) -> str | None:
-        """None when it is not set, and HOLE when its value is out of sight."""
+        """The value of an environment variable: None when it is not set, and HOLE when it is out of sight."""
         values = [value for each, value in self.environment if each == name]
         return None if not values else HOLE if values[-1] is None else values[-1]
 
@@ -116,7 +116,7 @@ def _launches(
 
 
 def _by_name(container: PodContainer, environment: dict[str, str | None], executables: Executables) -> Iterator[Start]:
-    """With no command and no Dockerfile to go by, as with ko."""
+    """What a container starts, guessed from its names when there is no command or Dockerfile, as with ko."""
     image = image_name(container.image)
     is_own = not image or executables.is_project_name(image) or bool(words_of(image) & words_of(container.name))
     is_own |= image.endswith(container.name)
@@ -148,7 +148,11 @@ def _spawned(
 
 
 def _standing(container: PodContainer, is_sample: bool) -> tuple[bool, ...]:
-    """An example, or what a chart leaves out, only counts where nothing else runs the program in that role."""
+    """A container's rank among those that run a program in one role.
+
+    Only the least count. An example, or what a chart leaves out, only counts where nothing else runs the program in
+    that role.
+    """
     is_aside = is_sample or container.optional
     return is_sample, container.optional, is_aside and container.workload.replicas is None
 
@@ -161,7 +165,10 @@ def _role(launch: Launch) -> object:
 
 
 def _without_copies(launches: list[Launch]) -> list[Launch]:
-    """A chart, a kustomization and their rendered bundles all ship the same thing. The shortest path stands for it."""
+    """The launches, with the shortest path standing for those that are the same.
+
+    A chart, a kustomization and their rendered bundles all ship the same thing.
+    """
     kept: dict[object, Launch] = {}
     for launch in sorted(launches, key=lambda each: (len(each.container.place.path), each.container.place)):
         workload = launch.container.workload

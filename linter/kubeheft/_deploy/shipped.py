@@ -73,7 +73,7 @@ def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
 
 
 def _ignored_objects(workspace: Workspace, listing: Listing) -> list[Table]:
-    """Git ignores them, so they ship no workload, but a definition among them is still true."""
+    """The objects in manifests that Git ignores. They ship no workload, but a definition among them is still true."""
     manifests = Manifests(workspace, (*listing.manifests, *listing.ignored_manifests))
     paths = (path for path in listing.ignored_manifests if path.endswith((".yaml", ".yml")))
     return [each for path in paths for each in manifests.objects(path)]

@@ -1,4 +1,4 @@
-"""From findings to new file contents."""
+"""Turns findings into new file contents."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -21,7 +21,7 @@ class GoSource:
         self._root = _parse(text)
 
     def edits(self, fix: Fix) -> list[Edit]:
-        """Empty when the code at the fix's place has no shape that can be changed with care."""
+        """The edits that make a fix. Empty when the code at its place has no shape that can be changed with care."""
         node = self._root.named_descendant_for_byte_range(fix.place.start, fix.place.end)
         if node is None or node.byte_range != (fix.place.start, fix.place.end):
             return []

@@ -26,7 +26,7 @@ class _Rows:
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def value_gap(self, row: int) -> _Gap | None:
-        """After the key of a one-line `Key: value` that opens the row."""
+        """The gap after the key of a one-line `Key: value` that opens the row, if there is one."""
         field = next((node for node in self._opening(row) if node.type == "keyed_element"), None)
         if field is None or field.end_point[0] != row:
             return None
@@ -36,7 +36,7 @@ class _Rows:
         return self._gap(row, colon.end_byte, value.start_byte)
 
     def comment_gap(self, row: int) -> _Gap | None:
-        """Before a comment that follows code and ends the row."""
+        """The gap before a comment that follows code and ends the row, if there is one."""
         comment = self._last_token(row)
         if comment is None or comment.type != "comment" or comment.start_point[0] != row:
             return None
@@ -50,7 +50,7 @@ class _Rows:
         return self._indent(row) == self._indent(row + 1) and not crowded
 
     def share_comment_column(self, row: int) -> bool:
-        """The same for comments, where what spans several lines is also set apart."""
+        """Whether the comments of `row` and the next line up: as for values, but what spans lines is also set apart."""
         closes = self._lines[row].lstrip().startswith((b"}", b")"))
         opens = any(node.type == "keyed_element" and node.end_point[0] > row + 1 for node in self._opening(row + 1))
         return self.share_value_column(row) and not closes and not opens

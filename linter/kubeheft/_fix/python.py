@@ -25,7 +25,7 @@ class PythonSource:
             self._positions, self._parents = {}, {}
 
     def edits(self, fix: Fix) -> list[Edit]:
-        """Empty when the code at the fix's place has no shape that can be changed with care."""
+        """The edits that make a fix. Empty when the code at its place has no shape that can be changed with care."""
         kinds = cst.Call if fix.action == "add-version" else (cst.Integer, cst.SimpleString)
         span = (fix.place.start, fix.place.end)
         node = next((node for node in self._positions if isinstance(node, kinds) and self._span(node) == span), None)
@@ -55,7 +55,7 @@ class PythonSource:
         return self._line_starts[line - 1] + len(self._lines[line - 1].decode()[:column].encode())
 
     def _item_span(self, item: cst.Arg | cst.DictElement) -> tuple[int, int]:
-        """Without its comma, and with any parentheses around its value."""
+        """The byte span of an item, without its comma and with any parentheses around its value."""
         last = item.value.rpar[-1] if item.value.rpar else item.value
         return self._span(item)[0], self._span(last)[1]
 
@@ -92,7 +92,7 @@ class PythonSource:
         return remove_statement(self._text, *self._span(setter), b"#") if has_others else None
 
     def _in_f_string(self, node: cst.CSTNode | None) -> bool:
-        """Where a new string could, before Python 3.12, close the outer one."""
+        """Whether a node stands in an f-string, where a new string could, before Python 3.12, close the outer one."""
         while node and not isinstance(node, cst.FormattedString):
             node = self._parents.get(node)
         return node is not None

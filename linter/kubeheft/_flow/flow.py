@@ -55,7 +55,7 @@ _MAX_NESTED_ELEMENTS = 2
 
 class Flow:
     def __init__(self, sources: SourceSet, names: Names, constants: Mapping[str, str]) -> None:
-        """`constants` gives the values of library constants by their qualified names."""
+        """Sets up the parts. `constants` gives the values of library constants by their qualified names."""
         self.language = sources.language
         self.sources = sources
         self.names = names
@@ -77,11 +77,11 @@ class Flow:
         return spellings(self.evaluate(ref, (), Mode.NEARBY))
 
     def origins(self, ref: Ref, *path: Step) -> Values:
-        """As `values`, from however far away."""
+        """What the expression may hold, as `values` gives it, but followed from however far away."""
         return self.evaluate(ref, path, Mode.ORIGINS) or opaque(ref, path)
 
     def kinds(self, ref: Ref, *path: Step) -> list[str]:
-        """The library types that it may have, or the chains of library calls that may give it."""
+        """The library types that an expression may have, or the chains of library calls that may give it."""
         return [value.name for value in self.evaluate(ref, path, Mode.TYPES) if isinstance(value, Opaque)]
 
     def callee(self, call: Ref) -> str:
@@ -184,7 +184,7 @@ def _too_deep(ref: Ref, *_: object) -> Values:
 
 
 def _as_attribute(value: Value, name: str, receiver: Ref) -> Value:
-    """A method is bound, and what the code itself takes out of something opaque is there."""
+    """The value as it is when read as `receiver.name`: a method is bound, and an opaque part is not `unseen`."""
     if isinstance(value, Opaque):
         return replace(value, unseen=False) if value.unseen else value
     is_method = type(value) is FunctionValue and value.bound and not value.receiver and value.scope.node.name == name

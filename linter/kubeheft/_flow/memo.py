@@ -22,7 +22,10 @@ class _Draft(NamedTuple):
 
 
 class Memo:
-    """An answer is kept for good only when asking afresh would give the same. Others last while their cycle is open."""
+    """A store of answers.
+
+    An answer is kept for good only when asking afresh would give the same. Others last while their cycle is open.
+    """
 
     def __init__(self) -> None:
         self.ran_out = False  # of questions, at some time
@@ -36,7 +39,10 @@ class Memo:
     def ask(
         self, key: tuple[Any, ...], compute: Callable[..., T], circular: T, too_deep: Callable[..., T] | None = None
     ) -> T:
-        """The key names the question and then gives the arguments of `compute`, or else of `too_deep`."""
+        """The answer to a question, remembered or computed, or `circular` while that same question is open.
+
+        The key names the question and then gives the arguments of `compute`, or else of `too_deep`.
+        """
         depth = len(self._open)
         if answer := self._answers.get(key):
             value, height, cycle = answer

@@ -37,7 +37,7 @@ class Mode:
     OBJECTS: ClassVar[Mode]  # also tells instances apart, by following each receiver back to where it was built
 
     def __init__(self, kind: Depth, hops: int | None, then: Mode | None = None, is_first: bool = True) -> None:
-        """After the hops it gives up, or goes on as `then`."""
+        """Makes a mode that takes up to `hops` hops, and then gives up or goes on as `then`."""
         self.kind = kind
         self.is_types = kind in ("types", "classes")
         self.is_first = is_first
@@ -45,7 +45,7 @@ class Mode:
 
     @property
     def for_parts(self) -> Mode:
-        """For the keys and strings that a value is put together with."""
+        """The mode in which to evaluate the keys and strings that a value is put together with."""
         return self if self.kind == "values" and self.after_hop is not self else Mode.NEARBY
 
     @property
@@ -82,7 +82,7 @@ class Built(Value, frozen=True):
 
 
 class Opaque(Value, frozen=True):
-    """Comes from outside the program, or could not be followed.
+    """A value that comes from outside the program, or could not be followed.
 
     `name` spells how it was reached, with `()` for a call or for an instance of a type: `net/http.Client().Get()`.
     It starts with `?` where the root is not known. `at` is the last call on the way.
@@ -112,7 +112,7 @@ class TypeValue(Value, frozen=True):
 
 
 class Instance(Value, frozen=True):
-    """Of one of the program's own types. When `exact`, `at` is where it was built."""
+    """An object of one of the program's own types. When `exact`, `at` is where it was built."""
 
     scope: Scope
     exact: bool = False

@@ -30,7 +30,7 @@ def has_commands(flow: Flow) -> bool:
 
 
 def is_command_word(flow: Flow, word: str) -> bool:
-    """Whether a file that uses such a framework names it, in a string or as a function."""
+    """Whether a file that uses a command framework names the word, in a string or as a function."""
     last = re.split(r"\W", word)[-1] or word
     files = {file for each in (last, word.replace("-", "_")) for file in flow.sources.files_with(each)}
     spelt = rb"""["']%b["' ]|def %b\(""" % (re.escape(word.encode()), word.replace("-", "_").encode())

@@ -26,11 +26,14 @@ def as_defined(fact: F, definitions: Sequence[Definition]) -> F:
 
 
 def _spellings(definition: Definition) -> tuple[str, ...]:
-    """Code has the plural, or one that was made from the kind: Go's generators turn `BgpConf` into `BgpConves`."""
+    """The plurals that code may use for a definition: the real one, and those made from its kind.
+
+    Go's generators turn `BgpConf` into `BgpConves`.
+    """
     kind = definition.kind.lower()
     return definition.plural, definition.plural.replace("-", ""), plural_of(kind), re.sub(r"fe?$", "ves", kind), kind
 
 
 def _fits(written: str | None, group: str) -> bool:
-    """Go code shows at most a package's name, which need not be like the group's."""
+    """Whether the group in the code may be this one. Go shows at most a package's name, which may be unlike it."""
     return written is None or written == group or "." not in written.removesuffix(".custom")

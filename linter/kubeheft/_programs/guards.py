@@ -46,7 +46,7 @@ Contents = frozenset[str] | None  # None when it could be anything
 
 class Guards:
     def __init__(self, flow: Flow, runs_at: Callable[[Ref], Collection[Run]]) -> None:
-        """`runs_at` gives the runs that may get to a place, whatever the conditions."""
+        """Sets up the guards. `runs_at` gives the runs that may get to a place, whatever the conditions."""
         self._flow = flow
         self._runs_at = runs_at
         self._sources = cache(self._find_sources)
@@ -62,7 +62,7 @@ class Guards:
         return found
 
     def _by_table(self, site: Ref, runs: Collection[Run]) -> set[Run]:
-        """For a function in a table of sub-commands."""
+        """The runs that pick another entry, where `site` is a function in a table of sub-commands."""
         keys = key_texts(self._flow, site.to(site.parent)) if isinstance(site.parent, Entry) else []
         chosen = {run for run in runs if not {run.called_as, *run.words[:1]}.isdisjoint(keys)}
         return set(runs) - chosen if chosen else set()
@@ -124,7 +124,10 @@ class Guards:
         return sorted(found, key=lambda pair: pair[0].at.scope.file is not subject.scope.file)
 
     def _may_be_setting(self, subject: Ref) -> bool:
-        """Rules out cheaply what is read from objects or computed, as most tests are."""
+        """Whether a tested value may be a setting.
+
+        Most are read from objects or computed, and are ruled out cheaply.
+        """
         node = subject.node
         if subject.scope.language.has_block_scopes and _is_computed(subject.to(root_of(node))):
             return False
@@ -199,5 +202,5 @@ def _text(value: Value) -> str:
 
 
 def _plain(text: str) -> str:
-    """Booleans have many spellings."""
+    """The text with a boolean in one spelling: "true", or empty for false."""
     return {"true": "true", "false": "", "0": ""}.get(text.lower(), text)

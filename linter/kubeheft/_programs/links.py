@@ -40,7 +40,10 @@ class Link(NamedTuple):
 
 class Links:
     def __init__(self, flow: Flow, runs: Runs, is_used_whole: Callable[[Scope], bool]) -> None:
-        """Whoever builds a type that `is_used_whole` is taken to call its methods, so their callers are not sought."""
+        """Sets up the links.
+
+        Whoever builds a type that `is_used_whole` is taken to call its methods, so their callers are not sought.
+        """
         self._flow = flow
         self._runs = runs
         self._is_go = flow.language.name == "go"
@@ -121,7 +124,10 @@ class Links:
                 yield from map(Link, self._runs.as_loose_script(function.file))
 
     def _named_at(self, site: Ref) -> Iterator[Link]:
-        """A function that is only stored in a field runs where that is called, if all those places are in sight."""
+        """The links that one mention of a function makes.
+
+        A function that is only stored in a field runs where that is called, if all those places are in sight.
+        """
         stored = site.parent
         if isinstance(stored, Assign) and stored.value is site.node and isinstance(stored.targets[0], Attribute):
             trail = self._flow.uses.follow(site)
@@ -195,7 +201,7 @@ class Links:
 
 
 def _is_registered(scope: Scope) -> bool:
-    """A decorator may hand a Python function or class to a framework, unless it is known only to wrap it."""
+    """Whether a decorator may hand a Python function or class to a framework. Some are known only to wrap it."""
     decorators = (each.callee if isinstance(each, Call) else each for each in scope.node.decorators)
     names = [(last_name(getattr(each, "base", None)), last_name(each)) for each in decorators]
     is_member = bool(scope.outer and scope.outer.declares)
@@ -209,7 +215,7 @@ def _is_registered(scope: Scope) -> bool:
 
 
 def _is_assertion(literal: Ref) -> bool:
-    """`var _ Interface = &Type{}` builds nothing that is used."""
+    """Whether a literal stands in `var _ Interface = &Type{}`, which builds nothing that is used."""
     holder = next((node for node, _ in literal.ancestors() if isinstance(node, Assign)), None)
     return bool(holder and holder.type and last_name(holder.targets[0]) == "_")
 

@@ -35,7 +35,7 @@ class Reach:
         return self._past(place, self._guarded.ways(holder))
 
     def loaders_of(self, place: Ref) -> Ways:
-        """The runs that load its file, whether or not they get to it."""
+        """The runs that load the file of a place, whether or not they get to the place."""
         return self._unguarded.ways(self._links.loading(place.scope.file))
 
     def _is_of_one_replica(self, owner: Scope) -> bool:

@@ -65,7 +65,7 @@ class Runs:
         return not is_declared and (not run.launch or run.launch.container.workload.replicas == 1)
 
     def may_part(self, runs: Collection[Run]) -> bool:
-        """Whether a condition could stop some of them to any effect. Copies of one workload go the same way."""
+        """Whether a condition could stop some of the runs to any effect. Copies of one workload go the same way."""
         kinds = {(self.program(run), run.launch and run.launch.container.workload.kind) for run in runs}
         return len(kinds) > 1 or any(map(self._has_role, runs))
 
@@ -137,7 +137,7 @@ class Runs:
         return file.path.endswith("/__main__.py") or bool(_MAIN_GUARD.search(data))
 
     def as_loose_script(self, file: File) -> Iterator[Executable]:
-        """For a Python module that nothing imports: one that kopf loads, or one that does its work at the top level."""
+        """The executable that a Python module with no importers is, if kopf loads it or it works at the top level."""
         is_packaged = f"{file.folder}/__init__.py" in self._flow.sources.files
         working = (each for each in file.body(file.module.top) if isinstance(each, Evaluate | Loop))
         works = not is_packaged and any(isinstance(node, Call) for node in walk(*working))

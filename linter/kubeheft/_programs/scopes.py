@@ -14,7 +14,10 @@ _PICKS_A_SCOPE = re.compile(r"(?i)watch|scope|target|namespaces")
 def scope_as_shipped(
     fact: Request | Informer, run: Run, shipped: Shipped, stated: str | None
 ) -> tuple[RequestScope, Via | None]:
-    """With what shows it to be the whole cluster. `stated` is the program's `namespaces` setting."""
+    """A fact's scope in one run, with what shows it to be the whole cluster, if anything does.
+
+    `stated` is the program's `namespaces` setting.
+    """
     if fact.scope == "cluster" or not (fact.open_namespace or fact.scope == "unknown"):
         return fact.scope, None
     if stated:

@@ -64,7 +64,7 @@ class Senders:
         return named or {OUTSIDER: (fact.place, found[OUTSIDER][1] if found else START)}
 
     def _gets_to(self, run: Run, place: Place) -> bool:
-        """Code that no program is seen to reach may be anyone's."""
+        """Whether the run may get to a place. Code that no program is seen to reach may be anyone's."""
         runs = self._ways(place).keys() - {OUTSIDER}
         return run is OUTSIDER or run in runs or not runs
 

@@ -27,7 +27,10 @@ START = Way(0, 0, (), ())
 
 
 class Solver:
-    """Takes in all that leads to some code before it settles any of it, so no answer depends on the order of asking."""
+    """Finds the runs that get to some code.
+
+    It takes in all that leads there before it settles any of it, so no answer depends on the order of asking.
+    """
 
     def __init__(self, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
         self._links = links

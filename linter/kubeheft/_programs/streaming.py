@@ -14,7 +14,10 @@ from kubeheft._programs.runs import Run
 def streaming_in(
     setting: WatchListSetting, run: Run, shipped: Shipped, is_reached: Callable[[Place], bool]
 ) -> WatchListSetting:
-    """`is_reached` tells whether a switch in the code is this program's."""
+    """The setting as it is in one run, once the switches in code and manifests are applied.
+
+    `is_reached` tells whether a switch in the code is this program's.
+    """
     switches = [(each.enabled, each.place) for each in setting.switches if is_reached(each.place)]
     switches += [
         (each.enabled, each.place)
@@ -30,7 +33,10 @@ def streaming_in(
 
 
 def _concerns(switch: Switch, run: Run, shipped: Shipped, module: str) -> bool:
-    """One that belongs to no known container holds for the modules around it and below it."""
+    """Whether a switch in a manifest or an image applies to the run.
+
+    One that belongs to no known container holds for the modules around it and below it.
+    """
     holders = [launch for launch in shipped.launches if switch.holder in _holders(launch)]
     if holders and run.executable.location:
         return any(launch.executable == run.executable and run.launch in (None, launch) for launch in holders)

@@ -47,7 +47,7 @@ class IgnoreFile:
         return None
 
     def covers(self, path: str, is_folder: bool) -> bool:
-        """The verdict on the entry, or else on the nearest folder above it that has one."""
+        """Whether the entry is ignored, by its own verdict or else that of the nearest folder above it with one."""
         while len(path) > self._prefix:
             if (verdict := self.verdict(path, is_folder)) is not None:
                 return verdict
@@ -77,7 +77,7 @@ def _either(patterns: Iterable[_Pattern]) -> re.Pattern[str]:
 
 
 def _compile(line: str) -> _Pattern | None:
-    """None for a blank line, a comment, or a malformed pattern, which Git passes over too."""
+    """The pattern on a line. None for a blank line, a comment or a malformed pattern, which Git passes over too."""
     glob = line.rstrip(" ")
     if glob.endswith("\\") and glob != line:
         glob += " "

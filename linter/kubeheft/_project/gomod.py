@@ -23,7 +23,10 @@ class GoMod(Struct, frozen=True):
 
 
 def parse_go_mod(text: str, path: str) -> GoMod:
-    """Lines that make no sense are passed over: a version that is missing here is treated as unknown."""
+    """The module, requirements and local replacements of a go.mod.
+
+    Lines that make no sense are passed over: a version that is missing here is treated as unknown.
+    """
     module = ""
     required: dict[str, Requirement] = {}
     replacements: dict[tuple[str, ...], tuple[list[str], int]] = {}

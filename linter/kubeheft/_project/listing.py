@@ -20,7 +20,7 @@ _BESIDE_SOURCE = ("go_mods", "manifests", "dockerfiles", "scripts", "ignored_man
 
 
 class Listing(Struct, frozen=True):
-    """Sorted absolute paths."""
+    """The files of a folder by their kind, as sorted absolute paths."""
 
     sources: tuple[str, ...] = ()
     go_mods: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class Listing(Struct, frozen=True):
 
 
 def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
-    """A link to a folder, or to a source file that the walk meets anyway, or the lock that Emacs leaves."""
+    """Whether an entry is a link to pass over: to a folder, to a source file met anyway, or an Emacs lock."""
     if not entry.is_symlink():
         return False
     target = os.path.realpath(entry.path)
@@ -45,7 +45,7 @@ def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
 
 
 def walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
-    """`ignores` are those that hold for `top` from above."""
+    """The listing of all that counts below `top`. `ignores` are those that hold for it from above."""
     sources: list[str] = []
     beside: dict[str, list[str]] = {kind: [] for kind in _BESIDE_SOURCE}
     python_roots = []

@@ -22,7 +22,10 @@ from kubeheft._project.reading import Unreadable, decode, read_bytes
 
 
 class Workspace:
-    """Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises."""
+    """Lists and reads the files of one run.
+
+    Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises.
+    """
 
     def __init__(self) -> None:
         self._working = os.getcwd()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
-    """Keeps the file's mode and owner, and writes through a link. Raises OSError."""
+    """Replaces a file's contents, keeping its mode and owner, and writing through a link. Raises OSError."""
     target = Path(os.path.realpath(path))
     old = target.stat() if target.exists() else None
     draft = target.with_name(f".kubeheft-{os.urandom(6).hex()}")

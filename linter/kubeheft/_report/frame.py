@@ -43,7 +43,7 @@ def frame(place: Place, lines: Sequence[str], label: str, style: str, terminal: 
 
 
 def _marker(indent: int, carets: str, label: str, room: int) -> list[str]:
-    """The label goes to the right of the carets, or else to the left, or else below."""
+    """The lines of carets and label. The label goes to the right of the carets, or else to the left, or else below."""
     if indent + len(carets) + len(label) < room or not label:
         return [f"{'':{indent}}{carets} {label}".rstrip()]
     if len(label) < indent:
@@ -56,7 +56,7 @@ def _visible(text: str) -> str:
 
 
 def _cut(text: str, column: int, room: int) -> tuple[str, int]:
-    """A line that wrapped would part the carets from the call, so it is cut around `column`."""
+    """The line cut around `column` to fit, and the new column. Wrapping would part the carets from the call."""
     if len(text) > room and column > room * 2 // 3:
         start = column - room // 3
         text, column = _CUT + text[start:], column - start + len(_CUT)

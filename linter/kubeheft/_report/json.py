@@ -109,7 +109,7 @@ def _by_program(rows: Sequence["Row"]) -> Iterable[list["Row"]]:
 
 
 def _program(rows: list["Row"]) -> Json:
-    """With the figures of its largest workload."""
+    """One program as JSON, with the figures of its largest workload."""
     row = max(rows, key=lambda each: (bool(each.load.fleet.per_node), each.load.fleet.replicas))
     load = row.load
     assert row.program

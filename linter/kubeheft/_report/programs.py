@@ -95,7 +95,7 @@ def figure(size: float, is_assumed: bool) -> str:
 
 
 def _is_assumed(row: Row) -> bool:
-    """By its dearest request."""
+    """Whether the size behind the row's dearest request is assumed."""
     return bool(row.load.dearest and row.load.target.cluster.is_assumed(row.load.dearest[0].resource))
 
 

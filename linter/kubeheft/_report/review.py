@@ -15,7 +15,7 @@ _GITLAB_LEVELS = {"note": "info", "warning": "major", "error": "critical"}
 
 
 def fingerprint(entry: Reported) -> str:
-    """Stays the same while the baseline would still know the finding."""
+    """A hash of a finding that stays the same while the baseline would still know it."""
     known = entry.identity
     parts = json.dumps([known.path, known.code, known.function, known.call, entry.ordinal])
     return hashlib.sha256(parts.encode()).hexdigest()[:32]

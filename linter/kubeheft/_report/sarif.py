@@ -66,7 +66,7 @@ def _notification(level: str, text: str, path: str, **more: Json) -> Json:
 
 
 def _message(text: str) -> Json:
-    """Brackets would start a link, and braces a placeholder."""
+    """A SARIF message with the text escaped: brackets would start a link, and braces a placeholder."""
     return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")}
 
 

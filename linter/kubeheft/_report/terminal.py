@@ -18,7 +18,7 @@ _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\
 
 
 def printable(text: str) -> str:
-    """One line that cannot drive a terminal, whatever the checked code holds."""
+    """The text as one line that cannot drive a terminal, whatever the checked code holds."""
     return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 

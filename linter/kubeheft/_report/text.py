@@ -14,7 +14,7 @@ _FIX_FLAGS = {True: "--fix", False: "--fix --unsafe-fixes"}  # by whether the fi
 
 
 def text(outcome: Outcome, terminal: Terminal) -> list[str]:
-    """Mildest first, so that the worst ends up next to the summary and stays on the screen."""
+    """The findings as lines, mildest first, so that the worst ends up next to the summary and stays on the screen."""
     findings = sorted(outcome.findings, key=lambda finding: rank(finding.severity))
     lines = [_one_line(finding, terminal) for finding in findings if finding.severity == "note"]
     lines += _notices(outcome, terminal)

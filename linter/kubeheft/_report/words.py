@@ -25,7 +25,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def weight(cost: Cost) -> str:
-    """The two figures that severity follows."""
+    """A phrase with the two figures that severity follows: the bytes read from etcd, and those held."""
     if cost.served_by == "rejected":
         return "rejected by the server"
     held = f"holds {format_bytes(cost.held_bytes)} in the apiserver"

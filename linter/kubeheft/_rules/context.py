@@ -38,7 +38,7 @@ class Fleet(Struct, frozen=True):
 
     @property
     def whole(self) -> "Fleet":
-        """Without the way to any one request."""
+        """The same fleet, without its sender's chain of calls to any one request."""
         return replace(self, sender=replace(self.sender, chain=())) if self.sender else self
 
 

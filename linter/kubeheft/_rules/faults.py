@@ -15,7 +15,7 @@ def is_lookup(weighed: Weighed) -> bool:
 
 
 def is_get(request: Request, weighed: Weighed) -> bool:
-    """A get, or the list by name that a library such as kr8s sends in its place."""
+    """Whether it is a get, or the list by name that a library such as kr8s sends in its place."""
     return request.verb == "get" or (request.verb == "list" and request.default_limit and is_lookup(weighed))
 
 
@@ -24,7 +24,7 @@ def is_events(fact: Request | Informer) -> bool:
 
 
 def bypasses_cache(request: Request, weighed: Weighed) -> bool:
-    """It reads many keys from etcd on some target version, and no path asks for the cache."""
+    """Whether a list reads many keys from etcd on some target version, and no path asks for the cache."""
     version = request.options.resource_version
     if version.state == "unknown" or "0" in version.values or is_events(request) or is_lookup(weighed):
         return False
@@ -34,7 +34,7 @@ def bypasses_cache(request: Request, weighed: Weighed) -> bool:
 
 
 def is_unbounded(request: Request, weighed: Weighed) -> bool:
-    """A large reply in one piece, from the cache on every target version."""
+    """Whether a list gets a large reply in one piece, from the cache on every target version."""
     if weighed.etcd_versions or not (never_limited(request.options) and never_selects(request.options)):
         return False
     if request.metadata_only:

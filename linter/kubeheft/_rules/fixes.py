@@ -22,7 +22,7 @@ def add_version(facts: PricedFacts, request: Request, weighed: Weighed) -> Fix |
 
 
 def drop_version(facts: PricedFacts, request: Request, literals: tuple[Place, ...]) -> Fix | None:
-    """For a "0" that switches off the limit of a paging loop."""
+    """The fix that drops a "0" which switches off the limit of a paging loop, if it can be offered."""
     if request.source != "live" or not request.paged or request.options.resource_version_match.state != "unset":
         return None
     if len(literals) != 1 or not is_beside(literals[0], request):

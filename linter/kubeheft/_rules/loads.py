@@ -14,12 +14,15 @@ Sent = Request | Informer
 
 
 def adds_load(fact: Fact) -> TypeGuard[Sent]:
-    """Gets are too small to count, and a call inside a ListWatch has its informer to stand for it."""
+    """Whether a fact counts in a load.
+
+    Gets are too small, and a call in a ListWatch has its informer to stand for it.
+    """
     return isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live" and fact.verb != "get")
 
 
 def identity(fact: Sent) -> object:
-    """What makes it one request or one informer, whichever program has it."""
+    """A key that is the same for one request or one informer, whichever program has it."""
     return type(fact), fact.place, fact.callers, fact.resource, getattr(fact, "built_at", None)
 
 
@@ -37,7 +40,10 @@ def replaced_at_a_time(workload: Workload | None, replicas: int) -> int:
 
 
 class Load:
-    """A start is taken to send each list, watch and first sync once, all at the same moment."""
+    """What one fleet asks of the server.
+
+    A start is taken to send each list, watch and first sync once, all at the same moment.
+    """
 
     def __init__(self, facts: Iterable[Sent], fleet: Fleet, target: Target, apiservers: int) -> None:
         self.fleet = fleet
@@ -51,7 +57,7 @@ class Load:
         self.at_a_time = replaced_at_a_time(fleet.workload, fleet.replicas)
 
     def start(self, replicas: int) -> Surge:
-        """What replicas send apart is counted for one of them."""
+        """The cost of so many replicas starting together. What they send apart is counted for one of them."""
         return surge(self._estimates(True), replicas, self.target, self._estimates(False), self._apiservers)
 
     def starts_that_fit(self, memory: int) -> int:

@@ -31,7 +31,7 @@ def always_selects(options: Options) -> bool:
 
 
 def may_select_nothing(options: Options) -> bool:
-    """Some path that was followed leaves each selector out."""
+    """Whether each selector is left out on some path that was followed."""
     return options.field_selector.unset and options.label_selector.unset
 
 

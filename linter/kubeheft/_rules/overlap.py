@@ -1,4 +1,4 @@
-"""One call gets one finding."""
+"""Settles which finding stands where several rules match one call."""
 
 from collections.abc import Iterable
 

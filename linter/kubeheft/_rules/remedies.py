@@ -23,7 +23,7 @@ class Remedy(Struct, frozen=True):
 
 
 def advise(facts: PricedFacts, request: Request, severity: Severity) -> str:
-    """The best remedy on the first line, and others below it."""
+    """The advice for a list: the best remedy on the first line, and others below it."""
     if lines := describe_remedies(facts, request, severity):
         return "\n".join(lines)
     advice = "No single option makes this cheap: ask for less, or from fewer replicas."
@@ -46,7 +46,7 @@ def follow_up(facts: PricedFacts, request: Request, severity: Severity) -> str:
 
 
 def remedies(facts: PricedFacts, request: Request, severity: Severity) -> list[Remedy]:
-    """Those that leave no finding as grave as `severity`, best first. One that keeps the result comes first."""
+    """The remedies that leave no finding as grave as `severity`, best first. One that keeps the result leads."""
 
     def left(remedy: Remedy) -> int:
         weighed = facts.weigh(remedy.request)
@@ -100,7 +100,7 @@ def _narrowings(request: Request) -> Iterator[Remedy]:
 
 
 def _routes(facts: PricedFacts, first: Remedy) -> Iterator[Remedy]:
-    """`first`, followed by paging or by a read from the cache."""
+    """The remedies that add paging, or a read from the cache, to the remedy `first`."""
     request = first.request
     library, options = request.library, request.options
     then = f"{first.step} and " if first.step else ""

@@ -48,7 +48,10 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         module: str | None = None,
         senders: Iterable[Sender] = (),
     ) -> Finding:
-        """Without `versions`, it holds on those that `weighed` was priced for, or else on all."""
+        """A finding of this rule.
+
+        Without `versions`, it holds on those that `weighed` was priced for, or else on all.
+        """
         replicas = max(weighed.replicas, weighed.pollers) if weighed else 1
         if weighed and replicas > 1:
             message += f" ({in_each_replica(weighed.fleet)})"

@@ -1,4 +1,4 @@
-"""From a cost to a severity."""
+"""Turns a cost into a severity."""
 
 from collections.abc import Iterable
 
@@ -83,7 +83,7 @@ class Weighed(Struct, frozen=True):
 
     @property
     def weight(self) -> int:
-        """Of sending it once."""
+        """The bytes that severity goes by, for sending it once from each replica that counts."""
         return self.replicas * max(map(_weight, self.estimate.costs, self.estimate.queries))
 
     @property
@@ -91,7 +91,7 @@ class Weighed(Struct, frozen=True):
         return self.estimate.traffic
 
     def severity(self, times: float = 0) -> Severity:
-        """With `times`, the traffic of that many sendings counts too."""
+        """The severity of its weight. With `times`, the traffic of that many sendings counts too."""
         repeated = self.thresholds.severity(self.pollers * self.traffic * times)
         if repeated == "error" and self.cost.pages > 1:
             repeated = "warning"  # a steady load, but not one that can exhaust memory

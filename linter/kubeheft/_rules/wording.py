@@ -104,5 +104,5 @@ def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:
 
 
 def unbounded_wait(repeats: Iterable[Repeat]) -> Repeat | None:
-    """A wait with no deadline polls for as long as the thing takes. It never raises a severity."""
+    """A nearby wait with no deadline, if any. It polls for as long as the thing takes, but never raises a severity."""
     return next((repeat for repeat in repeats if repeat.unbounded and len(repeat.through) <= 2), None)

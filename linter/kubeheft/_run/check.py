@@ -1,4 +1,4 @@
-"""Lint: from paths to the findings that a user sees."""
+"""Lints the given paths, and gives the findings that a user sees."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -91,7 +91,7 @@ def _raise(run: Survey, adapt: Callable[[Target], Target] = lambda target: targe
         return largest_fleet(settings_at(path, senders), senders)
 
     def settings_at(path: str, senders: Sequence[Sender]) -> Settings:
-        """A finding in a manifest goes by the settings of its program's code."""
+        """The settings for a finding at `path`. One in a manifest goes by those of its program's code."""
         if path not in settings_of:
             own = (fact for fact in run.facts if any(sender in getattr(fact, "senders", ()) for sender in senders))
             path = next(own).place.path
@@ -128,7 +128,10 @@ def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Find
 
 
 def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:
-    """A comment may be needed for a rule that is off in this run, or for its module's finding in another run."""
+    """Whether this run can tell that a suppression of these codes is unused.
+
+    A comment may be needed for a rule that is off in this run, or for its module's finding in another run.
+    """
     modules = (finding.module for finding in findings if finding.module and finding.code in codes)
     running = settings.codes - _NEED_MEMORY if settings.apiserver_memory is None else settings.codes
     return (codes & DEFAULT_CODES or codes) <= running and not any(

@@ -11,7 +11,10 @@ from kubeheft._server import Surge, Target, estimate, starts_that_fit, surge
 
 
 class ComponentStart(Struct, frozen=True):
-    """A start is taken to send each live request and each informer's first sync once, all at the same moment."""
+    """What one component costs as it starts.
+
+    A start is taken to send each live request and each informer's first sync once, all at the same moment.
+    """
 
     component: Component | None  # None is the code that no `replicas` setting covers
     replicas: int
@@ -21,7 +24,7 @@ class ComponentStart(Struct, frozen=True):
 
 
 def price_starts(inventory: Inventory) -> list[ComponentStart]:
-    """The dearest component comes first."""
+    """The cost of starting each component, dearest first."""
     members: dict[Component | None, list[Item]] = defaultdict(list)
     for item in inventory.items:
         if item.counts:

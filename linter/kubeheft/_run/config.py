@@ -94,7 +94,7 @@ def config_in(folder: str) -> Config | None:
 
 
 def config_at(path: Path, base: Path) -> Config | None:
-    """None for a pyproject.toml that has no settings of ours."""
+    """The validated settings in a file, or None for a pyproject.toml that has none of ours."""
     if (raw := _raw_table(path)) is None:
         return None
     try:
@@ -159,7 +159,7 @@ def parse_memory(size: int | str | None) -> int | None:
 
 
 def _bad_program(raw: Any) -> str:
-    """msgspec leaves the key of a mapping out of its message."""
+    """The name of the first invalid program table, which msgspec leaves out of its message."""
     for name, program in raw["programs"].items():
         try:
             msgspec.convert(program, ProgramTable)

@@ -22,7 +22,7 @@ def declared_programs(configs: Iterable[Config]) -> dict[str, Declared]:
 
 
 def _location(entry: str) -> str:
-    """A Go program is known by its folder, and a Python one by its file."""
+    """The location that a declared entry is known by: a Go program's folder, or a Python program's file."""
     entry = os.path.realpath(entry)
     if entry.endswith(".go"):
         return os.path.dirname(entry)
@@ -31,7 +31,10 @@ def _location(entry: str) -> str:
 
 
 def check_names(configs: Iterable[Config], facts: Sequence[Fact], shipped: "Shipped", files: Iterable[str]) -> None:
-    """A misspelt name would change nothing and say nothing. Only a run over a whole project can tell."""
+    """Raises InputError if the settings name a program that does not exist.
+
+    A misspelt name would change nothing and say nothing. Only a run over a whole project can tell.
+    """
     from kubeheft._deploy.executables import plain_name
 
     known = {sender.program.name for fact in facts if isinstance(fact, Located) for sender in fact.senders}

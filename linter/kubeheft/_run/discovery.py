@@ -1,4 +1,4 @@
-"""From the paths a user names to the files that are checked."""
+"""Finds the files to check under the paths that a user names."""
 
 import os
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ class Discovery(Struct, frozen=True):
 
 
 def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) -> Discovery:
-    """A file gets the same verdict by name as in a walk, since pre-commit and flake8 pass every file by name."""
+    """The files to check under `paths`, and what was passed over.
+
+    A file gets the same verdict by name as in a walk, since pre-commit and flake8 pass every file by name.
+    """
     include_tests = resolver.flags.include_tests
     candidates: set[str] = set()
     skipped: set[Skipped] = set()

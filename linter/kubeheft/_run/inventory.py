@@ -42,7 +42,7 @@ class Item(Struct, frozen=True, eq=False):
 
     @property
     def verb(self) -> str:
-        """For an informer, how its first sync goes on the version where that is dearest."""
+        """The verb that is sent. For an informer, that of its first sync on the version where that is dearest."""
         return self.estimate.query.verb
 
     @property
@@ -55,7 +55,7 @@ class Item(Struct, frozen=True, eq=False):
 
     @property
     def cost(self) -> Cost | None:
-        """None for a read of the program's own cache, which sends nothing."""
+        """The cost on the dearest version, or None for a read of the program's own cache, which sends nothing."""
         return None if self.source == "cache" else self.estimate.worst
 
     @property
@@ -78,7 +78,7 @@ def take_inventory(
     programs: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Inventory:
-    """With the names of some `programs`, it holds only what those send."""
+    """The priced requests and informers under `paths`: all of them, or only those that the named `programs` send."""
     run = survey(workspace, paths, flags, progress, gets="what is sent")
     sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
     alike: dict[object, list[Request | Informer]] = {}
@@ -103,7 +103,7 @@ def _item(facts: list[Request | Informer], settings: Settings) -> Item:
 
 
 def _sent_by(names: Sequence[str], facts: list[Request | Informer]) -> list[Request | Informer]:
-    """The name of an executable takes in its sub-commands."""
+    """The facts that the named programs send, with only those senders. An executable takes in its sub-commands."""
 
     def is_meant(name: str, sender: Sender) -> bool:
         return f"{sender.program.name} ".startswith(f"{name} ")

@@ -28,7 +28,7 @@ class Row(Struct, frozen=True):
 
 
 def price_programs(inventory: Inventory) -> list[Row]:
-    """The dearest comes first."""
+    """A row for each program and kind of workload, dearest first."""
     resolver = inventory.survey.resolver
     groups: dict[object, dict[Fleet, dict[Item, list[int]]]] = defaultdict(lambda: defaultdict(dict))
     for item in inventory.items:

@@ -9,7 +9,10 @@ from kubeheft._run.settings import Settings
 
 
 def fleet_of(settings: Settings, sender: Sender | None) -> Fleet:
-    """A path's override wins over the program's own setting, and that over the one for the whole file."""
+    """The replicas that a sender runs as, by the settings or else by what the repository shows.
+
+    A path's override wins over the program's own setting, and that over the one for the whole file.
+    """
     nodes, component = settings.target.cluster.nodes, settings.component
     own = settings.programs.get(sender.program.name) if sender else None
     stated: Replicas | None = own.replicas if own else None

@@ -10,7 +10,7 @@ _CODES = {key: rule.code for rule in RULES for key in (rule.code.lower(), rule.n
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word."""
+    """A "did you mean" ending for a message about an unknown word, or nothing if no known word is close."""
     from difflib import get_close_matches
 
     by_lower = {candidate.lower(): candidate for candidate in known}
@@ -34,7 +34,7 @@ def find_rule(selector: str) -> Rule:
 
 
 def narrow(codes: frozenset[str], select: Sequence[str] | None, ignore: Sequence[str]) -> frozenset[str]:
-    """Apply one source of settings. `select` starts afresh, and the more specific of two selectors wins."""
+    """The codes left after one source of settings. `select` starts afresh; the more specific of two selectors wins."""
     chosen = set(codes if select is None else ())
     steps = [(len(_prefix(selector)), False, selector) for selector in select or ()]
     steps += [(len(_prefix(selector)), True, selector) for selector in ignore]

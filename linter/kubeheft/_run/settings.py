@@ -39,7 +39,7 @@ class Component(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True, eq=False):
-    """Files under the same settings share one instance."""
+    """The settings in force for a file. Files under the same settings share one instance."""
 
     codes: frozenset[str]
     target: Target
@@ -79,13 +79,13 @@ class Resolver:
         return self._merged(chain[-1] if chain else None, ())
 
     def configs(self) -> list[Config]:
-        """Those that have been read so far."""
+        """The configurations that have been read so far."""
         return list(
             dict.fromkeys([*self._named.values(), *(each for chain in self._chains.values() for each in chain)])
         )
 
     def excludes_beside_source(self, path: str, root: Path) -> bool:
-        """For manifests and the like, which only the settings at the top of a project can exclude."""
+        """Whether a manifest or the like is excluded, which only the settings at the top of a project can do."""
         return any(self._matches(config, config.table.exclude, path) for config in self._chain(str(root)))
 
     def _chain(self, folder: str) -> tuple[Config, ...]:
@@ -101,7 +101,7 @@ class Resolver:
         return self._chains[folder]
 
     def _named_config(self, path: Path, root: Path) -> Config:
-        """One that stands outside a project speaks of it from the project's root."""
+        """The configuration that `--config` names. One outside a project speaks of it from the project's root."""
         if root not in self._named:
             path = Path(os.path.realpath(path))
             if not (config := config_at(path, path.parent if path.is_relative_to(root) else root)):

@@ -50,7 +50,7 @@ class Sources:
                 yield line, seen - text.rfind("\n", 0, seen), token[1]
 
     def spelling(self, place: Place) -> str:
-        """An expression, less everything that a formatter may change."""
+        """The text of the expression at a place, less everything that a formatter may change."""
         text = self.data(place.path)[place.start : place.end].decode(errors="replace").replace("\r", "\n")
         text = _tokens(place.path).sub(lambda token: "" if token[1] else token[0], text)
         return re.sub(r",(?=[)}\]])", "", re.sub(r"[\s\\]+", "", text)).replace("'", '"')

@@ -86,7 +86,10 @@ def _noqa(line: int, column: int, comment: str) -> Iterator[Suppression]:
 def suppress(
     path: str, findings: Sequence[Finding], sources: Sources, judged: Callable[[frozenset[str]], bool], noqa: bool
 ) -> tuple[list[Finding], list[Notice]]:
-    """The findings of one file that stand. A comment is called unused only if its codes are `judged`."""
+    """The findings of one file that no comment silences, and the notices about its comments.
+
+    A comment is called unused only if its codes are `judged`.
+    """
     suppressions, notices = parse(path, sources, noqa)
     silenced: set[Finding] = set()
     for suppression in suppressions:

@@ -44,7 +44,7 @@ class Survey(Struct, frozen=True):
         return sorted(Skipped(*each) for shipped in self._shipped() for each in shipped.unread.items())
 
     def unpriced_daemon_set(self) -> Workload | None:
-        """One that seems to run none of the project's programs, when nothing else is known to run on every node."""
+        """A DaemonSet that seems to run no program of the project, if nothing else is known to run on every node."""
         if any(config.table.sets_replicas for config in self.resolver.configs()):
             return None
         if any(launch.container.workload.replicas is None for each in self._shipped() for launch in each.launches):

@@ -16,7 +16,7 @@ _SHAPES: dict[str, Shape] = {"configmaps": "text", "secrets": "binary", "control
 
 
 class ResourceSize(Struct, frozen=True):
-    """All objects of one resource."""
+    """The number and size of the objects of one resource."""
 
     count: int
     json_bytes: int  # the mean of one object
@@ -56,7 +56,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
 
 @cache
 def _by_plural(cluster: Cluster) -> dict[str, str]:
-    """Go code spells a plural with no hyphens."""
+    """The cluster's resource keys by their plural with no hyphens, which is how Go code spells it."""
     return {key.partition(".")[0].replace("-", ""): key for key in reversed(list(cluster.collections))}
 
 

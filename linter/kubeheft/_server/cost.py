@@ -73,7 +73,7 @@ def prices(query: Query, servers: Iterable[Server], cluster: Cluster) -> list[Co
 
 
 class _WatchedServer(Server, frozen=True):
-    """Notes the features that are asked about. Pricing must tell releases apart by nothing else."""
+    """A server that notes the features it is asked about. Pricing must tell releases apart by nothing else."""
 
     features: frozenset[Feature] = frozenset()
     asked: set[Feature] = field(default_factory=set)
@@ -90,7 +90,7 @@ def _known_costs(_query: Query, _cluster: Cluster) -> list[tuple[set[Feature], f
 
 
 def _anonymous(query: Query, cluster: Cluster) -> Query:
-    """Without the names that make no difference to its price."""
+    """The query without the names that make no difference to its price."""
     resource = query.resource
     is_plain = not query.built_in and cluster.collection(resource) is cluster.other_custom and not is_proxied(resource)
     query = replace(query, resource=None if is_plain else resource, namespace=query.namespace and HOLE)
@@ -129,7 +129,7 @@ def _allocated(work: Work) -> float:
 
 
 def _held(work: Work) -> float:
-    """The most that is live in any phase."""
+    """The most bytes that are live in any phase of the work."""
     receiving = 2 * work.held_reading  # the gRPC message, and the values copied out of it
     decoding = work.held_reading + heap_bytes(load for load in work.held if load.stage == "decoded")
     return max(receiving, decoding, heap_bytes(work.held + work.held_encoding))

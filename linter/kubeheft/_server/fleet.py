@@ -50,7 +50,10 @@ def starts_that_fit(surge_of: Callable[[int], Surge], memory_bytes: int) -> int:
 
 
 def extra_heap(costs: Sequence[Cost], replicas: int, resting: int, single: Sequence[Cost] = ()) -> int:
-    """Go's collector lets the heap reach twice what is live, if that much is allocated at all."""
+    """The heap that the requests add to a resting server.
+
+    Go's collector lets the heap reach twice what is live, if that much is allocated at all.
+    """
     copies = [*((cost, replicas) for cost in costs), *((cost, 1) for cost in single)]
     allocated = sum(count * cost.memory_bytes.expected for cost, count in copies)
     held = sum(count * cost.held_bytes for cost, count in copies)

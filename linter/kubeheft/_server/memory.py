@@ -60,7 +60,7 @@ class Allocation(Struct, frozen=True):
 
 
 def at_rest(resource: Resource | None, collection: ResourceSize) -> Allocation:
-    """A whole collection in the watch cache."""
+    """The allocation for a whole collection in the watch cache."""
     built_in = find_resource(resource.plural, resource.group) if resource else None
     struct_bytes = built_in.struct_bytes if built_in else 0
     return Allocation(

@@ -80,7 +80,7 @@ def preset(name: str) -> Cluster:
 
 
 def with_nodes(cluster: Cluster, nodes: int) -> Cluster:
-    """The same cluster, with as many objects for each node."""
+    """The cluster scaled to this many nodes, with as many objects for each node as before."""
 
     def scaled(collection: ResourceSize) -> ResourceSize:
         count = collection.count * nodes / max(cluster.nodes, 1)

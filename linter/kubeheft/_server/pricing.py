@@ -26,7 +26,7 @@ class Estimate(Struct, frozen=True, dict=True):
 
     @cached_property
     def traffic(self) -> int:
-        """Of one sending, on the version where it is most."""
+        """The bytes that one sending moves, on the version where they are most."""
         return max(cost.traffic for cost in self.costs)
 
     @property
@@ -42,7 +42,10 @@ class Estimate(Struct, frozen=True, dict=True):
 
 
 def estimate(subject: Query | Request | Informer, target: Target) -> Estimate:
-    """Where the code may send several queries, the dearest one that the server accepts stands for them."""
+    """What a query, request or informer costs on each target version.
+
+    Where the code may send several queries, the dearest one that the server accepts stands for them.
+    """
     queries = (subject,) if isinstance(subject, Query) else queries_of(subject)
     if isinstance(subject, Request) and subject.source == "cache":
         free = (

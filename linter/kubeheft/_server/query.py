@@ -13,7 +13,7 @@ from kubeheft._holes import HOLE
 
 
 class Query(Struct, frozen=True, kw_only=True, cache_hash=True):
-    """A parameter is "" when it is left out. Any string may hold a HOLE."""
+    """One request as the server sees it. A parameter is "" when it is left out. Any string may hold a HOLE."""
 
     verb: Literal["list", "watch", "get"] = "list"
     resource: Resource | None = None
@@ -107,7 +107,7 @@ def parse_url(url: str, encoding: Encoding = "json", metadata_only: bool = False
 
 
 def is_true(value: str) -> bool:
-    """How the server reads a Boolean parameter that is present."""
+    """Whether the server reads a Boolean parameter that is present as true."""
     return value.lower() not in ("0", "false")
 
 

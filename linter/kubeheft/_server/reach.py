@@ -38,7 +38,7 @@ class ObjectsReached(Struct, frozen=True):
 
 
 def reads_one_object(query: Query) -> bool:
-    """A get, or a list or watch whose `metadata.name` selector comes down to one key."""
+    """Whether it is a get, or a list or watch whose `metadata.name` selector comes down to one key."""
     if query.verb == "get":
         return True
     built_in = query.built_in
@@ -81,7 +81,10 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Objects
 
 @cache
 def labelled_share(selector: str) -> float:
-    """Labels go together (app, component, instance), so the narrowest term stands for them all."""
+    """The share of objects that a label selector is assumed to match.
+
+    Labels go together (app, component, instance), so the narrowest term stands for them all.
+    """
     return min(map(_label_share, parse_labels(selector)), default=1)
 
 
@@ -96,5 +99,5 @@ def _label_share(term: Term) -> float:
 
 
 def _part(count: float, share: float) -> float:
-    """Code asks for what it expects to find, so a part holds at least one object."""
+    """How many objects a share of `count` is: at least one, as code asks for what it expects to find."""
     return min(count, max(count * share, 1))

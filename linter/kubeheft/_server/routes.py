@@ -24,7 +24,7 @@ def has_watch_cache(resource: Resource | None) -> bool:
 
 
 def is_proxied(resource: Resource | None) -> bool:
-    """The metrics APIs are answered from another server's memory, and kube-apiserver only passes the bytes on."""
+    """Whether it is of a metrics API, which another server answers from memory while kube-apiserver relays it."""
     return resource is not None and f".{resource.group}".endswith(".metrics.k8s.io")
 
 

@@ -8,7 +8,7 @@ _UNITS = ("B", "kB", "MB", "GB", "TB", "PB")
 
 
 def format_bytes(count: float) -> str:
-    """Decimal units, with no more digits than an estimate deserves: "526 kB", "2.0 GB"."""
+    """A size in decimal units, with no more digits than an estimate deserves: "526 kB", "2.0 GB"."""
     power = 0
     while count >= 999.5 and power < len(_UNITS) - 1:
         count, power = count / 1000, power + 1
@@ -16,7 +16,7 @@ def format_bytes(count: float) -> str:
 
 
 def parse_bytes(text: str) -> int:
-    """Read "500 MB", or a Kubernetes quantity such as "16Gi"."""
+    """The bytes in a size such as "500 MB", or in a Kubernetes quantity such as "16Gi"."""
     found = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?(?:([kmgtp])(i?))?b?", text.strip(), re.ASCII | re.IGNORECASE)
     if not found:
         raise InputError(f"cannot read the size {text!r}: write one such as 500MB or 16Gi")

@@ -50,7 +50,7 @@ def load_target(
     base: Path = Path(),
     nodes: int | None = None,
 ) -> Target:
-    """`cluster` is a preset's name, or the path of a profile from `base`."""
+    """The target that the settings describe. `cluster` is a preset's name, or the path of a profile from `base`."""
     loaded = _load_cluster(DEFAULT_PRESET if cluster is None else cluster, base)
     loaded = with_nodes(loaded, nodes) if nodes else loaded
     if kube_version is None:

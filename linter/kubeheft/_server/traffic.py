@@ -20,7 +20,7 @@ _EVENT_ENVELOPE = 50  # bytes around an object: the type of the event, and the o
 
 
 def changes_per_hour(query: Query, cluster: Cluster) -> float:
-    """Of one object."""
+    """How often one object of the query's resource is written in an hour: as the profile states, or as assumed."""
     if (stated := cluster.collection(query.resource).changes_per_hour) is not None:
         return stated
     return assumed_changes(query.resource)
@@ -32,7 +32,7 @@ def assumed_changes(resource: Resource | None) -> float:
 
 
 def watch_bytes_per_second(query: Query, target: Target) -> float:
-    """Each change to an object that the query matches sends that whole object."""
+    """The bytes a second that an open watch is sent. Each change to a matching object sends that whole object."""
     matches = Query(
         resource=query.resource,
         namespace=query.namespace,

@@ -89,7 +89,7 @@ _COMPARISONS: dict[str, Callable[[tuple[int, ...], tuple[int, ...]], bool]] = {
 
 
 def parse_kube_versions(text: str) -> tuple[Server, ...]:
-    """Read `1.34`, `v1.34.3-eks-abc`, `1.29-1.32` or `>=1.29,<1.33`."""
+    """The releases that `1.34`, `v1.34.3-eks-abc`, `1.29-1.32` or `>=1.29,<1.33` stands for, oldest first."""
     written = text.strip()
     if span := re.fullmatch(r"(v?1\.\d+) *- *(v?1\.\d+)", written):
         written = f">={span[1]},<={span[2]}"
@@ -131,7 +131,7 @@ def parse_etcd_version(text: str) -> tuple[int, int, int]:
 
 
 def describe_versions(versions: Iterable[str]) -> str:
-    """Word releases as runs: "1.24-1.30", or "1.32 and 1.34-1.37"."""
+    """The releases as text, in runs: "1.24-1.30", or "1.32 and 1.34-1.37"."""
     runs: list[list[int]] = []
     for minor in sorted({int(version.split(".")[1]) for version in versions}):
         if runs and runs[-1][-1] == minor - 1:

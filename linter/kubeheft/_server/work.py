@@ -57,7 +57,10 @@ def work_of(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Work:
 
 
 def _on_later_pages(load: Allocation, repeats: float) -> Allocation:
-    """Later pages find the first page's buffer in a pool, so they allocate as if they streamed."""
+    """One page's allocation, repeated for all the later pages.
+
+    They find the first page's buffer in a pool, so they allocate as if they streamed.
+    """
     stage = "json_streamed" if load.stage == "json_buffered" and load.shape != "custom" else load.stage
     return replace(load, stage=stage, objects=load.objects * repeats)
 
@@ -124,7 +127,7 @@ def _writing(query: Query, server: Server, chosen: Route, whole: Allocation, sen
 
 
 def _metadata(whole: Allocation, skew: Skew) -> Allocation:
-    """Metadata is about half of a structured object, as managedFields mirrors the rest."""
+    """The same objects, cut to their metadata: about half of a structured one, as managedFields mirrors the rest."""
     size = skew.metadata * min(whole.json_bytes / 2, 10_000 if whole.shape in ("typed", "custom") else 500)
     return replace(whole, shape="typed", struct_bytes=_METADATA_STRUCT, stored_bytes=size * 0.9, json_bytes=size)
 

@@ -23,7 +23,7 @@ _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[
 
 
 def lower_file(source: Source, whole: bool) -> Module:
-    """Unless it is wanted `whole`, the syntax errors in bodies wait with them."""
+    """The tree of a Go file. Unless it is wanted `whole`, the syntax errors in bodies wait with them."""
     skimmed = None if whole else _parse_declarations(source.data)
     root = skimmed or _parse(source, 0, len(source.data))
     lowering = Statements(source.data)
@@ -62,7 +62,10 @@ def _parse_spans(data: bytes, spans: Iterable[tuple[int, int]]) -> Syntax:
 
 
 def _parse_declarations(data: bytes) -> Syntax | None:
-    """Leaves out the bodies that gofmt's layout makes plain to see, which is most of the text."""
+    """The file parsed without the bodies that gofmt's layout makes plain to see, or None if that does not parse.
+
+    Those bodies are most of the text.
+    """
     spans, start = [], 0
     for opening in _FUNCTION_OPENING.finditer(data):
         end = data.find(b"\n}", opening.end() - 1)
@@ -92,7 +95,7 @@ def _mask_new_syntax(text: bytes) -> bytes:
 
 
 def _first_error(node: Syntax) -> Syntax | None:
-    """None when the grammar only missed the semicolon that Go lets one leave out before a bracket."""
+    """The first error node. None when the grammar only missed a semicolon that Go lets one omit before a bracket."""
     stack = [node]
     while stack:
         node = stack.pop()

@@ -58,7 +58,10 @@ class GoExpressions:
             raise UnreadableSource(TOO_DEEP)
 
     def expression(self, node: Syntax) -> Expr:
-        """The commonest kinds come first, and skip `parts`: no comment stands first or last in a node."""
+        """Lowers an expression.
+
+        The commonest kinds come first, and skip `parts`: no comment stands first or last in a node.
+        """
         kind, start, end = node.type, node.start_byte, node.end_byte
         if kind in _NAMES:
             name = self.data[start:end].decode()
@@ -133,7 +136,7 @@ class GoExpressions:
         return Call(start, end, callee, arguments)
 
     def _binary(self, node: Syntax, start: int, end: int) -> Expr:
-        """A run of one operator is flattened, so that a long concatenation does not count as deep."""
+        """Lowers a run of one operator to one flat operation, so that a long concatenation does not count as deep."""
         operator = _operator(node)
         rest: list[Syntax] = []
         while not rest or (node.type == "binary_expression" and _operator(node) == operator):

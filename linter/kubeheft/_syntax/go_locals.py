@@ -9,7 +9,7 @@ class Locals:
         self._blocks: list[dict[str, str]] = []  # the names that each declares, with what they meant outside it
 
     def block(self) -> "Locals":
-        """For a `with` statement, which closes it."""
+        """Opens a block, and returns itself for the `with` statement that closes it."""
         if len(self._blocks) >= MAX_DEPTH:
             raise UnreadableSource(TOO_DEEP)
         self._blocks.append({})

@@ -139,7 +139,7 @@ class Statements(GoExpressions):
         return list(map(self._declare, parts(left))) if declares else self.expressions(left)
 
     def _clause_targets(self, clause: Syntax) -> list[Expr]:
-        """Of a `range` or a receive."""
+        """The targets that a `range` clause or a receive assigns to."""
         return self._targets(clause.child_by_field_name("left"), any(child.type == ":=" for child in clause.children))
 
     def _pair(

@@ -32,7 +32,10 @@ from kubeheft._syntax.tree import (
 
 
 def lower_file(source: Source, whole: bool) -> Module:
-    """Unless it is wanted `whole`, bodies wait until they are needed, and their syntax errors with them."""
+    """The tree of a Python file.
+
+    Unless it is wanted `whole`, bodies wait until they are needed, and their syntax errors with them.
+    """
     with _as_unreadable(source):
         source.data.decode()  # a wrong encoding is a fault of the whole file
         if not whole and (outline := _outline(source)):
@@ -74,7 +77,7 @@ def _as_unreadable(source: Source) -> Iterator[None]:
 
 
 def _parse(data: bytes) -> tuple[bytes, ast.Module]:
-    """With the text that was parsed, as masking may move its line ends."""
+    """The text that was parsed and its tree. Masking newer syntax may move the text's line ends."""
     try:
         return data, _parse_natively(data)
     except SyntaxError as error:

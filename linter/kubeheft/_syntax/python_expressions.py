@@ -137,7 +137,7 @@ class PythonExpressions:
         return Entry(start, end, key, self.expression(node.value))
 
     def _binary(self, node: ast.BinOp, start: int, end: int) -> Operation:
-        """A run of one operator is flattened, so that a long concatenation does not count as deep."""
+        """Lowers a run of one operator to one flat operation, so that a long concatenation does not count as deep."""
         left: ast.expr = node
         rest = []
         while isinstance(left, ast.BinOp) and type(left.op) is type(node.op):

@@ -14,7 +14,7 @@ _MAX_BRACKETS = 200
 
 
 def mask_newer_syntax(data: bytes) -> bytes:
-    """Raises SyntaxError when no version of Python would take the text."""
+    """The text with newer syntax masked. Raises SyntaxError when no version of Python would take it."""
     _check_brackets(data)
     usual = threading.stack_size(_STACK_BYTES)
     try:

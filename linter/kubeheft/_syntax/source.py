@@ -27,7 +27,7 @@ class Source:
         self.data = raw.removeprefix(codecs.BOM_UTF8) if self.language == "go" else _python_as_utf8(raw)
 
     def occurrences(self, word: bytes) -> list[int]:
-        """Where `word` stands, other than inside a longer word."""
+        """The byte offsets at which `word` stands, other than inside a longer word."""
         data, at = self.data, self.data.find(word) if word else -1
         found = []
         while at >= 0:

@@ -26,7 +26,7 @@ class Constant(Node):
 
 
 class Name(Node):
-    """A variable. One that shadows another in the same function carries a suffix after `#`."""
+    """A variable. A Go local, or the variable of a Python comprehension, carries a suffix after `#`."""
 
     id: str
 
@@ -145,7 +145,7 @@ class Class(Node):
 
 
 class Assign(Node):
-    """Several targets take the value apart by position. No value declares a variable."""
+    """An assignment. Several targets take the value apart by position. With no value, it declares a variable."""
 
     targets: list[Expr]
     value: Expr | None
@@ -252,7 +252,7 @@ def is_operation(node: Node | None, *operators: str) -> bool:
 
 
 def split_block(holder: Node, child: Node) -> tuple[list[Statement], list[Statement]]:
-    """The statements before and after `child` in the body of `holder`. None if it stands elsewhere."""
+    """The statements before and after `child` in the body of `holder`. Both are empty if it stands elsewhere."""
     body = getattr(holder, "body", None)
     if type(body) is not list or child not in body:
         return [], []

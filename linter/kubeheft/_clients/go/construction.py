@@ -1,4 +1,4 @@
-"""Kubernetes clients that repeat discovery or open connections of their own. Plain NewForConfig does neither."""
+"""Finds Kubernetes clients that repeat discovery or open their own connections. Plain NewForConfig does neither."""
 
 import re
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
 
 
 def _is_hook(value: Value) -> bool:
-    """As opposed to a copy of another config's field, which is nil as a rule."""
+    """Whether a Dial or Proxy is really set, and not a copy of another config's field, which is nil as a rule."""
     if isinstance(value, Opaque):
         return not value.unseen and not value.name.endswith((".Dial", ".Proxy"))
     return isinstance(value, FunctionValue) or "Dialer" in value.at.text

@@ -1,4 +1,4 @@
-"""etcd's clientv3."""
+"""Recognises etcd's clientv3."""
 
 import re
 from collections.abc import Iterator

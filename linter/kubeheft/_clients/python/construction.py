@@ -1,4 +1,4 @@
-"""Python clients that open a connection pool of their own, or repeat discovery."""
+"""Finds Python clients that open a connection pool of their own, or repeat discovery."""
 
 import re
 from collections.abc import Iterator
@@ -38,6 +38,6 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
 
 
 def _stays_offline(flow: Flow, client: Ref) -> bool:
-    """An ApiClient also converts between models and dicts, and connects only when it sends a request."""
+    """Whether a client only converts between models and dicts. It connects only when it sends a request."""
     trail = flow.uses.follow(client, nearby=True)
     return trail.complete and bool(trail.ends) and all(_CONVERTS.search(u.ref.member_taken) for u in trail.ends)

@@ -1,4 +1,4 @@
-"""python-etcd3, aetcd and etcd3gw."""
+"""Recognises python-etcd3, aetcd and etcd3gw."""
 
 import re
 

@@ -87,7 +87,7 @@ def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:
 
 
 def _is_kubernetes(url: Url, text: str, call: Ref) -> bool:
-    """Many other APIs live under /api/v1."""
+    """Whether a URL is one of the Kubernetes API. Many other APIs live under /api/v1."""
     resource = url.resource
     is_builtin = bool(resource and resource.group is not None and find_resource(resource.plural, resource.group))
     in_context = call.name == "call_api" or "kube" in text or call.scope.file.has_any(*_KUBERNETES)
@@ -99,7 +99,7 @@ def _is_kubernetes(url: Url, text: str, call: Ref) -> bool:
 
 
 def _parameters(flow: Flow, call: Ref) -> dict[str, Values]:
-    """Those given beside the URL, as a dict or as pairs. The key `*` stands for any that are out of sight."""
+    """The query parameters given beside the URL, as a dict or as pairs. The key `*` stands for any out of sight."""
     position, keyword = (3, "query_params") if call.name == "call_api" else (None, "params")
     containers = flow.argument(call, position, keyword)
     if is_absent(containers):

@@ -77,7 +77,7 @@ def _survey(reader: Reader) -> list[Informer]:
 
 
 def _interest(flow: Flow, decorator: Ref) -> Interest | None:
-    """From a handler's filters, or else from the first lines of its function."""
+    """The objects that a handler keeps, going by its filters, or else by the first lines of its function."""
     labels = (value.at for value in flow.argument(decorator, None, "labels"))
     found = [compared_with(flow, "label", e.label, at.to(e.value)) for at in labels for e in at.entries if e.label]
     for field in texts_of(flow.argument(decorator, None, "field")):
@@ -110,7 +110,10 @@ def _streaming(reader: Reader) -> WatchListSetting:
 
 
 def _resource(flow: Flow, call: Ref) -> Resource | None:
-    """kopf takes (name), (group, name), (group/version, name), (group, version, name), or keywords."""
+    """The resource that a handler's decorator names.
+
+    kopf takes (name), (group, name), (group/version, name), (group, version, name), or keywords.
+    """
     words = [next(iter(texts_of(flow.values(item))), "") for item in call.items]
     by_keyword = {
         k: next(iter(texts_of(flow.argument(call, None, k))), "")

@@ -22,7 +22,7 @@ _SELECTORS = {"label_selector": keyword("labels"), "field_selector": keyword("fi
 
 
 def _is_on_client(call: Site) -> bool:
-    """Where the client cannot be traced, one of lightkube's resource classes gives it away."""
+    """Whether a call is on a lightkube client. Where that cannot be traced, a resource class gives it away."""
     resource = call.argument(_RESOURCE)
     if not call.receiver or not resource or resource.is_literal:
         return False

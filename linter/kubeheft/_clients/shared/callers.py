@@ -16,7 +16,10 @@ _MOST_CALLERS = 24  # in all, over every level
 
 
 def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
-    """`read` gives the facts of the call as some chain of callers reaches it."""
+    """The facts of a call, with one for each different thing that its callers make it send.
+
+    `read` gives the facts of the call as some chain of callers reaches it.
+    """
     whole = list(read(call))
     if call.frame or len(whole) != 1 or not _may_differ(whole[0], call):
         return whole
@@ -44,9 +47,10 @@ class _Expansion(Generic[F]):
         self._left = _MOST_CALLERS
 
     def below(self, chain: tuple[Invocation, ...], facts: list[F], is_parted: bool = False) -> Iterator[F]:
-        """`facts` are those of the call as `chain` reaches it, innermost caller first.
+        """The facts of the call for each chain of callers that extends `chain`.
 
-        Until the ways have parted, a lone caller makes no difference, and the call is not read again for it.
+        `facts` are those of the call as `chain` reaches it, innermost caller first. Until the ways have parted, a lone
+        caller makes no difference, and the call is not read again for it.
         """
         site = chain[-1].site if chain else self._call
         callers: tuple[Invocation, ...] = ()
@@ -64,7 +68,7 @@ class _Expansion(Generic[F]):
                 yield from self.below(longer, list(self._read(call)) if is_parted else facts, is_parted)
 
     def _frame(self, chain: tuple[Invocation, ...]) -> Frame | None:
-        """None for a function that calls itself."""
+        """The frame in which a chain of callers runs the call, or None if a function on it calls itself."""
         frame = None
         called = [self._call, *(invocation.site for invocation in chain[:-1])]
         for invocation, inner in reversed(list(zip(chain, called, strict=True))):

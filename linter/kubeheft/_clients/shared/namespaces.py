@@ -1,4 +1,4 @@
-"""From the values that a namespace may have to how far a request reaches."""
+"""Works out how far a request reaches from the values that its namespace may have."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,10 @@ EVERYWHERE = Extent("cluster")
 
 
 def extent_of(flow: Flow, namespace: Values) -> Extent:
-    """For a client to which no namespace means all of them. What an open one means is settled for each program."""
+    """How far a request reaches, for a client to which no namespace means all of them.
+
+    What an open namespace means is settled for each program.
+    """
     if all(map(is_empty, namespace)):
         return EVERYWHERE
     if text := only_text(namespace):
@@ -55,7 +58,7 @@ def extent_of(flow: Flow, namespace: Values) -> Extent:
 
 
 def widest(extents: Iterable[Extent]) -> Extent:
-    """One for a call that has several."""
+    """One extent that stands for all those that a call may have."""
     distinct = list(dict.fromkeys(extents))
     if len(distinct) == 1:
         return distinct[0]
@@ -66,7 +69,10 @@ def widest(extents: Iterable[Extent]) -> Extent:
 
 
 def _naming(empty: Value) -> tuple[Literal["by default", "on request"], Ref] | None:
-    """Whether an empty value is meant for all namespaces. One that a helper returns is as often a failure."""
+    """How and where an empty value asks for all namespaces, or None if it is not meant to.
+
+    One that a helper returns is as often a failure.
+    """
     at = empty.at
     if last_name(at.parent) in _ALL or at.name in _ALL:
         is_default = all(is_empty for _, is_empty in map(emptiness, conditions(at)))

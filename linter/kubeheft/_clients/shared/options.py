@@ -1,4 +1,4 @@
-"""From the values that flow finds to the options and scope of a request."""
+"""Turns the values that flow finds into the options of a request."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -82,7 +82,10 @@ def _is_left_out(value: Value) -> bool:
 
 
 def version_with_continue(given: Given) -> tuple[Mistake, ...]:
-    """A later page may not name a version: neither a reflector's, as it relists, nor one read from an object."""
+    """The mistake of naming a version on a later page, if the options make it.
+
+    A later page may name neither a reflector's version, as it relists, nor one read from an object.
+    """
     tokens = [
         value for value in given.get("continue_token", ()) if not is_empty(value) and not isinstance(value, Input)
     ]

@@ -30,7 +30,10 @@ def own_node_source(flow: Flow, name: Ref, may_be_hostname: bool = False) -> Ref
 
 
 def seems_own_node(flow: Flow, name: Ref) -> bool:
-    """Also a setting of the process that is named like one, as opposed to something read from an object."""
+    """Whether an expression seems to be the name of the program's own node.
+
+    A setting of the process that is named like one counts too, as opposed to something read from an object.
+    """
     if own_node_source(flow, name, may_be_hostname=True):
         return True
     node, values = name.node, [value for value in flow.values(name) if isinstance(value, Opaque)]
@@ -48,7 +51,7 @@ def seems_own_node(flow: Flow, name: Ref) -> bool:
 
 
 def _is_given_once(name: Name, scope: Scope) -> bool:
-    """A receiver, a named function's parameter or a package variable, as opposed to something taken from an event."""
+    """Whether a name is a receiver, a named function's parameter or a package variable: not part of an event."""
     holder = next((outer for outer in scope.enclosing() if name.id in outer.variables), None)
     return not holder or not holder.outer or (bool(holder.node.name) and name.id in holder.parameters)
 
@@ -70,7 +73,7 @@ def _may_select(before: bytes, after: bytes) -> object:
 
 
 def _picked_by(scope: Scope) -> Iterator[tuple[Ref, bool]]:
-    """With whether it can only be the name of a node."""
+    """The expressions that a scope selects or compares objects by, each with whether it can only name a node."""
     for text in scope.index.all(Constant):
         if isinstance(text.value, str) and re.search(r"(^|,)(spec\.nodeName|metadata\.name)(=|$)", text.value):
             around = [node for node, _ in Ref(text, scope).ancestors()][:2]

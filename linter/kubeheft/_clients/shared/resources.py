@@ -1,4 +1,4 @@
-"""From the names in code to API resources."""
+"""Turns the names in code into API resources."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ def builtin(resource: ApiResource, version: str | None = None) -> Resource:
 
 
 def named(name: str, group: str | None = None, version: str | None = None) -> Resource:
-    """By plural, kind or short name, and by the full name of its group."""
+    """The resource with this plural, kind or short name, in the group with this full name."""
     if known := find_resource(name, group):
         return builtin(known, version)
     is_plural = name.islower() and name.endswith("s")
@@ -25,7 +25,7 @@ def named(name: str, group: str | None = None, version: str | None = None) -> Re
 
 
 def in_short_group(name: str, short_group: str | None, version: str | None = None) -> Resource:
-    """By plural or kind, and by the first label of its group as Go packages have it: `core`, `rbac`."""
+    """The resource with this plural or kind, in a group named as in Go packages, by its first label: `rbac`."""
     if short_group == "metrics" and (measured := re.fullmatch(r"(pod|node)metrics(es)?", name.lower())):
         return Resource(f"{measured[1]}s", "metrics.k8s.io", version)
     for known in RESOURCES:
@@ -39,7 +39,7 @@ def in_short_group(name: str, short_group: str | None, version: str | None = Non
 
 @cache
 def of_go_type(qualified: str) -> Resource | None:
-    """`k8s.io/api/core/v1.PodList` gives pods."""
+    """The resource of a Go type, if it has one: `k8s.io/api/core/v1.PodList` gives pods."""
     package, _, kind = qualified.removesuffix("()").rpartition(".")
     steps = package.split("/")
     if not kind[:1].isupper() or "apimachinery" in package or package.endswith("controller-runtime/pkg/client"):

@@ -10,7 +10,7 @@ _METADATA = {"name", "namespace", "labels"}
 
 class Element:
     def __init__(self, at: Ref, names: list[str], position: str | None = None) -> None:
-        """`names` hold the element in the function of `at`, and `position` its index."""
+        """Describes the element that `names` hold in the function of `at`. `position` holds its index."""
         self.at = at
         self.labels_present: dict[str, list[str]] = {}  # the `ok` of Go's `_, ok := labels[key]`
         self._paths: dict[str, list[str]] = {name: [] for name in names}
@@ -37,7 +37,7 @@ class Element:
         return self._steps(node) == []
 
     def path(self, node: Node) -> list[str]:
-        """Such as metadata, labels, app. Empty for anything but a part of the element."""
+        """The path of the element's part that a node reads, such as metadata, labels, app. Empty for any other node."""
         return _qualified(self._steps(node) or [])
 
     def is_fixed(self, node: Node) -> bool:
@@ -74,7 +74,7 @@ class Element:
 
 
 def _qualified(path: list[str]) -> list[str]:
-    """Go promotes the fields of ObjectMeta."""
+    """The path with `metadata` put before a field of ObjectMeta, which Go promotes."""
     return ["metadata", *path] if path and path[0] in _METADATA else path
 
 

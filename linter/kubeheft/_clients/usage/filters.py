@@ -32,7 +32,7 @@ SEARCHES = {"filter", "ContainsFunc", "IndexFunc", "Filter", "Find", "ContainsBy
 
 
 def filter_of(flow: Flow, at: Ref) -> Waste | None:
-    """Of a loop over the items, or a call of one of SEARCHES."""
+    """The filter that a selector could replace in a loop over the items, or in a call of one of SEARCHES."""
     loop = at.node
     if not isinstance(loop, Loop):
         tests = (value for item in at.items for value in flow.values(item) if isinstance(value, FunctionValue))
@@ -62,7 +62,7 @@ def _kept(body: list[Statement]) -> list[Condition]:
 
 
 def _of_comprehension(flow: Flow, element: Element, emit: Emit, whole: Ref) -> Waste | None:
-    """One with no `if`, that is itself only asked one question."""
+    """The filter in a comprehension that has no `if`, but is itself only asked one question."""
     uses = [use.ref for use in flow.uses.follow(whole, nearby=True).ends]
     uses = [use for use in uses if not (isinstance(use.parent, Call) and use.parent.name in ("list", "set"))]
     asker = uses[0].parent if len(uses) == 1 else None

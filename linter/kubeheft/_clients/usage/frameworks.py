@@ -41,7 +41,7 @@ class Handover(NamedTuple):
 
 
 class Taker(NamedTuple):
-    """A call that is given the function."""
+    """A library call that repeats the function that it is given."""
 
     kind: RepeatKind
     callee: str = ""  # a pattern that is searched for in its qualified name

@@ -22,7 +22,7 @@ _LABEL = re.compile(r"(?i)labels(?:\(\))?(?:\[|\.get\()([^\]),]+)")
 
 
 def interest_of(flow: Flow, function: Value, depth: int = 2) -> Interest | None:
-    """None when it may act on any object."""
+    """The objects that a function acts on, or None when it may act on any."""
     if not isinstance(function, FunctionValue) or not depth:
         return None
     at = Ref(function.scope.node, function.scope, function.closure)
@@ -33,7 +33,7 @@ def interest_of(flow: Flow, function: Value, depth: int = 2) -> Interest | None:
 
 
 def shared_interest(interests: Iterable[Interest | None]) -> Interest | None:
-    """What all of them keep, if they agree."""
+    """The interest that all of them have, or None if they differ."""
     found = list(interests)
     kept = {each and (each.kind, each.key, each.value) for each in found}
     return found[0] if len(kept) == 1 else None

@@ -92,7 +92,7 @@ def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
 
 
 def _counted(flow: Flow, ref: Ref, bound: Ref, loop: Loop) -> Rhythm | None:
-    """Attempts, unless it counts elements or runs every round whatever happens."""
+    """The rhythm of a counting loop: a wait made of attempts, unless it counts elements or runs every round."""
     if "len(" in bound.text:
         return None if ends_loop(ref, loop) else Rhythm("item")
     tries = ends_loop(ref, loop) or any(map(_is_goal, _exits(ref, loop))) or pauses(flow, ref, loop, depth=0)
@@ -165,7 +165,7 @@ def _is_chosen_at_start(flow: Flow, way_out: Ref, loop: Loop) -> bool:
 
 
 def _is_bounded(ref: Ref, loop: Loop) -> bool:
-    """By a deadline, a context, a count of attempts, or the first success."""
+    """Whether a loop is bounded by a deadline, a context, a count of attempts, or the first success."""
     tests = [loop.test, *(arm.test for arm in walk(loop) if isinstance(arm, Arm))]
     compares = any(
         is_operation(node, "<", "<=", ">", ">=") and "len(" not in ref.to(node).text for node in walk(*tests)

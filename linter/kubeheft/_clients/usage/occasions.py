@@ -16,7 +16,7 @@ def is_rare(ref: Ref) -> bool:
 
 
 def pace_at(flow: Flow, ref: Ref) -> Pace:
-    """As far as its own function tells."""
+    """Whether replicas run `ref` together, apart or on events, as far as its own function tells."""
     rhythm = callbacks.of_function(flow, ref.scope) if ref.scope.outer else None
     if (rhythm and rhythm.kind == "request") or is_rare(ref) or _takes_turns(ref):
         return "apart"

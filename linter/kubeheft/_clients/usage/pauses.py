@@ -34,7 +34,7 @@ def _waits(call: Call) -> bool:
 
 
 def _is_polled(receive: Ref) -> bool:
-    """A select with a default does not wait."""
+    """Whether a receive is a case of a select, which does not wait if it has a default."""
     branch = next((node for node, _ in receive.ancestors() if isinstance(node, Branch)), None)
     return bool(branch and branch.select and any(arm.test is receive.node for arm in branch.arms))
 
@@ -44,7 +44,7 @@ def takes_from_queue(call: Ref) -> bool:
 
 
 def seconds(flow: Flow, duration: Ref, depth: int = 3) -> float | None:
-    """A flag counts with its default."""
+    """The longest that a duration may be, in seconds, or None if that is unknown. A flag counts with its default."""
     numbers = [number for value in flow.values(duration) for number in _numbers(flow, value, depth)]
     return max(map(float, filter(None, numbers))) if all(numbers) else None
 

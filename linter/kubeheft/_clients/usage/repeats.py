@@ -22,12 +22,15 @@ _MAX_REPEATS = 4
 
 
 def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), is_watch: bool = False) -> tuple[Repeat, ...]:
-    """`identity` are the expressions that say which part of which cluster the call is about."""
+    """The loops, timers and handlers that repeat a call, nearest first.
+
+    `identity` are the expressions that say which part of which cluster the call is about.
+    """
     flow = reader.flow
     found: list[Repeat] = []
 
     def note(level: Level, at: Ref, rhythm: Rhythm, element: Sequence[Variable] = ()) -> bool:
-        """Returns whether what lies further out still matters."""
+        """Records a repeat, and returns whether what lies further out still matters."""
         is_item = rhythm.kind == "item"
         if is_item and depends_on(flow, level, element, partial(_singled_out, flow)):
             return True
@@ -64,7 +67,7 @@ def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), is_watch
 
 
 def _is_lazy(_: Reader, ref: Ref, loop: Loop | None) -> bool:
-    """Asked through `once`, as many calls lie below the same few callers."""
+    """The answer of `is_lazy`, in the form that `once` takes, as many calls lie below the same few callers."""
     return is_lazy(ref, loop)
 
 
@@ -109,5 +112,5 @@ def _must_be_named(condition: Condition) -> Node | None:
 
 
 def _is_shared(node: Node) -> bool:
-    """Many objects have the same namespace."""
+    """Whether a node reads a namespace, which many objects share."""
     return isinstance(node, Attribute) and node.name in ("Namespace", "GetNamespace", "namespace")

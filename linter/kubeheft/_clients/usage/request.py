@@ -27,9 +27,10 @@ def with_usage(
     iterable: bool = False,
     version: Values = (),
 ) -> Request:
-    """`identity` say what the request is about. `holders` hold its result, where that is not the call itself.
+    """The request, completed with how often it is sent and what becomes of its result.
 
-    `version` is what a watch starts from.
+    `identity` say what the request is about. `holders` hold its result, where that is not the call itself. `version` is
+    what a watch starts from.
     """
     flow = reader.flow
     if is_cluster_scoped(request.resource):
@@ -64,7 +65,7 @@ def _of_watch(flow: Flow, watch: Request, call: Ref, version: Values) -> Usage:
 
 
 def _is_paged(request: Request, call: Ref, result: Result) -> bool | None:
-    """None when that cannot be told."""
+    """Whether the code asks for the later pages of a list, or None when that cannot be told."""
     token = request.options.continue_token
     unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
     return True if request.paged or token.values else None if unsure else False
@@ -79,5 +80,8 @@ def _is_stale(watch: Ref, version: Values) -> bool:
 
 
 def _loops_on_token(call: Ref) -> bool:
-    """Reading the token may be a check for truncation, but not in a loop that asks for the same page again."""
+    """Whether the call stands in a loop that goes by the continue token.
+
+    Reading the token may be a check for truncation, but not in a loop that asks for the same page again.
+    """
     return any(is_paging(call, loop) and not loop.over for loop in loops_around(call))

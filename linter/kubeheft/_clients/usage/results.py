@@ -34,7 +34,10 @@ _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVers
 
 class Result:
     def __init__(self, flow: Flow, call: Ref, holders: Sequence[Ref], iterable: bool = False) -> None:
-        """`holders` are the expressions that hold the list. An `iterable` one gives its items directly."""
+        """Finds the uses of a list.
+
+        `holders` are the expressions that hold it. An `iterable` one gives its items directly.
+        """
         self._flow = flow
         self._call = call
         self._holders = list(holders)
@@ -186,7 +189,7 @@ def _is_first(use: Ref) -> bool:
 
 
 def _only_sizes(use: Ref) -> bool:
-    """A test for emptiness, or the capacity of a slice."""
+    """Whether a use of the items is only a test for emptiness, or the capacity of a slice."""
     outer = use.to(use.parent or use.node).parent
     is_zero_test = isinstance(outer, Operation) and any(isinstance(o, Constant) and not o.value for o in outer.operands)
     return _is_count(use) and (is_zero_test or not isinstance(use.parent, Call))

@@ -104,7 +104,7 @@ def _descends(call: Ref) -> bool:
 
 
 def _helpers_pause(flow: Flow, level: Level) -> bool:
-    """On their way to the request, or on every way out after it fails."""
+    """Whether the helpers in the chain pause on their way to the request, or on every way out after it fails."""
     for ref in level.chain[1:]:
         paths = _failure_paths(ref, ref.scope.node)
         if pauses(flow, ref, *_before(ref, ref.scope.node), depth=0) or all(

@@ -1,4 +1,4 @@
-"""asyncio tasks that last only as long as the step that starts them."""
+"""Recognises asyncio tasks that last only as long as the step that starts them."""
 
 import re
 

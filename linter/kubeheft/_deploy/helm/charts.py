@@ -19,7 +19,10 @@ class Chart:
         data_of: Callable[[str], Any],
         parent: "Chart | None",
     ) -> None:
-        """`paths` are all the project's manifests, of which the two functions give the text and the data."""
+        """Sets up the chart in `folder`.
+
+        `paths` are all the project's manifests, of which the two functions give the text and the data.
+        """
         self._folder = folder
         self._templates = [path for path in paths if path.startswith(f"{folder}/templates/")]
         self._content_of = content_of

@@ -22,7 +22,7 @@ class Open(dict[str, Any]):
 
 
 def evaluate(source: str, variables: Mapping[str, Any], functions: Functions) -> Any:
-    """`variables` holds the dot under the name "."."""
+    """The value of a template expression, or UNKNOWN. `variables` holds the dot under the name "."."""
     return _pipeline(iter(_TOKEN.findall(source)), variables, functions)
 
 
@@ -31,7 +31,7 @@ def spelt(value: Any) -> str:
 
 
 def _pipeline(tokens: Iterator[str], variables: Mapping[str, Any], functions: Functions) -> Any:
-    """Up to the end, or to the bracket that closes it."""
+    """The value of the pipeline that runs to the end of the tokens, or to the bracket that closes it."""
     name, operands = "", list[Any]()
     piped: list[Any] = []
     for token in tokens:
@@ -82,7 +82,7 @@ def _apply(name: str, operands: list[Any], functions: Functions) -> Any:
 
 
 def _first(wanted: bool) -> Callable[..., Any]:
-    """`or` and `and`: the first operand that settles it, or else the last."""
+    """The template function `or` (for True) or `and`: it gives the first operand that settles it, or else the last."""
 
     def choose(*operands: Any) -> Any:
         settling = [operand for operand in operands if operand is not UNKNOWN and bool(operand) == wanted]
@@ -97,7 +97,10 @@ def _indent(width: int, value: Any) -> str:
 
 
 def _bounded(value: Any) -> Any:
-    """A list that holds another twice, and so on, is small until it is copied or spelt out."""
+    """The value itself, or raises Malformed if it has too many nodes.
+
+    A list that holds another twice, and so on, is small until it is copied or spelt out.
+    """
     nodes = [value]
     for node in nodes:
         nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
@@ -107,7 +110,7 @@ def _bounded(value: Any) -> Any:
 
 
 def merge(*maps: Any) -> Any:
-    """Earlier maps win."""
+    """The maps merged at every depth. Earlier maps win."""
     return _merge(*map(_bounded, maps))
 
 

@@ -29,7 +29,10 @@ _TAKES_A_VALUE = {
 
 
 class Builds:
-    """Files and images go by their last name alone, as folders differ between a checkout and an image."""
+    """What a project's build commands say.
+
+    Files and images go by their last name alone, as folders differ between a checkout and an image.
+    """
 
     def __init__(self) -> None:
         # Each with the file that says so.
@@ -55,7 +58,7 @@ class Builds:
                 self.packages[last_name(outputs[0])].append(("." if rest[-1:] in ([], ["build"]) else rest[-1], path))
 
     def take_plan(self, path: str, plan: Any) -> None:
-        """Of goreleaser or Skaffold."""
+        """Takes in the builds that a goreleaser or Skaffold file lists."""
         for build in tables(at(plan, "builds")):
             package = os.path.join(text_at(build, "dir"), text_at(build, "main") or ".")
             self.packages[last_name(text_at(build, "binary"))].append((package, path))
@@ -76,5 +79,5 @@ def last_name(path: str) -> str:
 
 
 def image_name(image: str) -> str:
-    """`registry/team/agent:1.0` gives `agent`. Empty when a template hides it."""
+    """An image's last name: `registry/team/agent:1.0` gives `agent`. Empty when a template hides it."""
     return re.split(r"[:@]", last_name(image))[0].replace(HOLE, "").strip("-_.")

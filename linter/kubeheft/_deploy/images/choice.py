@@ -16,7 +16,10 @@ _HOLDS_BUILD_FILES = re.compile(r"(/(deploy|deployment|docker|build|package|pack
 def stage_of(
     image: str, near: str, is_own: bool, dockerfiles: Sequence[Dockerfile], builds: Builds, executables: Executables
 ) -> Stage | None:
-    """`image` is a last name. One that `is_own` is the project's, whatever it is called."""
+    """The stage that an image is built from, if one is found.
+
+    `image` is a last name. One that `is_own` is the project's, whatever it is called.
+    """
     files = sorted((each for each in dockerfiles if each.stages), key=lambda f: (-nearness(f.path, near), len(f.path)))
     for stated, _ in builds.dockerfiles.get(image, ()):
         ending = "/" + os.path.normpath(stated.rpartition(HOLE)[2]).lstrip("./")
@@ -32,7 +35,7 @@ def stage_of(
 
 
 def _names(file: Dockerfile) -> Iterator[tuple[str, Stage]]:
-    """What an image from this file is likely to be called."""
+    """The names that an image from this file is likely to have, each with its stage."""
     folder, name = os.path.split(file.path)
     yield _FILE_NAME.sub("", name) or os.path.basename(_HOLDS_BUILD_FILES.sub("", folder)), _last(file)
     for stage in (stage for stage in reversed(file.stages) if stage.entrypoint or stage.command):
@@ -43,5 +46,5 @@ def _names(file: Dockerfile) -> Iterator[tuple[str, Stage]]:
 
 
 def _last(file: Dockerfile) -> Stage:
-    """The last that starts something."""
+    """The last stage that starts something, or else the very last."""
     return next((stage for stage in reversed(file.stages) if stage.entrypoint or stage.command), file.stages[-1])

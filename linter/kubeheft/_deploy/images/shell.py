@@ -32,7 +32,10 @@ def commands_in(
     arguments: Sequence[str] = (),
     wanted: re.Pattern[str] | None = None,
 ) -> Iterator[ShellCommand]:
-    """Only the lines that `wanted` matches are taken apart. What is known at run time alone becomes HOLE."""
+    """The simple commands of a script, from the lines that `wanted` matches if it is given.
+
+    What is known at run time alone becomes HOLE.
+    """
     script = re.sub(r"\\\n(?:\s*#.*\n)*", " ", script)
     known = {name: HOLE if value is None else value for name, value in variables.items()}
     known |= {str(position): argument for position, argument in enumerate(arguments, 1)}

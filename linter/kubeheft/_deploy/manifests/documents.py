@@ -40,7 +40,7 @@ class Table(dict[str, Any]):
 
 
 class Malformed(Exception):
-    """The message says where and why."""
+    """YAML or a template cannot be read. The message says where and why."""
 
 
 def plain_text(path: str, content: str) -> MappedText:
@@ -56,7 +56,7 @@ def split(text: MappedText) -> Iterator[MappedText]:
 
 
 def parse(text: MappedText, is_enough: Callable[[Any], object] | None = None) -> Any:
-    """One document. Reading stops early once `is_enough` holds for what has been read."""
+    """The data of one document. Reading stops early once `is_enough` holds for what has been read."""
     builder = _Builder(text)
     try:
         for event in yaml.parse(_SURROGATE.sub(r"\\ufffd", text.content), _LOADER):
@@ -72,7 +72,7 @@ def parse(text: MappedText, is_enough: Callable[[Any], object] | None = None) ->
 
 
 class _Builder:
-    """Works from events, with no recursion, and bounds what aliases can add up to."""
+    """Builds a document from YAML events, with no recursion, and bounds what aliases can add up to."""
 
     def __init__(self, text: MappedText) -> None:
         self.root: Any = None
@@ -146,7 +146,7 @@ def at(node: Any, *keys: str) -> Any:
 
 
 def text_at(node: Any, *keys: str) -> str:
-    """A scalar as YAML spells it. Anything else is empty."""
+    """The scalar under the keys, as YAML spells it. Anything else gives an empty string."""
     value = at(node, *keys)
     return str(value).lower() if isinstance(value, bool) else str(value) if isinstance(value, str | int) else ""
 

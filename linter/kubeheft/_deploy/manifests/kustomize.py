@@ -25,7 +25,7 @@ def shipped_objects(manifests: Manifests) -> list[Table]:
 
 
 class _Builder:
-    """Objects are shared between overlays, so a change copies what it changes."""
+    """Builds the objects of each kustomization. Overlays share objects, so a change copies what it changes."""
 
     def __init__(self, manifests: Manifests) -> None:
         self.kustomizations = {os.path.dirname(p): p for p in manifests.paths if os.path.basename(p) in _NAMES}
@@ -41,7 +41,7 @@ class _Builder:
         return self._built[folder]
 
     def _apply(self, folder: str, objects: list[Table], applied: set[str]) -> list[Table]:
-        """`applied` holds the components that the objects have been through."""
+        """The objects after a folder's kustomization. `applied` holds the components that they have been through."""
         plan = self._manifests.data(self.kustomizations[folder])
         self._open.append(folder)
         for member in self._members(folder, *texts(at(plan, "resources")), *texts(at(plan, "bases"))):
@@ -59,7 +59,10 @@ class _Builder:
         return _renamed(objects, text_at(plan, "namePrefix"), text_at(plan, "nameSuffix"))
 
     def _members(self, folder: str, *names: str) -> list[str]:
-        """Less any that closes a cycle, of which no member would be outermost."""
+        """The known paths among the names, which are marked as used.
+
+        One that closes a cycle is left out, or no member of the cycle would be outermost.
+        """
         paths = (os.path.normpath(os.path.join(folder, name)) for name in names)
         known = (path for path in paths if path in self._paths or path in self.kustomizations)
         members = [path for path in known if path != folder and path not in self._open]
@@ -67,7 +70,7 @@ class _Builder:
         return members
 
     def _patches(self, folder: str, plan: Any) -> Iterator[tuple[Any, Any]]:
-        """Each with its target, if it is given one."""
+        """Each patch of a kustomization, after its target if it is given one."""
         listed = [*tables(at(plan, "patches")), *tables(at(plan, "patchesJson6902"))]
         sources = [(entry.get("target"), text_at(entry, "path") or text_at(entry, "patch")) for entry in listed]
         sources += [(None, each) for key in ("patches", "patchesStrategicMerge") for each in texts(at(plan, key))]
@@ -100,7 +103,7 @@ def _patched(original: Table, patch: Any) -> Any:
 
 
 def _merged(original: Any, patch: Any) -> Any:
-    """A strategic merge, in which lists of named things merge by name."""
+    """The result of a strategic merge, in which lists of named things merge by name."""
     if isinstance(original, Table) and isinstance(patch, Table):
         merged = copy(original)
         merged.update({key: _merged(original.get(key), value) for key, value in patch.items()})
@@ -113,7 +116,7 @@ def _merged(original: Any, patch: Any) -> Any:
 
 
 def _edited(holder: Any, keys: list[str], operation: str, value: Any) -> Any:
-    """One step of a JSON patch. A path that leads nowhere changes nothing."""
+    """`holder` after one step of a JSON patch. A path that leads nowhere changes nothing."""
     key, rest = keys[0], keys[1:]
     if isinstance(holder, list) and (key == "-" or (key.isascii() and key.isdecimal() and len(key) < 9)):
         position = len(holder) if key == "-" else int(key)
@@ -139,7 +142,10 @@ def _with_overrides(original: Table, plan: Any) -> Table:
 
 
 def _renamed(objects: list[Table], prefix: str, suffix: str) -> list[Table]:
-    """References follow. A ServiceAccount is not among the objects, and is taken to be renamed with them."""
+    """The objects with a prefix and suffix on their names, and on the references to those.
+
+    A ServiceAccount is not among the objects, and is taken to be renamed with them.
+    """
     own = {text_at(each, "metadata", "name") for each in objects}
     renamed = []
     for each in objects if prefix or suffix else ():

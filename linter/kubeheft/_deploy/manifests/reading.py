@@ -71,7 +71,7 @@ class Manifests:
             return ""
 
     def _text(self, path: str) -> MappedText:
-        """With its blanks filled, if it is a template."""
+        """The text of a manifest, with its blanks filled if it is a template."""
         content = self.content(path)
         try:
             if chart := self._chart_of(path):
@@ -109,6 +109,9 @@ def _members(document: Any) -> list[Table]:
 
 
 def _names_its_kind(definition: Any) -> bool:
-    """What follows in a definition is its schema, which runs to thousands of lines."""
+    """Whether a definition has been read as far as its names, group and scope.
+
+    What follows is its schema, which runs to thousands of lines.
+    """
     spec = at(definition, "spec")
     return bool(at(spec, "scope") and at(spec, "group") and at(spec, "names", "plural") and at(spec, "names", "kind"))

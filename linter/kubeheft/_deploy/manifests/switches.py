@@ -39,7 +39,7 @@ def switch_of(name: str, value: str | None, place: Place, holder: Place | None) 
 
 
 def switches_in(node: Any, origin: Origin, holder: Place | None = None) -> Iterator[Switch]:
-    """As a variable of a container, as a key, or as `name=value` inside a string."""
+    """The switches in a document: as a variable of a container, as a key, or as `name=value` inside a string."""
     if isinstance(node, Table):
         holder = _place(node.origin) if "image" in node else holder
         value = text_at(node, "value") or text_at(node, "enabled") if "valueFrom" not in node else None

@@ -59,7 +59,7 @@ def place_of(table: Table, key: str = "", title: str = "") -> Place:
 
 
 def read_containers(manifest: Table) -> Iterator[PodContainer]:
-    """One with no image is a patch, which runs nothing by itself."""
+    """The containers of a workload. One with no image is left out: it is a patch, which runs nothing by itself."""
     containers = [container for container in containers_of(manifest) if "image" in container]
     if not containers:
         return
@@ -99,7 +99,10 @@ def _workload(manifest: Table) -> Workload:
 
 
 def _daemons(pod: Table) -> int | None:
-    """None for one on every node. Of all that may narrow that, only the control plane has a size that can be told."""
+    """How many pods a DaemonSet runs, or None for one on every node.
+
+    Of all that may narrow that, only the control plane has a size that can be told.
+    """
     required = at(pod, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
     terms = [tables(term.get("matchExpressions")) for term in tables(at(required, "nodeSelectorTerms"))]
     keys = [{text_at(each, "key") for each in term if each.get("operator") in ("Exists", "In")} for term in terms]
@@ -154,6 +157,6 @@ def _hidden_flags(container: Table, environment: Environment) -> Iterator[str]:
 
 
 def _expanded(words: Any, environment: Environment) -> tuple[str, ...]:
-    """Kubernetes fills `$(NAME)` from the container's environment."""
+    """The words with `$(NAME)` filled from the container's environment, as Kubernetes does."""
     known = {name: HOLE if value is None else value for name, value in environment}
     return tuple(re.sub(r"\$\((\w+)\)", lambda name: known.get(name[1], name[0]), word) for word in texts(words))

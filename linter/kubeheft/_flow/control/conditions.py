@@ -27,7 +27,10 @@ class Condition(NamedTuple):
 
 
 def conditions(ref: Ref) -> tuple[Condition, ...]:
-    """Within the function, innermost first: of the branches around it, and of earlier ones that leave."""
+    """The conditions under which `ref` runs within its function, innermost first.
+
+    They come from the branches around it, and from earlier branches that leave.
+    """
     return ref.scope.once(_conditions, ref.node)
 
 
@@ -49,7 +52,7 @@ def _conditions(ref: Ref) -> Iterator[Condition]:
 
 
 def split(test: Expr | None, holds: bool, branch: Node) -> Iterator[Condition]:
-    """Takes apart negations, and conjunctions that hold."""
+    """The simple conditions that a test implies, found by taking apart negations, and conjunctions that hold."""
     if type(test) is Operation and test.operator in ("not", "and" if holds else "or"):
         for operand in test.operands:
             yield from split(operand, holds != (test.operator == "not"), branch)

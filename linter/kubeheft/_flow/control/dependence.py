@@ -26,7 +26,7 @@ def depends_on(
 
 
 def arguments_behind(flow: Flow, level: Level, expressions: list[Ref]) -> list[str]:
-    """The text of what, at the top of the chain, expressions at its bottom are computed from."""
+    """The text of the arguments at the top of the chain that `expressions`, at its bottom, are computed from."""
     traced = _traced(flow, level, lambda at: () if at.inner else expressions, lambda _: False)
     return [ref.text for ref in traced if ref.scope is level.ref.scope]
 

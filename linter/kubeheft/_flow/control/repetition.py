@@ -30,7 +30,7 @@ _MAX_LEVELS = 40
 
 
 class Level(NamedTuple):
-    """A point from which the code in question gets to run."""
+    """A point from which some code gets to run: one step in a chain of calls."""
 
     ref: Ref  # that code, a call that leads to it, or a function that holds it, as it is handed to a library
     inner: "Level | None" = None
@@ -39,7 +39,7 @@ class Level(NamedTuple):
 
     @property
     def chain(self) -> list[Ref]:
-        """From here down to the code in question."""
+        """The points of this level and the inner ones, from here down to the code in question."""
         return [self.ref, *(self.inner.chain if self.inner else ())]
 
     @property
@@ -79,7 +79,7 @@ def outward(flow: Flow, level: Level) -> Iterator[Level]:
 
 
 def _is_possible(flow: Flow, level: Level) -> bool:
-    """False when the arguments along the chain rule out a branch that it takes."""
+    """Whether the chain can run: False when the arguments along it rule out a branch that it takes."""
     if not any(ref.scope.once(_tested_parameters, ref.node) for ref in level.chain[1:]):
         return True
     frame = None
@@ -99,7 +99,7 @@ def _is_possible(flow: Flow, level: Level) -> bool:
 
 
 def _tested_parameters(ref: Ref) -> Iterator[tuple[Name, bool]]:
-    """With whether each must be empty for `ref` to run."""
+    """The parameters that the conditions around `ref` test, each with whether it must be empty for `ref` to run."""
     for subject, must_be_empty in map(emptiness, conditions(ref)):
         if isinstance(subject, Name) and subject.id in ref.scope.parameters:
             yield subject, must_be_empty
@@ -110,7 +110,7 @@ def _is_handed(flow: Flow, use: Use) -> bool:
 
 
 def loops_around(ref: Ref) -> Iterator[Loop]:
-    """Those that may run it more than once, innermost first."""
+    """The loops that may run `ref` more than once, innermost first."""
     return iter(ref.scope.once(_loops_around, ref.node))
 
 

@@ -53,7 +53,10 @@ class Calls:
         self._frame = cache(Frame)
 
     def callees(self, call: Ref, types: Mode = Mode.TYPES) -> Values:
-        """As far as types tell: a method of a Go interface is not yet one of its implementations."""
+        """The functions that a call may mean, as far as types tell.
+
+        A method of a Go interface is not yet one of its implementations.
+        """
         assert isinstance(call.node, Call)
         callee = call.to(call.node.callee)
         is_typed = self._flow.language.declares_types
@@ -91,7 +94,7 @@ class Calls:
         return tuple(found)
 
     def enter(self, target: FunctionValue, call: Ref, last: tuple[Arguments, ...] = ()) -> Frame | None:
-        """None when calls are nested too deep to keep them apart."""
+        """The frame in which `call` runs `target`, or None when calls are nested too deep to keep them apart."""
         invocation = Invocation(target.applied + (last or (Arguments(call),)), target.receiver, target.bound)
         return self.frame(target.scope, invocation, target.closure)
 
@@ -205,7 +208,10 @@ class Calls:
         return self._flow.members.select(own, path, mode)
 
     def _is_plugged_in(self, method: Scope) -> bool:
-        """Its receiver comes out of a registry, which does not keep instances apart."""
+        """Whether the method is one of many implementations of an interface.
+
+        Its receiver then comes out of a registry, which does not keep instances apart.
+        """
         types = self._flow.types
         return any(len(types.implementations(each)) > _MAX_IMPLEMENTATIONS for each in types.abstractions(method))
 
@@ -294,7 +300,7 @@ def positional(invocation: Invocation) -> list[Ref]:
 
 
 def _is_field(callee: Value) -> bool:
-    """An instance stands for a field that holds a function."""
+    """Whether the callee is a field that holds a function, which shows as an instance of the field's type."""
     return callee.name.endswith("()") if isinstance(callee, Opaque) else type(callee) is Instance
 
 

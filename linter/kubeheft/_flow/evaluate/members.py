@@ -44,7 +44,7 @@ class Members(ABC):
         return tuple(part for value in values for part in self._part(value, path, mode))
 
     def as_whole(self, values: Values) -> Values:
-        """For values that the code itself took out of something opaque: they are there, whatever they are."""
+        """The values with none marked `unseen`: what the code itself takes out of something opaque is surely there."""
         return tuple(replace(v, unseen=False) if isinstance(v, Opaque) and v.unseen else v for v in values)
 
     def _part(self, value: Value, path: AccessPath, mode: Mode) -> Iterable[Value]:

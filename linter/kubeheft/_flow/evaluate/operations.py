@@ -1,4 +1,4 @@
-"""What operators and string formatting give."""
+"""Evaluates operators and string formatting."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def operate(flow: Flow, ref: Ref, path: AccessPath, mode: Mode) -> Iterable[Valu
 
 
 def merge(flow: Flow, maps: Sequence[Ref], path: AccessPath, mode: Mode) -> Values:
-    """Later maps win."""
+    """What stands at `path` once the maps are merged. Later maps win."""
     found: list[Value] = []
     for position, ref in reversed(list(enumerate(maps))):
         values = flow.evaluate(ref, path, mode)
@@ -74,7 +74,7 @@ def concatenate(at: Ref, pieces: Sequence[Sequence[str]]) -> Values:
 
 
 def join(at: Ref, separator: Sequence[str], parts: Iterable[Sequence[Sequence[str]]]) -> Values:
-    """Each part is a run of pieces, as `concatenate` takes them."""
+    """The strings made by joining the parts with `separator`. Each part is a run of pieces for `concatenate`."""
     return concatenate(at, [piece for part in parts for piece in (separator, *part)][1:])
 
 

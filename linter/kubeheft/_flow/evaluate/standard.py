@@ -68,7 +68,7 @@ def _library_among(callees: Values) -> str:
 
 
 def standard_result(flow: Flow, call: Ref, callees: Values, path: AccessPath, mode: Mode) -> Iterable[Value] | None:
-    """None for any other call."""
+    """What a call of a known standard function or method returns, or None for any other call."""
     # A dict has no entry named `get`, so such a method means nothing at all.
     if not (name := _library_among(callees)) and not all(map(is_empty, callees)):
         return None

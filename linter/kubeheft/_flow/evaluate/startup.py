@@ -23,7 +23,10 @@ class StartupValue(NamedTuple):
 
 
 def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValue]:
-    """Empty for any other value. A flag whose default is a variable gives both."""
+    """The variables, flags or arguments that a value is read from, if any.
+
+    A flag whose default is a variable gives both.
+    """
     if not isinstance(value, Opaque) or not depth:
         return []
     at = value.at

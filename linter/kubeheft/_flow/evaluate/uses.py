@@ -55,7 +55,7 @@ class Use(Struct, frozen=True):
 
 
 class Trail(NamedTuple):
-    """`ends` are the uses that do something with the value other than move it."""
+    """Where a value goes. `ends` are the uses that do something with it other than move it."""
 
     ends: tuple[Use, ...] = ()
     complete: bool = True  # False when it also goes somewhere that cannot be followed

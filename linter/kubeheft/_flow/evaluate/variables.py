@@ -131,7 +131,7 @@ class Variables:
         )
 
     def _find_writes_elsewhere(self, variable: Variable) -> list[Write]:
-        """In closures, or for a global in any function."""
+        """The writes to a variable outside its own scope: in closures, or for a global in any function."""
         if variable.scope.outer and not variable.scope.index.functions:
             return []
         mentions = (mention for mention in self.mentions(variable, True) if mention.scope is not variable.scope)
@@ -213,7 +213,7 @@ class Variables:
 
 
 def _may_vary(write: Write) -> bool:
-    """False for the definition of a function or class."""
+    """Whether the variable may be written again later: False for the definition of a function or class."""
     return not (isinstance(write.value, Class) or (isinstance(write.value, Function) and write.value.name))
 
 

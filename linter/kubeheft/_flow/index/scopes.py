@@ -50,7 +50,7 @@ class Scope:
         self._found: dict[tuple[object, Node], tuple[Any, ...]] = {}
 
     def once(self, find: Callable[[Ref], Iterable[T]], node: Node) -> tuple[T, ...]:
-        """Remembers what the nodes of this scope alone say about one of them."""
+        """What `find` yields for a node, computed once. It may depend only on the nodes of this scope."""
         if (found := self._found.get((find, node))) is None:
             found = self._found[find, node] = tuple(find(Ref(node, self)))
         return found
@@ -135,7 +135,7 @@ class ScopeIndex:
         self.targets.update(target for loop in self.all(Loop) for target in (loop.key, *loop.targets))
 
     def _add(self, parent: Node, children: Iterable[Node | None]) -> None:
-        """Runs for every node, so the commonest kinds are taken in without a call."""
+        """Indexes the children and all below them. It runs for every node, so the commonest kinds take no call."""
         parents = self.parents
         for node in children:
             if node is None:
@@ -161,7 +161,7 @@ class ScopeIndex:
 
 
 class Arguments(NamedTuple):
-    """The arguments of a call, less the first few where the call passes them on to one of those."""
+    """The arguments of a call, less the first `skip`: `partial(f, x)` passes only `x` on to `f`."""
 
     call: Ref
     skip: int = 0
@@ -245,7 +245,7 @@ class Ref(Struct, frozen=True, cache_hash=True):
 
     @property
     def method_call(self) -> Ref | None:
-        """The call of one of its methods that it stands in: `x.get()` for `x`."""
+        """The call of a method on this expression, if there is one: `x.get()` for `x`."""
         method = self.parent
         call = self.to(method).parent if isinstance(method, Attribute) else None
         return self.to(call) if isinstance(call, Call) and call.callee is method else None
@@ -293,7 +293,7 @@ class Ref(Struct, frozen=True, cache_hash=True):
 
 
 def root_of(node: Node) -> Node:
-    """The `a` of `&a.b[0].c`."""
+    """The expression that a chain of fields and indexes starts from: the `a` of `&a.b[0].c`."""
     while isinstance(node, Attribute | Index) or is_operation(node, "&"):
         node = node.operands[0] if isinstance(node, Operation) else cast("Attribute | Index", node).base
     return node

@@ -55,7 +55,7 @@ class File:
         return function.body
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
-        """Where a word stands: one name, with no dots or spaces."""
+        """The byte offsets at which a word stands. A word is one name, with no dots or spaces."""
         if self._sources.is_indexed and self not in self._sources.files_with(word):
             return []
         if (found := self._places.get((word, around))) is None:
@@ -78,7 +78,7 @@ class File:
         return words_of(self.source.data)
 
     def has_any(self, *texts: bytes) -> bool:
-        """Many times quicker than a regular expression with alternatives."""
+        """Whether the file holds any of the texts. Many times quicker than a regular expression with alternatives."""
         return any(map(self.source.data.__contains__, texts))
 
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
@@ -134,7 +134,7 @@ class SourceSet:
         return self._by_word[word]
 
     def in_folder(self, folder: str, word: str) -> list[File]:
-        """At least those of its files that have the word."""
+        """The files of a folder that may have the word: all that do, and perhaps others."""
         files = self.folders.get(folder, [])
         return list(filter(self.files_with(word).__contains__, files)) if self.is_indexed else files
 

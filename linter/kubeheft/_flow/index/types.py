@@ -21,7 +21,7 @@ class Types(ABC):
         self.methods = cache(self._methods)
 
     def declared(self, annotation: Ref, path: AccessPath) -> Values:
-        """Any value of a type, or the part of one at `path`. Empty when the type does not tell."""
+        """Values that stand for any value of a type, or for its part at `path`. Empty when the type does not tell."""
         node = annotation.node
         if isinstance(node, Operation):
             if node.operator != "[]":

@@ -32,7 +32,9 @@ _WRITTEN_AFTER = re.compile(
 
 
 class Write(Struct, frozen=True, cache_hash=True):
-    """assign: `target` gets `taken` of `value`, or its zero value. add: as assign, but may leave what was there.
+    """One way in which a variable or field is changed. Its `kind` says how.
+
+    assign: `target` gets `taken` of `value`, or its zero value. add: as assign, but may leave what was there.
     merge: gets whatever `value` has. lend: `value` is the call that it is handed to, which may change it.
     escape: its address is kept, so that it may be set out of sight.
     """
@@ -50,7 +52,7 @@ def step_of(key: Node | None) -> Step:
 
 
 def may_be_written(before: bytes, after: bytes) -> bool:
-    """From the text on either side of a name."""
+    """Whether the text on either side of a name looks like a write to it."""
     return before.rstrip(_CHAIN).endswith(b"&") or bool(_WRITTEN_AFTER.match(after))
 
 
@@ -85,13 +87,13 @@ def writes_at(mention: Ref) -> list[Write]:
 
 
 def _keeps_for_writing(holder: Node) -> bool:
-    """A variable that stands for another, or a command-line flag of urfave/cli."""
+    """Whether an address is kept to be written through: in a variable, or by a command-line flag of urfave/cli."""
     is_alias = type(holder) is Assign and type(holder.targets[0]) is Name
     return is_alias or (type(holder) is Entry and holder.label == "Destination")
 
 
 def _position(node: Node, targets: Sequence[Node]) -> AccessPath:
-    """Several targets take a value apart."""
+    """The path to the part of a value that a target takes: its position if there are several, or else empty."""
     return (targets.index(node),) if len(targets) > 1 else ()
 
 

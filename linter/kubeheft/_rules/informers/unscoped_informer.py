@@ -41,7 +41,7 @@ def _may_be_everywhere(informer: Informer) -> bool:
 
 
 def _gets_nearly_all(facts: PricedFacts, informer: Informer, weighed: Weighed) -> bool:
-    """A selector such as `spec.hostNetwork=false` leaves out little."""
+    """Whether an informer gets most of the objects. A selector such as `spec.hostNetwork=false` leaves out little."""
     count = facts.target.cluster.collection(informer.resource).count
     selectors = informer.options.field_selector, informer.options.label_selector
     return all(each.state != "unknown" for each in selectors) and weighed.cost.objects_returned >= _NEARLY_ALL * count
@@ -80,7 +80,7 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, weighed: Weighed
 
 
 def _all_pods(facts: PricedFacts, informer: Informer, weighed: Weighed) -> Iterator[Finding]:
-    """Where the code does not show that one node's pods are enough."""
+    """The finding for an informer on all pods on every node, where the code does not show that its own are enough."""
     interest = informer.interest
     if interest and interest.kind == "all":
         return

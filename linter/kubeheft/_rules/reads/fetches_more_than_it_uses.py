@@ -42,7 +42,10 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
 
 
 def remedy_for(facts: PricedFacts, request: Request, waste: Waste) -> Remedy | None:
-    """None where the server or the library cannot do the work, or may be doing it already."""
+    """The step that would end the waste.
+
+    None where the server or the library cannot do the work, or may be doing it already.
+    """
     query = queries_of(request)[0]
     spans_namespaces = request.scope == "cluster" and (not query.built_in or query.built_in.namespaced)
     match waste.kind:

@@ -66,7 +66,7 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
 
 
 def _rejection(facts: PricedFacts, fact: Request | Informer) -> Weighed | None:
-    """The call, or its second page, where every target version refuses it whatever its unknown options hold."""
+    """The priced call or its second page, if every target version refuses that whatever its unknown options hold."""
     options = fact.options
     if not any(option.values for option in astuple(options)):
         return None

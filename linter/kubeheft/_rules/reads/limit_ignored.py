@@ -77,7 +77,7 @@ def _paged(fact: Request | Informer) -> Request:
 
 
 def _paging_is_worse(facts: PricedFacts, fact: Request | Informer) -> bool:
-    """As with a rare selector, where pages trade a small reply from the cache for a scan of etcd."""
+    """Whether paging would be no cure, as with a rare selector: it trades a small cached reply for a scan of etcd."""
     paged = facts.weigh(_paged(fact))
     now = rank(facts.weigh(_classic(fact)).severity())
     return is_faulty(_paged(fact), paged) and rank(paged.severity()) >= max(now, rank("warning"))

@@ -35,7 +35,7 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
 
 
 def _may_be_lookup(request: Request, weighed: Weighed) -> bool:
-    """A field selector that could not be followed may name one object, unless the list spans namespaces."""
+    """Whether a field selector that could not be followed may name one object. Across namespaces it cannot."""
     query = weighed.estimate.query
     spans_namespaces = not query.namespace and query.built_in is not None and query.built_in.namespaced
     return request.options.field_selector.unknown and not request.options.field_selector.unset and not spans_namespaces

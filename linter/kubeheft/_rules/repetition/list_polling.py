@@ -26,7 +26,7 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
 
 
 def _starts_watch(request: Request, repeat: Repeat, watches: list[Request]) -> bool:
-    """List-then-watch: the same loop goes on to watch what it has listed."""
+    """Whether the loop that repeats a list goes on to watch what it has listed."""
     return any(watch.usage.reopened == repeat.place and watch.resource == request.resource for watch in watches)
 
 

@@ -45,7 +45,10 @@ def _needs_bookmarks(request: Request) -> bool:
 
 
 def _lacks_bookmarks(request: Request) -> bool:
-    """Only the watch cache sends bookmarks, so they do nothing for Events."""
+    """Whether a filtered watch could ask for bookmarks and does not.
+
+    Only the watch cache sends them, so they do nothing for Events.
+    """
     unasked = request.options.allow_watch_bookmarks.state == "unset" and bool(request.library.bookmarks)
     return unasked and always_selects(request.options) and not is_events(request)
 

@@ -26,7 +26,7 @@ def is_factory(call: Ref) -> bool:
 
 
 def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
-    """One for each resource that a factory is asked for, at its first accessor; or else one for the factory."""
+    """A plan for each resource that a factory is asked for, at its first accessor; or else one for the factory."""
     flow = reader.flow
     factories = [call for call in constructors if is_factory(call) and not is_fake(flow, call.items[0])]
     accessors: dict[tuple[Ref, Resource | None], list[Ref]] = {}
@@ -51,7 +51,7 @@ def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
 
 
 def _replaced(reader: Reader) -> Iterator[tuple[Ref, str]]:
-    """The kinds for which a factory is handed an informer. That one is found where it is built."""
+    """Each factory that is handed an informer, with the resource. That informer is found where it is built."""
     for call in reader.all_calls(("InformerFor",)):
         kinds = objects_of(reader.flow, call.items[0]) if len(call.items) == 2 else []
         for name in filter(None, (objects.name for objects in kinds)):

@@ -28,7 +28,7 @@ _LIST_WATCH_SECOND = ("NewIndexerInformerWatcherWithLogger", "NewNamedReflector"
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    """The other informers of the program are only traced where this file's facts can depend on them."""
+    """The facts of the informers in a file. The program's others are only traced where these can depend on them."""
     own = reader.once(_built_in, file)
     if calls_in(file, ACCESSORS) or any(is_factory(call) for call in reader.once(_constructors_in, file)):
         own = own + [plan for plan in reader.once(_from_factories) if plan.stands_in(file)]

@@ -35,7 +35,7 @@ _MAX_WRAPPERS = 3
 
 
 def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
-    """The options of the first list after any of the tweaks, and the write that spoils later watches."""
+    """The options of the first list after any of the tweaks, and the write that resets the version of watches."""
 
     def after(tweak: Value, field: str) -> Values:
         if isinstance(tweak, FunctionValue) and len(parameters := tweak.scope.node.parameters) == 1:
@@ -55,7 +55,7 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
 
 
 def feeds_of(reader: Reader, ref: Ref, path: AccessPath, kinds: Sequence[Resource | None]) -> list[Feed]:
-    """One for each resource. `kinds` are those of the informer's example object."""
+    """What a ListerWatcher asks for, as one feed for each resource. `kinds` are those of the example object."""
     found = list(_feeds(reader, ref, path, _MAX_WRAPPERS))
     resources: list[Resource | None] = [kind for kind in dict.fromkeys(kinds) if kind]
     feeds = []

@@ -115,7 +115,10 @@ def request_of(
 def _in_list_watch(
     reader: Reader, call: Ref, target: ClientTarget | None, given: dict[str, Values], wraps: bool
 ) -> Iterator[Fact]:
-    """One that `wraps` another ListWatch sends nothing itself, but can still spoil the options."""
+    """The facts of a call inside a ListWatch: its request, and any override of the reflector's options.
+
+    One that `wraps` another ListWatch sends nothing itself, but can still override the options.
+    """
     is_watch = call.name == "Watch"
     sent = reflector.first_request(given, is_watch)
     request = replace(

@@ -22,13 +22,13 @@ def find(reader: Reader, file: File) -> list[Fact]:
 
 
 def _cached_read(reader: Reader, call: Ref) -> Read | None:
-    """Of one known kind."""
+    """The read that a call makes, if it is from a cache and of one known kind."""
     read = reader.once(read_of, call)
     return read if read and read.source == "cache" and len(read.objects) == 1 and read.objects[0].resource else None
 
 
 def _owners(reader: Reader, read: Read) -> list[Ref | None]:
-    """A client that was given someone else's cache has no say in what that holds."""
+    """The managers or caches that serve a read. A client given someone else's cache has no say in what it holds."""
     owners = dict.fromkeys(owner for origin in read.origins for owner in owners_among(reader, origin.owners))
     return [owner for owner in owners if not (owner and "/pkg/client." in reader.flow.callee(owner))]
 
@@ -53,7 +53,7 @@ def _kind_name(flow: Flow, read: Read) -> str:
 
 
 def _first_read(reader: Reader, owner: Ref | None, identity: InformerKey, kind: str) -> Ref | None:
-    """Among the reads in functions that name the kind."""
+    """The first cached read of a kind through `owner`, among the reads in functions that name the kind."""
     words = (kind, f"{kind}List")
     for file in sorted({f for word in words for f in reader.flow.sources.files_with(word)}, key=lambda f: f.path):
         naming = [offset for word in words for offset in file.places(word, _is_built)]

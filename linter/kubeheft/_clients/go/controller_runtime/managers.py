@@ -31,7 +31,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
 
 
 def informers_on(reader: Reader, identity: InformerKey) -> list[Plan]:
-    """One for each manager that watches the kind."""
+    """The plans of the informers on a kind: one for each manager that watches it."""
     flow = reader.flow
     watches = reader.once(all_watches).get(identity, [])
     by_owner: dict[Ref | None, list[Ref]] = {}
@@ -67,7 +67,7 @@ def _watched_by(flow: Flow, call: Ref) -> list[Objects]:
 
 
 def _managers(flow: Flow, ref: Ref, depth: int = 24) -> tuple[Ref, ...]:
-    """Those behind a builder, a cache or a field indexer."""
+    """The calls that build the managers behind a builder, a cache or a field indexer."""
     if isinstance(ref.node, Call) and ref.name.endswith("ControllerManagedBy") and ref.items:
         return managers_of(flow, ref.items[0])
     if isinstance(ref.node, Call) and ref.receiver:
@@ -79,7 +79,7 @@ def _managers(flow: Flow, ref: Ref, depth: int = 24) -> tuple[Ref, ...]:
 
 
 def owners_among(reader: Reader, traced: tuple[Ref, ...]) -> tuple[Ref | None, ...]:
-    """A manager that cannot be traced is the program's only one, if it has only one."""
+    """The traced managers. With none traced, the program's only manager, or `(None,)` unless it has exactly one."""
     return traced or reader.once(_only_manager)
 
 

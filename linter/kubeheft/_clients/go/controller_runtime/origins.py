@@ -38,7 +38,7 @@ class ClientOrigin(NamedTuple):
 
 
 def origins_of(flow: Flow, client: Ref, worth_more: bool) -> list[ClientOrigin]:
-    """Mixed origins get a second, dearer look if the call is `worth_more`."""
+    """Where a client may come from. Mixed origins get a second, dearer look if the call is `worth_more`."""
     for mode in (Mode.ORIGINS, Mode.OBJECTS):
         found = list(dict.fromkeys(_origins(flow, flow.evaluate(client, (), mode), mode, _MAX_WRAPPERS)))
         found = [origin for origin in found if origin.kind != "fake"] or found
@@ -97,7 +97,7 @@ def managers_of(flow: Flow, manager: Ref) -> tuple[Ref, ...]:
 
 
 def setting(flow: Flow, owner: Ref, *path: str | Wildcard) -> list[Value]:
-    """A setting of a manager, given as its path in manager.Options. A cache or client has its own part of those."""
+    """The values of a manager's setting, by its path in manager.Options. A cache or client has its own part."""
     part = flow.callee(owner).removeprefix(f"{PACKAGE}/pkg/").partition(".")[0].capitalize()
     if part in ("Cache", "Client"):
         return [v for v in flow.values(owner.items[1], *path[1:]) if not is_empty(v)] if path[0] == part else []

@@ -66,7 +66,7 @@ def candidates_in(file: File, names: Collection[str]) -> list[Ref]:
 
 
 def _may_be_read(before: bytes, after: bytes) -> bool:
-    """Only a client-go call ends in these options."""
+    """Whether the text around a name may be a controller-runtime read. Only client-go's ends in GetOptions{}."""
     return has_several_arguments(before, after) and b", metav1.GetOptions{})" not in after
 
 
@@ -152,7 +152,7 @@ def _request(reader: Reader, read: Read) -> Request:
 
 
 def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:
-    """What names the namespace among the options of a call, or else the call of the helper that does."""
+    """The expressions that name the namespace among the options of a call, or else the call of a helper that does."""
     for argument in call.items[2:]:
         options = [option.at for option in spread(flow, argument) if "Namespace" in option.at.text]
         if not options and "Namespace" in argument.text:

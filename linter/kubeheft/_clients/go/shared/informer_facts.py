@@ -41,7 +41,7 @@ class Plan(NamedTuple):
     hidden: bool = False
 
     def stands_in(self, file: File) -> bool:
-        """For each program, an informer stands at the first accessor that the program reaches."""
+        """Whether the informer may stand in a file. For each program, it stands at the first accessor reached."""
         return any(ref.scope.file is file for ref in (self.at, *self.accessors))
 
 
@@ -54,7 +54,7 @@ def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Rivals = tuple
 
 
 def override_facts(plans: Sequence[Plan]) -> list[Fact]:
-    """One for each tweak that spoils watches, however many informers use it."""
+    """An Override for each tweak that resets the version of watches, however many informers use it."""
     resetting = {
         plan.feed.version_reset.node: (plan.feed.version_reset, plan)
         for plan in reversed(plans)
@@ -110,7 +110,10 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
 
 
 def _twin(flow: Flow, plan: Plan, rivals: Rivals) -> Ref | None:
-    """A plan is its own twin when its constructor is reached twice."""
+    """Where another informer on the same objects stands, if any.
+
+    A plan is its own twin when its constructor is reached twice.
+    """
     if not plan.built or not plan.feed.resource or not _is_definite(plan.feed):
         return None
     for other in (rival for rival in _in_order(rivals()) if _objects(rival.feed) == _objects(plan.feed)):

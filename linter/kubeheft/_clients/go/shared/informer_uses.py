@@ -27,7 +27,7 @@ _ANY: InformerUse = "other", None
 
 
 def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref]) -> Interest | None:
-    """None when nothing shows it."""
+    """Which of an informer's objects the code has a use for, or None when nothing shows it."""
     if not resource:
         return None
     is_pods, is_nodes = (resource.group == "" and resource.plural == each for each in ("pods", "nodes"))
@@ -108,12 +108,15 @@ def _of_handlers(flow: Flow, handlers: Ref) -> Interest | None:
 
 
 def _reads_any_object(handler: str) -> bool:
-    """One that only queues a key leaves the choice to a worker."""
+    """Whether a handler reads the spec or status of every object.
+
+    One that only queues a key leaves the choice to a worker.
+    """
     return bool(re.search(r"\.(Spec|Status)\.", handler)) and not re.search(r"\b(if|switch|return)\b", handler)
 
 
 def _of_watch(flow: Flow, watch: Ref) -> Interest | None:
-    """Of a controller-runtime builder's For, Owns or Watches."""
+    """The objects that a controller-runtime builder's For, Owns or Watches keeps, if something shows it."""
     kind = re.search(r"(\w+)\{\}$", watch.items[0].text) if watch.items else None
     if not kind:
         return None

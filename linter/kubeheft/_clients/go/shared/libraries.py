@@ -1,4 +1,4 @@
-"""The Go libraries as advice may spell them, and the constants that they export."""
+"""The Go libraries, with the words that advice uses for their options, and the constants that they export."""
 
 from msgspec.structs import replace
 

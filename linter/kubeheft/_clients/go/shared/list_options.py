@@ -23,7 +23,10 @@ FIELDS = {
 
 
 def read_options(flow: Flow, field: Callable[[str], Values], only_version: bool = False) -> dict[str, Values]:
-    """`field` gives what a field of the struct holds. GetOptions has `only_version`."""
+    """The values of each option, by its name in `Options`.
+
+    `field` gives what a field of the struct holds. GetOptions has `only_version`.
+    """
     given = {name: field(spelt) for name, spelt in FIELDS.items() if not only_version or name == "resource_version"}
     return {name: selector_values(flow, values) if "selector" in name else values for name, values in given.items()}
 

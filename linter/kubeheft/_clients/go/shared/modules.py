@@ -36,7 +36,7 @@ def module_of(reader: Reader, path: str) -> GoMod | None:
 
 
 def _client_go(module: GoMod | None) -> tuple[int, str, Via] | None:
-    """Its minor version, its name, and the line of go.mod that decides it."""
+    """The minor version of a module's client-go, its version as text, and the line of go.mod that decides it."""
     for path, ahead in (("k8s.io/client-go", 0), ("sigs.k8s.io/controller-runtime", _AHEAD_OF_CONTROLLER_RUNTIME)):
         required = module.requires.get(path) if module and path not in module.local_replaces else None
         if module and required and (found := re.match(r"v0\.([1-9]\d{0,3})\.", required.version)):
@@ -54,7 +54,7 @@ def encoding_of(reader: Reader, file: File, resource: Resource | None, flavour: 
 
 
 def encoding_by_form(resource: Resource | None, form: str) -> Encoding:
-    """controller-runtime asks for protobuf wherever the server has it."""
+    """The encoding that controller-runtime uses for a resource: protobuf wherever the server has it."""
     return "protobuf" if form == "metadata" or (form == "typed" and is_builtin(resource)) else "json"
 
 

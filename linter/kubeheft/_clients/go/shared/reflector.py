@@ -87,7 +87,7 @@ def _runs(flow: Flow, pager: Ref) -> Iterator[Ref]:
 
 
 def first_page(flow: Flow, given: Given, runs: tuple[Ref, ...]) -> dict[str, Values]:
-    """With the pager's options filled in from the calls that set it going."""
+    """The options of a pager's first page, filled in from the calls that set it going."""
     passed = [read_options(flow, partial(flow.values, run.items[1])) for run in runs]
     sizes = tuple(size for run in runs if run.receiver for size in flow.values(run.receiver, "PageSize"))
 
@@ -104,7 +104,7 @@ def first_page(flow: Flow, given: Given, runs: tuple[Ref, ...]) -> dict[str, Val
 
 
 def first_request(given: Given, is_watch: bool) -> dict[str, Values]:
-    """With the reflector's options filled in as it first sends them."""
+    """The options of the first list or watch, with the reflector's own filled in as it first sends them."""
     sent: dict[str, str | int | bool] = {"resource_version": "0", "limit": PAGE_SIZE}
     if is_watch:
         sent = {"resource_version": HOLE, "allow_watch_bookmarks": True}

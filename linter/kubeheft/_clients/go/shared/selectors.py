@@ -49,7 +49,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
 
 
 def _key(flow: Flow, key: Ref) -> Values:
-    """In a literal of a named map type, a constant's name reads like that of a struct field."""
+    """The values of a map's key. In a literal of a named map type, a constant's name reads like a struct field's."""
     if isinstance(key.node, Constant) and key.text.isidentifier():
         return tuple(flow.meant(key, flow.names.lookup(key.scope, key.text), (), Mode.NEARBY))
     return flow.evaluate(key, (), Mode.NEARBY)

@@ -25,7 +25,7 @@ class ClientTarget(NamedTuple):
 
 
 def target_of(flow: Flow, client: Ref) -> ClientTarget | None:
-    """None when nothing shows that it is a Kubernetes client."""
+    """The resource and namespace that a client is for, or None when nothing shows that it is a Kubernetes client."""
     found = [c for value in flow.origins(client) if isinstance(value, Opaque) and (c := _target(flow, value))]
     found = found or [
         c for v in flow.evaluate(client, (), Mode.TYPES) if isinstance(v, Opaque) and (c := _target(flow, v))
@@ -60,7 +60,7 @@ def _target(flow: Flow, value: Opaque) -> ClientTarget | None:
 
 
 def resource_of_accessor(name: str, chain: str) -> Resource:
-    """`chain` is how the accessor was reached, which shows its group: `….CoreV1().Pods()`."""
+    """The resource that an accessor names. The `chain` that reached it shows the group: `….CoreV1().Pods()`."""
     found = _GROUP_CALL.search(chain) or _TYPED_PACKAGE.search(chain)
     if found:
         return in_short_group(name, found[1].lower(), found[2].lower())
@@ -68,7 +68,7 @@ def resource_of_accessor(name: str, chain: str) -> Resource:
 
 
 def resources_of_gvr(flow: Flow, gvr: Ref) -> list[Resource | None]:
-    """Of a schema.GroupVersionResource."""
+    """The resources that a schema.GroupVersionResource may name."""
     return [resource for value in flow.values(gvr) for resource in _gvr(flow, value)]
 
 
@@ -136,7 +136,7 @@ def _objects(flow: Flow, value: Value, ref: Ref) -> Objects | None:
 
 
 def _stated_kind(flow: Flow, ref: Ref) -> Resource | None:
-    """From SetGroupVersionKind and its kin, or TypeMeta."""
+    """The resource of an unstructured or metadata object, from SetGroupVersionKind and its kin, or TypeMeta."""
     kinds: list[tuple[str, str | None]] = [(kind, None) for kind in texts_of(flow.values(ref, "TypeMeta", "Kind"))]
     holders = [ref, *(value.at for value in flow.values(ref))]
     for scope in dict.fromkeys(holder.scope for holder in holders):

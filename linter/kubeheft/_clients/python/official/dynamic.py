@@ -50,7 +50,10 @@ def _is_lookup(flow: Flow, call: Ref) -> bool:
 
 
 def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
-    """`resource.get(…)` or `client.get(resource, …)`, with how many arguments come before the options."""
+    """The call that reads `resource`, if any, mapped to it and to how many arguments come before the options.
+
+    The call is `resource.get(…)` or `client.get(resource, …)`, or the same with `watch`.
+    """
     if resource.member_taken in ("get", "watch"):
         return {resource.method_call: (resource, 0)} if resource.method_call else {}
     call = resource.passed_to

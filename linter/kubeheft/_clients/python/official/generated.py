@@ -111,7 +111,10 @@ def _is_client(reader: Reader, mention: Ref) -> bool:
 
 
 def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> Iterator[Fact]:
-    """`spelt` is the string that names the method, where `mention` is a call of getattr."""
+    """The requests and informers that one mention of a generated method leads to.
+
+    `spelt` is the string that names the method, where `mention` is a call of getattr.
+    """
     flow = reader.flow
     sent: dict[Verb, list[Invocation]] = {}
     trail = flow.uses.follow(mention)
@@ -220,7 +223,7 @@ def _identity(invocation: Invocation, position: int, method: Method) -> list[Ref
 
 
 def _resumes_itself(flow: Flow, stream: Invocation) -> bool:
-    """With no timeout `stream` reconnects, until the loop over it stops."""
+    """Whether a `stream` goes on for good: with no timeout it reconnects, until the loop over it stops."""
     if not is_absent(flow.calls.argument(stream, None, "timeout_seconds")):
         return False
     loops = [use.ref.parent for use in flow.uses.follow(stream.site).ends if isinstance(use.ref.parent, Loop)]

@@ -1,4 +1,4 @@
-"""The official client as advice may spell it."""
+"""The official client, with the words that advice uses for its options."""
 
 from msgspec.structs import replace
 

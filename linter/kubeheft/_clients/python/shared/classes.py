@@ -17,7 +17,7 @@ _FACTORIES = {
 
 
 def resource_of(flow: Flow, ref: Ref) -> Resource | None:
-    """Of a class, or of a string such as `pods` or `deployments.apps`."""
+    """The resource that a class stands for, or a string such as `pods` or `deployments.apps`."""
     return one_of([_resource(flow, value) for value in flow.values(ref)])
 
 

@@ -38,7 +38,7 @@ def as_sent(flow: Flow, option: str, values: Values) -> Values:
 
 
 def _selector(flow: Flow, value: Value) -> Values:
-    """Several libraries take a dict."""
+    """A selector as its query string. Several libraries take a dict."""
     if not isinstance(value, Built):
         return (value,)
     at = value.at

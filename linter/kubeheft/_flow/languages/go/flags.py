@@ -1,4 +1,4 @@
-"""Flags of the flag and pflag packages, viper and urfave/cli."""
+"""Recognises flags of the flag and pflag packages, viper and urfave/cli."""
 
 import re
 from collections.abc import Iterator

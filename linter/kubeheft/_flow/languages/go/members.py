@@ -50,7 +50,7 @@ class GoMembers(Members):
         return found or ([Missing(value.at)] if is_built_here else [])
 
     def is_decoded(self, scope: Scope, name: str) -> bool:
-        """It is if it has a tag."""
+        """Whether the field has a tag, which shows that a decoder fills it."""
         owner = self._flow.types.owner(scope, name)
         return bool(owner and (declaration := declaration_of(owner, name)) and declaration.value)
 

@@ -37,7 +37,7 @@ class GoNames(Names):
         return self.member(folder, entry.name) if entry.name else (Own(folder),)
 
     def _member(self, location: str, name: str) -> tuple[Meaning, ...]:
-        """Build tags may give a name several declarations."""
+        """The variables of that name in a package. Build tags may give a name several declarations."""
         files = [file for file in self._sources.in_folder(location, name) if file.mentions(name, _may_declare)]
         return tuple(Variable(file.top, name) for file in files if name in file.top.variables)
 
@@ -77,7 +77,7 @@ class GoNames(Names):
         return next((tail for tail in tails if "." in steps[0] and tail in self._sources.folders), None)
 
     def _renamed_package(self, file: File, name: str) -> tuple[Meaning, ...]:
-        """An imported package of the program whose name is not that of its folder."""
+        """The imported packages of the program that are called `name`, although their folders are not."""
         if name in BUILTINS or not name.islower():
             return ()
         clause = re.compile(rb"(?m)^package %b\b" % name.encode())

@@ -79,7 +79,7 @@ class GoTypes(Types):
 
 
 def _same_signature(one: Function, other: Function) -> bool:
-    """By the names of the types. A short name may be a type parameter, which fits anything."""
+    """Whether the names of parameter and result types match. A short one may be a type parameter, and fits any."""
     if (len(one.parameters), len(one.results)) != (len(other.parameters), len(other.results)):
         return False
     pairs = zip(one.parameters + one.results, other.parameters + other.results, strict=True)

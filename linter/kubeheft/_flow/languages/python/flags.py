@@ -1,4 +1,4 @@
-"""Flags of argparse and click."""
+"""Recognises flags of argparse and click."""
 
 import re
 from collections.abc import Iterator

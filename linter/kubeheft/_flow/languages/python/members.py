@@ -48,7 +48,10 @@ class PythonMembers(Members):
         return found + self._left_by(self._in_frames(value, stores), rest, further)
 
     def _in_frames(self, value: Instance | TypeValue, writes: Iterable[Write]) -> Iterator[tuple[Write, Frame | None]]:
-        """For an object whose construction is known, `__init__` runs with the arguments of that call alone."""
+        """The writes that concern an object, each with the frame that it runs in, if that is known.
+
+        For an object whose construction is known, `__init__` runs with the arguments of that call alone.
+        """
         types, is_known = self._flow.types, value.exact and isinstance(value.at.node, Call)
         for write in writes:
             method = write.mention.scope
@@ -70,7 +73,7 @@ class PythonMembers(Members):
     def _constructed(
         self, value: Instance | TypeValue, owner: Scope, name: str, rest: AccessPath, mode: Mode, defaults: list[Value]
     ) -> list[Value]:
-        """A field of a dataclass or the like, which its constructor fills."""
+        """What a field of a dataclass or the like may hold, given that its constructor fills it."""
         if self._flow.types.owner(value.scope, "__init__"):
             return defaults
         if not value.exact and not mode.after_hop:
@@ -94,7 +97,7 @@ class PythonMembers(Members):
         return any(own in ancestors or (not value.exact and value.scope in lineage(own)) for own in types)
 
     def only_owner(self, name: str) -> Scope | None:
-        """Only for a name that is too particular to be a library's too."""
+        """The one class that defines a method of this name, if the name is too particular to be a library's too."""
         if "_" not in name.strip("_") and not name.startswith("_"):
             return None
         holders = self._flow.sources.scopes_with(name, _follows_def)

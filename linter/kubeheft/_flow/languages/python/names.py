@@ -13,7 +13,7 @@ from kubeheft._syntax.tree import Import
 
 class PythonNames(Names):
     def _top_level(self, file: File, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
-        """`seen` are the modules on the way here, which may import one another."""
+        """What a name means at a file's top level. `seen` are the modules on the way, which may import one another."""
         imported = partial(self._imported, file, seen)
         found = [meaning for entry in file.imports.get(name, ()) for meaning in imported(entry)]
         if name in file.top.variables:

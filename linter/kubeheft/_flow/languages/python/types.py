@@ -1,4 +1,4 @@
-"""Python's subclasses."""
+"""Finds the subclasses of Python's classes."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class PythonTypes(Types):
         return "." in name and not name.startswith(("typing.", "collections.", "?"))
 
     def subclasses(self, scope: Scope) -> tuple[Scope, ...]:
-        """None of them for the root of a whole framework."""
+        """All descendants of a class, or none if they are so many that it is the root of a whole framework."""
         found = self._descendants(scope)
         return found if len(found) <= _MAX_SUBCLASSES else ()
 
