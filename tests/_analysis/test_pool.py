@@ -83,7 +83,9 @@ def test_the_temporary_cache_is_removed_and_not_needed(shapes, tmp_path, monkeyp
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch if has_scratch else scratch / "missing"))
+    os.utime(scratch, (0, 0))
     assert shapes.run(*COST, "--jobs", "2").json["requests"]
+    assert (scratch.stat().st_mtime > 0) == has_scratch
     assert not any(scratch.iterdir())
 
 

@@ -3,9 +3,11 @@ import re
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import kubeheft._rules
 from kubeheft._rules import RULES
+from kubeheft._rules.overlap import settle
 from kubeheft._rules.reference import manual
 
 
@@ -28,6 +30,16 @@ def test_a_rule_is_documented(rule):
     go_only = rule.code in ("KH303", "KH402") or rule.pack == "deployment"
     assert [example.language for example in rule.examples] == (["go"] if go_only else ["go", "python"])
     assert all(old in example.code + example.manifest for example in rule.examples for old in example.mend)
+
+
+@pytest.mark.parametrize(
+    ("fields", "standing"),
+    [({"precedence": 0}, ["KH101"]), ({"precedence": 999}, ["KH199"]), ({"stands_beside": True}, ["KH101", "KH199"])],
+)
+def test_a_new_rule_says_itself_how_it_stands_to_others(make, fields, standing):
+    rules = replace(RULES[0], code="KH199", **fields), RULES[0]
+    findings = settle((rule, rule.finding(make.place(), "warning", "message", "advice")) for rule in rules)
+    assert [finding.code for finding in findings] == standing
 
 
 def test_the_manual_is_up_to_date():

@@ -31,7 +31,7 @@ def units_of(workspace: Workspace, wanted: Iterable[str]) -> Iterator[Unit]:
         files = sorted(own.union(listing.sources))
         if any(path.endswith(".go") for path in own):
             modules = list(_read_all(workspace, listing.go_mods))
-            groups = _go_groups(modules)
+            groups = _go_groups(workspace, modules)
             for group, members in _grouped([f for f in files if f.endswith(".go")], groups).items():
                 if asked := [path for path in members if path in own]:
                     yield Unit(
@@ -63,7 +63,7 @@ def _grouped(files: Sequence[str], groups: dict[str, str]) -> dict[str, list[str
     return members
 
 
-def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:
+def _go_groups(workspace: Workspace, modules: Sequence[GoMod]) -> dict[str, str]:
     """The group of each module's folder. Modules share one when one requires another, or a go.work is above both."""
     groups = {os.path.dirname(module.path): module.path for module in modules}
 
@@ -71,7 +71,7 @@ def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:
         old, new = groups[one], groups[other]
         groups.update({folder: new for folder, group in groups.items() if group == old})
 
-    by_workspace: dict[str, str] = {}
+    by_go_work: dict[str, str] = {}
     for module in modules:
         folder = os.path.dirname(module.path)
         for required in module.requires:
@@ -79,10 +79,8 @@ def _go_groups(modules: Sequence[GoMod]) -> dict[str, str]:
             nearest = max(copies, key=lambda copy: len(os.path.commonpath([copy, folder])), default=None)
             if (provider := module.local_replaces.get(required, nearest)) in groups:
                 join(folder, provider or folder)
-        if workspace := next(
-            (str(above) for above in Path(module.path).parents if (above / "go.work").is_file()), None
-        ):
-            join(folder, by_workspace.setdefault(workspace, folder))
+        if top := next((str(up) for up in Path(module.path).parents if workspace.exists(str(up / "go.work"))), None):
+            join(folder, by_go_work.setdefault(top, folder))
     return groups
 
 

@@ -46,6 +46,7 @@ class Sends(Struct, frozen=True, kw_only=True):
     page_size: int | None = None  # a limit that the library sets by itself
     follows_pages: bool = False
     returns: Literal["list", "items", "one object"] = "list"  # a list keeps its objects in a field named items
+    wrapped_in: str = ""  # for a call that returns a response: the attribute of it that holds the result
     # Rules a call out from how it is written, before it is traced. Worth having for a name as common as `get`.
     when: Callable[[Site], bool] = lambda call: True
 
@@ -82,10 +83,10 @@ class LibraryTable:
             paged=row.follows_pages and is_given(given.get("limit", ())),
             default_limit=row.page_size is not None,
         )
-        about = (kind, row.namespace and call.argument(row.namespace.at._replace(position=None)))
+        about = (kind, row.namespace and call.argument(row.namespace.at))
         identity = [each.ref for each in about if each]
         holders: list[Ref] | None = [] if row.returns == "one object" else None
-        yield with_usage(reader, request, ref, identity, holders, iterable=row.returns != "list")
+        yield with_usage(reader, request, ref, identity, holders, row.returns != "list", row.wrapped_in)
 
     def _options(self, row: Sends, call: Site) -> dict[str, Values]:
         given = {name: self._as_sent(call, name, call.passed(arg)) for name, arg in row.options.items()}

@@ -70,7 +70,7 @@ class Executables:
 
         A script may hide how that is built, but an image copies it under the project's name.
         """
-        is_like = any(own <= words_of(name) for own in self._prefixes if own)
+        is_like = any(own <= name_parts(name) for own in self._prefixes if own)
         return len(self.go_mains) == 1 and name in self._builds.originals and is_like and "." not in name
 
     def python_file(self, path: str, near: str) -> Executable | None:
@@ -90,21 +90,21 @@ class Executables:
 
     def is_same_name(self, one: str, other: str) -> bool:
         """Whether two names match, but for the order of their words and for the project's own name in the first."""
-        first, second = words_of(one), words_of(other)
+        first, second = name_parts(one), name_parts(other)
         return bool(first and second) and (first == second or any(first == second | own for own in self._prefixes))
 
     def is_project_name(self, name: str) -> bool:
-        return any(words_of(name) == words_of(own) for own in self.project_names)
+        return any(name_parts(name) == name_parts(own) for own in self.project_names)
 
     def is_of_another_module(self, path: str, near: str, name: str) -> bool:
         """Whether a file belongs to a Go module that neither holds `near` nor has that name."""
         holds_near = near.startswith(f"{self._module_folder(path)}/")
-        is_foreign = not holds_near and words_of(self._module_name(path)) != words_of(name)
+        is_foreign = not holds_near and name_parts(self._module_name(path)) != name_parts(name)
         return is_foreign and self._module_folder(near) in self.go_modules
 
     @cached_property
     def _prefixes(self) -> list[frozenset[str]]:
-        whole = [words_of(name) for name in self.project_names]
+        whole = [name_parts(name) for name in self.project_names]
         return whole + [frozenset([word]) for words in whole for word in words - {"kube", "k8s", "csi", "node"}]
 
     @cached_property
@@ -193,7 +193,7 @@ def plain_name(location: str, root: str) -> str:
 
 
 @cache
-def words_of(name: str) -> frozenset[str]:
+def name_parts(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"[a-z0-9]+", name.lower())) - _PLATFORMS
 
 

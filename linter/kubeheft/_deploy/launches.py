@@ -10,7 +10,7 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._deploy.executables import Executable, Executables, grouped, words_of
+from kubeheft._deploy.executables import Executable, Executables, grouped, name_parts
 from kubeheft._deploy.images.builds import Builds, image_name
 from kubeheft._deploy.images.choice import stage_of
 from kubeheft._deploy.images.dockerfiles import Dockerfile, Stage
@@ -118,7 +118,7 @@ def _launches(
 def _by_name(container: PodContainer, environment: dict[str, str | None], executables: Executables) -> Iterator[Start]:
     """What a container starts, guessed from its names when there is no command or Dockerfile, as with ko."""
     image = image_name(container.image)
-    is_own = not image or executables.is_project_name(image) or bool(words_of(image) & words_of(container.name))
+    is_own = not image or executables.is_project_name(image) or bool(name_parts(image) & name_parts(container.name))
     is_own |= image.endswith(container.name)
     names = [image, *([container.name] if is_own else []), *([container.workload.name] if not image else [])]
     found = next(filter(None, (executables.called(name, container.place.path) for name in names)), None)

@@ -120,7 +120,7 @@ class Links:
             yield from (link for each in variables for site in self._mentions(each) for link in self._named_at(site))
         if name and not outer.outer:
             yield from map(Link, self._runs.started_at(function))
-            if name == "main" and not self._is_go and not self._to_module_from_others(function.file):
+            if name == "main" and not self._is_go and not self._is_imported(function.file):
                 yield from map(Link, self._runs.as_loose_script(function.file))
 
     def _named_at(self, site: Ref) -> Iterator[Link]:
@@ -138,7 +138,7 @@ class Links:
                 return self._at((call.site.unframed for call in calls if call), needs=self.holder(site))
         return self._at([site])
 
-    def _to_module_from_others(self, file: File) -> bool:
+    def _is_imported(self, file: File) -> bool:
         return any(isinstance(link.source, Scope) for link in self.to(file.top))
 
     def _to_type(self, scope: Scope, declaration: Class, outer: Scope) -> Iterator[Link]:

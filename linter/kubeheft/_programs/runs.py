@@ -100,8 +100,8 @@ class Runs:
         return self._names.get(executable.location) or self._shipped.name_of(executable)
 
     def _files(self, executable: Executable) -> list[File]:
-        program, location = self._flow.sources, executable.location
-        return [program.files[location]] if location in program.files else program.folders.get(location, [])
+        sources, location = self._flow.sources, executable.location
+        return [sources.files[location]] if location in sources.files else sources.folders.get(location, [])
 
     def _entry(self, executable: Executable) -> Place:
         files = self._files(executable)

@@ -25,6 +25,7 @@ def with_usage(
     identity: Sequence[Ref] = (),
     holders: Sequence[Ref] | None = None,
     iterable: bool = False,
+    wrapped_in: str = "",
     version: Values = (),
 ) -> Request:
     """The request, completed with how often it is sent and what becomes of its result.
@@ -41,7 +42,7 @@ def with_usage(
     request = replace(request, repeats=repeats)
     if request.verb == "watch":
         return replace(request, usage=_of_watch(flow, request, call, version))
-    result = Result(flow, call, [call] if holders is None else holders, iterable)
+    result = Result(flow, call, [call] if holders is None else holders, iterable, wrapped_in)
     if request.verb == "get":
         return replace(request, usage=Usage(feeds_write=result.feeds_write()))
     paged = _is_paged(request, call, result)

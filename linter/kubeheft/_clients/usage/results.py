@@ -33,13 +33,16 @@ _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVers
 
 
 class Result:
-    def __init__(self, flow: Flow, call: Ref, holders: Sequence[Ref], iterable: bool = False) -> None:
+    def __init__(
+        self, flow: Flow, call: Ref, holders: Sequence[Ref], iterable: bool = False, wrapped_in: str = ""
+    ) -> None:
         """Finds the uses of a list.
 
         `holders` are the expressions that hold it. An `iterable` one gives its items directly.
         """
         self._flow = flow
         self._call = call
+        self._same_list = {*_SAME_LIST, wrapped_in} if wrapped_in else _SAME_LIST
         self._holders = list(holders)
         self._complete = True
         self._items: list[Ref] = list(holders) if iterable else []
@@ -57,7 +60,7 @@ class Result:
             part, taken = (None, None) if use.path else _part_of(use.ref)
             if taken and part in ("Items", "items"):
                 self._items.append(taken)
-            elif taken and part in _SAME_LIST and depth < 2:
+            elif taken and part in self._same_list and depth < 2:
                 self._unwrap(taken, depth + 1)
             elif (
                 part not in _ENVELOPE

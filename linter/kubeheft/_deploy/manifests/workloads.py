@@ -92,8 +92,8 @@ def _workload(manifest: Table) -> Workload:
         place=place_of(manifest, "kind", f"{kind}/{name}"),
         replicas=_daemons(pod) if kind == "DaemonSet" else next((n for n in counts if type(n) is int and n > 0), 1),
         service_account=_account(pod),
-        max_unavailable=_pace(kind, spec, "maxUnavailable"),
-        max_surge=_pace(kind, spec, "maxSurge"),
+        max_unavailable=_rollout_step(kind, spec, "maxUnavailable"),
+        max_surge=_rollout_step(kind, spec, "maxSurge"),
         period=_period(text_at(spec, "schedule")),
     )
 
@@ -114,7 +114,7 @@ def _account(pod: Table) -> str:
     return text_at(pod, "serviceAccountName") or text_at(pod, "serviceAccount") or "default"
 
 
-def _pace(kind: str, spec: Any, key: str) -> str:
+def _rollout_step(kind: str, spec: Any, key: str) -> str:
     """A rolling update's `maxUnavailable` or `maxSurge`. Anything else replaces all its pods at once."""
     strategy = at(spec, "strategy") or at(spec, "updateStrategy")
     if kind not in ("DaemonSet", "Deployment", "StatefulSet") or text_at(strategy, "type") == "Recreate":

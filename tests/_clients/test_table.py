@@ -1,0 +1,53 @@
+"""A library that is only a table, and the list that client modules stand in."""
+
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+from kubeheft._clients import registry
+from kubeheft._clients.query import Arg
+from kubeheft._clients.table import LibraryTable, Namespace, Sends
+from kubeheft._facts import Library
+
+GO = """package main
+
+import (
+	"example.org/lister"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+)
+
+func everywhere(client *lister.Client) {
+	selector := fields.OneTermEqualSelector("type", "tls").String()
+	client.Fetch(&corev1.SecretList{}, metav1.NamespaceAll, metav1.ListOptions{FieldSelector: selector})
+	client.Fetch(&corev1.PodList{}, "shop", metav1.ListOptions{Limit: 5})
+	other.Fetch(&corev1.PodList{}, "", metav1.ListOptions{})
+}
+"""
+
+
+def test_a_go_library(repo, monkeypatch):
+    row = Sends(
+        names=("Fetch",),
+        callee=r"example\.org/lister\.Client\(\)\.Fetch",
+        verb="list",
+        resource=Arg(0),
+        namespace=Namespace(Arg(1), all_text=""),
+        options={"limit": Arg(2, field="Limit"), "field_selector": Arg(2, field="FieldSelector")},
+    )
+    table = LibraryTable(Library("lister", "go"), "lister", row)
+    monkeypatch.setitem(sys.modules, "kubeheft._clients.go.lister", SimpleNamespace(find=table.find))
+    monkeypatch.setitem(registry._MODULES, "go.lister", ("example.org/lister",))
+    repo.write("a.go", GO)
+    assert [entry["url"] for entry in repo.run("cost", "--format", "json").json["requests"]] == [
+        "/api/v1/secrets?fieldSelector=type%3Dtls",
+        "/api/v1/namespaces/shop/pods?limit=5",
+    ]
+
+
+def test_every_module_that_finds_facts_is_listed():
+    top = Path(registry.__file__).parent
+    paths = (path for language in ("go", "python") for path in (top / language).rglob("*.py"))
+    finding = (path for path in paths if any(form in path.read_text() for form in ("\ndef find(", "\nfind = ")))
+    assert {".".join(path.relative_to(top).with_suffix("").parts) for path in finding} == set(registry._MODULES)
