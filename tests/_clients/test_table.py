@@ -51,3 +51,14 @@ def test_every_module_that_finds_facts_is_listed():
     paths = (path for language in ("go", "python") for path in (top / language).rglob("*.py"))
     finding = (path for path in paths if any(form in path.read_text() for form in ("\ndef find(", "\nfind = ")))
     assert {".".join(path.relative_to(top).with_suffix("").parts) for path in finding} == set(registry._MODULES)
+
+
+def test_a_result_is_followed_out_of_its_response(repo):
+    repo.write("a.py", "import hikaru.model.rel_1_28 as m\nprint(len(m.PodList.listPodForAllNamespaces().obj.items))\n")
+    assert repo.found("--select", "KH108") == ["a.py:2 KH108"]
+
+
+def test_the_events_of_hikaru_are_those_of_the_newer_api(repo):
+    call = 'm.EventList.listNamespacedEvent("a", field_selector="%s.kind=Pod")\n'
+    repo.write("a.py", f"import hikaru.model.rel_1_28 as m\n{call % 'regarding'}{call % 'involvedObject'}")
+    assert repo.found("--select", "KH106") == ["a.py:3 KH106"]

@@ -23,6 +23,7 @@ _MODULES: dict[str, tuple[str, ...]] = {
     "python.kr8s": ("kr8s",),
     "python.lightkube": ("lightkube",),
     "python.pykube": ("pykube",),
+    "python.hikaru": ("hikaru",),
     "python.kopf": ("kopf",),
     "python.http": (),
     "python.construction": (),

@@ -1,0 +1,50 @@
+"""hikaru, whose classes have the official client's methods in camel case."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from kubeheft._api import PYTHON_METHODS
+from kubeheft._clients.query import Arg, keyword
+from kubeheft._clients.shared.resources import named
+from kubeheft._clients.table import LibraryTable, Namespace, Sends
+from kubeheft._facts import Library
+
+HIKARU = Library(
+    "hikaru",
+    "python",
+    any_version='resource_version="0"',
+    paging="limit= and continue_=",
+    field_selector="field_selector=",
+    label_selector="label_selector=",
+    informer="one list followed by a Watcher",
+)
+
+_LIST_OPTIONS = {
+    **{name: keyword(name) for name in ("resource_version", "resource_version_match", "limit")},
+    **{name: keyword(name) for name in ("field_selector", "label_selector")},
+    "continue_token": keyword("continue_"),
+}
+
+
+def _camel(words: str) -> str:
+    return re.sub(r"_(csi|api|.)", lambda part: part[1].upper(), words)
+
+
+def _rows() -> Iterator[Sends]:
+    for name, method in PYTHON_METHODS.items():
+        is_list = method.verb == "list"
+        row = partial(
+            Sends,
+            verb=method.verb,
+            resource=named(method.plural, "events.k8s.io" if method.plural == "events" else method.group),
+            namespace=Namespace(Arg(0 if is_list else 1, "namespace")) if method.namespaced else None,
+            options=_LIST_OPTIONS if is_list else {},
+        )
+        yield row(names=(_camel(name),), callee=r"hikaru\..*", wrapped_in="obj")
+        if not is_list:
+            kind = _camel(name.replace("_namespaced", "")).removeprefix("read")
+            yield row(names=("read",), callee=rf"hikaru\..*\.{kind}\(\)\.read")
+
+
+find = LibraryTable(HIKARU, "hikaru", *_rows()).find
