@@ -15,7 +15,7 @@ from kubeheft._rules import RULES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ANNOTATED = sorted(path for pack in {rule.pack for rule in RULES} for path in FIXTURES.glob(f"{pack}/*/*"))
-PAIRS = sorted(case.parent for case in FIXTURES.glob("*/*/case.json"))
+PAIRS = sorted(case.parent for kind in ("cases", "repairs") for case in FIXTURES.glob(f"{kind}/*/case.json"))
 MARK = re.compile(r"\s*(?://|#) (ruleid|todoruleid|expect): (\S+) ?(\w*)$")
 GO_ONLY = {"hidden-informer", "etcd-client-own-logger"}
 
@@ -136,6 +136,5 @@ def test_the_demo_shows_its_findings_from_inside_this_repository():
         ("agent/agent.go", "KH202", "error"),
         ("agent/agent.go", "KH301", "error"),
         ("agent/agent.go", "KH302", "error"),
-        ("scripts/cleanup.py", "KH101", "note"),
         ("scripts/cleanup.py", "KH102", "error"),
     ]

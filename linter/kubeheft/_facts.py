@@ -16,7 +16,7 @@ Encoding = Literal["json", "protobuf"]
 Pace = Literal["together", "on events", "apart"]
 PACES: tuple[Pace, ...] = get_args(Pace)
 # Reads of one object are many and cheap, so a run says how much it needs to know of them.
-GetDetail = Literal["only mistakes", "what is sent", "also how it is used"]
+GetDetail = Literal["only mistakes", "those repeated", "what is sent", "also how it is used"]
 
 
 class Place(Struct, frozen=True, order=True):
@@ -103,6 +103,7 @@ class OpenNamespace(Struct, frozen=True):
     # Whether the code itself names all namespaces: when nothing else is given, or when it is asked to.
     names_all: Literal["by default", "on request"] | None = None
     named_at: Place | None = None
+    narrowed_by: Setting | None = None  # a boolean flag whose default leaves it empty, whatever the other settings
     is_mixed: bool = False  # some paths are known to leave it empty and others are not
 
 
@@ -172,6 +173,7 @@ class Repeat(Struct, frozen=True):
     period: float | None = None  # seconds
     # item: each round asks for a different part (its own namespace, resource or cluster), so nothing is read twice.
     disjoint: bool = False
+    listed_at: Place | None = None  # item, for a get: the list whose result the loop goes through
     unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
 
 

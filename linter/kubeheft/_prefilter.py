@@ -14,7 +14,7 @@ def _marks(language: str, *words: str) -> tuple[bytes, ...]:
 _NAMES = _marks("python", "kube", "Kube", "k8s", "etcd")
 _CALLS = (
     *(b"_namespaced_", b"_for_all_namespaces", b"_custom_object", b"_resource_definition", b"_webhook_configuration"),
-    *(b"_signing_request", b"label_selector", b"field_selector", b"call_api"),
+    *(b"_signing_request", b"label_selector", b"field_selector", b"call_api", b"timeoutSeconds"),
 )
 _PATHS = re.compile(rb"/(?:pods|configmaps|namespaces/|apis/)")
 _LISTS = re.compile(rb"\.list_(?:cluster_|node|namespace|persistent_volume|(?:storage|priority|ingress)_class)")

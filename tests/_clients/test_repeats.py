@@ -85,19 +85,19 @@ func Each(mgr ctrl.Manager, names []string) {
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "reads_twice"),
     [
-        ("within(name)", "for each namespace"),
-        ("[]client.ListOption{client.InNamespace(name)}", "for each namespace"),
-        ("[]client.ListOption{&client.ListOptions{Namespace: name}}", "for each namespace"),
-        ('within("shop")', "once per item"),
-        ('[]client.ListOption{client.InNamespace("shop"), client.HasLabels{name}}', "once per item"),
+        ("within(name)", False),
+        ("[]client.ListOption{client.InNamespace(name)}", False),
+        ("[]client.ListOption{&client.ListOptions{Namespace: name}}", False),
+        ('within("shop")', True),
+        ('[]client.ListOption{client.InNamespace("shop"), client.HasLabels{name}}', True),
     ],
 )
-def test_a_loop_over_namespaces_is_seen_through_the_options(repo, options, words):
+def test_a_loop_over_namespaces_is_seen_through_the_options(repo, options, reads_twice):
     repo.write("a.go", TENANTS % options)
-    [finding] = repo.findings("--select", "KH201")
-    assert words in finding["message"]
+    codes = [finding["code"] for finding in repo.findings("--select", "KH101,KH103,KH201")]
+    assert codes and (codes == ["KH201"]) == reads_twice
 
 
 def test_a_list_that_only_stands_in_until_an_informer_has_synced_is_not_repeated(repo):
@@ -139,8 +139,9 @@ def test_a_timer_only_multiplies_a_loop_that_it_runs(repo, callee, is_timed):
     loop += "def both(api, pods):\n    nodes(api)\n    each(api, pods)\n"
     timer = f"def poll(api, pods):\n    while True:\n        {callee}\n        time.sleep(5)\n"
     repo.write("a.py", f"import kubernetes, time\n{NODES}{loop}{timer}")
-    [finding] = repo.findings("--select", "KH201")
+    [finding] = repo.findings("--select", "KH201,KH202")
     assert ("The loop runs every 5 s" in finding["message"]) == is_timed
+    assert finding["code"] == ("KH201" if is_timed else "KH202")
 
 
 @pytest.mark.parametrize(("test", "words"), [("dirty", "on every event"), ("enabled", "every 1 s")])

@@ -46,3 +46,26 @@ def test_an_accessor_in_the_singular_is_known_by_all_namespaces(repo, argument, 
     repo.write("a.go", f"package app\nimport ({imports})\nfunc All(c kubecli.Client, name string) {{ {call} }}\n")
     (request,) = repo.run("cost", "--format", "json").json["requests"]
     assert (request["resource"], request["scope"]) == expected
+
+
+DISCOVERED = """package a
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+)
+
+func dump(apis discovery.DiscoveryInterface, kube dynamic.Interface) {
+	groups, _ := apis.ServerPreferredResources()
+	for _, resource := range groups[0].APIResources {
+		kube.Resource(schema.GroupVersionResource{Resource: resource.Name}).List(ctx, metav1.ListOptions{})
+	}
+}
+"""
+
+
+def test_a_resource_from_discovery_is_priced_as_the_heaviest(repo):
+    repo.write("a.go", DISCOVERED)
+    assert [entry["resource"] for entry in repo.run("cost", "--format", "json").json["requests"]] == ["pods"]

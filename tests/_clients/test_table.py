@@ -58,7 +58,8 @@ def test_a_result_is_followed_out_of_its_response(repo):
     assert repo.found("--select", "KH108") == ["a.py:2 KH108"]
 
 
-def test_the_events_of_hikaru_are_those_of_the_newer_api(repo):
+def test_the_events_of_hikaru_are_of_the_api_that_their_selector_fits(repo):
     call = 'm.EventList.listNamespacedEvent("a", field_selector="%s.kind=Pod")\n'
     repo.write("a.py", f"import hikaru.model.rel_1_28 as m\n{call % 'regarding'}{call % 'involvedObject'}")
-    assert repo.found("--select", "KH106") == ["a.py:3 KH106"]
+    urls = {entry["url"].partition("/namespaces")[0] for entry in repo.run("cost", "--format", "json").json["requests"]}
+    assert (urls, repo.found("--select", "KH106")) == ({"/api/v1", "/apis/events.k8s.io/v1"}, [])

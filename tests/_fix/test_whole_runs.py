@@ -11,8 +11,8 @@ from kubeheft._rules import RULES
 EXAMPLES = {(rule.code, example.language): example for rule in RULES for example in rule.examples}
 CORE = "from kubernetes import client\n\ncore = client.CoreV1Api()\n"
 LEFT_ALONE = [
-    "for pod in core.list_namespaced_pod('a').items:\n    core.delete_namespaced_pod(pod.metadata.name, 'a')\n",
-    "for pod in core.list_namespaced_pod('a', limit=1).items:\n    print(pod.metadata.name)\n",
+    "for pod in core.list_pod_for_all_namespaces().items:\n    core.delete_namespaced_pod(pod.metadata.name, 'a')\n",
+    "for pod in core.list_namespaced_pod('a', limit=100).items:\n    print(pod.metadata.name)\n",
     "for event in core.list_namespaced_event('a').items:\n    print(event.message)\n",
     "print(core.list_pod_for_all_namespaces(resource_version='0', limit=500))\n",
     "def pods():\n    return core.list_namespaced_pod('a')\n",

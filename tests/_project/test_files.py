@@ -3,7 +3,7 @@ import os
 import pytest
 
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import is_generated
+from kubeheft._project.kinds import is_built_for_tests, is_generated
 from kubeheft._project.reading import SIZE_LIMIT, read_bytes
 from kubeheft._project.workspace import Workspace
 from tests.samples import SAVINGS, must
@@ -21,6 +21,10 @@ def sources(root):
         ("conftest.py", "test"),
         ("tests/helper.py", "test"),
         ("pkg/testdata/a.go", "test"),
+        ("testing/harness/a.go", "test"),
+        ("conformance/a.py", "test"),
+        ("features/steps/a.py", "test"),
+        ("pkg/features/gates.go", None),
         ("integration_tests/a.py", "test"),
         ("vendor/k8s.io/a.go", "vendored"),
         ("env/lib/a.py", "vendored"),
@@ -123,3 +127,18 @@ def test_reading_refuses_what_is_no_ordinary_file(repo):
     for name, cause in (("pipe.go", "not a regular file"), ("loop.go", "symbolic links"), ("huge.go", "32 MiB")):
         with pytest.raises(InputError, match=f"{name}: .*{cause}"):
             read_bytes(name)
+
+
+@pytest.mark.parametrize(
+    ("tags", "is_test"),
+    [("test", True), ("linux && e2e", True), ("e2e || integration", True), ("!test", False), ("test || linux", False)],
+)
+def test_build_tags_of_tests(tags, is_test):
+    assert is_built_for_tests(f"// Licence\n\n//go:build {tags}\n\npackage a\n".encode()) == is_test
+
+
+def test_the_pattern_for_a_binary_does_not_hide_its_source(repo):
+    repo.write(".gitignore", "agent\n")
+    repo.write("cmd/agent/main.go")
+    repo.write("out/agent/main.go")
+    assert sources(repo.root) == ["cmd/agent/main.go"]

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import UNKNOWN, Mistake, Option
 from kubeheft._holes import HOLE
+from kubeheft._rules import Thresholds
 
 
 def action(findings):
@@ -25,7 +26,7 @@ def action(findings):
 )
 def test_a_version_is_added_only_where_staleness_is_harmless(make, check, resource, fields, expected):
     request = make.request(resource, **{"feeds_write": False, "options_at": make.place(2), **fields})
-    assert action(check(request)) == expected
+    assert action(check(request, thresholds=Thresholds(warning=1))) == expected
 
 
 def test_a_version_is_dropped_only_from_a_paging_loop_that_owns_it(make, check):

@@ -11,7 +11,7 @@ RESUMED = Option((HOLE,), unset=True)
     [
         ("pods", "cluster", "item", {}, "KH201 error"),
         ("roles", "namespace", "item", {}, "KH201 note"),
-        ("pods", "namespace", "item", {"disjoint": True}, "KH201 note"),
+        ("pods", "namespace", "item", {"disjoint": True}, "KH101 note"),
         (None, "cluster", "item", {"disjoint": True}, "KH101 note"),
         ("nodes", "cluster", "timer", {"period": 1}, "KH202 error"),
         ("pods", "namespace", "timer", {"period": 1}, "KH202 warning"),
@@ -20,7 +20,8 @@ RESUMED = Option((HOLE,), unset=True)
         ("services", "cluster", "event", {}, "KH202 warning"),
         ("roles", "namespace", "reconcile", {}, "KH202 note"),
         ("pods", "namespace", "wait", {"period": 1}, "KH101 note"),
-        ("pods", "namespace", "request", {}, "KH101 note"),
+        ("pods", "namespace", "request", {}, "KH202 warning"),
+        ("roles", "namespace", "request", {}, "KH101 note"),
         ("events", "namespace", "timer", {"period": 0.1}, "KH105 warning"),
     ],
 )

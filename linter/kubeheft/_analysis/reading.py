@@ -19,6 +19,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.sources import SourceSet
 from kubeheft._flow.languages import language_named
 from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
+from kubeheft._project.kinds import is_built_for_tests
 from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
 from kubeheft._syntax.source import Source, UnreadableSource
@@ -52,7 +53,8 @@ class UnitReader:
     def _sources(self, unit: Unit, workspace: Workspace) -> Iterator[Source]:
         for path in unit.files:
             try:
-                if (raw := workspace.source(path)) is not None:
+                raw = workspace.source(path)
+                if raw is not None and (path in self._wanted or not is_built_for_tests(raw)):
                     yield Source(path, raw)
             except Unreadable as error:
                 self._problems[path] = error.reason
@@ -100,8 +102,8 @@ class UnitReader:
 
     def _by_sender(self, fact: Fact) -> Iterable[Fact]:
         """The fact, split by the programs that send it. A read of a local cache is only split for an inventory."""
-        is_idle = isinstance(fact, Request) and fact.source in ("cache", "unknown") and not fact.mistakes
-        if isinstance(fact, Unresolved) or (is_idle and self._job.gets == "only mistakes"):
+        is_linting = self._job.gets in ("only mistakes", "those repeated")
+        if isinstance(fact, Unresolved) or (is_linting and isinstance(fact, Request) and _is_idle(fact)):
             return [fact]
         return self._senders.split(fact)
 
@@ -117,3 +119,9 @@ class UnitReader:
             source, problem = self._lowerer.problems.pop()
             if source.path in self._wanted and self._may_matter(source.data):
                 yield Skipped(source.path, problem)
+
+
+def _is_idle(request: Request) -> bool:
+    """Whether no rule can have anything to say of it."""
+    is_harmless = request.source in ("cache", "unknown") or (request.verb == "get" and not request.repeats)
+    return is_harmless and not request.mistakes

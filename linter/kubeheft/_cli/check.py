@@ -11,7 +11,7 @@ from kubeheft._cli.options import format_option, server_options, source_options,
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
-from kubeheft._findings import SEVERITIES
+from kubeheft._findings import SEVERITIES, Severity
 from kubeheft._project.reading import SIZE_LIMIT, TOO_LARGE
 from kubeheft._project.workspace import Workspace
 from kubeheft._report import text
@@ -44,6 +44,11 @@ def _selectors(context: click.Context, option: click.Parameter, given: tuple[str
 )
 @click.option("--ignore", multiple=True, metavar="RULES", callback=_selectors, help="Rules to leave out.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that fails. Default: warning.")
+@click.option(
+    "--min-severity",
+    type=click.Choice(SEVERITIES),
+    help="Leave out milder findings, unless they fail the run. With `note`, text shows notes in full.",
+)
 @click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")
 @target_options
 @server_options
@@ -57,6 +62,7 @@ def _selectors(context: click.Context, option: click.Parameter, given: tuple[str
 def command(
     paths: list[Path],
     form: str,
+    min_severity: Severity | None,
     exit_zero: bool,
     new_baseline: str | None,
     fix: bool,
@@ -94,7 +100,7 @@ def command(
             outcome = run({}) if fixed else outcome
         elif unsafe_fixes:
             complain("warning", "--unsafe-fixes changes nothing without --fix or --diff")
-        _report(outcome, form, fixed)
+        _report(outcome, form, fixed, min_severity)
         failed = outcome.fails
     report_gaps(outcome.survey)
     if outcome.survey.skipped or not sound:
@@ -123,10 +129,11 @@ def _record(outcome: Outcome, path: Path) -> int:
     return UNTRUSTED if outcome.survey.skipped else CLEAN
 
 
-def _report(outcome: Outcome, form: str, fixed: int) -> None:
+def _report(outcome: Outcome, form: str, fixed: int, least: Severity | None) -> None:
+    outcome = outcome.at_least(least) if least else outcome
     terminal = Terminal.of(sys.stdout)
     if form == "text":
-        show([*text.text(outcome, terminal), *text.summary(outcome, terminal, fixed)])
+        show([*text.text(outcome, terminal, least == "note"), *text.summary(outcome, terminal, fixed)])
     elif form == "concise":
         show([*text.concise(outcome, terminal), *text.summary(outcome, terminal, fixed)[:1]])
     elif form == "json":

@@ -1,5 +1,6 @@
 """What kind of file or folder something is, by its name or its first lines."""
 
+import os.path
 import re
 from typing import Literal
 
@@ -18,8 +19,10 @@ TOOL_FOLDERS = frozenset({".git", ".hg", ".svn", "__pycache__", ".mypy_cache", "
 _VENDORED_FOLDERS = frozenset(
     {"vendor", "_vendor", "third_party", "node_modules", "site-packages", ".venv", ".tox", ".nox", ".eggs"}
 )
-_TEST_FOLDER = re.compile(r"((e2e|unit|integration|functional)[-_]?)?tests?|testdata|e2e")
+_TEST_FOLDER = re.compile(r"((e2e|unit|integration|functional)[-_]?)?tests?|testdata|e2e|testing|conformance")
 _TEST_FILE = re.compile(r".*_test\.(go|py)|(test_.*|conftest|tests)\.py")
+_BUILD_LINE = re.compile(rb"^//go:build (.*)", re.M)
+_TEST_TAG = re.compile(r"(\w+_)?(e2e|integration|conformance|functional|tests?|testing)(_\w+)?")
 _GENERATED = re.compile(
     rb"^(?://|#|/\*| \*)?[ \t]*(?:(?:code |auto-?)?generated\b.*\bdo not edit|@generated\b)", re.I | re.M
 )
@@ -36,6 +39,23 @@ def is_generated(data: bytes) -> bool:
     return _GENERATED.search(header, 0, code.start() if code else len(header)) is not None
 
 
+def is_built_for_tests(data: bytes) -> bool:
+    """Whether a Go file is compiled only when a tag such as `test` or `e2e` is given."""
+    if not (line := _BUILD_LINE.search(data, 0, HEADER_BYTES)):
+        return False
+    alternatives = (re.split(r"[\s&()]+", each) for each in line[1].decode(errors="replace").split("||"))
+    return b"!(" not in line[1] and all(any(map(_TEST_TAG.fullmatch, tags)) for tags in alternatives)
+
+
+def _is_go_command(path: str) -> bool:
+    """Whether it is a folder such as cmd/agent. A pattern for the built binary matches it too, yet Git tracks it."""
+    return os.path.basename(os.path.dirname(path)) == "cmd" and os.path.isfile(f"{path}/main.go")
+
+
+def _is_behave_suite(path: str, name: str) -> bool:
+    return name == "features" and os.path.isdir(f"{path}/steps")
+
+
 def folder_reason(name: str, include_tests: bool) -> Reason | None:
     if name in _VENDORED_FOLDERS:
         return "vendored"
@@ -45,9 +65,9 @@ def folder_reason(name: str, include_tests: bool) -> Reason | None:
 def reason_to_skip(path: str, name: str, is_folder: bool, ignores: Ignores, include_tests: bool) -> Reason | None:
     if is_folder and (reason := folder_reason(name, include_tests)):
         return reason
-    if not is_folder and not include_tests and _TEST_FILE.fullmatch(name):
+    if not include_tests and (_is_behave_suite(path, name) if is_folder else _TEST_FILE.fullmatch(name)):
         return "test"
-    return "git-ignored" if is_ignored(ignores, path, is_folder) else None
+    return "git-ignored" if is_ignored(ignores, path, is_folder) and not _is_go_command(path) else None
 
 
 def side_kind(name: str) -> str | None:

@@ -10,19 +10,32 @@ from kubeheft._report.words import allocation, counted, position, relative, weig
 from kubeheft._run.check import Outcome
 from kubeheft._server import Cost, describe_versions, format_bytes
 
+_MOST_NOTES = 10  # more are only counted
 _FIX_FLAGS = {True: "--fix", False: "--fix --unsafe-fixes"}  # by whether the fix is safe
 
 
-def text(outcome: Outcome, terminal: Terminal) -> list[str]:
-    """The findings as lines, mildest first, so that the worst ends up next to the summary and stays on the screen."""
-    findings = sorted(outcome.findings, key=lambda finding: rank(finding.severity))
-    lines = [_one_line(finding, terminal) for finding in findings if finding.severity == "note"]
+def text(outcome: Outcome, terminal: Terminal, whole_notes: bool = False) -> list[str]:
+    """The findings as lines, lightest first, so that the worst ends up next to the summary and stays on the screen."""
+    findings = sorted(outcome.findings, key=_heaviness)
+    brief = [] if whole_notes else [finding for finding in outcome.findings if finding.severity == "note"]
+    lines = _folded(brief, terminal) if len(brief) > _MOST_NOTES else [_one_line(each, terminal) for each in brief]
     lines += _notices(outcome, terminal)
     lines += [""] if lines else []
     for finding in findings:
-        if finding.severity != "note":
+        if whole_notes or finding.severity != "note":
             lines += [*_in_full(finding, outcome, terminal), ""]
     return lines
+
+
+def _heaviness(finding: Finding) -> tuple[int, int]:
+    cost = finding.cost
+    return rank(finding.severity), finding.replicas * max(cost.weight, cost.traffic) if cost else 0
+
+
+def _folded(notes: list[Finding], terminal: Terminal) -> list[str]:
+    counts = Counter((note.code, note.name) for note in notes)
+    rows = [f"{count:>6,}  {code} {name}" for (code, name), count in counts.most_common()]
+    return [f"{terminal.paint(counted(len(notes), 'note'), 'note')}, which `--min-severity note` shows in full:", *rows]
 
 
 def concise(outcome: Outcome, terminal: Terminal) -> list[str]:

@@ -21,7 +21,10 @@ __all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds",
 def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
     """The findings of the rules in `codes`, one to a call."""
     priced = PricedFacts(facts, context)
-    findings = settle((rule, finding) for rule in RULES if rule.code in codes for finding in rule.check(priced))
+    # A finding that asks for nothing is left to `cost`.
+    findings = settle(
+        (rule, finding) for rule in RULES if rule.code in codes for finding in rule.check(priced) if finding.advice
+    )
     senders_at: dict[Place, tuple[Sender, ...]] = defaultdict(tuple)
     for fact in facts:
         senders_at[fact.place] += fact.senders if isinstance(fact, Located) else ()

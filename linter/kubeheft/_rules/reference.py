@@ -74,6 +74,7 @@ version, is multiplied by the [replicas that send it together](programs.md#when-
 
 Where several selected rules match one call, the gravest is reported, and among equals the one whose cure settles the
 others: a list in a loop is KH201 before it is KH103. KH301 and KH402 may stand beside another finding.
+A note is left out when no change would make its request cheaper. `kubeheft cost` still lists that request.
 
 A call that several callers or programs send in different ways is judged for each. An option that kubeheft cannot
 follow, or that some branch sets properly, raises no finding. Neither does a read that may be served by a local

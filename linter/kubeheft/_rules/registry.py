@@ -18,6 +18,7 @@ _MODULES = (
     "repetition.list_polling",
     "repetition.retry_without_backoff",
     "repetition.watch_restarts_from_scratch",
+    "repetition.repeated_get",
     "informers.informer_without_watchlist",
     "informers.unscoped_informer",
     "informers.hidden_informer",

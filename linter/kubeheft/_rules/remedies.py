@@ -14,6 +14,7 @@ from kubeheft._rules.weight import Weighed
 from kubeheft._server import describe_versions, format_bytes, queries_of
 
 _MOST_SHOWN = 3
+_GOOD_SAVING = 4  # times
 
 
 class Remedy(Struct, frozen=True):
@@ -23,12 +24,10 @@ class Remedy(Struct, frozen=True):
 
 
 def advise(facts: PricedFacts, request: Request, severity: Severity) -> str:
-    """The advice for a list: the best remedy on the first line, and others below it."""
-    if lines := describe_remedies(facts, request, severity):
+    """The best remedy on the first line, and others below it. Empty for a note that leaves nothing to do."""
+    if (lines := describe_remedies(facts, request, severity)) or severity == "note":
         return "\n".join(lines)
     advice = "No single option makes this cheap: ask for less, or from fewer replicas."
-    if severity == "note":
-        advice = "It holds little, so it can stay as long as it is not repeated."
     weighed = facts.weigh(request)
     if weighed.etcd_versions and (cached := weighed.estimate.versions_served_by("cache")):
         advice += f" On {describe_versions(cached)} the watch cache serves it as it is."
@@ -50,7 +49,13 @@ def remedies(facts: PricedFacts, request: Request, severity: Severity) -> list[R
 
     def left(remedy: Remedy) -> int:
         weighed = facts.weigh(remedy.request)
-        return rank(weighed.severity()) if is_faulty(remedy.request, weighed) else -1
+        if not is_faulty(remedy.request, weighed):
+            return -1
+        # A note that no step improves is not reported, so one good step can end the matter.
+        is_last = severity == "note" and not any(
+            _improves(facts, remedy.request, each) for each in _routes(facts, remedy)
+        )
+        return -1 if is_last and _improves(facts, request, remedy) else rank(weighed.severity())
 
     def helpful(candidates: Iterable[Remedy]) -> list[Remedy]:
         # Between two that leave at most a note, the order of the candidates decides: fresh data before stale.
@@ -62,6 +67,13 @@ def remedies(facts: PricedFacts, request: Request, severity: Severity) -> list[R
     # A narrower list that needs a second step is only of interest when that step alone is not enough.
     narrower = (helpful([each, *([] if whole else _routes(facts, each))]) for each in _narrowings(request))
     return whole + [best[0] for best in narrower if best]
+
+
+def _improves(facts: PricedFacts, request: Request, remedy: Remedy) -> bool:
+    """Whether a step ends the fault, takes the list off etcd, or saves most of its weight."""
+    before, after = facts.weigh(request), facts.weigh(remedy.request)
+    spares_etcd = bool(before.etcd_versions) and not after.etcd_versions
+    return not is_faulty(remedy.request, after) or spares_etcd or after.weight * _GOOD_SAVING <= before.weight
 
 
 def describe_remedies(facts: PricedFacts, request: Request, severity: Severity) -> list[str]:

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubeheft._facts import Sender
-from kubeheft._findings import Finding, rank
+from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES, Context, Fleet, run_rules
 from kubeheft._run.baseline import Identity, identify, read_baseline
@@ -44,6 +45,11 @@ class Outcome(Struct, frozen=True):
     def fails(self) -> bool:
         strict = any(self.survey.resolver.for_file(notice.path).fail_on == "note" for notice in self.notices)
         return strict or any(entry.fails for entry in self.entries)
+
+    def at_least(self, severity: Severity) -> "Outcome":
+        """The outcome without its milder findings. One that fails the run is always kept."""
+        kept = (each for each in self.entries if each.fails or rank(each.finding.severity) >= rank(severity))
+        return replace(self, entries=tuple(kept))
 
     def dropped_on_newest(self) -> int:
         """How many findings stand at calls where the newest target version alone gives none."""

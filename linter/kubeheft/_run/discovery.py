@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from kubeheft._analysis import Skipped
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import SOURCE_SUFFIXES
+from kubeheft._project.kinds import SOURCE_SUFFIXES, is_built_for_tests
 from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.settings import Resolver
@@ -55,12 +55,12 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
             reasons.add("excluded")
             continue
         try:
-            is_generated = workspace.source(file) is None
+            data = workspace.source(file)
         except Unreadable as error:
             skipped.add(Skipped(file, error.reason))
             continue
-        if is_generated:
-            reasons.add("generated")
+        if data is None or (not include_tests and is_built_for_tests(data)):
+            reasons.add("generated" if data is None else "test")
             continue
         resolver.for_file(file)
         files.append(file)

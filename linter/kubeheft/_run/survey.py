@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kubeheft._deploy.shipped import Shipped
 
 Progress = Callable[[int, int], None]
+_WITH_USE: dict[GetDetail, GetDetail] = {"only mistakes": "those repeated", "what is sent": "also how it is used"}
 _NEED_USE_OF_GETS = frozenset(rule.code for rule in RULES if rule.needs_use_of_gets)
 
 
@@ -64,15 +65,14 @@ def survey(
     found = discover(workspace, paths, resolver)
     listings = {root: _without_excluded(workspace.listing(root), root, resolver) for root in found.roots}
     shipping = Shipping(workspace, listings)
+    needs_use = any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in found.files)
     analysis = analyse(
         workspace,
         found.files,
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,
-        gets="also how it is used"
-        if any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in found.files)
-        else gets,
+        gets=_WITH_USE.get(gets, gets) if needs_use else gets,
         shipping=shipping,
         declared=declared_programs(resolver.configs()),
     )

@@ -1,5 +1,7 @@
 """Lowers Go statements and declarations."""
 
+import re
+
 from tree_sitter import Node as Syntax
 
 from kubeheft._syntax.go_expressions import GoExpressions, parts
@@ -88,7 +90,7 @@ class Statements(GoExpressions):
             case "labeled_statement":
                 name, *inner = parts(node)
                 return self.statement(inner[0], self.text(name)) if inner else []
-            case "break_statement" | "continue_statement":
+            case "break_statement" | "continue_statement" | "goto_statement":
                 return self._jump(node)
             case "inc_statement" | "dec_statement":
                 return [Assign(start, end, self.expressions(node), Operation(start, end, "other", []))]
@@ -102,9 +104,25 @@ class Statements(GoExpressions):
 
     def _statements(self, node: Syntax | None) -> list[Statement]:
         lowered: list[Statement] = []
-        for child in node.named_children if node else ():
+        children = iter(node.named_children if node else ())
+        for child in children:
+            if node and child.type == "labeled_statement" and (label := self._jumped_back_to(child, node.end_byte)):
+                return [*lowered, self._goto_loop(label, [child, *children])]
             lowered += self.statement(child)
         return lowered
+
+    def _jumped_back_to(self, labelled: Syntax, end: int) -> str | None:
+        label = self.text(labelled.named_children[0])
+        is_target = re.compile(rb"\bgoto %b\b" % label.encode()).search(self.data, labelled.start_byte, end)
+        return label if is_target else None
+
+    def _goto_loop(self, label: str, block: list[Syntax]) -> Loop:
+        """A label that a later `goto` returns to starts a loop, which ends with its block."""
+        end = block[-1].end_byte
+        self.breakable.append((f"goto {label}", True))
+        body = [statement for child in block for statement in self.statement(child)]
+        self.breakable.pop()
+        return Loop(block[0].start_byte, end, [*body, Jump(end, end, "break")])
 
     def _declare(self, node: Syntax) -> Name:
         start, end = node.start_byte, node.end_byte
@@ -263,9 +281,10 @@ class Statements(GoExpressions):
     def _jump(self, node: Syntax) -> list[Statement]:
         kind = node.type.removesuffix("_statement")
         label = "".join(self.text(child) for child in parts(node))
+        kind, label = ("continue", f"goto {label}") if kind == "goto" else (kind, label)
         levels = 0
         for name, is_loop in reversed(self.breakable):
             levels += is_loop
-            if name == label if label else is_loop or kind == "break":
+            if name == label if label else not name.startswith("goto ") and (is_loop or kind == "break"):
                 return [Jump(*node.byte_range, kind, levels)] if is_loop else []
         return []

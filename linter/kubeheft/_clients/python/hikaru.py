@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from kubeheft._api import PYTHON_METHODS
-from kubeheft._clients.query import Arg, keyword
+from kubeheft._clients.query import Arg, Site, keyword
+from kubeheft._clients.shared.options import text_of
 from kubeheft._clients.shared.resources import named
 from kubeheft._clients.table import LibraryTable, Namespace, Sends
 from kubeheft._facts import Library
@@ -20,6 +21,7 @@ HIKARU = Library(
     informer="one list followed by a Watcher",
 )
 
+_HIKARU = r"hikaru\..*"
 _LIST_OPTIONS = {
     **{name: keyword(name) for name in ("resource_version", "resource_version_match", "limit")},
     **{name: keyword(name) for name in ("field_selector", "label_selector")},
@@ -29,6 +31,11 @@ _LIST_OPTIONS = {
 
 def _camel(words: str) -> str:
     return re.sub(r"_(csi|api|.)", lambda part: part[1].upper(), words)
+
+
+def _selects_core_events(call: Site) -> bool:
+    """Early releases list the core group's Events, and later ones those of events.k8s.io. Their fields differ."""
+    return any("involvedObject." in text_of(value) for value in call.passed(keyword("field_selector")))
 
 
 def _rows() -> Iterator[Sends]:
@@ -41,7 +48,10 @@ def _rows() -> Iterator[Sends]:
             namespace=Namespace(Arg(0 if is_list else 1, "namespace")) if method.namespaced else None,
             options=_LIST_OPTIONS if is_list else {},
         )
-        yield row(names=(_camel(name),), callee=r"hikaru\..*", wrapped_in="obj")
+        if method.plural == "events":
+            old = named("events", "")
+            yield row(names=(_camel(name),), callee=_HIKARU, wrapped_in="obj", resource=old, when=_selects_core_events)
+        yield row(names=(_camel(name),), callee=_HIKARU, wrapped_in="obj")
         if not is_list:
             kind = _camel(name.replace("_namespaced", "")).removeprefix("read")
             yield row(names=("read",), callee=rf"hikaru\..*\.{kind}\(\)\.read")

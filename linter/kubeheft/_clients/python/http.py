@@ -7,7 +7,7 @@ from functools import partial
 from kubeheft._api import find_resource
 from kubeheft._clients.python.shared.keywords import is_true
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.shared.callers import for_each_caller
+from kubeheft._clients.shared.callers import for_each_caller, for_each_naming_caller
 from kubeheft._clients.shared.options import is_absent, options_of, texts_of
 from kubeheft._clients.shared.urls import PARAMETERS, Url, meant_parameter, parse_url
 from kubeheft._clients.usage.request import with_usage
@@ -52,7 +52,7 @@ _KUBERNETES = (b"kube", b"Kube", b"KUBE", b"k8s", b"K8s", b"K8S")
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
-    has_paths = file.has_any(*_API_PATHS)
+    has_paths = file.has_any(*_API_PATHS, b"timeoutSeconds")
     if not has_paths and not (file.has_any(*_SENDING) and reader.once(_has_paths) and file.has_any(*_KUBERNETES)):
         return
     for call in calls_in(file, _SENDERS) if may_matter(data) else ():
@@ -67,7 +67,13 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if name.startswith(_LIBRARIES) or (name and call.name == "call_api") or (name.startswith("?") and has_paths):
             methods = [text.upper() for text in texts_of(flow.argument(call, method_at, "method"))]
             if "GET" in methods or (method_at is None and not methods):
-                yield from for_each_caller(flow, call, partial(_requests, reader, url_at))
+                read = partial(_requests, reader, url_at)
+                found = for_each_caller(flow, call, read)
+                yield from found or (for_each_naming_caller(flow, call, read) if _is_in_helper(flow, call) else ())
+
+
+def _is_in_helper(flow: Flow, call: Ref) -> bool:
+    return bool(call.scope.parameters) and len(flow.uses.callers(call.scope)) > flow.language.most_callers
 
 
 def _has_paths(reader: Reader) -> bool:
@@ -82,8 +88,16 @@ def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:
         url = parse_url(re.sub(r"\{\w+\}", HOLE, text))
         if url and _is_kubernetes(url, text, call):
             variants.setdefault((url.resource, url.namespace is None, url.names_one), []).append((text, url))
+    if not variants and call.entries and _is_watch(flow, call):  # of a kind that only a library's users know
+        yield _request(reader, call, [Url(None, HOLE, False, {}, False)])
     for spellings in variants.values():
         yield _request(reader, call, [url for _, url in spellings])
+
+
+def _is_watch(flow: Flow, call: Ref) -> bool:
+    """Whether the parameters of a call can only be those of a Kubernetes watch."""
+    beside = _parameters(flow, call)
+    return is_true(beside.get("watch", ())) and not beside.keys().isdisjoint(("timeoutSeconds", *PARAMETERS))
 
 
 def _is_kubernetes(url: Url, text: str, call: Ref) -> bool:

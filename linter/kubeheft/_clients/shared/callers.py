@@ -12,6 +12,7 @@ from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref
 
 F = TypeVar("F", bound=Fact)
 _MOST_CALLS_OUT = 3
+_MOST_CALLERS_OF_A_HELPER = 200
 _MOST_CALLERS = 24  # in all, over every level
 
 
@@ -27,6 +28,16 @@ def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -
     for fact in _Expansion(flow, call, read).below((), whole):
         by_shape.setdefault(_shape(fact), []).append(fact)
     return [_merged(alike) for alike in by_shape.values()] if len(by_shape) > 1 else whole
+
+
+def for_each_naming_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
+    """The facts of a call in a general helper, which has so many callers that flow takes in none of them."""
+    function, by_shape = _function_of(call).scope, dict[object, list[F]]()
+    for caller in flow.uses.callers(function)[:_MOST_CALLERS_OF_A_HELPER]:
+        frame = flow.calls.frame(function, caller, None)
+        for fact in read(Ref(call.node, call.scope, frame)) if frame else ():
+            by_shape.setdefault(_shape(fact), []).append(_through(fact, (caller,)))
+    return list(map(_merged, by_shape.values()))
 
 
 def called_from(invocation: Invocation, frame: Frame | None) -> Invocation:

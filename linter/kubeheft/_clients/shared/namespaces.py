@@ -13,7 +13,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Known, Opaque, Value, Values, is_empty
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Assign, Name, Return, last_name
+from kubeheft._syntax.tree import Assign, Attribute, Name, Return, last_name
 
 _ALL = ("NamespaceAll", "AllNamespaces")
 _OF_AN_OBJECT = re.compile(r"k8s\.io|\.metadata\b")
@@ -52,6 +52,7 @@ def extent_of(flow: Flow, namespace: Values) -> Extent:
         tuple(dict.fromkeys(settings)),
         naming[0] if naming else None,
         place_of(naming[1]) if naming else None,
+        narrowed_by=_switch(flow, [value for value, _ in given]) if empty else None,
         is_mixed=bool(empty),
     )
     return Extent("unknown" if is_unseen else "namespace", None, opening if is_open else None)
@@ -64,7 +65,7 @@ def widest(extents: Iterable[Extent]) -> Extent:
         return distinct[0]
     opening = next((each.open for each in distinct if each.open), None)
     if any(each.scope == "cluster" for each in distinct):
-        opening = OpenNamespace(opening.settings if opening else (), "on request", None, is_mixed=True)
+        opening = OpenNamespace(opening.settings if opening else (), "on request", is_mixed=True)
     return Extent("namespace" if any(each.scope == "namespace" for each in distinct) else "unknown", None, opening)
 
 
@@ -79,6 +80,17 @@ def _naming(empty: Value) -> tuple[Literal["by default", "on request"], Ref] | N
         return "by default" if is_default else "on request", at
     is_local = isinstance(empty, Known) or isinstance(at.node, Name)
     return ("on request", at) if is_local and not isinstance(at.parent, Return) else None
+
+
+def _switch(flow: Flow, namespaces: list[Value]) -> Setting | None:
+    """The boolean flag that must be changed from its default for the one namespace to be used."""
+    tests = conditions(namespaces[0].at) if len(namespaces) == 1 else ()
+    for test, holds, _ in (each for each in tests if isinstance(each.test, Name | Attribute)):
+        sources = [each for value in flow.values(namespaces[0].at.to(test)) for each in startup_values(flow, value)]
+        defaults = [getattr(value, "value", None) for each in sources for value in each.default or ()]
+        if len(sources) == 1 and sources[0].kind == "flag" and defaults == [not holds]:
+            return Setting("flag", sources[0].label, place_of(sources[0].at), str(not holds).lower())
+    return None
 
 
 def _setting(source: StartupValue, is_only_source: bool) -> Setting:

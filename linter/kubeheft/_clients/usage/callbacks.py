@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from kubeheft._clients.usage.frameworks import DECORATORS, HANDLER_FIELDS, SIGNATURES, TAKERS, Decorator, Handover
 from kubeheft._clients.usage.loops import Rhythm
-from kubeheft._clients.usage.pauses import seconds
-from kubeheft._facts import RepeatKind
+from kubeheft._clients.usage.pauses import scheduled_seconds
 from kubeheft._flow.control.repetition import Level
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.values import Opaque
-from kubeheft._syntax.tree import Call, Entry, last_name
+from kubeheft._syntax.tree import Attribute, Call, Entry, Node, last_name
 
 
 def of_handover(flow: Flow, level: Level) -> Rhythm | None:
@@ -23,7 +22,7 @@ def of_handover(flow: Flow, level: Level) -> Rhythm | None:
     handover, callee = Handover(flow, level, call), flow.callee(call)
     for row in TAKERS:
         if re.search(row.callee, callee) and re.search(row.name, call.name) and row.when(handover):
-            return _rhythm(flow, row.kind, row.period(handover))
+            return Rhythm(row.kind, row.period(handover))
     return None
 
 
@@ -37,19 +36,23 @@ def of_function(flow: Flow, scope: Scope) -> Rhythm | None:
         return rhythm
     for decorator in (scope.definition.to(node) for node in scope.node.decorators):
         if row := next((row for row in DECORATORS if _fits(flow, row, decorator)), None):
-            return _rhythm(flow, row.kind, next(iter(decorator.keywords(row.period)), None))
+            return Rhythm(row.kind, scheduled_seconds(flow, decorator) if row.kind == "timer" else None)
     return None
 
 
 def _by_signature(ref: Ref) -> Iterator[Rhythm]:
     scope, function = ref.scope, ref.scope.node
     parameters, results = (
-        ",".join(last_name(p.type) for p in each) for each in (function.parameters, function.results)
+        ",".join(_as_written(p.type) for p in each) for each in (function.parameters, function.results)
     )
     for row in (row for row in SIGNATURES if row.language == scope.language.name):
         pairs = (row.name, function.name), (row.parameters, parameters), (row.results, results)
         if (scope.receiver or not row.is_method) and all(re.fullmatch(*pair) for pair in pairs) and row.when(scope):
             yield Rhythm(row.kind)
+
+
+def _as_written(node: Node | None) -> str:
+    return f"{last_name(node.base)}.{node.name}" if isinstance(node, Attribute) else last_name(node)
 
 
 def _fits(flow: Flow, row: Decorator, decorator: Ref) -> bool:
@@ -58,8 +61,4 @@ def _fits(flow: Flow, row: Decorator, decorator: Ref) -> bool:
     if row.package is None:
         return bool(decorator.receiver and all(isinstance(v, Opaque) for v in flow.values(decorator.receiver)))
     function = decorator.to(decorator.node.callee) if isinstance(decorator.node, Call) else decorator
-    return any(name.startswith(f"{row.package}.") for name in flow.kinds(function))
-
-
-def _rhythm(flow: Flow, kind: RepeatKind, period: Ref | None) -> Rhythm:
-    return Rhythm(kind, seconds(flow, period) if period else None)
+    return not row.package or any(name.startswith(f"{row.package}.") for name in flow.kinds(function))

@@ -21,6 +21,8 @@ STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
 HARMLESS_FAILURE = re.compile(
     r"410|Gone|GONE|Expired|Compacted|Timeout|StopIteration|Cancel|KeyboardInterrupt|KeyError|JSON"
 )
+# A dependency's function that tells someone of a failure, and returns at once.
+REPORTS = re.compile(r"(?i)print|log|error|exception|warn|debug|trace|metric|stats|sentry|zap|echo|kubernetes|k8s")
 # A block yields, loops, or awaits a task or a call with such a name.
 LASTS_UNTIL_SHUTDOWN = (
     rb"(?m)\b(yield|while|async for)\b|\bawait [\w.]+\s*(#|$)"
@@ -34,6 +36,8 @@ REMEMBERS = re.compile(r"(?i)cache|memo")
 READS_CLOCK = re.compile(r"time\.(Since|Until|Now|time|monotonic)\(|datetime\.(utc)?now\(")
 LOOKS_UP = {"Load", "Get", "get", "getattr", "hasattr"}
 HAS_SYNCED = re.compile(r"(?i)synced$")
+MISSED = re.compile(r"IsNotFound\(|\berr\w* != nil|== nil$|is None$")
+FOUND = re.compile(r"ok|exists?|found|err\w* == nil")
 SIGNAL = re.compile(r"\bSIG(USR[12]|HUP|QUIT|INFO|TERM|INT)\b|<-\s*[\w.]*(?i:sig(nal)?s?_?(ch|chan|c)?|hup\w*)$")
 SIGNAL_CHANNEL = re.compile(r"(?i)sig(nal|usr\d|hup)?s?_?(ch|chan|c)?|hup\w*")
 COMPARES = {"DeepEqual", "Equal", "Equals"}

@@ -59,6 +59,14 @@ def is_fallback(ref: Ref) -> bool:
     )
 
 
+def follows_a_miss(ref: Ref) -> bool:
+    """Whether `ref` only runs after an earlier lookup has failed, as when a lister does not have the object."""
+    tests = ((ref.to(each.test), each.holds) for each in conditions(ref))
+    return any(
+        guesses.MISSED.search(test.text) if holds else guesses.FOUND.fullmatch(test.text) for test, holds in tests
+    )
+
+
 def _missing(test: Node, holds: bool, empty: tuple[Node, bool]) -> Node | None:
     if isinstance(test, Operation) and test.operator in ("in", "not in"):
         return test.operands[1] if holds == (test.operator == "not in") else None

@@ -105,9 +105,11 @@ def _ticking(flow: Flow, channel: Ref) -> Rhythm | None:
 
 
 def _is_debounced(ref: Ref, loop: Loop) -> bool:
-    """Whether `ref` waits for a flag that the loop raises, so that a timer only sets its highest rate."""
-    raisings = (node for node in walk(loop) if isinstance(node, Assign) and getattr(node.value, "value", None) is True)
-    flags = {ref.to(raising.targets[0]).text for raising in raisings}
+    """Whether `ref` waits for a flag that the loop raises or lowers, so that a timer only sets its highest rate."""
+    changes = (
+        node for node in walk(loop) if isinstance(node, Assign) and isinstance(getattr(node.value, "value", None), bool)
+    )
+    flags = {ref.to(change.targets[0]).text for change in changes}
     return any(c.holds and ref.to(c.test).text in flags for c in conditions(ref))
 
 
@@ -187,8 +189,10 @@ def _exits(ref: Ref, loop: Loop) -> Iterator[tuple[Ref, Loop]]:
 
 def _is_goal(way_out: tuple[Ref, Loop]) -> bool:
     ref, loop = way_out
+    around = (c for c in conditions(ref) if c.branch.start > loop.start and _encloses(c.branch, ref.node))
+    # The `else` of a test for an error is a success.
     tests = " ".join(
-        ref.to(c.test).text for c in conditions(ref) if c.branch.start > loop.start and _encloses(c.branch, ref.node)
+        ref.to(c.test).text if c.holds else ref.to(c.test).text.replace("err != nil", "err == nil") for c in around
     )
     if guesses.TIME_LIMIT.search(tests) and not _follows_failure(ref, loop):
         return True

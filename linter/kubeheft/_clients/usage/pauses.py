@@ -1,14 +1,18 @@
 """Recognises code that waits, and for how long."""
 
 import math
+import re
 
+from kubeheft._clients.shared.options import only_text
 from kubeheft._clients.usage import guesses
+from kubeheft._cron import period_of
 from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import FunctionValue, Known, Mode, Opaque, Value
 from kubeheft._syntax.tree import Attribute, Branch, Call, Constant, Node, Operation, is_operation, walk
 
+_UNITS = {"interval": 1, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 _TIMERS = {"NewTicker", "Tick", "After", "NewTimer"}
 
 
@@ -47,6 +51,18 @@ def seconds(flow: Flow, duration: Ref, depth: int = 3) -> float | None:
     """The longest that a duration may be, in seconds, or None if that is unknown. A flag counts with its default."""
     numbers = [number for value in flow.values(duration) for number in _numbers(flow, value, depth)]
     return max(map(float, filter(None, numbers))) if all(numbers) else None
+
+
+def scheduled_seconds(flow: Flow, call: Ref) -> float | None:
+    """The period that a call gives a scheduler: by keywords, as a cron line, or as in `every(5).minutes.do(job)`."""
+    given = [(unit, seconds(flow, each)) for name, unit in _UNITS.items() for each in call.keywords(name)]
+    if given:
+        return sum(unit * (count or 0) for unit, count in given) if all(count for _, count in given) else None
+    if every := re.search(r"(?i)every\((\d*)\)\s*\.(second|minute|hour|day)", call.text):
+        return int(every[1] or 1) * _UNITS[f"{every[2].lower()}s"]
+    line = only_text(flow.values(call.items[0])) if call.name == "AddFunc" and call.items else None
+    # A sixth field, which comes first, is for seconds.
+    return period_of(line) if line and len(line.split()) != 6 else None
 
 
 def _numbers(flow: Flow, value: Value, depth: int) -> list[float | None]:

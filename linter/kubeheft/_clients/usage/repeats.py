@@ -5,43 +5,50 @@ from functools import partial
 
 from kubeheft._clients.reader import Reader, place_of
 from kubeheft._clients.usage import callbacks
-from kubeheft._clients.usage.laziness import is_fallback, is_lazy, is_remembered
+from kubeheft._clients.usage.laziness import follows_a_miss, is_fallback, is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
 from kubeheft._clients.usage.occasions import is_rare
-from kubeheft._facts import Repeat
+from kubeheft._facts import Place, Repeat, Verb
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness
 from kubeheft._flow.control.dependence import depends_on, loop_variables
 from kubeheft._flow.control.repetition import Level, climb, loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import FunctionValue
+from kubeheft._flow.values import FunctionValue, Opaque, Wildcard
 from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
 
 _MAX_REPEATS = 4
 
 
-def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), is_watch: bool = False) -> tuple[Repeat, ...]:
+def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), verb: Verb = "list") -> tuple[Repeat, ...]:
     """The loops, timers and handlers that repeat a call, nearest first.
 
     `identity` are the expressions that say which part of which cluster the call is about.
     """
     flow = reader.flow
     found: list[Repeat] = []
+    is_watch = verb == "watch"
 
     def note(level: Level, at: Ref, rhythm: Rhythm, element: Sequence[Variable] = ()) -> bool:
         """Records a repeat, and returns whether what lies further out still matters."""
         is_item = rhythm.kind == "item"
         if is_item and depends_on(flow, level, element, partial(_singled_out, flow)):
             return True
+        if rhythm.kind in ("item", "wait") and len(found) >= _MAX_REPEATS:
+            return True  # a clock further out would still weigh more
         disjoint = is_item and depends_on(flow, level, element, lambda at: () if at.inner else identity, _is_shared)
         through = tuple(map(place_of, level.chain[level.handed and at is level.ref : -1]))
-        found.append(Repeat(rhythm.kind, place_of(at), through, rhythm.period, disjoint, rhythm.unbounded))
-        return rhythm.kind in ("item", "wait") and len(found) < _MAX_REPEATS
+        listed_at = _list_behind(flow, at) if is_item and verb == "get" else None
+        found.append(Repeat(rhythm.kind, place_of(at), through, rhythm.period, disjoint, listed_at, rhythm.unbounded))
+        return rhythm.kind in ("item", "wait")
+
+    def is_full() -> bool:
+        return len(found) >= _MAX_REPEATS and any(each.kind == "timer" for each in found)
 
     def visit(level: Level) -> bool:
         ref = level.ref
-        if len(found) >= _MAX_REPEATS or (level.handed and is_remembered(level)):
+        if is_full() or (level.handed and is_remembered(level)):
             return False
         if level.handed and level.inner:
             rhythm, function = callbacks.of_handover(flow, level), level.inner.ref.scope
@@ -61,9 +68,17 @@ def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), is_watch
         rhythm = callbacks.of_function(flow, ref.scope)
         return note(level, ref.scope.definition, rhythm) if rhythm else True
 
-    if not is_fallback(call):
+    if not is_fallback(call) and not (verb == "get" and follows_a_miss(call)):
         climb(flow, call, visit)
     return tuple(found)
+
+
+def _list_behind(flow: Flow, loop: Ref) -> Place | None:
+    """The call of a library's list whose objects, or their names, a loop goes through."""
+    over = loop.node.over if isinstance(loop.node, Loop) else None
+    elements = flow.values(loop.to(over), Wildcard.EACH) if over else ()
+    lists = (each.at for each in elements if isinstance(each, Opaque) and each.at.name.lower().startswith("list"))
+    return next(map(place_of, lists), None)
 
 
 def _is_lazy(_: Reader, ref: Ref, loop: Loop | None) -> bool:

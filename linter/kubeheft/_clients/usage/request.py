@@ -1,5 +1,6 @@
 """Completes a request with how often it is sent and what becomes of its result."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from kubeheft._facts import Request, Usage
 from kubeheft._flow.control.repetition import loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import Values
+from kubeheft._flow.values import Value, Values, is_empty
 from kubeheft._syntax.tree import last_name
 
 
@@ -36,10 +37,12 @@ def with_usage(
     flow = reader.flow
     if is_cluster_scoped(request.resource):
         request = replace(request, scope="cluster", namespace=None)
-    if request.source != "live" or (request.verb == "get" and reader.gets != "also how it is used"):
+    if request.source != "live" or (request.verb == "get" and reader.gets in ("only mistakes", "what is sent")):
         return request
-    repeats = repeats_of(reader, call, identity, is_watch=request.verb == "watch")
+    repeats = repeats_of(reader, call, identity, request.verb)
     request = replace(request, repeats=repeats)
+    if request.verb == "get" and not repeats:
+        return request
     if request.verb == "watch":
         return replace(request, usage=_of_watch(flow, request, call, version))
     result = Result(flow, call, [call] if holders is None else holders, iterable, wrapped_in)
@@ -57,11 +60,13 @@ def with_usage(
 
 def _of_watch(flow: Flow, watch: Request, call: Ref, version: Values) -> Usage:
     loop = next((repeat for repeat in watch.repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
+    sources, is_stale = [value for value in version if not is_empty(value)], _is_stale(call, version)
+    is_listed_afresh = bool(sources) and not is_stale and all(map(_is_from_list, sources))
     return Usage(
         tight_retry=tight_retry(flow, call),
         reopened=loop.place if loop else None,
-        long_lived=watch.usage.long_lived or (loop is not None and loop.kind != "wait"),
-        stale_version=_is_stale(call, version),
+        long_lived=watch.usage.long_lived or (loop is not None and loop.kind != "wait" and not is_listed_afresh),
+        stale_version=is_stale,
     )
 
 
@@ -70,6 +75,12 @@ def _is_paged(request: Request, call: Ref, result: Result) -> bool | None:
     token = request.options.continue_token
     unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
     return True if request.paged or token.values else None if unsure else False
+
+
+def _is_from_list(version: Value) -> bool:
+    return bool(
+        re.search(r"(?i)list\w*\(\)\.(metadata\.|ListMeta\.)?(get)?resource_?version", getattr(version, "name", ""))
+    )
 
 
 def _is_stale(watch: Ref, version: Values) -> bool:

@@ -1,6 +1,7 @@
 """Finds the loop that sends a failed request again with no pause."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
@@ -21,6 +22,7 @@ from kubeheft._syntax.tree import (
     Branch,
     Call,
     Constant,
+    Evaluate,
     Index,
     Jump,
     Loop,
@@ -30,11 +32,13 @@ from kubeheft._syntax.tree import (
     Return,
     Statement,
     Try,
+    is_operation,
+    last_name,
     split_block,
     walk,
 )
 
-_MAX_CALLS = 3
+_FEW_CALLS, _MAX_CALLS = 3, 5  # the more where every function on the way passes the failure on
 
 
 def tight_retry(flow: Flow, call: Ref) -> Place | None:
@@ -46,10 +50,17 @@ def tight_retry(flow: Flow, call: Ref) -> Place | None:
         retrier, is_tight = _retrier(flow, level)
         if retrier and is_tight and not _helpers_pause(flow, level):
             found.append(retrier)
-        return not retrier and len(level.chain) < _MAX_CALLS
+        return not retrier and len(level.chain) < (
+            _MAX_CALLS if all(map(_passes_failure_on, level.chain)) else _FEW_CALLS
+        )
 
     climb(flow, call, visit)
     return place_of(found[0]) if found else None
+
+
+def _passes_failure_on(ref: Ref) -> bool:
+    results = [last_name(result.type) for result in ref.scope.node.results]
+    return results[-1:] == ["error"] or not ref.scope.language.returns_errors
 
 
 def _retrier(flow: Flow, level: Level) -> tuple[Ref | None, bool]:
@@ -61,7 +72,8 @@ def _retrier(flow: Flow, level: Level) -> tuple[Ref | None, bool]:
         return again, True
     if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
         paths = (_until_retry(flow, ref, path) for path in _failure_paths(ref, loop))
-        return ref.to(loop), any(p is not None and not pauses(flow, ref, *p, *_before(ref, loop)) for p in paths)
+        retrying = ([*path, *_before(ref, loop)] for path in paths if path is not None)
+        return ref.to(loop), any(not pauses(flow, ref, *path) and not _may_pause(flow, ref, path) for path in retrying)
     for decorator in map(ref.scope.definition.to, ref.scope.node.decorators):
         if (at_once := _retries_at_once(flow, decorator, is_decorator=True)) is not None:
             return decorator, at_once
@@ -112,6 +124,20 @@ def _helpers_pause(flow: Flow, level: Level) -> bool:
         ):
             return True
     return False
+
+
+def _may_pause(flow: Flow, ref: Ref, path: Sequence[Node | None]) -> bool:
+    """Whether the path runs a function of some dependency for its effect alone, which may be to wait."""
+    calls = (ref.to(node.value) for node in walk(*path) if isinstance(node, Evaluate) and isinstance(node.value, Call))
+    callees = (flow.callee(call) for call in calls)
+    return any(_is_from_dependency(flow, callee) and not guesses.REPORTS.search(callee) for callee in callees)
+
+
+def _is_from_dependency(flow: Flow, callee: str) -> bool:
+    if flow.language.name == "go":
+        return "." in callee.partition("/")[0] and "/" in callee and "(" not in callee
+    package, dot, _ = callee.partition(".")
+    return bool(dot) and package.isidentifier() and package not in sys.stdlib_module_names and "(" not in callee
 
 
 def _until_exit(path: list[Statement]) -> list[Statement]:
@@ -195,7 +221,9 @@ def _until_retry(flow: Flow, ref: Ref, path: list[Statement]) -> list[Statement]
         final = branch.arms[-1]
         if _leaves_unless_harmless(ref, branch):
             return None
-        if not final.test and not branch.select and _until_retry(flow, ref, final.body) is None:
+        # After `if status != 500: ... else: raise`, all the other failures go on.
+        is_rare_arm = is_operation(branch.arms[0].test, "!=", "not in") and len(branch.arms) == 2
+        if not final.test and not (branch.select or is_rare_arm) and _until_retry(flow, ref, final.body) is None:
             return None
     if any(_raises_unless_harmless(flow, ref.to(node)) for node in walk(*passed) if isinstance(node, Call)):
         return None

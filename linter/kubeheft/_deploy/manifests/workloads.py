@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
 
+from kubeheft._cron import period_of
 from kubeheft._deploy.manifests.documents import Table, at, tables, text_at, texts
 from kubeheft._facts import Place, Workload, whole_line
 from kubeheft._holes import HOLE
@@ -18,10 +18,6 @@ _POD_UNDER = {
     "CronJob": ("spec", "jobTemplate", "spec", "template", "spec"),
     "Pod": ("spec",),
 }
-_SCHEDULES = {"hourly": 3600, "daily": 86_400, "midnight": 86_400, "weekly": 604_800, "monthly": 2_629_800}
-_SCHEDULES |= dict.fromkeys(("yearly", "annually"), 31_557_600)
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_RUNS_SAMPLED = 200
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
 
@@ -94,7 +90,7 @@ def _workload(manifest: Table) -> Workload:
         service_account=_account(pod),
         max_unavailable=_rollout_step(kind, spec, "maxUnavailable"),
         max_surge=_rollout_step(kind, spec, "maxSurge"),
-        period=_period(text_at(spec, "schedule")),
+        period=period_of(text_at(spec, "schedule")),
     )
 
 
@@ -122,23 +118,6 @@ def _rollout_step(kind: str, spec: Any, key: str) -> str:
     if re.fullmatch(r"[0-9]{1,9}%?", given := text_at(strategy, "rollingUpdate", key)):
         return given
     return "25%" if kind == "Deployment" else "1" if key == "maxUnavailable" else "0"
-
-
-def _period(schedule: str) -> float | None:
-    if not schedule:
-        return None
-    if every := re.findall(r"([0-9]{1,9}(?:\.[0-9]+)?)(ms|[smh])", schedule.partition("@every")[2]):
-        return sum(float(count) * _UNITS[unit] for count, unit in every) or None
-    if schedule.startswith("@"):
-        return _SCHEDULES.get(schedule[1:].strip())
-    from cronsim import CronSim, CronSimError
-
-    try:
-        fields = schedule.replace("?", "*").split()[-5:]  # a time zone may come first
-        runs = list(islice(CronSim(" ".join(fields), datetime(2001, 1, 1)), _RUNS_SAMPLED))
-    except CronSimError:
-        return None
-    return (runs[-1] - runs[0]).total_seconds() / (len(runs) - 1) if runs[1:] else None
 
 
 def _value(entry: Table) -> str | None:

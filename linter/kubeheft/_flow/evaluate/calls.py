@@ -82,7 +82,9 @@ class Calls:
     def _implemented(self, callees: Values) -> Values:
         found: list[Value] = []
         for callee in callees:
-            if (
+            if type(callee) is Instance and (called := self._flow.members.when_called(callee)):
+                found += called
+            elif (
                 isinstance(callee, FunctionValue)
                 and callee.scope.outer
                 and self._flow.types.is_interface(callee.scope.outer)

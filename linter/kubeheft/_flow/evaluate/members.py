@@ -137,6 +137,10 @@ class Members(ABC):
         """The one type that a method of this name must belong to, for a receiver that cannot be traced."""
         return None
 
+    def when_called(self, instance: Instance) -> Values:
+        """The method that runs when the object itself is called, if its type has one."""
+        return ()
+
     def holder_of_field(self, scope: Scope, name: str) -> Scope:
         """The type whose reads of a field see what is stored there in a value of type `scope`."""
         return scope

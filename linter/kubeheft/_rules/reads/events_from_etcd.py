@@ -37,9 +37,8 @@ def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Finding:
         elif request.library.resume:
             advice = f"List once, then watch the namespace, resuming with {request.library.resume}.\n{advice}"
     message += ", as Events have no watch cache"
-    return RULE.finding(
-        request.place, weighed.severity(times(request.repeats)), message, advice, weighed=weighed, via=via
-    )
+    severity = weighed.severity(times(request.repeats))
+    return RULE.finding(request.place, severity, message, advice.strip(), weighed=weighed, via=via)
 
 
 def _watch(fact: Request | Informer, weighed: Weighed) -> Finding:

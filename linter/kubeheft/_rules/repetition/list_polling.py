@@ -18,6 +18,9 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
     for request, weighed in facts.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
         repeat = most_frequent(polls, "timer", "forever", "reconcile", "event") or unbounded_wait(polls)
+        # A handler that lists what it is asked for is only worth a word when that is heavy.
+        if not repeat and weighed.severity(times(polls)) != "note":
+            repeat = most_frequent(polls, "request")
         if repeat and not is_get(request, weighed):
             message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
             severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]
@@ -57,13 +60,14 @@ def _advice(facts: PricedFacts, request: Request, weighed: Weighed) -> str:
 RULE: Rule = Rule(
     code="KH202",
     name="list-polling",
-    summary="A live list is sent on a timer, in an endless loop, or from a reconciler or event handler.",
+    summary="A live list is sent on a timer, in an endless loop, or from a reconciler or a handler.",
     explanation="""\
 Polling sends every object again to learn about the few that changed. In a reconciler or an event handler the rate is
 not even yours to choose: it rises with activity in the cluster, and a restart runs the handler for every object.
 
 An informer or a watch pays for one list and then for changes alone. A paging loop, a list that starts a watch, and a
-wait with a deadline or a count of attempts are not polling. A wait with neither is, and counts as one list.""",
+wait with a deadline or a count of attempts are not polling. A wait with neither is, and counts as one list.
+A list in an HTTP, gRPC or admission handler is reported only when it is heavy enough for a warning.""",
     examples=(
         Example(
             "go",

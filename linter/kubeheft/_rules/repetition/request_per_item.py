@@ -11,30 +11,30 @@ from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import follow_up
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.weight import Weighed, drives, is_sure, times
-from kubeheft._rules.wording import a_list, collection, most_frequent, plural, trail, when
+from kubeheft._rules.wording import a_list, collection, most_frequent, trail, when
 from kubeheft._server import describe_versions, format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Finding]:
     for request, weighed in facts.live("list", "watch"):
         repeat = most_frequent(request.repeats, "item")
-        if repeat is None or is_get(request, weighed):
+        if repeat is None or repeat.disjoint or is_get(request, weighed):
             continue
-        outer = (other for other in request.repeats if is_sure(other) and drives(other, repeat))
-        clock = most_frequent(outer, "timer", "forever", "reconcile", "event", "request")
-        via = [*request.via, *trail(repeat)]
-        if not repeat.disjoint:
-            severity = weighed.severity(times(request.repeats))
-            advice = _advice(request, repeat) + follow_up(facts, replace(request, repeats=()), severity)
-            message = _message(request, weighed)
-            if clock:
-                message += f". The loop runs {when(clock)}"
-                via.append(Via(clock.place, f"runs {when(clock)}"))
-            yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
-        elif request.resource and request.scope == "namespace" and not request.namespace:
-            message = f"One {request.verb} of {plural(request)} is sent for each namespace in a loop"
-            advice = "Nothing is read twice. If the loop covers most namespaces, one paged list needs fewer requests."
-            yield RULE.finding(request.place, "note", message, advice, weighed=weighed, via=via)
+        own = [other for other in request.repeats if other.kind == "item" or drives(other, repeat)]
+        polls = [other for other in request.repeats if other not in own and other.kind != "request"]
+        # Hoisting the list would leave another caller's polling, which is KH202.
+        if request.verb == "list" and times(polls) >= max(times(own), 1):
+            continue
+        severity, message, via = (
+            weighed.severity(times(own)),
+            _message(request, weighed),
+            [*request.via, *trail(repeat)],
+        )
+        if clock := most_frequent(filter(is_sure, own), "timer", "forever", "reconcile", "event", "request"):
+            message += f". The loop runs {when(clock)}"
+            via.append(Via(clock.place, f"runs {when(clock)}"))
+        advice = _advice(request, repeat) + follow_up(facts, replace(request, repeats=()), severity)
+        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
 
 
 def _advice(request: Request, loop: Repeat) -> str:
@@ -66,8 +66,8 @@ item, the work grows with the number of items times the number of objects, and b
 often several calls away from the list, and the finding shows the way.
 
 List once and index the result. Where each item waits for a change, wait for all of them together instead. A loop that
-asks each namespace for its own objects reads nothing twice, and is only a note. One over resources or clusters is not
-reported.""",
+asks each namespace for its own objects reads nothing twice and is not reported. Neither is one over resources or
+clusters.""",
     examples=(
         Example(
             "go",

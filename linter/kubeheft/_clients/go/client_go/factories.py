@@ -16,7 +16,7 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Input, Missing, Opaque, Values
 from kubeheft._syntax.tree import Call
 
-ACCESSORS = ("Informer", "Lister")
+ACCESSORS = ("Informer", "TypedInformer", "Lister")
 _FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
 _ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*\.Interface\(\))\.\w+\(\)$")
 

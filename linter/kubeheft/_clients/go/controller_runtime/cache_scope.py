@@ -28,7 +28,9 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
         specific = [value for entry in own for value in flow.values(entry, field) if not is_empty(value)]
         return specific or [value for path in defaults for value in setting(flow, owner, *path)]
 
-    namespaces = chosen("Namespaces", ("Cache", "DefaultNamespaces"), ("Cache", "Namespaces"), ("Namespace",))
+    namespaces = chosen(
+        "Namespaces", ("Cache", "DefaultNamespaces"), ("Cache", "Namespaces"), ("Cache", "Namespace"), ("Namespace",)
+    )
     selectors = {
         "field_selector": chosen("Field", ("Cache", "DefaultFieldSelector")),
         "label_selector": chosen("Label", ("Cache", "DefaultLabelSelector")),

@@ -1,9 +1,9 @@
 """The informers that cached controller-runtime reads start, for kinds that nothing watches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kubeheft._clients.go.controller_runtime.managers import all_watches, informers_on, owners_among, plan_for
-from kubeheft._clients.go.controller_runtime.origins import setting
+from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting
 from kubeheft._clients.go.controller_runtime.reads import Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
 from kubeheft._clients.go.shared.targets import InformerKey, Objects
@@ -28,9 +28,17 @@ def _cached_read(reader: Reader, call: Ref) -> Read | None:
 
 
 def _owners(reader: Reader, read: Read) -> list[Ref | None]:
-    """The managers or caches that serve a read. A client given someone else's cache has no say in what it holds."""
-    owners = dict.fromkeys(owner for origin in read.origins for owner in owners_among(reader, origin.owners))
-    return [owner for owner in owners if not (owner and "/pkg/client." in reader.flow.callee(owner))]
+    """The managers and caches that a read is served from."""
+    owners = (owner for origin in read.origins for owner in owners_among(reader, origin.owners))
+    return list(dict.fromkeys(cache for owner in owners for cache in _caches_of(reader.flow, owner)))
+
+
+def _caches_of(flow: Flow, owner: Ref | None) -> Sequence[Ref | None]:
+    """The owner itself, or for a client that was given a cache, the calls that build that cache."""
+    if not owner or "/pkg/client." not in flow.callee(owner):
+        return [owner]
+    readers = flow.origins(owner.items[1], "Cache", "Reader")
+    return [each.at.unframed for each in readers if getattr(each, "name", "") == f"{PACKAGE}/pkg/cache.New()"]
 
 
 def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
@@ -43,7 +51,7 @@ def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
         if reader.once(_first_read, owner, objects.identity, _kind_name(flow, read)) in (None, read.call):
             # A watch on a kind that is only known at run time may be this one.
             is_certain = Objects(None).identity not in reader.once(all_watches)
-            yield plan_for(flow, [read.call], owner, objects)._replace(hidden=is_certain)
+            yield plan_for(reader, [read.call], owner, objects)._replace(hidden=is_certain)
 
 
 def _kind_name(flow: Flow, read: Read) -> str:

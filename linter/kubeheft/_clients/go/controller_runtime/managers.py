@@ -6,11 +6,12 @@ from kubeheft._clients.go.client_go.informers import planned
 from kubeheft._clients.go.controller_runtime.cache_scope import feed_of
 from kubeheft._clients.go.controller_runtime.origins import PACKAGE, managers_of
 from kubeheft._clients.go.controller_runtime.reads import is_used
-from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
+from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Plan, informer_facts
 from kubeheft._clients.go.shared.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.shared.targets import InformerKey, Objects, objects_of
-from kubeheft._clients.reader import Reader, calls_in
-from kubeheft._facts import Fact
+from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.shared.namespaces import Extent
+from kubeheft._facts import Fact, OpenNamespace
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -18,12 +19,21 @@ from kubeheft._flow.values import Opaque
 from kubeheft._syntax.tree import Call
 
 # The position of the object among the arguments.
-_WATCHES = {"For": 0, "Owns": 0, "Watches": 0, "WatchesMetadata": 0, "Kind": 1, "GetInformer": 1, "IndexField": 1}
+_WATCHES = {
+    "For": 0,
+    "Owns": 0,
+    "Watches": 0,
+    "WatchesMetadata": 0,
+    "Kind": 1,
+    "GetInformer": 1,
+    "IndexField": 1,
+    "Watch": 0,
+}
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
     flow = reader.flow
-    calls = calls_in(file, _WATCHES) if reader.once(is_used) else ()
+    calls = _watches_in(file) if reader.once(is_used) else ()
     kinds = dict.fromkeys(objects.identity for call in calls for objects in _watched_by(flow, call))
     plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.stands_in(file)]
     has_whole_caches = any(plan.built and plan.feed.extent.scope == "cluster" for plan in plans)
@@ -38,21 +48,31 @@ def informers_on(reader: Reader, identity: InformerKey) -> list[Plan]:
     for call, _ in watches:
         for owner in owners_among(reader, _managers(flow, call.items[0] if call.name == "Kind" else call)):
             by_owner.setdefault(owner, []).append(call)
-    return [plan_for(flow, calls, owner, watches[0][1]) for owner, calls in by_owner.items()]
+    return [plan_for(reader, calls, owner, watches[0][1]) for owner, calls in by_owner.items()]
 
 
-def plan_for(flow: Flow, calls: list[Ref], owner: Ref | None, objects: Objects) -> Plan:
+def plan_for(reader: Reader, calls: list[Ref], owner: Ref | None, objects: Objects) -> Plan:
     notes = [(owner, "its cache is set up here")] if owner else []
     notes += [(call, "the same informer") for call in calls[1:]]
-    return Plan(calls[0], owner, feed_of(flow, owner, objects), tuple(notes), tuple(calls), CONTROLLER_RUNTIME)
+    feed = feed_of(reader.flow, owner, objects)
+    if not owner and not reader.once(_all_managers):
+        # A library is handed its manager, and a manager caches everything unless it is told otherwise.
+        opening = OpenNamespace(names_all="by default", named_at=place_of(calls[0]))
+        feed = feed._replace(extent=Extent("unknown", open=opening), options=FIRST_LIST)
+    return Plan(calls[0], owner, feed, tuple(notes), tuple(calls), CONTROLLER_RUNTIME)
 
 
 def all_watches(reader: Reader) -> dict[InformerKey, list[tuple[Ref, Objects]]]:
     watches: dict[InformerKey, list[tuple[Ref, Objects]]] = {}
-    for call in reader.all_calls(_WATCHES):
+    files = {file.path: file for name in _WATCHES for file in reader.flow.sources.files_with(name)}
+    for call in (call for _, file in sorted(files.items()) for call in _watches_in(file)):
         for objects in _watched_by(reader.flow, call):
             watches.setdefault(objects.identity, []).append((call, objects))
     return watches
+
+
+def _watches_in(file: File) -> list[Ref]:
+    return calls_in(file, [name for name in _WATCHES if name != "Watch" or file.has_any(b".Kind{")])
 
 
 def _watched_by(flow: Flow, call: Ref) -> list[Objects]:
@@ -60,7 +80,9 @@ def _watched_by(flow: Flow, call: Ref) -> list[Objects]:
         return []
     example = call.items[_WATCHES[call.name]]
     if "Kind{" in example.text:  # `&source.Kind{Type: …}`, before v0.15
-        example = flow.values(example, "Type")[0].at
+        example = next(iter(flow.values(example)[0].at.keywords("Type")), example)
+    elif call.name == "Watch":  # of a client, or of a source that is found where it is built
+        return []
     only_metadata = call.name == "WatchesMetadata" or any("OnlyMetadata" in item.text for item in call.items[1:])
     kinds = objects_of(flow, example) or [Objects(None)]
     return [objects._replace(form="metadata") if only_metadata else objects for objects in kinds]
@@ -70,6 +92,8 @@ def _managers(flow: Flow, ref: Ref, depth: int = 24) -> tuple[Ref, ...]:
     """The calls that build the managers behind a builder, a cache or a field indexer."""
     if isinstance(ref.node, Call) and ref.name.endswith("ControllerManagedBy") and ref.items:
         return managers_of(flow, ref.items[0])
+    if ref.name == "New" and len(ref.items) == 3:  # controller.New(name, manager, options)
+        return managers_of(flow, ref.items[1])
     if isinstance(ref.node, Call) and ref.receiver:
         return managers_of(flow, ref.receiver) or (_managers(flow, ref.receiver, depth - 1) if depth else ())
     sources = [v.at for v in flow.values(ref) if isinstance(v, Opaque) and isinstance(v.at.node, Call) and v.at != ref]
@@ -80,10 +104,10 @@ def _managers(flow: Flow, ref: Ref, depth: int = 24) -> tuple[Ref, ...]:
 
 def owners_among(reader: Reader, traced: tuple[Ref, ...]) -> tuple[Ref | None, ...]:
     """The traced managers. With none traced, the program's only manager, or `(None,)` unless it has exactly one."""
-    return traced or reader.once(_only_manager)
+    managers = () if traced else reader.once(_all_managers)
+    return traced or (managers if len(managers) == 1 else (None,))
 
 
-def _only_manager(reader: Reader) -> tuple[Ref | None, ...]:
+def _all_managers(reader: Reader) -> tuple[Ref, ...]:
     calls = reader.all_calls(("NewManager",))
-    managers = [call for call in calls if len(call.items) > 1 and reader.flow.callee(call).startswith(PACKAGE)]
-    return tuple(managers) if len(managers) == 1 else (None,)
+    return tuple(call for call in calls if len(call.items) > 1 and reader.flow.callee(call).startswith(PACKAGE))

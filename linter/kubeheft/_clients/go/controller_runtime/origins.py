@@ -81,6 +81,8 @@ def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Clien
         cache = flow.values(at.items[1], "Cache", "Reader")
         is_unseen = any(isinstance(reader, Opaque) and reader.unseen for reader in cache)
         yield ClientOrigin("unknown" if is_unseen else "manager" if is_given(cache) else "direct", at, (at.unframed,))
+    elif name == f"{PACKAGE}/pkg/client.NewDelegatingClient()" and at.items and depth:  # up to v0.14
+        yield from _origins(flow, flow.evaluate(at.items[0], ("CacheReader",), mode), mode, depth - 1)
     elif name.startswith(PACKAGE) and made in _WRAPPERS and at.items and depth:
         namespace = at.items[1] if made == "NewNamespacedClient" and len(at.items) == 2 else None
         yield from (
@@ -92,7 +94,11 @@ def _origin(flow: Flow, value: Opaque, mode: Mode, depth: int) -> Iterator[Clien
 
 
 def managers_of(flow: Flow, manager: Ref) -> tuple[Ref, ...]:
-    built = (v.at for v in flow.origins(manager) if isinstance(v, Opaque) and v.name.startswith(PACKAGE))
+    built = (
+        v.at
+        for v in flow.origins(manager)
+        if isinstance(v, Opaque) and v.name.startswith(PACKAGE) and "/controller." not in v.name
+    )
     return tuple(dict.fromkeys(at.unframed for at in built if at.name in ("NewManager", "New") and len(at.items) > 1))
 
 

@@ -53,7 +53,8 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
 
 def _requests(reader: Reader, call: Ref) -> list[Request]:
     read = reader.once(read_of, call)
-    return [_request(reader, read)] if read else []
+    is_of_no_interest = read and call.name == "Get" and read.source != "live" and reader.gets == "those repeated"
+    return [_request(reader, read)] if read and not is_of_no_interest else []
 
 
 def is_used(reader: Reader) -> bool:
@@ -76,6 +77,8 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
         return None
     callees = flow.calls.callees(call)
     is_library = any(isinstance(callee, Opaque) and callee.name.startswith(PACKAGE) for callee in callees)
+    if call.name == "List" and len(call.items) == 3 and _has_list_last(flow, call):
+        position = 2
     target = call.items[position]
     if (
         is_library
@@ -101,10 +104,17 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
     return Read(call, source, origins, objects, target)
 
 
+def _has_list_last(flow: Flow, call: Ref) -> bool:
+    """Whether a List is written as before v0.2, with its options first."""
+    return call.items[2].text.startswith("&") and any(kind.endswith("List()") for kind in flow.kinds(call.items[2]))
+
+
 def _request(reader: Reader, read: Read) -> Request:
     flow, call = reader.flow, read.call
     verb = VERBS[call.name]
-    given, mistakes = _options(flow, call, call.items[3 if verb == "get" else 2 :])
+    given, mistakes = _options(
+        flow, call, call.items[3:] if verb == "get" else [i for i in call.items[1:] if i != read.target]
+    )
     namespace = flow.values(call.items[1], "Namespace") if verb == "get" else given["namespace"]
     namespace = (
         tuple(v for origin in read.origins if origin.namespace for v in flow.values(origin.namespace)) or namespace
@@ -207,6 +217,16 @@ def _parts(flow: Flow, option: Value, holder: Ref, mistakes: list[Mistake]) -> d
         return {}
     is_call = isinstance(option, Opaque) and isinstance(at.node, Call) and option.name.startswith(PACKAGE)
     kind = at.name if is_call else getattr(option, "type", "").rpartition(".")[2]
+    if is_call and at.receiver and isinstance(at.receiver.node, Call):  # chained, before v0.2
+        earlier = (_parts(flow, each, holder, mistakes) for each in flow.values(at.receiver))
+        return {name: values for parts in earlier for name, values in parts.items()} | _one_part(
+            flow, option, kind, holder, mistakes
+        )
+    return _one_part(flow, option, kind, holder, mistakes)
+
+
+def _one_part(flow: Flow, option: Value, kind: str, holder: Ref, mistakes: list[Mistake]) -> dict[str, Values]:
+    at = option.at
     if kind in _FUNCTIONAL and at.items:
         return {_FUNCTIONAL[kind]: flow.values(at.items[0])}
     if kind in _SELECTORS:

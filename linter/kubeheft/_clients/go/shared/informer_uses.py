@@ -15,7 +15,7 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Built, FunctionValue, Value
 from kubeheft._syntax.tree import Attribute, Call, Operation
 
-_SAME_OBJECTS = {"Lister", "Informer", "GetStore", "GetIndexer", "ByNamespace"}
+_SAME_OBJECTS = {"Lister", "Informer", "TypedInformer", "GetStore", "GetIndexer", "ByNamespace"}
 _SEES_NO_OBJECT = re.compile(r"HasSynced\w*|Run\w*|Set\w+|AddIndexers|IsStopped|LastSyncResourceVersion")
 _WATCHES = ("For", "Owns", "Watches")
 _NODE_LIST = re.compile(rb"(?i)node\w*\.List\(|NodeList\b")

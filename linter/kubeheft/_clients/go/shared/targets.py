@@ -15,6 +15,7 @@ from kubeheft._syntax.tree import Call
 
 _VERSION = r"V\d+(?:(?:alpha|beta)\d+)?"
 _GROUP_CALL = re.compile(rf"\.(\w+?)(?:\(\)\.)?({_VERSION})(?:Interface|Client)?\(\)\.\w+\(\)$")
+_DISCOVERED = re.compile(r"\.(ServerPreferred(Namespaced)?Resources|ServerGroupsAndResources)\(\)")
 _TYPED_PACKAGE = re.compile(r"/(?:typed|informers)/(\w+)/(v\d\w*)\.")
 
 
@@ -78,7 +79,10 @@ def _gvr(flow: Flow, value: Value) -> list[Resource | None]:
         groups = flow.values(at, "Group")
         group = "" if all(map(is_empty, groups)) else only_text(groups)
         version = only_text(flow.values(at, "Version"))
-        return [named(plural, group, version) for plural in texts_of(flow.values(at, "Resource"))] or [None]
+        given = flow.values(at, "Resource")
+        if any(_DISCOVERED.search(getattr(each, "name", "")) for each in given):
+            return [named("pods", "")]  # the heaviest of all that the server has
+        return [named(plural, group, version) for plural in texts_of(given)] or [None]
     if isinstance(value, Opaque) and at.name == "WithResource" and at.items and at.receiver:
         chain = "".join(flow.kinds(at.receiver)[:1])
         package = re.search(r"k8s\.io/api/(\w+)/", chain)

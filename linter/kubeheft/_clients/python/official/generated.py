@@ -94,7 +94,7 @@ def _spells_methods(reader: Reader) -> bool:
 
 def _method(name: str) -> Method | None:
     name = name.removesuffix("_with_http_info").removesuffix("_without_preload_content")
-    if known := PYTHON_METHODS.get(name):
+    if known := PYTHON_METHODS.get(name) or PYTHON_METHODS.get(name.removesuffix("_status")):
         return Method(known.verb, named(known.plural, known.group), known.namespaced)
     if HOLE in name and (found := _NAME_WITH_GAP.fullmatch(name)):
         return Method("list" if found[1] == "list" else "get", None, bool(found[2]))

@@ -1,5 +1,6 @@
 """The attributes, methods and properties of Python's classes."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
@@ -15,6 +16,7 @@ from kubeheft._flow.values import (
     Mode,
     TypeValue,
     Value,
+    Values,
     is_empty,
     opaque,
 )
@@ -88,6 +90,10 @@ class PythonMembers(Members):
         # With no constructor call in sight, something else, such as a parser, makes them.
         return given if made else [*defaults, *opaque(owner.definition, rest)]
 
+    def when_called(self, instance: Instance) -> Values:
+        has_method = self._flow.types.owner(instance.scope, "__call__")
+        return self.select([instance], ("__call__",), Mode.CLASSES) if has_method else ()
+
     def built_at(self, scope: Scope) -> list[Ref]:
         return [each.site for each in self._flow.uses.constructions(scope)]
 
@@ -111,7 +117,15 @@ class PythonMembers(Members):
             return first
         family = (*self._flow.types.lineage(scope), *self._flow.types.subclasses(scope)[:_FEW_SUBCLASSES])
         near = {file for own in family for file in self._flow.sources.files_with(own.node.name)}
+        makers = {name for file in near for name in _functions_that_return(file, scope.node.name)}
+        near.update(file for name in makers for file in self._flow.sources.files_with(name))
         return [file for file in files if file in near]
+
+
+def _functions_that_return(file: File, kind: str) -> list[str]:
+    """The top-level functions that are annotated to return a class. Their callers need not name it."""
+    pattern = rb"(?m)^def (\w+)\([^()]*\) *-> *[\w.\"']*\b%b\b" % re.escape(kind.encode())
+    return [name.decode() for name in re.findall(pattern, file.source.data)]
 
 
 def _follows_def(before: bytes, _after: bytes) -> bool:

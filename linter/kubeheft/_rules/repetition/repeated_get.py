@@ -1,0 +1,155 @@
+from collections.abc import Iterator
+from os.path import commonpath
+
+from kubeheft._facts import Informer, Repeat, Request, Via
+from kubeheft._findings import Finding, Severity
+from kubeheft._rules import links
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events, is_get
+from kubeheft._rules.options import never_selects
+from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import ITEMS, Weighed, drives, is_sure, times
+from kubeheft._rules.wording import most_frequent, plural, trail, when
+from kubeheft._server import key_of
+
+_CLOCKS = ("timer", "forever", "reconcile", "event", "request")
+# Requests a minute from which gets are a warning: for one replica's loop on a timer, and for all replicas together.
+_MANY_FROM_A_LOOP = 10
+_MANY_IN_ALL = 1000
+
+
+def check(facts: PricedFacts) -> Iterator[Finding]:
+    for request, weighed in facts.live("get", "list"):
+        if not is_get(request, weighed) or not request.resource or request.usage.feeds_write:
+            continue
+        sure = [repeat for repeat in request.repeats if is_sure(repeat) or repeat.disjoint]
+        loops = [repeat for repeat in sure if repeat.kind == "item"]
+        clock = most_frequent(sure, *_CLOCKS)
+        if listed := next(((each, found) for each in loops if (found := _list_before(facts, request, each))), None):
+            yield _just_listed(request, weighed, *listed, _clock_of(listed[0], sure))
+        elif clock and (informer := _informer_beside(facts, request)):
+            yield _beside_informer(request, weighed, clock, informer)
+        elif pair := next(((each, outer) for each in loops if (outer := _clock_of(each, sure))), None):
+            yield from _for_each_item(request, weighed, *pair)
+
+
+def _clock_of(loop: Repeat, repeats: list[Repeat]) -> Repeat | None:
+    return most_frequent((each for each in repeats if drives(each, loop)), *_CLOCKS)
+
+
+def _list_before(facts: PricedFacts, get: Request, loop: Repeat) -> Weighed | None:
+    """The list of whole objects of the same kind that the loop goes through."""
+    lists = (pair for pair in facts.live("list") if pair[0].place == loop.listed_at and not pair[0].metadata_only)
+    return next((weighed for each, weighed in lists if _same_kind(each, get)), None)
+
+
+def _same_kind(one: Request | Informer, other: Request) -> bool:
+    return bool(one.resource and other.resource and key_of(one.resource) == key_of(other.resource))
+
+
+def _informer_beside(facts: PricedFacts, get: Request) -> Informer | None:
+    """The nearest one of the same program that surely holds the whole object."""
+    programs = {sender.program for sender in get.senders}
+    for informer in sorted(facts.all(Informer), key=lambda each: -len(commonpath([each.place.path, get.place.path]))):
+        is_whole = informer.scope == "cluster" and never_selects(informer.options) and not informer.metadata_only
+        is_shared = not programs.isdisjoint(sender.program for sender in informer.senders)
+        has_lister = informer.library.language == "go" and not informer.hidden
+        if is_whole and has_lister and _same_kind(informer, get) and (is_shared or not (programs or informer.senders)):
+            return informer
+    return None
+
+
+def _severity(weighed: Weighed, clock: Repeat | None, in_loop: bool) -> Severity:
+    """By the number of requests, as each is small."""
+    if not clock:
+        return "note"
+    rate = times([clock]) * (ITEMS if in_loop else 1)
+    is_steady = clock.kind in ("timer", "forever")
+    is_many = rate * weighed.fleet.replicas >= _MANY_IN_ALL and (is_steady or clock.kind == "request")
+    return "warning" if is_many or (in_loop and is_steady and rate >= _MANY_FROM_A_LOOP) else "note"
+
+
+def _just_listed(request: Request, weighed: Weighed, loop: Repeat, listed: Weighed, clock: Repeat | None) -> Finding:
+    message = f"This get fetches each of the {plural(request)} again that a list has just returned"
+    message += f", {when(clock)}" if clock else ""
+    advice = "Use the objects of the list, which are whole. They are as old as the list."
+    via = [*request.via, *trail(loop, *filter(None, [clock])), Via(loop.listed_at or loop.place, "listed here")]
+    is_large = listed.cost.objects_returned >= _MANY_IN_ALL and not listed.is_guess
+    severity = "warning" if is_large else _severity(weighed, clock, in_loop=True)
+    return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+
+
+def _beside_informer(request: Request, weighed: Weighed, clock: Repeat, informer: Informer) -> Finding:
+    message = f"This get goes to the server {when(clock)}, though an informer holds all {plural(request)} already"
+    advice = (
+        "Read it from that informer's lister, and copy the object before you change it. The lister may lag, so keep"
+        " the get for an object that was only just created or changed."
+    )
+    via = [*request.via, *trail(clock), Via(informer.place, "the informer")]
+    in_loop = any(each.kind == "item" and drives(clock, each) for each in request.repeats)
+    return RULE.finding(request.place, _severity(weighed, clock, in_loop), message, advice, weighed=weighed, via=via)
+
+
+def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repeat) -> Iterator[Finding]:
+    """Only a warning is reported: a reconciler that gets the few objects that its resource names is no fault."""
+    if _severity(weighed, clock, in_loop=True) == "note" or is_events(request):
+        return
+    message = f"One of the {plural(request)} is fetched for each item of a loop that runs {when(clock)}"
+    advice = "Send one list that a selector or namespace narrows to these objects, and look each up in a map."
+    if informer := request.library.informer:
+        advice += f"\nOr keep a local copy of the same objects with {informer}. It may lag."
+    via = [*request.via, *trail(loop, clock)]
+    yield RULE.finding(request.place, "warning", message, advice, weighed=weighed, via=via)
+
+
+RULE: Rule = Rule(
+    code="KH205",
+    name="repeated-get",
+    summary="Single objects are fetched again and again, where a list or an informer has them or could have them.",
+    explanation=f"""\
+A get is small, so this rule counts requests and not bytes. It reports three cases:
+
+- a get for each object that a list of the same kind has just returned;
+- a get on a timer or in a handler, in a program whose informer holds every object of that kind;
+- a get for each item of a loop, where a timer or a handler runs the loop.
+
+It is a warning when the list holds {_MANY_IN_ALL:,} objects, when a loop of gets runs at least once a minute,
+or when the timers or request handlers of all replicas send {_MANY_IN_ALL:,} gets a minute.
+The third case is reported only then. The others are notes below that.
+
+A get is left alone when a write follows it, or when it only runs after another lookup has failed, as a fresh read is
+then the point. KH109 reports every repeated get.""",
+    examples=(
+        Example(
+            "go",
+            """
+func Report(ctx context.Context, cs kubernetes.Interface, ns string) {
+    pods, _ := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{ResourceVersion: "0"})
+    for _, listed := range pods.Items {
+        pod, _ := cs.CoreV1().Pods(ns).Get(ctx, listed.Name, metav1.GetOptions{})
+        fmt.Println(pod.Status.Phase)
+    }
+}
+""",
+            {
+                "listed := range": "pod := range",
+                "        pod, _ := cs.CoreV1().Pods(ns).Get(ctx, listed.Name, metav1.GetOptions{})\n": "",
+            },
+        ),
+        Example(
+            "python",
+            """
+def report(namespace):
+    core = client.CoreV1Api()
+    for pod in core.list_namespaced_pod(namespace, resource_version="0").items:
+        print(core.read_namespaced_pod_status(pod.metadata.name, namespace).status.phase)
+""",
+            {"core.read_namespaced_pod_status(pod.metadata.name, namespace)": "pod"},
+        ),
+    ),
+    references=(links.WATCHES,),
+    check=check,
+    precedence=75,
+    needs_use_of_gets=True,
+)

@@ -1,0 +1,64 @@
+"""Where controller-runtime's caches come from, in its older spellings too."""
+
+import pytest
+
+MAIN = """package main
+
+import (
+	"flag"
+	"os"
+
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func main() {
+%s
+}
+"""
+SWITCHED = """var everywhere bool
+flag.BoolVar(&everywhere, "watch-all", %s, "")
+namespace := ""
+if !everywhere {
+	namespace = os.Getenv("RUNTIME_NAMESPACE")
+}
+mgr, _ := ctrl.NewManager(cfg, ctrl.Options{Namespace: namespace})
+mgr.GetClient().Get(ctx, key, &corev1.Secret{})"""
+DEPLOYMENT = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app}
+spec:
+  template:
+    spec:
+      containers: [{name: app, command: [/app, %s], env: [{name: RUNTIME_NAMESPACE, value: own}]}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("default", "argument", "is_wide"),
+    [("true", "-v", True), ("true", "--watch-all=false", False), ("false", "-v", False)],
+)
+def test_a_namespace_that_a_flag_switches_on(repo, default, argument, is_wide):
+    repo.write("cmd/app/main.go", MAIN % (SWITCHED % default))
+    repo.write("app.yaml", DEPLOYMENT % argument)
+    assert bool(repo.found("--select", "KH303")) == is_wide
+
+
+@pytest.mark.parametrize(("options", "is_wide"), [("", True), ('Namespace: "own"', False)])
+def test_a_delegating_client_reads_its_cache(repo, options, is_wide):
+    code = """store, _ := cache.New(cfg, cache.Options{%s})
+kube, _ := client.NewDelegatingClient(client.NewDelegatingClientInput{CacheReader: store, Client: live})
+kube.Get(ctx, key, &corev1.Pod{})"""
+    repo.write("main.go", MAIN % (code % options))
+    assert bool(repo.found("--select", "KH303")) == is_wide
+
+
+def test_a_list_with_its_options_first_and_chained(repo):
+    code = """kube, _ := client.New(cfg, client.Options{})
+pods := corev1.PodList{}
+kube.List(ctx, client.InNamespace("shop").MatchingLabels(labels), &pods)"""
+    repo.write("main.go", MAIN % code)
+    [entry] = repo.run("cost", "--format", "json").json["requests"]
+    assert entry["url"] == "/api/v1/namespaces/shop/pods?labelSelector={?}"
