@@ -32,7 +32,7 @@ metadata: {name: app}
 spec:
   template:
     spec:
-      containers: [{name: app, command: [/app, %s], env: [{name: RUNTIME_NAMESPACE, value: own}]}]
+      containers: [{name: app, image: app, command: [/app, %s], env: [{name: RUNTIME_NAMESPACE, value: own}]}]
 """
 
 

@@ -39,6 +39,8 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
         name: option_of(selector_values(flow, tuple(values))) if values else UNSET for name, values in selectors.items()
     }
     names = tuple(name for value in namespaces for name in _namespace_names(flow, value))
+    if names and setting(flow, owner, "Namespace"):  # a plain string up to v0.15, which may be empty on some paths
+        names += tuple(each for each in flow.values(owner.items[1], "Namespace") if getattr(each, "value", None) == "")
     return Feed(objects.resource, extent_of(flow, names), replace(FIRST_LIST, **options), None, flavour)
 
 
