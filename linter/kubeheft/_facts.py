@@ -173,14 +173,14 @@ class Repeat(Struct, frozen=True):
     period: float | None = None  # seconds
     # item: each round asks for a different part (its own namespace, resource or cluster), so nothing is read twice.
     disjoint: bool = False
-    listed_at: Place | None = None  # item, for a get: the list whose result the loop goes through
+    listed_at: tuple[Place, ...] = ()  # item, for a get: the lists whose result the loop goes through
     unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
 
 
 class Waste(Struct, frozen=True):
     """The only thing done with a list's result, where the server could have done it."""
 
-    kind: Literal["nothing", "first", "count", "name", "label", "field", "namespace"]
+    kind: Literal["nothing", "first", "count", "metadata", "name", "label", "field", "namespace"]
     place: Place
     key: str = ""  # the label, or the field as a selector would name it; the server may not support that field
 
@@ -218,6 +218,7 @@ class Usage(Struct, frozen=True, kw_only=True):
 
     waste: Waste | None = None
     feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view
+    reads_only_metadata: bool = False  # of each object of a list
     completes: bool = False  # its result is offered as a shell's completions, of which a sample is enough
     tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause
     reopened: Place | None = None  # watch: the loop that opens it again when it ends
@@ -244,6 +245,7 @@ class Request(Located, frozen=True, kw_only=True):
     mistakes: tuple[Mistake, ...] = ()
     # Where a fix may add an option: a Go options literal, or a Python call, that serves no other request.
     options_at: Place | None = None
+    is_only_named: bool = False  # at `place`, and handed to other code that sends it
     usage: Usage = Usage()
 
 
@@ -308,6 +310,9 @@ class Override(Located, frozen=True, kw_only=True):
     scope: RequestScope = "unknown"
     options: Options = Options()
     via: tuple[Via, ...] = ()
+    # The ListWatch has no list, so it serves a RetryWatcher: where that starts, and whether it only awaits a state.
+    starts_from: Option | None = None
+    is_a_wait: bool = False
 
 
 class KubeClient(Located, frozen=True, kw_only=True):

@@ -41,7 +41,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
     versions: tuple[str, ...] = ()  # the target versions on which it holds, such as ("1.24", "1.25")
     fix: Fix | None = None
+    about: Place | None = None  # the call, where the finding stands elsewhere; comments and baselines go by it too
     module: str | None = None  # the folder by which a once-per-program finding is known
     senders: tuple[Sender, ...] = ()
     replicas: int = 1  # that its weight is multiplied by
     per_node: bool | None = None
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        """Where a comment may suppress it."""
+        return (self.place, self.about) if self.about else (self.place,)

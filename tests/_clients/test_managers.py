@@ -62,3 +62,13 @@ kube.List(ctx, client.InNamespace("shop").MatchingLabels(labels), &pods)"""
     repo.write("main.go", MAIN % code)
     [entry] = repo.run("cost", "--format", "json").json["requests"]
     assert entry["url"] == "/api/v1/namespaces/shop/pods?labelSelector={?}"
+
+
+def test_each_program_that_shares_a_manager_gets_its_own_hidden_informer(repo):
+    repo.write("go.mod", "module example.org/app\n")
+    shared = MAIN.replace("package main", "package kube").replace("main()", "Client() client.Client")
+    repo.write("kube/kube.go", shared % "mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})\nreturn mgr.GetClient()")
+    program = MAIN.replace('"flag"', '"example.org/app/kube"') % "kube.Client().Get(ctx, key, &corev1.Pod{})"
+    repo.write("cmd/a/main.go", program)
+    repo.write("cmd/b/main.go", program)
+    assert repo.found("--select", "KH303") == ["cmd/a/main.go:14 KH303", "cmd/b/main.go:14 KH303"]

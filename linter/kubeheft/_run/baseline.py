@@ -42,7 +42,7 @@ class _File(_Header, frozen=True, forbid_unknown_fields=True):
 
 
 def identify(workspace: Workspace, finding: Finding, sources: Sources) -> Identity:
-    place = finding.place
+    place = finding.about or finding.place
     if finding.module:  # it may stand on any informer, depending on which files are checked
         return Identity(from_root(workspace, finding.module, place.path), finding.code)
     return Identity(

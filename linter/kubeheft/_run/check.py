@@ -121,16 +121,17 @@ def _newest(target: Target) -> Target:
 def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Finding], list[Notice]]:
     by_path = defaultdict(list)
     for finding in findings:
-        by_path[finding.place.path].append(finding)
-    standing: list[Finding] = []
+        for path in {place.path for place in finding.places}:
+            by_path[path].append(finding)
+    silenced: set[Finding] = set()
     notices: list[Notice] = []
     annotated = (path for path in run.files if b"kubeheft:" in (run.workspace.source(path) or b""))
     for path in sorted({*by_path, *annotated}):
         judged = partial(_can_judge, run.resolver.for_file(path), path, findings)
         kept, remarks = suppress(path, by_path[path], run.sources, judged, run.resolver.flags.noqa)
-        standing += kept
+        silenced.update(set(by_path[path]).difference(kept))
         notices += remarks
-    return standing, notices
+    return [finding for finding in findings if finding not in silenced], notices
 
 
 def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:

@@ -93,7 +93,7 @@ def suppress(
     suppressions, notices = parse(path, sources, noqa)
     silenced: set[Finding] = set()
     for suppression in suppressions:
-        covered = _covered(suppression, [finding for finding in findings if finding.code in suppression.codes])
+        covered = _covered(path, suppression, [finding for finding in findings if finding.code in suppression.codes])
         silenced.update(covered)
         if not covered and not suppression.noqa and judged(suppression.codes):
             message = f"unused suppression: {suppression.selector} finds nothing here"
@@ -101,12 +101,11 @@ def suppress(
     return [finding for finding in findings if finding not in silenced], notices
 
 
-def _covered(suppression: Suppression, findings: list[Finding]) -> list[Finding]:
+def _covered(path: str, suppression: Suppression, findings: list[Finding]) -> list[Finding]:
     if suppression.whole_file:
         return findings
-    around = [
-        finding for finding in findings if finding.place.first_line <= suppression.line <= finding.place.last_line
-    ]
+    placed = [(place, finding) for finding in findings for place in finding.places if place.path == path]
+    around = [finding for place, finding in placed if place.first_line <= suppression.line <= place.last_line]
     if around and suppression.trailing:
         return around  # it speaks of the code beside it, so it must not also hide the next call
-    return around + [finding for finding in findings if finding.place.first_line == suppression.next_line]
+    return around + [finding for place, finding in placed if place.first_line == suppression.next_line]

@@ -13,8 +13,10 @@ WORKS_OFF_A_QUEUE = re.compile(r"^processNext")
 
 PAGING = re.compile(r"""Continue\b|_continue\b|continue_|["']continue["']|(?i:continue_?token)""")
 STOP_OR_ERROR = re.compile(r"(?i)stop|shut|quit|cancel|closed|\.done\(|\bdone\b|exit|\berr\w* != nil|\.Err\(\)|!ok\b")
+ERROR = re.compile(r"err(or|Msg)?|\w+Err|Errorf|Wrapf?")
 RETURNS_ERROR = re.compile(r"^return\b.*\b(fmt\.Errorf|errors\.\w+)\(")
 BOUNDED = re.compile(r"(?i)timeout|deadline|attempt|retr(y|ies)|\.Done\(\)|\.Err\(\)|err == nil")
+INFINITY = re.compile(r"""(float\()?["']inf(inity)?["']\)?|math\.(inf|Inf\(1\)|MaxInt\d*)|sys\.maxsize""")
 TIME_LIMIT = re.compile(r"(?i)timeout|deadline")
 STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch"}
 # Failures that are no reason to wait: the server has taken its time already, or asks for a fresh start.
@@ -38,7 +40,9 @@ LOOKS_UP = {"Load", "Get", "get", "getattr", "hasattr"}
 HAS_SYNCED = re.compile(r"(?i)synced$")
 MISSED = re.compile(r"IsNotFound\(|\berr\w* != nil|== nil$|is None$")
 FOUND = re.compile(r"ok|exists?|found|err\w* == nil")
-SIGNAL = re.compile(r"\bSIG(USR[12]|HUP|QUIT|INFO|TERM|INT)\b|<-\s*[\w.]*(?i:sig(nal)?s?_?(ch|chan|c)?|hup\w*)$")
+SIGNAL = re.compile(
+    r"\bSIG(USR[12]|HUP|QUIT|INFO|TERM|INT)\b|<-\s*[\w.]*(?i:sig(nal)?s?_?(ch|chan|c)?|(hup|reload|config)\w*)$"
+)
 SIGNAL_CHANNEL = re.compile(r"(?i)sig(nal|usr\d|hup)?s?_?(ch|chan|c)?|hup\w*")
 COMPARES = {"DeepEqual", "Equal", "Equals"}
 HOLDS_A_LOCK = re.compile(r"(?i)(try_?)?acquired?(_?(lock|lease))?|is_?leader|is_?leading|holding")

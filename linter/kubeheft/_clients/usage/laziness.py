@@ -40,6 +40,7 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
         if isinstance(child, Arm) and child in getattr(node, "handlers", ()):
             tested += [index.base for index in walk(*getattr(node, "body", ())) if isinstance(index, Index)]
     states = (state for subject in tested if subject for state in _states(ref, subject))
+    states = (state for state in states if not guesses.ERROR.fullmatch(last_name(state)))
     return any(_outlives(ref, state, loop) and _is_filled(ref, state) for state in states)
 
 
@@ -107,7 +108,8 @@ def _outlives(ref: Ref, state: Node, loop: Loop | None) -> bool:
     if state.id not in ref.scope.variables:
         return True
     if state.id in ref.scope.parameters:
-        return False
+        # A container that is passed in belongs to the caller.
+        return any(type(ref.to(name).parent) is Index for name in ref.scope.index.names[state.id])
     return bool(loop and any(name.start < loop.start for name in ref.scope.index.names[state.id]))
 
 

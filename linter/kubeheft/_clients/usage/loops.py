@@ -146,8 +146,11 @@ def _follows_failure(ref: Ref, loop: Loop) -> bool:
 
 def _has_an_end(flow: Flow, ref: Ref, loop: Loop) -> bool:
     """Whether the loop ends for a reason other than an error or a request to stop."""
-    if any(is_operation(node, "<", "<=", ">", ">=") for node in walk(loop.test)):
-        return True
+    if bounds := [node for node in walk(loop.test) if is_operation(node, "<", "<=", ">", ">=")]:
+        limits = (value for node in bounds for side in node.children() if side for value in flow.values(ref.to(side)))
+        return not any(
+            guesses.INFINITY.fullmatch(getattr(each, "name", "").strip("?") or each.at.text) for each in limits
+        )
     assigned = {
         t.id for node in walk(*loop.body) if isinstance(node, Assign) for t in node.targets if isinstance(t, Name)
     }

@@ -11,7 +11,7 @@ from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Entry, Loop
 
 
 def is_rare(ref: Ref) -> bool:
-    """Whether it only runs on a signal, or when something differs from what its function last saw."""
+    """Whether it only runs on a signal, on a new configuration, or when its function sees something change."""
     return any(ref.scope.once(_is_rare, ref.node))
 
 

@@ -39,7 +39,7 @@ def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), verb: Ve
             return True  # a clock further out would still weigh more
         disjoint = is_item and depends_on(flow, level, element, lambda at: () if at.inner else identity, _is_shared)
         through = tuple(map(place_of, level.chain[level.handed and at is level.ref : -1]))
-        listed_at = _list_behind(flow, at) if is_item and verb == "get" else None
+        listed_at = _list_behind(flow, at) if is_item and verb == "get" else ()
         found.append(Repeat(rhythm.kind, place_of(at), through, rhythm.period, disjoint, listed_at, rhythm.unbounded))
         return rhythm.kind in ("item", "wait")
 
@@ -73,12 +73,12 @@ def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), verb: Ve
     return tuple(found)
 
 
-def _list_behind(flow: Flow, loop: Ref) -> Place | None:
-    """The call of a library's list whose objects, or their names, a loop goes through."""
+def _list_behind(flow: Flow, loop: Ref) -> tuple[Place, ...]:
+    """The calls of a library's lists whose objects, or their names, a loop goes through."""
     over = loop.node.over if isinstance(loop.node, Loop) else None
     elements = flow.values(loop.to(over), Wildcard.EACH) if over else ()
     lists = (each.at for each in elements if isinstance(each, Opaque) and each.at.name.lower().startswith("list"))
-    return next(map(place_of, lists), None)
+    return tuple(dict.fromkeys(map(place_of, lists)))
 
 
 def _is_lazy(_: Reader, ref: Ref, loop: Loop | None) -> bool:

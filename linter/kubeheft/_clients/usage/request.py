@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.shared.resources import is_cluster_scoped
+from kubeheft._clients.usage.fresh_reads import must_be_fresh
 from kubeheft._clients.usage.loops import is_paging
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._clients.usage.results import Result
@@ -45,14 +46,17 @@ def with_usage(
         return request
     if request.verb == "watch":
         return replace(request, usage=_of_watch(flow, request, call, version))
-    result = Result(flow, call, [call] if holders is None else holders, iterable, wrapped_in)
+    holders = [call] if holders is None else holders
+    result = Result(flow, call, holders, iterable, wrapped_in)
     if request.verb == "get":
-        return replace(request, usage=Usage(feeds_write=result.feeds_write()))
+        is_needed = must_be_fresh(flow, call, holders)
+        return replace(request, usage=Usage(feeds_write=result.feeds_write() if is_needed is None else is_needed))
     paged = _is_paged(request, call, result)
     usage = Usage(
         completes=any(last_name(each.type) == "ShellCompDirective" for each in call.scope.node.results),
         tight_retry=tight_retry(flow, call),
         waste=result.waste(),
+        reads_only_metadata=result.reads_only_metadata(),
         feeds_write=result.feeds_write(),
     )
     return replace(request, paged=paged, usage=usage)

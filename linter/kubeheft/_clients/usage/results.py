@@ -1,5 +1,6 @@
 """What the code does with the list that it gets."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from kubeheft._clients.usage import guesses
 from kubeheft._clients.usage.filters import SEARCHES, filter_of
 from kubeheft._facts import Waste
 from kubeheft._flow.control.repetition import loops_around
-from kubeheft._flow.evaluate.uses import Trail
+from kubeheft._flow.evaluate.uses import Trail, Use
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.writes import step_of
@@ -29,6 +30,9 @@ from kubeheft._syntax.tree import (
 
 _MAX_CALLS = 60
 _SAME_LIST = {"to_dict", "json", "DeepCopy"}
+_METADATA = re.compile(
+    r"metadata|ObjectMeta|(Get)?(Name|Namespace|UID|Labels|Annotations|OwnerReferences|Finalizers|(Cre|Del)\w+Timestamp)"
+)
 _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVersion", "raise_for_status", "status_code"}
 
 
@@ -109,6 +113,17 @@ class Result:
         ]
         return filter_of(self._flow, use.to(taker)) if all(map(_only_sizes, aside)) else None
 
+    @cached_property
+    def _element_uses(self) -> list[Use]:
+        return [use for ref in self._items for use in self._follow(ref, Wildcard.ITEM).ends]
+
+    def reads_only_metadata(self) -> bool:
+        """Whether each object is only asked for its name, labels or the like."""
+        parts = [_part_of(use.ref)[0] for use in self._element_uses if not use.path]
+        is_plain = all(isinstance(use.parent, Loop | Index) or _is_count(use) for use in self._item_uses)
+        is_seen = self._complete and is_plain and not self._other_uses
+        return is_seen and bool(parts) and all(_METADATA.fullmatch(str(part)) for part in parts)
+
     def _is_dropped(self) -> bool:
         holder = self._call.parent
         is_unnamed = isinstance(holder, Evaluate) or (
@@ -117,16 +132,14 @@ class Result:
         return is_unnamed and self._holders == [self._call]
 
     def feeds_write(self) -> bool | None:
-        if _writes(_calls_after(self._call.scope, self._call)):
+        if _writes(calls_after(self._call.scope, self._call)):
             return True
-        elements = [use.ref for ref in self._items for use in self._follow(ref, Wildcard.ITEM).ends]
+        elements = [use.ref for use in self._element_uses]
         uses = [*self._item_uses, *elements, *self._other_uses]
         scopes = {ref.scope: None for ref in (self._call, *uses)}
         callers = [self._flow.uses.callers(scope) for scope in scopes if _gives_back(scope)]
-        after = [call for scope in scopes for call in _calls_after(scope, self._call)]
-        after += [
-            call for sites in callers for caller in sites for call in _calls_after(caller.site.scope, caller.site)
-        ]
+        after = [call for scope in scopes for call in calls_after(scope, self._call)]
+        after += [call for sites in callers for caller in sites for call in calls_after(caller.site.scope, caller.site)]
         if _writes(after):
             return True
         handed = (use.to(use.parent) for use in uses if isinstance(use.parent, Call))
@@ -148,7 +161,7 @@ class Result:
             for target in self._flow.calls.targets(call, Mode.CLASSES)
         )
         helpers = {target.scope: None for target in targets if isinstance(target, FunctionValue)}
-        inner = [call for scope in helpers for call in _calls_after(scope, None)]
+        inner = [call for scope in helpers for call in calls_after(scope, None)]
         if _writes(inner):
             return True
         if len(inner) > _MAX_CALLS:
@@ -157,8 +170,12 @@ class Result:
 
 
 def _writes(calls: Iterable[Ref]) -> bool:
+    return any(map(is_write, calls))
+
+
+def is_write(call: Ref) -> bool:
     # Without a receiver, `delete` is Go's built-in.
-    return any(guesses.WRITES.match(call.name) and (call.receiver or call.name != "delete") for call in calls)
+    return bool(guesses.WRITES.match(call.name)) and bool(call.receiver or call.name != "delete")
 
 
 def _part_of(ref: Ref) -> tuple[object, Ref | None]:
@@ -204,7 +221,7 @@ def _gives_back(scope: Scope) -> bool:
     return any(statement.value and not isinstance(statement.value, Constant) for statement in scope.index.all(Return))
 
 
-def _calls_after(scope: Scope, point: Ref | None) -> Iterator[Ref]:
+def calls_after(scope: Scope, point: Ref | None) -> Iterator[Ref]:
     start = point.node.end if point and point.scope is scope else 0
     bodies = scope.nested() if scope.outer else [scope]
     return (Ref(call, inner) for inner in bodies for call in inner.index.calls if call.end > start)

@@ -25,6 +25,11 @@ def depends_on(
     return not _sources(flow, _traced(flow, level, seeds, stop), stop).isdisjoint(variables)
 
 
+def is_computed_from(flow: Flow, expressions: list[Ref], variables: Iterable[object], stop: Stop) -> bool:
+    """Whether any of the expressions takes something from the variables, within its own function."""
+    return not _sources(flow, expressions, stop).isdisjoint(variables)
+
+
 def arguments_behind(flow: Flow, level: Level, expressions: list[Ref]) -> list[str]:
     """The text of the arguments at the top of the chain that `expressions`, at its bottom, are computed from."""
     traced = _traced(flow, level, lambda at: () if at.inner else expressions, lambda _: False)
@@ -37,7 +42,7 @@ def _traced(flow: Flow, level: Level, seeds: Seeds, stop: Stop) -> list[Ref]:
     if level.inner and level.invocation:
         sources = _sources(flow, refs, stop)
         called = level.inner.ref.scope
-        refs += [given for name, given in _arguments(level.invocation, called) if Variable(called, name) in sources]
+        refs += [given for name, given in arguments_of(level.invocation, called) if Variable(called, name) in sources]
     return [*refs, *seeds(level)]
 
 
@@ -47,8 +52,10 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     pending = list(refs)
     while pending:
         ref = pending.pop()
+        if stop(ref.node):
+            continue
         if not isinstance(ref.node, Name):
-            pending += () if stop(ref.node) else [ref.to(child) for child in ref.node.children() if child]
+            pending += [ref.to(child) for child in ref.node.children() if child]
             continue
         for variable in flow.names.lookup(ref.scope, ref.node.id):
             if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
@@ -60,7 +67,8 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     return found
 
 
-def _arguments(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:
+def arguments_of(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:
+    """Each argument of an invocation, with the name of the parameter that takes it."""
     if called.receiver and invocation.receiver:
         yield called.receiver.name, invocation.receiver
     listed = [parameter for parameter in called.node.parameters if parameter is not called.receiver]

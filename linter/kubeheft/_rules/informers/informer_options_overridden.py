@@ -59,7 +59,9 @@ def _overridden(facts: PricedFacts, override: Override) -> Finding:
         options=override.options if lists else replace(override.options, resource_version=UNSET),
     )
     weighed = facts.weigh(sent)
-    severity = weighed.severity() if lists else highest("warning", weighed.severity(1))
+    severity = (
+        weighed.severity() if lists else highest("note" if override.is_a_wait else "warning", weighed.severity(1))
+    )
     message, advice = (text.format(plural=plural(override)) for text in _WORDS[override.kind])
     return RULE.finding(override.place, severity, message, advice, weighed=weighed, via=override.via)
 
@@ -86,7 +88,8 @@ RULE: Rule = Rule(
 A reflector passes each list and watch the resourceVersion to resume from, and asks for bookmarks. Code that sends fresh
 options in their place, or a tweak function that sets the resourceVersion (it runs for watches too), makes every
 reconnect replay all objects. Deletions in the gap are never delivered, so the cache keeps objects that are gone. That
-is a warning at any size. Dropping the options of the list alone is weighed by its cost.
+is a warning at any size. Dropping the options of the list alone is weighed by its cost, and so is a watch that only
+waits for an object to reach some state.
 
 Clearing the resourceVersion only when it is "0", to get a paged first list, is fine.
 

@@ -5,10 +5,11 @@ from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, reads_all_events
+from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import advise
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.weight import Weighed, times
+from kubeheft._rules.weight import Weighed, drives, highest, is_sure, times
 from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
@@ -38,7 +39,14 @@ def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Finding:
             advice = f"List once, then watch the namespace, resuming with {request.library.resume}.\n{advice}"
     message += ", as Events have no watch cache"
     severity = weighed.severity(times(request.repeats))
+    if _is_in_a_repeated_loop(request) and never_selects(request.options):
+        severity = highest("warning", severity)
     return RULE.finding(request.place, severity, message, advice.strip(), weighed=weighed, via=via)
+
+
+def _is_in_a_repeated_loop(request: Request) -> bool:
+    loops = [each for each in request.repeats if each.kind == "item" and is_sure(each)]
+    return any(drives(each, loop) for each in request.repeats if each.kind not in ("item", "wait") for loop in loops)
 
 
 def _watch(fact: Request | Informer, weighed: Weighed) -> Finding:
@@ -60,6 +68,8 @@ RULE: Rule = Rule(
 Events are the one built-in resource that kube-apiserver does not cache. On every version, each list reads all the
 Events in scope from etcd, whatever its selector, and each watch is a watch on etcd. resourceVersion "0" buys nothing.
 Events are also most numerous when the cluster is already in trouble.
+
+Fetching them all for each item of a loop, on a timer or in a handler, is a warning at any size.
 
 Stay in one namespace, page the list, and follow changes with a watch that resumes. KH101 and KH103 leave Events to
 this rule.""",

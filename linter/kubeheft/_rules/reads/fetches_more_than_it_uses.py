@@ -12,6 +12,7 @@ from kubeheft._rules.options import never_limited, never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import Remedy, follow_up
 from kubeheft._rules.rule import Rule
+from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import accepted_fields, format_bytes, queries_of
 
@@ -19,6 +20,7 @@ _USES = {
     "nothing": "checked for an error",
     "first": "read for its first item",
     "count": "counted",
+    "metadata": "read for its objects' metadata",
     "name": "searched for one name",
     "label": "filtered by label",
     "field": "filtered by {key}",
@@ -29,6 +31,8 @@ _USES = {
 def check(facts: PricedFacts) -> Iterator[Finding]:
     for request, weighed in facts.live("list"):
         waste = request.usage.waste
+        if not waste and request.usage.reads_only_metadata and _is_heavy_by_its_reply(weighed):
+            waste = Waste("metadata", request.place)
         if waste is None or is_lookup(weighed) or (remedy := remedy_for(facts, request, waste)) is None:
             continue
         size, whole = weighed.cost.returned_bytes, never_selects(request.options)
@@ -39,6 +43,11 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         advice = remedy.step + follow_up(facts, remedy.request, severity)
         via = [*request.via, Via(waste.place, "the result is used here")]
         yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+
+
+def _is_heavy_by_its_reply(weighed: Weighed) -> bool:
+    """Whether less of each object would help. It does not where the weight is that of reading etcd."""
+    return weighed.severity() != "note" and not weighed.etcd_versions
 
 
 def remedy_for(facts: PricedFacts, request: Request, waste: Waste) -> Remedy | None:
@@ -57,6 +66,9 @@ def remedy_for(facts: PricedFacts, request: Request, waste: Waste) -> Remedy | N
             return Remedy(step, replace(request, options=probe)) if request.library.paging else None
         case "count":
             return _count(request)
+        case "metadata" if request.library.metadata_only and not request.metadata_only:
+            step = f"Ask for metadata only with {request.library.metadata_only}."
+            return Remedy(step, replace(request, metadata_only=True))
         case "namespace" if spans_namespaces:
             return Remedy("List that namespace alone.", replace(request, scope="namespace"))
         case "name" if not spans_namespaces and not request.options.field_selector.unknown:
@@ -118,6 +130,7 @@ Each object that the client throws away was still encoded, sent and decoded. Ask
 | filtered by namespace | a list of that namespace |
 | filtered by a label or a field | a selector |
 | checked for an error, or read for its first item | a limit of 1 |
+| read for names, labels or other metadata, in a heavy list from the watch cache | a metadata-only list |
 | counted | a limit of 1, and add `remainingItemCount`; with a selector, a metadata-only list |
 
 A field is reported only when every target version can select on it. A selector shrinks the reply but not a read of

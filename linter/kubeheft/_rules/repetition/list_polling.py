@@ -8,7 +8,7 @@ from kubeheft._rules.faults import is_events, is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.remedies import describe_remedies
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.weight import Weighed, times
+from kubeheft._rules.weight import STEADY, Weighed, drives, highest, times
 from kubeheft._rules.wording import a_list, most_frequent, trail, unbounded_wait, when
 from kubeheft._server import describe_versions, format_bytes, key_of
 
@@ -18,14 +18,24 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
     for request, weighed in facts.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
         repeat = most_frequent(polls, "timer", "forever", "reconcile", "event") or unbounded_wait(polls)
-        # A handler that lists what it is asked for is only worth a word when that is heavy.
-        if not repeat and weighed.severity(times(polls)) != "note":
+        # A handler that lists what it is asked for is only worth a word when that is heavy. Where one sending is an
+        # error already, the list itself is the fault.
+        if not repeat and weighed.severity(times(polls)) != "note" and weighed.severity() != "error":
             repeat = most_frequent(polls, "request")
         if repeat and not is_get(request, weighed):
             message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
             severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]
+            if len(loops := _loops_within(repeat, polls)) > 1 and repeat.kind in STEADY and times([repeat]) >= 1:
+                severity = highest("warning", severity)
+                message += f". That is one request, and {len(loops)} nested loops repeat it in each round"
+                via += trail(*loops)
             advice = _advice(facts, request, weighed)
             yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+
+
+def _loops_within(clock: Repeat, repeats: list[Repeat]) -> list[Repeat]:
+    """The loops on the way from the clock to the list, also those in which each round asks for another part."""
+    return [each for each in repeats if each.kind == "item" and drives(clock, each)]
 
 
 def _starts_watch(request: Request, repeat: Repeat, watches: list[Request]) -> bool:
@@ -67,6 +77,7 @@ not even yours to choose: it rises with activity in the cluster, and a restart r
 
 An informer or a watch pays for one list and then for changes alone. A paging loop, a list that starts a watch, and a
 wait with a deadline or a count of attempts are not polling. A wait with neither is, and counts as one list.
+Lists in nested loops, as for each kind in each namespace, are a warning by their number when they run every minute.
 A list in an HTTP, gRPC or admission handler is reported only when it is heavy enough for a warning.""",
     examples=(
         Example(

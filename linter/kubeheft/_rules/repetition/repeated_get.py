@@ -3,13 +3,14 @@ from os.path import commonpath
 
 from kubeheft._facts import Informer, Repeat, Request, Via
 from kubeheft._findings import Finding, Severity
+from kubeheft._holes import HOLE
 from kubeheft._rules import links
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_get
 from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.weight import ITEMS, Weighed, drives, is_sure, times
+from kubeheft._rules.weight import ITEMS, STEADY, Weighed, drives, is_sure, times
 from kubeheft._rules.wording import most_frequent, plural, trail, when
 from kubeheft._server import key_of
 
@@ -17,6 +18,7 @@ _CLOCKS = ("timer", "forever", "reconcile", "event", "request")
 # Requests a minute from which gets are a warning: for one replica's loop on a timer, and for all replicas together.
 _MANY_FROM_A_LOOP = 10
 _MANY_IN_ALL = 1000
+_BUSY = ("pods", "nodes")  # a handler that reads these runs the more often, the larger the cluster is
 
 
 def check(facts: PricedFacts) -> Iterator[Finding]:
@@ -40,8 +42,9 @@ def _clock_of(loop: Repeat, repeats: list[Repeat]) -> Repeat | None:
 
 def _list_before(facts: PricedFacts, get: Request, loop: Repeat) -> Weighed | None:
     """The list of whole objects of the same kind that the loop goes through."""
-    lists = (pair for pair in facts.live("list") if pair[0].place == loop.listed_at and not pair[0].metadata_only)
-    return next((weighed for each, weighed in lists if _same_kind(each, get)), None)
+    lists = (pair for pair in facts.live("list") if pair[0].place in loop.listed_at and not pair[0].metadata_only)
+    alike = (weighed for each, weighed in lists if _same_kind(each, get))
+    return max(alike, key=lambda weighed: weighed.cost.objects_returned, default=None)
 
 
 def _same_kind(one: Request | Informer, other: Request) -> bool:
@@ -52,7 +55,8 @@ def _informer_beside(facts: PricedFacts, get: Request) -> Informer | None:
     """The nearest one of the same program that surely holds the whole object."""
     programs = {sender.program for sender in get.senders}
     for informer in sorted(facts.all(Informer), key=lambda each: -len(commonpath([each.place.path, get.place.path]))):
-        is_whole = informer.scope == "cluster" and never_selects(informer.options) and not informer.metadata_only
+        is_whole = informer.scope == "cluster" and not informer.metadata_only
+        is_whole &= never_selects(informer.options) or _holds_own_pods(informer)
         is_shared = not programs.isdisjoint(sender.program for sender in informer.senders)
         has_lister = informer.library.language == "go" and not informer.hidden
         if is_whole and has_lister and _same_kind(informer, get) and (is_shared or not (programs or informer.senders)):
@@ -60,12 +64,18 @@ def _informer_beside(facts: PricedFacts, get: Request) -> Informer | None:
     return None
 
 
+def _holds_own_pods(informer: Informer) -> bool:
+    """Whether it holds the pods of one node, which are those that an agent there is asked about."""
+    fields, labels = informer.options.field_selector, informer.options.label_selector
+    return labels.state == "unset" and fields.state == "set" and fields.values == (f"spec.nodeName={HOLE}",)
+
+
 def _severity(weighed: Weighed, clock: Repeat | None, in_loop: bool) -> Severity:
     """By the number of requests, as each is small."""
     if not clock:
         return "note"
     rate = times([clock]) * (ITEMS if in_loop else 1)
-    is_steady = clock.kind in ("timer", "forever")
+    is_steady = clock.kind in STEADY
     is_many = rate * weighed.fleet.replicas >= _MANY_IN_ALL and (is_steady or clock.kind == "request")
     return "warning" if is_many or (in_loop and is_steady and rate >= _MANY_FROM_A_LOOP) else "note"
 
@@ -74,21 +84,24 @@ def _just_listed(request: Request, weighed: Weighed, loop: Repeat, listed: Weigh
     message = f"This get fetches each of the {plural(request)} again that a list has just returned"
     message += f", {when(clock)}" if clock else ""
     advice = "Use the objects of the list, which are whole. They are as old as the list."
-    via = [*request.via, *trail(loop, *filter(None, [clock])), Via(loop.listed_at or loop.place, "listed here")]
+    via = [*request.via, *trail(loop, *filter(None, [clock])), Via(listed.fact.place, "listed here")]
     is_large = listed.cost.objects_returned >= _MANY_IN_ALL and not listed.is_guess
     severity = "warning" if is_large else _severity(weighed, clock, in_loop=True)
     return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
 
 
 def _beside_informer(request: Request, weighed: Weighed, clock: Repeat, informer: Informer) -> Finding:
-    message = f"This get goes to the server {when(clock)}, though an informer holds all {plural(request)} already"
+    held = "the pods of its node" if _holds_own_pods(informer) else f"all {plural(request)}"
+    message = f"This get goes to the server {when(clock)}, though an informer holds {held} already"
     advice = (
         "Read it from that informer's lister, and copy the object before you change it. The lister may lag, so keep"
         " the get for an object that was only just created or changed."
     )
     via = [*request.via, *trail(clock), Via(informer.place, "the informer")]
     in_loop = any(each.kind == "item" and drives(clock, each) for each in request.repeats)
-    return RULE.finding(request.place, _severity(weighed, clock, in_loop), message, advice, weighed=weighed, via=via)
+    is_busy = clock.kind not in STEADY and plural(request) in _BUSY and never_selects(informer.options)
+    severity = "warning" if is_busy else _severity(weighed, clock, in_loop)
+    return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
 
 
 def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repeat) -> Iterator[Finding]:
@@ -111,15 +124,16 @@ RULE: Rule = Rule(
 A get is small, so this rule counts requests and not bytes. It reports three cases:
 
 - a get for each object that a list of the same kind has just returned;
-- a get on a timer or in a handler, in a program whose informer holds every object of that kind;
+- a get on a timer or in a handler, where the program's informer holds every object of that kind, or its node's Pods;
 - a get for each item of a loop, where a timer or a handler runs the loop.
 
 It is a warning when the list holds {_MANY_IN_ALL:,} objects, when a loop of gets runs at least once a minute,
 or when the timers or request handlers of all replicas send {_MANY_IN_ALL:,} gets a minute.
-The third case is reported only then. The others are notes below that.
+The third case is reported only then. The second is also a warning for Pods and Nodes in any handler, as those run more
+often in a larger cluster. The rest are notes.
 
-A get is left alone when a write follows it, or when it only runs after another lookup has failed, as a fresh read is
-then the point. KH109 reports every repeated get.""",
+A get is left alone when a write rests on its result, when the code acts on the object's absence, or when it only runs
+after another lookup has failed, as a fresh read is then the point. KH109 reports every repeated get.""",
     examples=(
         Example(
             "go",

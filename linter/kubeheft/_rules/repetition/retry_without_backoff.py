@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from kubeheft._facts import EtcdRead, Via
+from msgspec.structs import replace
+
+from kubeheft._facts import EtcdRead, Place, Via
 from kubeheft._findings import Finding
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
@@ -14,16 +16,27 @@ _LOOP = "retried here with no pause"
 
 def check(facts: PricedFacts) -> Iterator[Finding]:
     for request, weighed in facts.live("list", "watch"):
-        if request.usage.tight_retry:
-            message = f"When this {request.verb} of {collection(request)} fails, it is sent again with no pause"
+        if loop := request.usage.tight_retry:
+            sent = f"{request.verb} of {collection(request)}"
+            message = f"When this {sent} fails, it is sent again with no pause"
             severity = highest("warning", weighed.severity(RUNS_A_MINUTE))
-            via = [*request.via, Via(request.usage.tight_retry, _LOOP)]
-            yield RULE.finding(request.place, severity, message, _ADVICE, weighed=weighed, via=via)
+            via = [*request.via, Via(loop, _LOOP)]
+            finding = RULE.finding(request.place, severity, message, _ADVICE, weighed=weighed, via=via)
+            yield _at_the_loop(finding, loop, sent) if request.is_only_named else finding
     for read in facts.all(EtcdRead):
         if read.tight_retry:
             kind = "range read" if read.verb == "range" else "watch"
             message = f"When this etcd {kind} fails, it is sent again with no pause"
             yield RULE.finding(read.place, "warning", message, _ADVICE, via=[Via(read.tight_retry, _LOOP)])
+
+
+def _at_the_loop(finding: Finding, loop: Place, sent: str) -> Finding:
+    """The finding where its cure goes, for a request whose own line only names the method."""
+    via = (Via(finding.place, "the method is named here"), *(each for each in finding.via if each.place != loop))
+    message = finding.message.replace(f"When this {sent} fails, it is sent", f"When a {sent} fails, this loop sends it")
+    return replace(
+        finding, place=replace(loop, last_line=loop.first_line), about=finding.place, message=message, via=via
+    )
 
 
 RULE: Rule = Rule(

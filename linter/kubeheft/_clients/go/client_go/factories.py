@@ -18,11 +18,16 @@ from kubeheft._syntax.tree import Call
 
 ACCESSORS = ("Informer", "TypedInformer", "Lister")
 _FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
-_ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*\.Interface\(\))\.\w+\(\)$")
+_ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*(\.Interface|/v\d\w*\.New)\(\))\.\w+\(\)$")
 
 
 def is_factory(call: Ref) -> bool:
     return bool(_FACTORY.fullmatch(call.name))
+
+
+def _is_group(flow: Flow, call: Ref) -> bool:
+    """Whether it is a group's `New(factory, namespace, tweak)`, whose own scope replaces that of the factory."""
+    return call.name == "New" and len(call.items) == 3 and "/informers/" in flow.callee(call)
 
 
 def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
@@ -41,12 +46,13 @@ def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
     for (factory, resource), calls in accessors.items():
         if (factory, Objects(resource).name) in replaced:
             continue
-        built = factory if factory in factories else None
+        built = factory if factory in factories or _is_group(flow, factory) else None
         feed = _factory_feed(flow, built) if built else Feed(options=None)
         first, *others = dict.fromkeys(calls)
         notes = ((factory, "its factory is built here"), *((call, "the same informer") for call in others))
         yield Plan(first, built, feed._replace(resource=resource), notes, (first, *others))
     used = {factory for factory, _ in (*accessors, *replaced)}
+    used |= {each.at.unframed for group in used if _is_group(flow, group) for each in flow.origins(group.items[0])}
     yield from (Plan(factory, factory, _factory_feed(flow, factory)) for factory in factories if factory not in used)
 
 
@@ -85,6 +91,8 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
     tweaks: Values = ()
     if "Filtered" in factory.name and len(items) == 4:
         namespace, tweaks = flow.values(items[2]), flow.values(items[3])
+    elif factory.name == "New":
+        namespace, tweaks = flow.values(items[1]), flow.values(items[2])
     elif factory.name.endswith("WithOptions"):
         for option in (value for item in items[2:] for value in spread(flow, item)):
             given = flow.values(option.at.items[0]) if option.at.items else ()

@@ -1,5 +1,6 @@
 """What a ListerWatcher or a tweak function makes an informer ask for."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from kubeheft._clients.shared.namespaces import Extent, extent_of, widest
 from kubeheft._clients.shared.options import option_of, options_of, texts_of
 from kubeheft._clients.shared.resources import in_short_group, one_of
 from kubeheft._facts import Options, Request, Resource
+from kubeheft._flow.control.conditions import conditions, emptiness
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
@@ -23,6 +25,7 @@ from kubeheft._flow.values import (
     FunctionValue,
     Input,
     Instance,
+    Known,
     Mode,
     Opaque,
     Value,
@@ -30,6 +33,7 @@ from kubeheft._flow.values import (
     is_empty,
     opaque,
 )
+from kubeheft._holes import HOLE
 
 _MAX_WRAPPERS = 3
 
@@ -40,7 +44,8 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
     def after(tweak: Value, field: str) -> Values:
         if isinstance(tweak, FunctionValue) and len(parameters := tweak.scope.node.parameters) == 1:
             options = Variable(tweak.scope, parameters[0].name)
-            return tuple(flow.variables.at_exit(options, tweak.closure, (field,), Mode.VALUES))
+            values = flow.variables.at_exit(options, tweak.closure, (field,), Mode.VALUES)
+            return tuple(_as_appended(value) for value in values if not _guards_against_nil(value, options))
         if is_empty(tweak) or "Selector" not in field:
             return (Input(at, path=(field,)),)
         return opaque(at, (field,))
@@ -52,6 +57,18 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
     is_replaced = reflector.drops_options(given)
     version_reset = given["resource_version"][0] if is_replaced else reflector.overwritten_version(given)
     return options_of(reflector.first_request(given, is_watch=False)), version_reset.at if version_reset else None
+
+
+def _as_appended(value: Value) -> Value:
+    """A tweak that adds to a selector adds to an empty one."""
+    is_appended = isinstance(value, Known) and re.match(r"\w+\.(Field|Label)Selector \+", value.at.text)
+    return Known(value.at, str(getattr(value, "value", "")).removeprefix(HOLE)) if is_appended else value
+
+
+def _guards_against_nil(value: Value, options: Variable) -> bool:
+    """Whether it only arises when a tweak is given no options, which never happens."""
+    tested = map(emptiness, conditions(value.at))
+    return any(is_nil and getattr(subject, "id", "") == options.name for subject, is_nil in tested)
 
 
 def feeds_of(reader: Reader, ref: Ref, path: AccessPath, kinds: Sequence[Resource | None]) -> list[Feed]:

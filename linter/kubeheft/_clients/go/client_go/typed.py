@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from kubeheft._clients.go.client_go.retry_watchers import as_retried
 from kubeheft._clients.go.shared import reflector
 from kubeheft._clients.go.shared.libraries import CLIENT_GO, META
 from kubeheft._clients.go.shared.list_options import own_literal, read_options
@@ -138,7 +139,7 @@ def _in_list_watch(
         kind = "watch-version-overwritten"
     if kind:
         via = explain(call, [(write.at, "the resourceVersion is overwritten here")] if write else [])
-        yield Override(
+        override = Override(
             place=request.place,
             library=CLIENT_GO,
             kind=kind,
@@ -147,6 +148,7 @@ def _in_list_watch(
             options=request.options,
             via=via,
         )
+        yield as_retried(reader.flow, override, call)
 
 
 def _paged(reader: Reader, call: Ref, target: ClientTarget, given: Given, runs: tuple[Ref, ...]) -> Request:

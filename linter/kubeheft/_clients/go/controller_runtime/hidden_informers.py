@@ -18,7 +18,7 @@ from kubeheft._flow.values import Instance, Mode
 def find(reader: Reader, file: File) -> list[Fact]:
     calls = candidates_in(file, ("Get", "List")) if reader.once(is_used) else ()
     reads = filter(None, (_cached_read(reader, call) for call in calls))
-    return informer_facts(reader, [plan for read in reads for plan in _started_by(reader, read)])
+    return informer_facts(reader, list(dict.fromkeys(plan for read in reads for plan in _started_by(reader, read))))
 
 
 def _cached_read(reader: Reader, call: Ref) -> Read | None:
@@ -48,10 +48,11 @@ def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
         is_watched = any(None in (watcher, owner) or watcher == owner for watcher in watchers)
         if is_watched or (owner and setting(flow, owner, "Cache", "ReaderFailOnMissingInformer")):
             continue
-        if reader.once(_first_read, owner, objects.identity, _kind_name(flow, read)) in (None, read.call):
+        calls = reader.once(_reads, owner, objects.identity, _kind_name(flow, read)) or [read.call]
+        if read.call in calls:
             # A watch on a kind that is only known at run time may be this one.
             is_certain = Objects(None).identity not in reader.once(all_watches)
-            yield plan_for(reader, [read.call], owner, objects)._replace(hidden=is_certain)
+            yield plan_for(reader, calls, owner, objects)._replace(hidden=is_certain)
 
 
 def _kind_name(flow: Flow, read: Read) -> str:
@@ -60,17 +61,17 @@ def _kind_name(flow: Flow, read: Read) -> str:
     return names[0].removesuffix("()").rpartition(".")[2].removesuffix("List") if names else ""
 
 
-def _first_read(reader: Reader, owner: Ref | None, identity: InformerKey, kind: str) -> Ref | None:
-    """The first cached read of a kind through `owner`, among the reads in functions that name the kind."""
-    words = (kind, f"{kind}List")
+def _reads(reader: Reader, owner: Ref | None, identity: InformerKey, kind: str) -> list[Ref]:
+    """The cached reads of a kind through `owner`, among the reads in functions that name the kind."""
+    words, found = (kind, f"{kind}List"), []
     for file in sorted({f for word in words for f in reader.flow.sources.files_with(word)}, key=lambda f: f.path):
         naming = [offset for word in words for offset in file.places(word, _is_built)]
         for call in candidates_in(file, ("Get", "List")) if naming else ():
             function = list(call.scope.enclosing())[-2:][0].node
             read = _cached_read(reader, call) if any(function.start <= at < function.end for at in naming) else None
             if read and read.objects[0].identity == identity and owner in _owners(reader, read):
-                return call
-    return None
+                found.append(call)
+    return found
 
 
 def _is_built(before: bytes, after: bytes) -> bool:

@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from kubeheft._clients.go.client_go.typed import VERBS
 from kubeheft._clients.go.controller_runtime.origins import PACKAGE, ClientOrigin, ReadFrom, origins_of, source_of
 from kubeheft._clients.go.shared import reflector
@@ -156,14 +154,12 @@ def _request(reader: Reader, read: Read) -> Request:
         *filter(None, [call.receiver]),
         *(() if len(read.objects) == 1 else [read.target]),
     ]
-    request = with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
-    # A loop over kinds must not pass for one over namespaces.
-    return replace(request, repeats=tuple(r for r in request.repeats if not r.disjoint)) if kinds else request
+    return with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
 
 
 def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:
     """The expressions that name the namespace among the options of a call, or else the call of a helper that does."""
-    for argument in call.items[2:]:
+    for argument in call.items[1:]:
         options = [option.at for option in spread(flow, argument) if "Namespace" in option.at.text]
         if not options and "Namespace" in argument.text:
             options = [argument]

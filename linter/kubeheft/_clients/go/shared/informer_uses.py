@@ -43,7 +43,8 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
         return Interest("all", place_of(both))
 
     uses = [use for accessor in accessors for use in _uses(flow, accessor)]
-    if own_names and not any(kind == "handler" and each and each.kind == "all" for kind, each in uses):
+    # Listing all pods to pick those of one node is the fault. Listing all nodes means that the others matter too.
+    if own_names and not any((kind == "handler" or is_nodes) and each and each.kind == "all" for kind, each in uses):
         place = place_of(own_names[0])
         return Interest("field" if is_pods else "name", place, "spec.nodeName" * is_pods, is_own_node=True)
     # What handlers have filtered and queued, a worker fetches by its name.
@@ -63,7 +64,10 @@ def _uses(flow: Flow, holder: Ref, depth: int = 3) -> Iterator[InformerUse]:
     trail = flow.uses.follow(holder)
     yield from [_ANY] * (not trail.complete)
     for use in trail.ends:
-        method = use.ref.parent
+        method, taker = use.ref.parent, use.ref.passed_to
+        if taker and depth and re.fullmatch(r"New\w+Lister", taker.name):
+            yield from _uses(flow, taker, depth - 1)
+            continue
         if use.path or not isinstance(method, Attribute):
             yield from [_ANY] * isinstance(method, Call)
             continue

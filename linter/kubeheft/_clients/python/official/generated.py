@@ -208,6 +208,7 @@ def _request(
             *wrong_keywords(invocations, unsupported),
             *(version_with_continue(given) if verb == "list" else ()),
         ),
+        is_only_named=at.scope is not site.scope,
         options_at=place_of(site) if is_plain and verb == "list" else None,
     )
     identity = _identity(invocations[0], position, method)

@@ -1,0 +1,88 @@
+"""Tells whether a get has to be fresh, as a write rests on what it returns."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from kubeheft._clients.usage import guesses
+from kubeheft._clients.usage.results import calls_after, is_write
+from kubeheft._flow.control.conditions import conditions
+from kubeheft._flow.control.dependence import arguments_of, is_computed_from
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope, root_of
+from kubeheft._flow.values import FunctionValue, Mode
+from kubeheft._syntax.tree import Arm, Assign, Attribute, Call, Name, Node, Return, Try, last_name
+
+_MOST_HELPERS = 2
+
+
+def must_be_fresh(flow: Flow, get: Ref, holders: Sequence[Ref]) -> bool | None:
+    """Whether a write takes a part of the object or hangs on it. None when the object leaves its function."""
+    later = list(calls_after(get.scope, get))
+    if _asks_whether_it_exists(get, later):
+        return True
+    if not (variables := _variables(flow, get, holders)):
+        return None
+    tests = {call: [call.to(each.test) for each in conditions(call)] for call in later}
+    decided = (call for call in later if is_computed_from(flow, tests[call], variables, _is_error))
+    if any(_leads_to_a_write(flow, call) for call in decided) or _is_written(flow, later, variables, _MOST_HELPERS):
+        return True
+    returned = (get.to(each.value) for each in get.scope.index.all(Return) if each.value and each.start > get.node.end)
+    return None if _is_from(flow, variables, returned) else False
+
+
+def _variables(flow: Flow, get: Ref, holders: Sequence[Ref]) -> set[Variable]:
+    """The variables that take the object, or none unless all of them are local."""
+    roots = [root_of(holder.node) for holder in holders]
+    if isinstance(get.parent, Assign) and holders == [get]:
+        roots = [root_of(get.parent.targets[0])]
+    meant = [each for root in roots for each in (flow.names.lookup(get.scope, root.id) if type(root) is Name else [""])]
+    local = [each for each in meant if isinstance(each, Variable) and each.scope is get.scope]
+    return set(local) if len(local) == len(meant) else set()
+
+
+def _asks_whether_it_exists(get: Ref, later: list[Ref]) -> bool:
+    """Whether the code acts on the object's absence, as in get-or-create. A copy that lags would mislead it."""
+    attempts = [node for node, _ in get.ancestors() if isinstance(node, Try)]
+    handling = (call for call in later if any(n in attempts and type(arm) is Arm for n, arm in call.ancestors()))
+    acts = [*later, *map(get.to, get.scope.index.all(Return))]
+    tests = (act.to(c.test) for act in acts for c in conditions(act) if c.holds and c.branch.end > get.node.end)
+    error = get.to(get.parent.targets[-1]).text if isinstance(get.parent, Assign) else get.text
+    absences = (test for test in tests if test.name == "IsNotFound" and test.items)
+    return any(map(is_write, handling)) or any(test.items[0].text == error for test in absences)
+
+
+def _is_written(flow: Flow, calls: Iterable[Ref], variables: Collection[Variable], depth: int) -> bool:
+    for call in calls:
+        if not _is_from(flow, variables, (call.to(child) for child in call.node.children() if child)):
+            continue
+        helpers = list(_helpers(flow, call)) if depth else []
+        if is_write(call) and not helpers:
+            return True
+        for helper in helpers:
+            given = arguments_of(Invocation((Arguments(call),), call.receiver), helper)
+            parameters = [Variable(helper, name) for name, argument in given if _is_from(flow, variables, [argument])]
+            if _is_written(flow, calls_after(helper, None), parameters, depth - 1):
+                return True
+    return False
+
+
+def _leads_to_a_write(flow: Flow, call: Ref) -> bool:
+    inner = (each for helper in _helpers(flow, call) for each in calls_after(helper, None))
+    return is_write(call) or any(map(is_write, inner))
+
+
+def _helpers(flow: Flow, call: Ref) -> Iterator[Scope]:
+    return (each.scope for each in flow.calls.targets(call, Mode.CLASSES) if isinstance(each, FunctionValue))
+
+
+def _is_from(flow: Flow, variables: Collection[Variable], expressions: Iterable[Ref]) -> bool:
+    return is_computed_from(flow, list(expressions), variables, _cannot_be_stale)
+
+
+def _cannot_be_stale(node: Node) -> bool:
+    return _is_error(node) or (type(node) is Attribute and node.name.lower() in ("name", "namespace"))
+
+
+def _is_error(node: Node) -> bool:
+    """Whether it is an error, which may speak of the object without carrying it."""
+    return bool(guesses.ERROR.fullmatch(node.name if isinstance(node, Call) else last_name(node)))
