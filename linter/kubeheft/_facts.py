@@ -68,6 +68,7 @@ class Option(Struct, frozen=True):
 
 UNSET = Option(unset=True)
 UNKNOWN = Option(unknown=True)
+SOME_SHARD = Option((HOLE,))  # a shard selector that a library builds
 
 
 class Options(Struct, frozen=True):
@@ -79,6 +80,7 @@ class Options(Struct, frozen=True):
     label_selector: Option = UNSET
     allow_watch_bookmarks: Option = UNSET  # its only value is "true"
     send_initial_events: Option = UNSET  # "true" or "false"
+    shard_selector: Option = UNSET
 
 
 class Resource(Struct, frozen=True, order=True):

@@ -1,3 +1,6 @@
+import pytest
+
+
 def estimates(repo, *arguments):
     result = repo.run("estimate", "--format", "json", *arguments)
     assert result.status == 0
@@ -24,6 +27,14 @@ def test_settings_of_the_working_directory_apply(repo):
 def test_text_has_a_row_for_each_run_of_versions(repo):
     rows = [line.split()[:2] for line in repo.run("estimate", "/api/v1/pods").out.splitlines()]
     assert rows[2:4] == [["1.24-1.30", "etcd"], ["1.31-1.32", "cache"]]
+
+
+@pytest.mark.parametrize("command", [("estimate", "/api/v1/pods", "/api/v1/nodes"), ("check",), ("cost",)])
+def test_a_release_newer_than_the_table_is_named_once(repo, command):
+    repo.write("a.py", "from kubernetes import client\nclient.CoreV1Api().list_node()\n")
+    newer, newest = (repo.run(*command, "--format", "json", "--kube-version", each) for each in ("1.40", "1.38"))
+    assert newer.err == "warning: this kubeheft knows Kubernetes up to 1.38, and prices 1.40 as 1.38\n"
+    assert (newer.out.replace("1.40", "1.38"), "") == (newest.out, newest.err)
 
 
 def test_a_bad_url_prints_no_partial_answer(repo):

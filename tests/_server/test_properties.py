@@ -23,7 +23,7 @@ seeded = settings(
     database=None,
     suppress_health_check=list(HealthCheck),
 )
-TARGET = load_target("1.24,1.30,1.32,1.33,1.34,1.37")
+TARGET = load_target("1.24,1.30,1.32,1.33,1.34,1.37,1.38")
 
 queries = st.builds(
     Query,

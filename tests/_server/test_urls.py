@@ -71,6 +71,45 @@ def test_routes(query, from_etcd, limit_honoured):
     assert {each.limit_honoured for each in priced.costs} == {limit_honoured}
 
 
+def test_a_consistent_get_comes_from_the_cache_from_1_38():
+    node, event = "/api/v1/nodes/a", "/api/v1/namespaces/a/events/b"
+    assert (cost(node, "1.38").served_by, cost(node, "1.38").etcd_bytes) == ("cache", 0)
+    assert {each.served_by for each in (cost(node, "1.37"), cost(node, "1.38", "3.5.12"), cost(event, "1.38"))} == {
+        "etcd"
+    }
+
+
+def shard(start, end, field="uid"):
+    """A range of sixteenths of all hashes."""
+    return f"shardRange(object.metadata.{field}, '0x{start << 60:016x}', '0x{end << 60:016x}')"
+
+
+@pytest.mark.parametrize(
+    ("selector", "pods"),
+    [
+        (shard(0, 8), 50_000),
+        (shard(0, 16, "namespace"), 100_000),
+        (f"{shard(12, 16)} || ({shard(0, 2)})", 37_500),
+        (f"{shard(0, 8)}||{shard(2, 4)}||{shard(6, 12)}", 75_000),
+        (HOLE, 25_000),
+        (shard(8, 8), None),
+        ("shardRange(object.metadata.uid, '0x0', '0x8000000000000000')", None),
+        (shard(0, 8, "name"), None),
+        (f"{shard(0, 2)} || {shard(2, 4, 'namespace')}", None),
+    ],
+)
+def test_a_shard_selector_counts_from_1_38(selector, pods):
+    url = f"/api/v1/pods?shardSelector={selector}"
+    priced = cost(url, "1.38")
+    assert (priced.served_by, priced.objects_returned) == (("cache", pods) if pods else ("rejected", 0))
+    assert cost(url, "1.37").objects_returned == 100_000
+
+
+def test_etcd_reads_every_shard():
+    events = "/api/v1/events"
+    assert cost(f"{events}?shardSelector={shard(0, 1)}", "1.38").etcd_bytes == cost(events, "1.38").etcd_bytes
+
+
 def test_routes_that_turn_on_a_patch_or_on_etcd():
     watch = "/api/v1/pods?watch=true"
     assert [cost(watch, version).served_by for version in ("1.28.8", "1.28.9", "1.28")] == ["etcd", "cache", "cache"]

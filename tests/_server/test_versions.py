@@ -7,23 +7,25 @@ from kubeheft._server import describe_versions, format_bytes, load_target, parse
 @pytest.mark.parametrize(
     ("written", "meant"),
     [
-        (None, "1.24-1.37"),
+        (None, "1.24-1.38"),
         ("1.34", "1.34"),
         (" v1.34.3-eks-abc ", "1.34"),
         ("v1.30.2+k3s1", "1.30"),
         ("1.31.x", "1.31"),
         (">=1.29,<1.33", "1.29-1.32"),
         (">= 1.29 < 1.33", "1.29-1.32"),
-        (">=1.29.0-0", "1.29-1.37"),
+        (">=1.29.0-0", "1.29-1.38"),
         (">1.30,<=1.32", "1.31-1.32"),
         ("<1.31.0", "1.24-1.30"),
         ("<1.31.2", "1.24-1.31"),
-        (">=1.20", "1.24-1.37"),
-        (">=1.32,!=1.33", "1.32 and 1.34-1.37"),
+        (">=1.20", "1.24-1.38"),
+        (">=1.32,!=1.33", "1.32 and 1.34-1.38"),
         ("1.29-1.31", "1.29-1.31"),
         ("1.34,1.28,1.30", "1.28, 1.30 and 1.34"),
         ("1.40", "1.40"),
-        (">1.37", "1.38"),
+        (">1.38", "1.39"),
+        ("1.36-1.40", "1.36-1.40"),
+        (">=1.36,<1.99", "1.36-1.38"),
     ],
 )
 def test_kube_version(written, meant):
@@ -64,7 +66,7 @@ def test_bad_etcd_version(written):
 
 
 def test_watch_list_skips_a_release():
-    assert describe_versions(load_target().versions_with("watch_list")) == "1.32 and 1.34-1.37"
+    assert describe_versions(load_target().versions_with("watch_list")) == "1.32 and 1.34-1.38"
 
 
 @pytest.mark.parametrize(

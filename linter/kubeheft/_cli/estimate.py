@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from kubeheft._cli.options import format_option, target_options
-from kubeheft._cli.output import show
+from kubeheft._cli.output import report_newer_releases, show
 from kubeheft._facts import Encoding
 from kubeheft._project.workspace import Workspace
 from kubeheft._report import estimates
@@ -33,3 +33,4 @@ def command(urls: tuple[str, ...], form: str, encoding: Encoding, metadata_only:
         sys.stdout.write(estimate_json([each.worst for _, each in priced]))
     else:
         show(estimates.text(priced, target, Terminal.of(sys.stdout)))
+    report_newer_releases([target])

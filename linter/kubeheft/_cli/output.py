@@ -9,6 +9,7 @@ from kubeheft._report.terminal import Terminal, printable
 
 if TYPE_CHECKING:
     from kubeheft._run.survey import Survey
+    from kubeheft._server import Target
 
 CLEAN, FINDINGS, UNTRUSTED = 0, 1, 2
 
@@ -32,4 +33,12 @@ def report_gaps(survey: "Survey") -> None:
     for problem in not_read(survey):
         complain("warning", problem)
     if warning := nothing_checked(survey):
+        complain("warning", warning)
+    report_newer_releases(survey.targets())
+
+
+def report_newer_releases(targets: Iterable["Target"]) -> None:
+    from kubeheft._server.versions import newer_than_known
+
+    if warning := newer_than_known(server for target in targets for server in target.servers):
         complain("warning", warning)

@@ -23,7 +23,7 @@ def always_limited(options: Options) -> bool:
 
 
 def never_selects(options: Options) -> bool:
-    return options.field_selector.state == options.label_selector.state == "unset"
+    return options.field_selector.state == options.label_selector.state == "unset" and not options.shard_selector.values
 
 
 def always_selects(options: Options) -> bool:

@@ -27,6 +27,7 @@ class Query(Struct, frozen=True, kw_only=True, cache_hash=True):
     label_selector: str = ""
     allow_watch_bookmarks: str = ""
     send_initial_events: str = ""
+    shard_selector: str = ""
     pretty: str = ""
     encoding: Encoding = "json"
     metadata_only: bool = False
@@ -67,6 +68,7 @@ PARAMETERS = {
     "resourceVersion": "resource_version",
     "resourceVersionMatch": "resource_version_match",
     "sendInitialEvents": "send_initial_events",
+    "shardSelector": "shard_selector",
 }
 
 # A proxy such as Rancher's puts a prefix of its own before the API root.

@@ -8,6 +8,7 @@ from kubeheft._holes import HOLE
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.query import Query
 from kubeheft._server.selectors import Term, parse_fields, parse_labels
+from kubeheft._server.shards import shard_share
 from kubeheft._server.versions import Server
 
 # The share of objects that a term is assumed to match, as a profile holds no labels or field values.
@@ -76,6 +77,8 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Objects
     assumed = min(assumed, labelled_share(query.label_selector))
     if assumed < 1:
         assumed = min(assumed * skew.selector, 1)
+    if query.shard_selector and server.has("shard_selectors"):
+        assumed *= shard_share(query.shard_selector)
     return ObjectsReached(in_scope, min(_part(eligible, assumed), at_most, in_scope))
 
 

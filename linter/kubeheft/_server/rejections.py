@@ -10,6 +10,7 @@ from kubeheft._server.cluster import Cluster, key_of
 from kubeheft._server.query import Query
 from kubeheft._server.routes import has_watch_cache, replays
 from kubeheft._server.selectors import SelectorError, parse_fields, parse_labels
+from kubeheft._server.shards import shard_share
 from kubeheft._server.versions import Server
 
 _MATCHES = ("Exact", "NotOlderThan")
@@ -108,6 +109,8 @@ def _selector_problem(query: Query, server: Server, cluster: Cluster) -> str | N
     try:
         parse_labels(query.label_selector)
         terms = parse_fields(query.field_selector)
+        if server.has("shard_selectors"):
+            shard_share(query.shard_selector)
     except SelectorError as error:
         return str(error)
     resource = query.resource

@@ -50,6 +50,8 @@ def route(query: Query, server: Server) -> Route:
     if query.verb == "list":
         return _route_list(query, server, limit)
     if query.verb == "get" and not query.resource_version:
+        if server.has("consistent_get_from_cache"):
+            return Route("cache", "the watch cache serves a consistent get, unless the resource is encrypted at rest")
         return Route("etcd", "a get with no resourceVersion reads its key from etcd")
     if query.verb == "watch" and not query.resource_version and server.has("unversioned_watch_from_etcd"):
         return Route("etcd", "this patch release sends a watch with no resourceVersion to etcd")

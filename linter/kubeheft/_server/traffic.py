@@ -38,6 +38,7 @@ def watch_bytes_per_second(query: Query, target: Target) -> float:
         namespace=query.namespace,
         field_selector=query.field_selector,
         label_selector=query.label_selector,
+        shard_selector=query.shard_selector,
         encoding=query.encoding,
         metadata_only=query.metadata_only,
         from_code=query.from_code,

@@ -10,12 +10,13 @@ from msgspec import Struct
 
 from kubeheft._errors import InputError
 
-OLDEST, NEWEST = 24, 37
+OLDEST, NEWEST = 24, 38
 LAST_PATCH = 999  # a release named without a patch is taken to be up to date
 
 Feature = Literal[
     "cache_answers_pages",
     "cache_snapshots",
+    "consistent_get_from_cache",
     "consistent_list_from_cache",
     "custom_field_selectors",
     "etcd_reports_progress",
@@ -25,6 +26,7 @@ Feature = Literal[
     "namespace_selector_narrows",
     "range_stream",
     "send_initial_events_parameter",
+    "shard_selectors",
     "streaming_lists",
     "unversioned_watch_from_etcd",
     "watch_list",
@@ -66,6 +68,8 @@ _BOUNDARIES: dict[Feature, Callable[[Server], bool]] = {
     "cache_snapshots": lambda s: s.minor >= 34,
     "lean_streaming": lambda s: s.minor >= 37,  # the list is not copied, and its items share one buffer
     "range_stream": lambda s: s.minor >= 37 and (s.etcd is None or s.etcd >= (3, 7, 0)),
+    "consistent_get_from_cache": lambda s: s.minor >= 38 and s.has("etcd_reports_progress"),
+    "shard_selectors": lambda s: s.minor >= 38,  # earlier releases ignore them
     "etcd_reports_progress": lambda s: not _etcd_before(s, 31, 13),
     "etcd_starves_watches": lambda s: _etcd_before(s, 28, 10),
 }
@@ -99,7 +103,7 @@ def parse_kube_versions(text: str) -> tuple[Server, ...]:
             Server(version[0], (*version, LAST_PATCH)[1]) for version in sorted({version for _, version in clauses})
         ]
     else:
-        last = max([NEWEST, *(version[0] + (sign == ">") for sign, version in clauses if sign.startswith(">"))])
+        last = max([NEWEST, *(version[0] + (sign == ">") for sign, version in clauses if sign in (">", ">=", "<="))])
         servers = [server for minor in range(OLDEST, last + 1) if (server := _within(minor, clauses))]
     if not servers or servers[0].minor < OLDEST:
         raise InputError(f"Kubernetes version {text!r} names no release that is modelled: use 1.{OLDEST} or later")
@@ -130,8 +134,14 @@ def parse_etcd_version(text: str) -> tuple[int, int, int]:
     return 3, int(found[2]), int(found[3] or LAST_PATCH)
 
 
+def newer_than_known(servers: Iterable[Server]) -> str | None:
+    """What to tell a user who names releases that the table does not cover."""
+    newer = describe_versions(server.version for server in servers if server.minor > NEWEST)
+    return f"this kubeheft knows Kubernetes up to 1.{NEWEST}, and prices {newer} as 1.{NEWEST}" if newer else None
+
+
 def describe_versions(versions: Iterable[str]) -> str:
-    """The releases as text, in runs: "1.24-1.30", or "1.32 and 1.34-1.37"."""
+    """The releases as text, in runs: "1.24-1.30", or "1.32 and 1.34-1.38"."""
     runs: list[list[int]] = []
     for minor in sorted({int(version.split(".")[1]) for version in versions}):
         if runs and runs[-1][-1] == minor - 1:

@@ -77,7 +77,8 @@ def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: S
     read, batch = _batches(objects, chosen.limit)
     stage: Phase = "read_with_copy" if server.has("extra_read_copy") else "read"
     raw = batch * whole.stored_bytes
-    filtered_page = chosen.limit and (query.field_selector or query.label_selector)
+    sharded = query.shard_selector and server.has("shard_selectors")
+    filtered_page = chosen.limit and (query.field_selector or query.label_selector or sharded)
     if server.has("range_stream") and not filtered_page:
         stage, raw = "read_stream", min(raw, max(_STREAM_CHUNK, whole.stored_bytes))
     return replace(

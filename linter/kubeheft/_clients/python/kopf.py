@@ -9,6 +9,7 @@ from kubeheft._clients.shared.options import is_given, option_of, texts_of
 from kubeheft._clients.shared.resources import is_cluster_scoped, named
 from kubeheft._clients.usage.interest import compared_with, interest_of, shared_interest
 from kubeheft._facts import (
+    SOME_SHARD,
     UNKNOWN,
     UNSET,
     CodeSwitch,
@@ -55,6 +56,7 @@ def _survey(reader: Reader) -> list[Informer]:
         f"{kind}_selector": UNKNOWN if is_given(_setting(flow, f"{kind}_selectors")) else UNSET
         for kind in ("field", "label")
     }
+    selectors["shard_selector"] = SOME_SHARD if is_given(_setting(flow, "shard_selectors")) else UNSET
     page_size = _setting(flow, "chunk_size")
     options = Options(limit=option_of(page_size) if page_size else UNSET, **selectors)
     starts = (call for call in reader.all_calls(("run", "operator")) if flow.callee(call).startswith("kopf."))

@@ -17,6 +17,7 @@ PARAMETERS = {
     "labelSelector": "label_selector",
     "allowWatchBookmarks": "allow_watch_bookmarks",
     "sendInitialEvents": "send_initial_events",
+    "shardSelector": "shard_selector",
 }
 _GAP = "\0"  # HOLE has a question mark of its own
 _PATH = re.compile(

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kubeheft._clients.go.client_go.list_watches import tweaked
 from kubeheft._clients.go.client_go.typed import is_fake
 from kubeheft._clients.go.shared.informer_facts import Feed, Plan
@@ -10,7 +12,7 @@ from kubeheft._clients.go.shared.list_options import spread
 from kubeheft._clients.go.shared.targets import Objects, objects_of, resource_of_accessor, resources_of_gvr
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.shared.namespaces import extent_of
-from kubeheft._facts import Resource
+from kubeheft._facts import SOME_SHARD, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Input, Missing, Opaque, Values
@@ -83,6 +85,7 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
     items, flavour = factory.items, flavour_of(flow, factory)
     namespace: Values = (Missing(factory),)
     tweaks: Values = ()
+    is_sharded = False
     if "Filtered" in factory.name and len(items) == 4:
         namespace, tweaks = flow.values(items[2]), flow.values(items[3])
     elif factory.name.endswith("WithOptions"):
@@ -92,9 +95,14 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
                 namespace = (*(value for value in namespace if value.at is not factory), *given)
             elif option.at.name == "WithTweakListOptions":
                 tweaks += given
+            elif option.at.name == "WithShardSelector":
+                is_sharded = True
             elif isinstance(option, Input) or (getattr(option, "name", "").startswith("?") and not given):
                 return Feed(options=None, flavour=flavour)
-    return Feed(None, extent_of(flow, namespace), *tweaked(flow, factory, tweaks), flavour)
+    options, version_reset = tweaked(flow, factory, tweaks)
+    if options and is_sharded:
+        options = replace(options, shard_selector=SOME_SHARD)
+    return Feed(None, extent_of(flow, namespace), options, version_reset, flavour)
 
 
 def flavour_of(flow: Flow, call: Ref) -> str:

@@ -136,7 +136,8 @@ def _objects(feed: Feed) -> object:
 
 
 def _is_definite(feed: Feed) -> bool:
-    selectors = (feed.options.field_selector, feed.options.label_selector) if feed.options else (UNKNOWN,)
+    options = feed.options or _UNSEEN
+    selectors = options.field_selector, options.label_selector, options.shard_selector
     is_placed = feed.extent.scope == "cluster" or bool(feed.extent.namespace)
     return is_placed and all(s.state == "unset" or s.value for s in selectors)
 

@@ -19,6 +19,7 @@ FIELDS = {
     "label_selector": "LabelSelector",
     "allow_watch_bookmarks": "AllowWatchBookmarks",
     "send_initial_events": "SendInitialEvents",
+    "shard_selector": "ShardSelector",
 }
 
 

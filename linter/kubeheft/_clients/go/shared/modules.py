@@ -15,7 +15,7 @@ from kubeheft._syntax.tree import Assign, Call, Constant, Entry, Index, Node
 
 # Minor versions of client-go.
 _ALPHA_VARIABLE_READ = range(27, 31)
-_GATE_READ_FROM = 31
+_GATE_READ = range(31, 38)  # from v0.38 the gate is locked on, and a switch to false is refused
 _PROTOBUF_FROM = 32
 _WATCH_LIST_ON_FROM = 35
 _AHEAD_OF_CONTROLLER_RUNTIME = 12
@@ -80,9 +80,7 @@ def _setting(reader: Reader, go_mod: str) -> WatchListSetting:
     folder = os.path.dirname(go_mod) if go_mod else str(reader.root)
     minor, version, pinned = _client_go(module) or (None, None, None)
     reads_alpha = tuple(
-        alpha
-        for alpha in (True, False)
-        if minor is None or (minor in _ALPHA_VARIABLE_READ if alpha else minor >= _GATE_READ_FROM)
+        alpha for alpha in (True, False) if minor is None or minor in (_ALPHA_VARIABLE_READ if alpha else _GATE_READ)
     )
     switches = tuple(
         CodeSwitch(place, enabled)
