@@ -79,6 +79,28 @@ def test_a_consistent_get_comes_from_the_cache_from_1_38():
     }
 
 
+@pytest.mark.parametrize(
+    ("selector", "percent"),
+    [
+        ("labelSelector=kubernetes.io/os=linux", 90),
+        ("labelSelector=beta.kubernetes.io/arch in (amd64,arm64)", 90),
+        (f"labelSelector=kubernetes.io/arch={HOLE}", 90),
+        ("labelSelector=kubernetes.io/os!=windows", 90),
+        ("labelSelector=kubernetes.io/hostname", 90),
+        ("labelSelector=tier!=db,team notin (a,b),!canary", 90),
+        ("fieldSelector=spec.unschedulable=false", 90),
+        ("labelSelector=kubernetes.io/arch=arm64", 10),
+        ("labelSelector=kubernetes.io/os notin (linux)", 10),
+        ("labelSelector=gpu", 10),
+        ("labelSelector=!kubernetes.io/os", 1),
+        ("labelSelector=kubernetes.io/os=linux,pool=gpu", 1),
+        ("labelSelector=flavour=linux", 1),
+    ],
+)
+def test_the_share_that_a_selector_matches(selector, percent):
+    assert cost(f"/api/v1/nodes?{selector}").objects_returned == 40 * percent
+
+
 def shard(start, end, field="uid"):
     """A range of sixteenths of all hashes."""
     return f"shardRange(object.metadata.{field}, '0x{start << 60:016x}', '0x{end << 60:016x}')"

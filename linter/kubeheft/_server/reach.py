@@ -16,6 +16,13 @@ ONE_VALUE = 0.01
 HAS_LABEL = 0.1
 MOST = 0.9
 _USUAL_VALUES = {"Running", "Active", "Normal", "Always", "Opaque", "ClusterIP", "default-scheduler", "false"}
+# Labels that every node has. These two take few values, of which one is usual.
+_USUAL_PLATFORM = {
+    f"{prefix}kubernetes.io/{name}": value
+    for prefix in ("", "beta.")
+    for name, value in (("os", "linux"), ("arch", "amd64"))
+}
+_ON_EVERY_NODE = {*_USUAL_PLATFORM, "kubernetes.io/hostname", "topology.kubernetes.io/zone"}
 _EVENTS_OF_ONE_OBJECT = 10
 
 
@@ -96,8 +103,13 @@ def _pins(query: Query, field: str) -> bool:
 
 
 def _label_share(term: Term) -> float:
+    if term.key in _USUAL_PLATFORM and term.values:
+        names_usual = _USUAL_PLATFORM[term.key] in term.values or (term.test == "in" and HOLE in term.values)
+        return MOST if names_usual == (term.test == "in") else 1 - MOST
     if term.key == HOLE or term.test == "in":
         return ONE_VALUE * len(term.values)
+    if term.key in _ON_EVERY_NODE and not term.values:
+        return MOST if term.test == "exists" else ONE_VALUE
     return HAS_LABEL if term.test == "exists" else MOST
 
 

@@ -55,7 +55,7 @@ def parse_labels(selector: str) -> tuple[Term, ...]:
     terms = []
     for term in (each.strip(_SPACE) for each in _split_outside_brackets(selector)):
         try:
-            terms.append(Term(HOLE) if term == HOLE else _label_term(term.replace(HOLE, _STAND_IN)))
+            terms.append(Term(HOLE) if term == HOLE else _with_holes(term))
         except SelectorError:
             if HOLE not in selector:
                 raise
@@ -72,6 +72,12 @@ def _split_outside_brackets(selector: str) -> list[str]:
             terms.append(selector[start:at])
             start = at + 1
     return [*terms, selector[start:]]
+
+
+def _with_holes(term: str) -> Term:
+    read = _label_term(term.replace(HOLE, _STAND_IN))
+    values = (HOLE if value == _STAND_IN and HOLE in term else value for value in read.values)
+    return Term(read.key, read.test, tuple(values))
 
 
 def _label_term(term: str) -> Term:
