@@ -44,7 +44,7 @@ class PricedFacts:
             fact,
             self._context.fleet_of(fact.place.path, fact.senders),
             self.thresholds,
-            is_guess=cluster.collection(fact.resource) in (cluster.other_custom, cluster.other_built_in),
+            is_guess=cluster.is_guess(fact.resource),
             if_everywhere=estimate_if_everywhere(best, self.target),
         )
 

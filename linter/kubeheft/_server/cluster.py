@@ -5,14 +5,17 @@ from functools import cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubeheft._api import find_resource
 from kubeheft._facts import Resource
+from kubeheft._server.multiples import one_for_each
 
 # text: mostly long strings, which Go shares. binary: mostly byte slices, which it copies.
 # typed: a struct of many small fields. custom: nested maps, stored as JSON.
 Shape = Literal["text", "binary", "typed", "custom"]
 _SHAPES: dict[str, Shape] = {"configmaps": "text", "secrets": "binary", "controllerrevisions.apps": "binary"}
+_POD_RECORD_BYTES = 2_000  # about that of a CiliumEndpoint
 
 
 class ResourceSize(Struct, frozen=True):
@@ -39,19 +42,32 @@ class Cluster(Struct, frozen=True, kw_only=True):
         return hash(self.name)  # a mapping has no hash
 
     def collection(self, resource: Resource | None) -> ResourceSize:
-        if resource is None:
-            return self.other_custom
-        key = key_of(resource)
-        if key in self.collections:
+        if key := self._key(resource):
             return self.collections[key]
         if shape_of(resource) != "custom":
             return self.other_built_in
-        named = _by_plural(self).get(key.replace("-", "")) if resource.group is None else None
-        return self.collections[named] if named else self.other_custom
+        match resource and one_for_each(resource.plural):
+            case "nodes":
+                return replace(self.other_custom, count=self.collections["nodes"].count)
+            case "pods":
+                return ResourceSize(self.collections["pods"].count, _POD_RECORD_BYTES, _POD_RECORD_BYTES)
+        return self.other_custom
 
     def is_assumed(self, resource: Resource | None) -> bool:
-        collection = self.collection(resource)
-        return not any(self.collections[key] is collection for key in self.sized)
+        return self._key(resource) not in self.sized
+
+    def is_guess(self, resource: Resource | None) -> bool:
+        """Whether the resource has no entry of its own, not even an assumed one."""
+        return self._key(resource) is None
+
+    def _key(self, resource: Resource | None) -> str | None:
+        if resource is None:
+            return None
+        key = key_of(resource)
+        if key in self.collections:
+            return key
+        is_unplaced = resource.group is None and shape_of(resource) == "custom"
+        return _by_plural(self).get(key.replace("-", "")) if is_unplaced else None
 
 
 @cache

@@ -55,8 +55,10 @@ def _cluster(table: dict[str, Any], name: str) -> Cluster:
         if key in table:
             entries.setdefault(key, {}).setdefault("count", round(_number(table[key], key)))
     collections = dict(default.collections)
-    for key, entry in entries.items():
-        collections[key] = _collection(entry, default.collection(resource_of(key)), f"resources.{key}.")
+    # Nodes and pods come first, as a count that is left out may follow theirs.
+    for key in sorted(entries, key=lambda key: key not in ("nodes", "pods")):
+        so_far = replace(default, collections=collections)
+        collections[key] = _collection(entries[key], so_far.collection(resource_of(key)), f"resources.{key}.")
     nodes, namespaces = (int(table.get(key, collections[key].count)) for key in ("nodes", "namespaces"))
     sized = {
         key
