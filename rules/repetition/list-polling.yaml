@@ -3,7 +3,7 @@ rules:
     languages: [go]
     severity: WARNING
     message: &message >-
-      This list is sent again on every round of a timer. Each one transfers everything, changed or not, and before
+      This list is sent again on every round of a timer, or for every request. Each one transfers everything, changed or not, and before
       Kubernetes 1.31 it is read from etcd too. An informer or a watch pays for one list and then for changes alone,
       at the price of a local copy that may lag a little.
     metadata: &metadata
@@ -37,6 +37,12 @@ rules:
           - pattern-inside: wait.Until(...)
           - pattern-inside: wait.UntilWithContext(...)
           - pattern-inside: wait.Forever(...)
+          - pattern-inside: wait.JitterUntil(...)
+          - pattern-inside: $CRON.AddFunc($SCHEDULE, func() { ... })
+          - pattern-inside: func ($C $T) Collect($METRICS chan<- prometheus.Metric) { ... }
+          - pattern-inside: func $F($W http.ResponseWriter, $REQUEST *http.Request) { ... }
+          - pattern-inside: func ($S $T) $F($W http.ResponseWriter, $REQUEST *http.Request) { ... }
+          - pattern-inside: func ($S $T) Handle($CTX context.Context, $REQUEST admission.Request) $_ { ... }
       # A loop that can end may be a short wait, and one that watches is not polling.
       - pattern-not-inside: for ... { ...; return ... }
       - pattern-not-inside: for ... { ...; break; ... }
@@ -62,11 +68,16 @@ rules:
       - pattern-not: $API.$LIST(..., field_selector=$_, ...)
       - pattern-not: $API.$LIST(..., watch=True, ...)
       - pattern-not: $API.$LIST(..., **$_, ...)
-      - pattern-inside: |
-          while True:
-              ...
-              <... $TIME.sleep(...) ...>
-              ...
+      - pattern-either:
+          - pattern-inside: |
+              while True:
+                  ...
+                  <... $TIME.sleep(...) ...>
+                  ...
+          - pattern-inside: |
+              @$APP.route(...)
+              def $VIEW(...):
+                  ...
       # A loop that can end may be a short wait, and one that watches is not polling.
       - pattern-not-inside: |
           while True:

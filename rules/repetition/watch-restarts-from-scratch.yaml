@@ -4,8 +4,8 @@ rules:
     severity: INFO
     message: &message >-
       This watch is reopened with no resourceVersion, so on every Kubernetes version each reconnect replays all
-      matching objects and misses the deletions in between. Use an informer, or resume from the last version seen and
-      ask for bookmarks. The price is that you must list again after a 410.
+      matching objects and misses the deletions in between. Use an informer, or list once, watch from the list's
+      version, and reopen at the last version seen. The price is that you must list again after a 410.
     metadata: &metadata
       code: KH204
       category: performance
