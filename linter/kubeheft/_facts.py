@@ -159,6 +159,7 @@ class Library(Struct, frozen=True):
     informer: str | None = None  # keeps a local copy up to date
     resume: str | None = None  # starts a watch at a resourceVersion
     bookmarks: str | None = None
+    recipes: str = ""  # its folder under recipes/, where that is not its name
 
 
 class Repeat(Struct, frozen=True):
@@ -220,6 +221,7 @@ class Usage(Struct, frozen=True, kw_only=True):
 
     waste: Waste | None = None
     feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view
+    is_only_shown: bool = False  # everything that the code goes on to do is known to be harmless, such as printing
     reads_only_metadata: bool = False  # of each object of a list
     completes: bool = False  # its result is offered as a shell's completions, of which a sample is enough
     tight_retry: Place | None = None  # the loop that sends it again after a failure with no pause

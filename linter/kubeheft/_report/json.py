@@ -32,6 +32,7 @@ def check_json(outcome: "Outcome") -> str:
             **_place(finding.place),
             "message": finding.message,
             "advice": finding.advice,
+            "recipe": finding.recipe,
             "cost": _cost(finding.cost),
             "via": _via(finding.via),
             "versions": finding.versions,

@@ -26,6 +26,8 @@ def paragraphs(finding: Finding) -> Iterator[str]:
     if finding.cost:
         yield f"Estimate on Kubernetes {finding.cost.kube_version}: {weight(finding.cost)}."
     yield from map(printable, finding.advice.split("\n"))
+    if finding.recipe:
+        yield f"For code to paste, run `kubeheft explain {finding.recipe}`."
 
 
 def github(outcome: Outcome) -> str:

@@ -117,6 +117,8 @@ def _in_full(finding: Finding, outcome: Outcome, terminal: Terminal) -> list[str
     if len(everywhere) > 1 and (versions := describe_versions(finding.versions)) not in finding.message:
         footnote("versions", f"Kubernetes {versions}")
     footnote("help", *filter(None, finding.advice.split("\n")))
+    if finding.recipe:
+        footnote("code", f"kubeheft explain {finding.recipe}")
     if fix := finding.fix:
         footnote("fix", f"{fix.title}, with `{_FIX_FLAGS[fix.safe]}`.")
     return lines

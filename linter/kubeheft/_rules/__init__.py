@@ -2,29 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from kubeheft._facts import Fact, Located, Place, Sender
-from kubeheft._findings import Finding
+from kubeheft._findings import Finding, Severity, rank
 from kubeheft._rules.context import Context, Fleet, Thresholds
+from kubeheft._rules.cures.advice import with_advice
 from kubeheft._rules.example import Example
 from kubeheft._rules.loads import Load, adds_load, identity
-from kubeheft._rules.overlap import settle
+from kubeheft._rules.overlap import Slot, settle
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
+from kubeheft._rules.support import supported_first
 
 __all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds", "adds_load", "identity", "run_rules"]
 
 
 def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
     """The findings of the rules in `codes`, one to a call."""
-    priced = PricedFacts(facts, context)
-    # A finding that asks for nothing is left to `cost`.
-    findings = settle(
-        (rule, finding) for rule in RULES if rule.code in codes for finding in rule.check(priced) if finding.advice
-    )
+    on_all = _standing(facts, context, codes)
+    if supported := context.target.supported:
+        findings = supported_first(_standing(facts, replace(context, target=supported), codes), on_all, supported)
+    else:
+        findings = [on_all[slot] for slot in sorted(on_all)]
     senders_at: dict[Place, tuple[Sender, ...]] = defaultdict(tuple)
     for fact in facts:
         senders_at[fact.place] += fact.senders if isinstance(fact, Located) else ()
@@ -34,3 +37,18 @@ def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -
         return replace(finding, senders=senders, per_node=context.fleet_of(finding.place.path, senders).per_node)
 
     return list(map(with_senders, findings))
+
+
+def _standing(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> dict[Slot, Finding]:
+    priced = PricedFacts(facts, context)
+    diagnoses = ((rule, diagnosis) for rule in RULES if rule.code in codes for diagnosis in rule.check(priced))
+    return settle(diagnoses, partial(with_advice, priced, partial(_trial, context)))
+
+
+def _trial(context: Context, fact: Fact) -> Severity | None:
+    """The gravest that the default rules would say of one call, as a cure leaves it."""
+    alone = PricedFacts([fact], context)
+    diagnoses = (each for rule in RULES if rule.default and not rule.stands_beside for each in rule.check(alone))
+    return max(
+        (each.finding.severity for each in diagnoses if each.finding.place == fact.place), key=rank, default=None
+    )

@@ -3,7 +3,7 @@
 from kubeheft._facts import Informer, Request
 from kubeheft._rules.options import never_limited, never_selects
 from kubeheft._rules.weight import Weighed
-from kubeheft._server import has_watch_cache, reads_one_object
+from kubeheft._server import has_watch_cache, is_proxied, reads_one_object
 
 # A reply is large from this share of the warning threshold. One that spans namespaces grows with the cluster.
 LARGE_IN_A_CLUSTER = 0.01
@@ -35,6 +35,8 @@ def bypasses_cache(request: Request, weighed: Weighed) -> bool:
 
 def is_unbounded(request: Request, weighed: Weighed) -> bool:
     """Whether a list gets a large reply in one piece, from the cache on every target version."""
+    if is_proxied(request.resource):
+        return False  # such a server ignores a limit
     if weighed.etcd_versions or not (never_limited(request.options) and never_selects(request.options)):
         return False
     if request.metadata_only:

@@ -2,9 +2,9 @@
 
 from kubeheft._facts import Place, Request
 from kubeheft._findings import Fix
+from kubeheft._rules.cures.lists import may_read_cache
 from kubeheft._rules.options import never_limited
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import may_read_cache
 from kubeheft._rules.weight import Weighed
 
 _ONE_OPTION = ('ResourceVersion: "0"', 'resource_version="0"')
@@ -12,7 +12,7 @@ _ONE_OPTION = ('ResourceVersion: "0"', 'resource_version="0"')
 
 def add_version(facts: PricedFacts, request: Request, weighed: Weighed) -> Fix | None:
     place = request.options_at
-    if place is None or request.usage.feeds_write is not False or request.library.any_version not in _ONE_OPTION:
+    if place is None or not request.usage.is_only_shown or request.library.any_version not in _ONE_OPTION:
         return None
     unpaged = never_limited(request.options) and request.options.continue_token.state == "unset"
     alone = sum(other.options_at == place for other in facts.all(Request)) == 1

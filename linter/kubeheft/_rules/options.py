@@ -30,6 +30,10 @@ def always_selects(options: Options) -> bool:
     return "set" in (options.field_selector.state, options.label_selector.state)
 
 
+def selects_a_node(options: Options) -> bool:
+    return any("spec.nodeName=" in value for value in options.field_selector.values)
+
+
 def may_select_nothing(options: Options) -> bool:
     """Whether each selector is left out on some path that was followed."""
     return options.field_selector.unset and options.label_selector.unset

@@ -1,23 +1,38 @@
 """Settles which finding stands where several rules match one call."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from kubeheft._findings import Finding, rank
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.cures.advice import with_no_cure
+from kubeheft._rules.rule import Diagnosis, Rule
+
+Slot = tuple[str, int, int, str]  # a call, and the code of a rule that stands beside the others there
 
 
-def settle(findings: Iterable[tuple[Rule, Finding]]) -> list[Finding]:
-    """The finding that stands at each call, in the order of the calls."""
-    kept: dict[tuple[str, int, int, str], Finding] = {}
-    for rule, finding in sorted(findings, key=lambda pair: _standing(*pair)):
-        place = finding.place
-        key = place.path, place.line, place.column, rule.code if rule.stands_beside else ""
-        first = kept.setdefault(key, finding)
-        if first is not finding and first.code == finding.code:  # the same fault, in another program
-            kept[key] = replace(first, senders=tuple(dict.fromkeys((*first.senders, *finding.senders))))
-    return [kept[key] for key in sorted(kept)]
+def settle(
+    diagnoses: Iterable[tuple[Rule, Diagnosis]], advise: Callable[[Diagnosis], Finding | None]
+) -> dict[Slot, Finding]:
+    """The finding that stands at each call: of the gravest, the first that has a cure.
+
+    A note with no cure asks for nothing, and is left to `cost`.
+    """
+    rivals: dict[Slot, list[Diagnosis]] = defaultdict(list)
+    for rule, diagnosis in sorted(diagnoses, key=lambda pair: _standing(pair[0], pair[1].finding)):
+        place = diagnosis.finding.place
+        rivals[place.path, place.line, place.column, rule.code if rule.stands_beside else ""].append(diagnosis)
+    kept = {}
+    for slot, alike in rivals.items():
+        first = alike[0].finding
+        gravest = (each for each in alike if each.finding.severity == first.severity)
+        chosen = next(filter(None, map(advise, gravest)), None if first.severity == "note" else with_no_cure(first))
+        if chosen:
+            # The same fault may stand in several programs.
+            others = (sender for each in alike if each.finding.code == chosen.code for sender in each.finding.senders)
+            kept[slot] = replace(chosen, senders=tuple(dict.fromkeys((*chosen.senders, *others))))
+    return kept
 
 
 def _standing(rule: Rule, finding: Finding) -> tuple[int, int, int, str]:

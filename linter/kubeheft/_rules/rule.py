@@ -6,12 +6,21 @@ from msgspec import Struct
 
 from kubeheft._facts import Place, Sender, Via
 from kubeheft._findings import Finding, Fix, Severity
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import in_each_replica, unknown_scope, way_from_workload
 
 _PACKS = {"1": "reads", "2": "repetition", "3": "informers", "4": "clients", "5": "deployment"}
+
+
+class Diagnosis(Struct, frozen=True):
+    """A finding that has no advice yet, with the cures to choose that from."""
+
+    finding: Finding
+    cures: Iterable[Cure]  # best first; they are only worked out if the finding stands
+    weighed: Weighed | None = None
 
 
 class Rule(Struct, frozen=True, kw_only=True, eq=False):
@@ -21,7 +30,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
     explanation: str  # Markdown paragraphs
     examples: tuple[Example, ...]
     references: tuple[str, ...]  # URLs
-    check: Callable[[PricedFacts], Iterable[Finding]]
+    check: Callable[[PricedFacts], Iterable[Diagnosis]]
     default: bool = True  # False: runs only when selected by its full code or its name
     # One call gets one finding: the gravest, and of equally grave ones that of the rule with the highest precedence.
     # A rule goes above another if its cure also ends the other's finding.
@@ -39,7 +48,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         place: Place,
         severity: Severity,
         message: str,
-        advice: str,
+        cures: Iterable[Cure],
         *,
         weighed: Weighed | None = None,
         via: Iterable[Via] = (),
@@ -47,7 +56,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         fix: Fix | None = None,
         module: str | None = None,
         senders: Iterable[Sender] = (),
-    ) -> Finding:
+    ) -> Diagnosis:
         """A finding of this rule.
 
         Without `versions`, it holds on those that `weighed` was priced for, or else on all.
@@ -60,13 +69,12 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             message += f". {unknown_scope(weighed.if_everywhere.worst)}"
         elsewhere = {(each.place.path, each.place.line): each for each in via}
         elsewhere.pop((place.path, place.line), None)
-        return Finding(
+        finding = Finding(
             code=self.code,
             name=self.name,
             severity=severity,
             place=place,
             message=message,
-            advice=advice,
             cost=weighed.cost if weighed else None,
             via=tuple(elsewhere.values()),
             versions=versions or (weighed.versions if weighed else ()),
@@ -75,3 +83,4 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             senders=tuple(senders) or (weighed.fact.senders if weighed else ()),
             replicas=replicas,
         )
+        return Diagnosis(finding, cures, weighed)

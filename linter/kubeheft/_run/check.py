@@ -81,9 +81,12 @@ def check(
     for finding in standing:
         settings = run.resolver.for_file(finding.place.path)
         identity = identify(workspace, finding, run.sources)
+        known = baselines.get(settings.baseline, Counter()) if settings.baseline else Counter()
+        if finding.older_code and not known[identity] and known[older := replace(identity, code=finding.older_code)]:
+            identity = older
         ordinal = seen[settings.baseline, identity]
         seen[settings.baseline, identity] += 1
-        if settings.baseline not in baselines or ordinal >= baselines[settings.baseline][identity]:
+        if ordinal >= known[identity]:
             entries.append(Reported(finding, identity, ordinal, rank(finding.severity) >= rank(settings.fail_on)))
     return Outcome(
         run, tuple(entries), tuple(sorted(notices)), len(raised) - len(standing), len(standing) - len(entries)

@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
 from kubeheft._project.gitignore import IgnoreFile
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import Thresholds
+from kubeheft._run.chart_versions import chart_versions
 from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
 from kubeheft._run.selection import DEFAULT_CODES, narrow
 from kubeheft._server import Target, load_target, parse_bytes
@@ -58,7 +61,8 @@ class Resolver:
         self.flags = flags
         self._chains: dict[str, tuple[Config, ...]] = {}
         self._globs: dict[tuple[Config, tuple[str, ...]], IgnoreFile] = {}
-        self._settings: dict[tuple[Config | None, tuple[PathOverride, ...]], Settings] = {}
+        self._settings: dict[tuple[Config | None, tuple[PathOverride, ...], frozenset[str]], Settings] = {}
+        self._charted = cache(partial(chart_versions, workspace))
         self._named: dict[Path, Config] = {}
         self._merged(None, ())  # a bad flag is reported as such, and even when there is no file to check
 
@@ -68,11 +72,9 @@ class Resolver:
         return any(self._matches(config, config.table.exclude, path, is_folder) for config in self._chain(folder))
 
     def for_file(self, path: str) -> Settings:
-        chain = self._chain(os.path.dirname(path))
-        if not chain:
-            return self._merged(None, ())
-        config = chain[-1]
-        return self._merged(config, tuple(o for o in config.table.overrides if self._matches(config, o.paths, path)))
+        config = next(reversed(self._chain(os.path.dirname(path))), None)
+        overrides = (o for o in config.table.overrides if self._matches(config, o.paths, path)) if config else ()
+        return self._merged(config, tuple(overrides), self._charted(self._workspace.root_of(path)))
 
     def for_folder(self, folder: Path) -> Settings:
         chain = self._chain(str(folder))
@@ -117,13 +119,20 @@ class Resolver:
             self._globs[config, globs] = IgnoreFile(str(config.base), lines)
         return self._globs[config, globs].covers(path, is_folder)
 
-    def _merged(self, config: Config | None, overrides: tuple[PathOverride, ...]) -> Settings:
-        if (config, overrides) not in self._settings:
+    def _merged(
+        self, config: Config | None, overrides: tuple[PathOverride, ...], charted: frozenset[str] = frozenset()
+    ) -> Settings:
+        key = config, overrides, charted
+        if key not in self._settings:
             try:
-                self._settings[config, overrides] = _merge(config, overrides, self.flags)
+                settings = _merge(config, overrides, self.flags)
             except InputError as error:
                 raise InputError(f"{config.path}: {error}" if config else error) from None
-        return self._settings[config, overrides]
+            narrowed = settings.target.only(*charted)
+            self._settings[key] = (
+                replace(settings, target=narrowed) if narrowed.is_assumed and narrowed.servers else settings
+            )
+        return self._settings[key]
 
 
 def _merge(config: Config | None, overrides: Sequence[PathOverride], flags: Flags) -> Settings:

@@ -12,6 +12,7 @@ from kubeheft._server.presets import DEFAULT_PRESET, PRESETS, preset, with_nodes
 from kubeheft._server.versions import (
     NEWEST,
     OLDEST,
+    OLDEST_SUPPORTED,
     Feature,
     Server,
     describe_versions,
@@ -24,6 +25,13 @@ class Target(Struct, frozen=True):
     servers: tuple[Server, ...]  # oldest first
     etcd_version: str | None  # None is a recent one
     cluster: Cluster
+    is_assumed: bool = False  # the user has named no version
+
+    @property
+    def supported(self) -> "Target | None":
+        """The releases that findings speak of first, where the range is assumed and also holds older ones."""
+        recent = self.only(*(server.version for server in self.servers if server.minor >= OLDEST_SUPPORTED))
+        return recent if self.is_assumed and 0 < len(recent.servers) < len(self.servers) else None
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -53,11 +61,12 @@ def load_target(
     """The target that the settings describe. `cluster` is a preset's name, or the path of a profile from `base`."""
     loaded = _load_cluster(DEFAULT_PRESET if cluster is None else cluster, base)
     loaded = with_nodes(loaded, nodes) if nodes else loaded
+    is_assumed = kube_version is None and not loaded.kube_version
     if kube_version is None:
         kube_version = loaded.kube_version or f"1.{OLDEST}-1.{NEWEST}"
     etcd = None if etcd_version is None else parse_etcd_version(etcd_version)
     servers = tuple(replace(server, etcd=etcd) for server in parse_kube_versions(kube_version))
-    return Target(servers, etcd_version and etcd_version.strip(), loaded)
+    return Target(servers, etcd_version and etcd_version.strip(), loaded, is_assumed)
 
 
 def _load_cluster(name: str, base: Path) -> Cluster:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from kubeheft._errors import InputError
 
 OLDEST, NEWEST = 24, 38
+OLDEST_SUPPORTED = 32  # by a vendor, under extended support
 LAST_PATCH = 999  # a release named without a patch is taken to be up to date
 
 Feature = Literal[

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kubeheft._clients.python.lightkube import LIGHTKUBE
-from kubeheft._clients.python.official.libraries import DYNAMIC, OFFICIAL
+from kubeheft._clients.python.official.libraries import DYNAMIC, official_in
 from kubeheft._clients.python.pykube import PYKUBE
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.shared.options import is_absent
@@ -31,7 +31,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if is_dynamic or is_api or (_POOLS.fullmatch(name) and not is_argument and not _stays_offline(flow, call)):
             yield KubeClient(
                 place=place_of(call),
-                library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], OFFICIAL),
+                library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], official_in(file)),
                 overhead="discovery" if is_dynamic else "connections",
                 repeats=repeats_of(reader, call, [*call.items, *(call.to(e.value) for e in call.entries)]),
             )

@@ -30,6 +30,7 @@ HTTP = Library(
     label_selector="a labelSelector parameter",
     metadata_only="an Accept header for PartialObjectMetadataList",
     informer="one list followed by watch=true",
+    recipes="http",
     resume="a resourceVersion parameter",
     bookmarks="allowWatchBookmarks=true",
 )

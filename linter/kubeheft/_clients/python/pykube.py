@@ -21,6 +21,7 @@ PYKUBE = Library(
     field_selector="filter(field_selector=)",
     label_selector="filter(selector=)",
     informer="one list followed by watch()",
+    recipes="pykube",
     resume="since= the last resourceVersion seen",
 )
 

@@ -54,6 +54,14 @@ READS_CONTINUE_TOKEN = re.compile(
 )
 WRITES = re.compile(
     r"(?i:_*(delete|evict|patch|drain|cordon|kill|scale|(update|create|apply|remove)\w))|Update|Create|Apply|replace_"
+    r"|rmtree|unlink|RemoveAll|Popen|check_call"
+)
+STORES = re.compile(r"append|add|extend|setdefault|sort")
+HARMLESS = re.compile(
+    r"(?i:p?print(f|ln)?|[sf]print(f|ln)?|(info|debug|warn(ing)?|error|log)(f|ln|s)?|v|format|sleep|exception)"
+    r"|len|str|int|float|bool|repr|list|dict|set|tuple|sorted|sum|min|max|any|all|enumerate|zip|round|make|string"
+    r"|join|split|strip|lower|upper|startswith|endswith|items|keys|values|get|to_dict|dumps|json"
+    rf"|Join|Split|Contains|HasPrefix|HasSuffix|Strings?|Itoa|Get(Name|Namespace|Labels|Annotations)|{STORES.pattern}"
 )
 ONLY_OUTPUTS = re.compile(
     r"(?i)print|log|info|debug|warn|error|format|dump|marshal|encode|^(len|str|repr|append|write)"

@@ -91,7 +91,7 @@ def _rhythm(reader: Reader, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | No
 
 
 def runs_each_time(level: Level) -> bool:
-    return not is_lazy(level.ref) and not is_remembered(level)
+    return not (is_lazy(level.ref) or is_remembered(level) or is_rare(level.ref))
 
 
 def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:

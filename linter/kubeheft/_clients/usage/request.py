@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.fresh_reads import must_be_fresh
+from kubeheft._clients.usage.harmless import is_only_shown
 from kubeheft._clients.usage.loops import is_paging
 from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._clients.usage.results import Result
@@ -57,7 +58,8 @@ def with_usage(
         tight_retry=tight_retry(flow, call),
         waste=result.waste(),
         reads_only_metadata=result.reads_only_metadata(),
-        feeds_write=result.feeds_write(),
+        feeds_write=(feeds_write := result.feeds_write()),
+        is_only_shown=feeds_write is False and request.options_at is not None and is_only_shown(flow, call),
     )
     return replace(request, paged=paged, usage=usage)
 

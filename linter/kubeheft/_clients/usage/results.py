@@ -137,13 +137,13 @@ class Result:
         elements = [use.ref for use in self._element_uses]
         uses = [*self._item_uses, *elements, *self._other_uses]
         scopes = {ref.scope: None for ref in (self._call, *uses)}
-        callers = [self._flow.uses.callers(scope) for scope in scopes if _gives_back(scope)]
+        callers = [self._flow.uses.callers(scope) for scope in scopes if gives_back(scope)]
         after = [call for scope in scopes for call in calls_after(scope, self._call)]
         after += [call for sites in callers for caller in sites for call in calls_after(caller.site.scope, caller.site)]
         if _writes(after):
             return True
         handed = (use.to(use.parent) for use in uses if isinstance(use.parent, Call))
-        travels_on = any(_gives_back(caller.site.scope) for sites in callers for caller in sites)
+        travels_on = any(gives_back(caller.site.scope) for sites in callers for caller in sites)
         if (
             not self._complete
             or not all(callers)
@@ -215,7 +215,7 @@ def _only_sizes(use: Ref) -> bool:
     return _is_count(use) and (is_zero_test or not isinstance(use.parent, Call))
 
 
-def _gives_back(scope: Scope) -> bool:
+def gives_back(scope: Scope) -> bool:
     if scope.language.returns_errors:
         return any(last_name(result.type) != "error" for result in scope.node.results)
     return any(statement.value and not isinstance(statement.value, Constant) for statement in scope.index.all(Return))

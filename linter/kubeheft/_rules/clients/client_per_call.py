@@ -1,18 +1,19 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import KubeClient
-from kubeheft._findings import Finding, Severity
+from kubeheft._findings import Severity
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import is_sure, times
 from kubeheft._rules.wording import most_frequent, trail, unbounded_wait, when
 
 _OVERHEAD = {"discovery": "repeats API discovery", "connections": "opens new connections"}
-_ADVICE = "Build it once and share it. For several clusters or identities, keep one client for each in a map."
+_SEVERAL = "For several clusters or identities, keep one client for each in a map."
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for client in facts.all(KubeClient):
         repeat = most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if repeat and client.overhead == "connections" and not is_sure(repeat):
@@ -24,7 +25,9 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         # Far from its caller, a client is usually built only when the last one has failed or its config has changed.
         steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1 and len(repeat.through) <= 2
         severity: Severity = "warning" if client.overhead == "discovery" and steady else "note"
-        yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
+        saving = "discovery once" if client.overhead == "discovery" else "one pool of connections"
+        cure = Cure("build it once and share it", "reuse", client.library, saving=saving, changes=_SEVERAL)
+        yield RULE.finding(client.place, severity, message, [cure], via=trail(repeat))
 
 
 RULE: Rule = Rule(

@@ -1,26 +1,29 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import EtcdClient
-from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import times
 from kubeheft._rules.wording import most_frequent, trail, when
 
 _SAMPLER_BYTES = 7 * 4096 * 16  # zap's counters: levels, counters for each, bytes for each
-_ADVICE = "Set Logger in clientv3.Config to one shared *zap.Logger. NewFromURL cannot take one, so use clientv3.New."
+_STEP = "set Logger in clientv3.Config to one shared *zap.Logger"
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for client in facts.all(EtcdClient):
         repeat = most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if repeat and client.own_logger:
             size = f"{_SAMPLER_BYTES // 1024} KiB"
             message = f"An etcd client built {when(repeat)} makes its own logger: {size} each, in this process"
             severity = facts.thresholds.severity(_SAMPLER_BYTES * times(client.repeats))
-            yield RULE.finding(client.place, severity, message, _ADVICE, via=trail(repeat))
+            cure = Cure(
+                _STEP, "reuse", client.library, saving=f"{size} less each", needs="clientv3.New, not NewFromURL"
+            )
+            yield RULE.finding(client.place, severity, message, [cure], via=trail(repeat))
 
 
 RULE: Rule = Rule(

@@ -1,21 +1,21 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import EtcdClient, Via
-from kubeheft._findings import Finding
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 
-_ADVICE = "Upgrade etcd to 3.4.28, 3.5.10 or later. Until then, keep a second client for watches, or limit the reads."
+_CURES = (Cure("upgrade etcd to 3.4.28, 3.5.10 or later"), Cure("until then, keep a second client for the watches"))
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for client in facts.all(EtcdClient) if facts.target.versions_with("etcd_starves_watches") else ():
         if client.watch and client.unbounded_read:
             etcd = facts.target.etcd_version
             message = f"This client carries watches and unbounded reads, which can stall the watches on etcd {etcd}"
             via = [Via(client.watch, "the watch"), Via(client.unbounded_read, "the range read with no limit")]
-            yield RULE.finding(client.place, "warning", message, _ADVICE, via=via)
+            yield RULE.finding(client.place, "warning", message, _CURES, via=via)
 
 
 RULE: Rule = Rule(

@@ -1,28 +1,34 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import EtcdClient, Via
-from kubeheft._findings import Finding, Severity
+from kubeheft._findings import Severity
 from kubeheft._rules import links
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import is_sure
 from kubeheft._rules.wording import most_frequent, trail, when
 
-_ADVICE = "Build one client at start-up, or on first use, and share it. It is safe for concurrent use and reconnects."
-_UNLESS_DIFFERENT = "Where endpoints or credentials differ, keep one client for each."
 
-
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for client in facts.all(EtcdClient):
         if repeat := most_frequent(client.repeats, "item", "timer", "forever", "reconcile", "event", "request"):
             message = f"An etcd client is built {when(repeat)}, each with its own connection and handshake"
             # A client for each cluster, or a new one after a failure, may well be meant.
             severity: Severity = "warning" if is_sure(repeat) and repeat.kind != "forever" else "note"
-            yield RULE.finding(client.place, severity, message, f"{_ADVICE} {_UNLESS_DIFFERENT}", via=trail(repeat))
+            yield RULE.finding(client.place, severity, message, _cures(client), via=trail(repeat))
         elif client.twin:
             message = "A second etcd client is built from the same config, with a connection of its own"
-            yield RULE.finding(client.place, "note", message, _ADVICE, via=[Via(client.twin, "the first client")])
+            yield RULE.finding(
+                client.place, "note", message, _cures(client), via=[Via(client.twin, "the first client")]
+            )
+
+
+def _cures(client: EtcdClient) -> list[Cure]:
+    step = "build one client at start-up, or on first use, and share it"
+    changes = "It is safe for concurrent use. Where endpoints or credentials differ, keep one client for each."
+    return [Cure(step, "reuse", client.library, saving="one connection", changes=changes)]
 
 
 RULE: Rule = Rule(

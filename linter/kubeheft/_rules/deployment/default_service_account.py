@@ -1,18 +1,19 @@
 from collections.abc import Iterator
 
-from kubeheft._findings import Finding
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.wording import dearest_request
 from kubeheft._server import format_bytes
 
-_ADVICE = """\
-Create a ServiceAccount for it, set serviceAccountName, and bind its roles to that account. A FlowSchema can then give \
-it a priority level of its own, and audit logs name it."""
+_CURE = Cure(
+    "create a ServiceAccount for it, set serviceAccountName, and bind its roles to that account",
+    changes="A FlowSchema can then give it a priority level of its own, and audit logs name it.",
+)
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for load, senders in facts.workloads():
         workload = load.fleet.workload
         if not (workload and load.fleet.per_node and workload.service_account == "default"):
@@ -30,7 +31,7 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
                 f"{workload.kind} {workload.name} runs under the default ServiceAccount, so its {load.fleet.replicas:,}"
                 f" replicas, which read {traffic}, cannot be throttled apart from other pods"
             )
-            yield RULE.finding(workload.place, "warning", message, _ADVICE, via=dearest_request(load), senders=senders)
+            yield RULE.finding(workload.place, "warning", message, [_CURE], via=dearest_request(load), senders=senders)
 
 
 RULE: Rule = Rule(

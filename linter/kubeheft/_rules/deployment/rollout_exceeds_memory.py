@@ -1,16 +1,16 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import Via
-from kubeheft._findings import Finding
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.loads import Load
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.wording import dearest_request
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     memory = facts.apiserver_memory
     for load, senders in facts.workloads() if memory else ():
         rollout, workload = load.start(load.at_a_time), load.fleet.workload
@@ -25,25 +25,22 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         )
         place = workload.place if workload else senders[0].program.entry
         via: list[Via] = list(dearest_request(load))
-        yield RULE.finding(place, "error", message, _advice(load, memory), via=via, senders=senders)
+        yield RULE.finding(place, "error", message, [_cure(load, memory)], via=via, senders=senders)
 
 
-def _advice(load: Load, memory: int) -> str:
+def _cure(load: Load, memory: int) -> Cure:
     resting, kind = load.start(1).resting_bytes, load.fleet.workload.kind if load.fleet.workload else ""
     if resting > memory:
-        return (
-            f"The server is taken to hold {format_bytes(resting)} before any request. If your cluster is smaller, give"
-            " its size with --nodes or --cluster."
-        )
+        changes = f"The server is taken to hold {format_bytes(resting)} before any request."
+        return Cure("if your cluster is smaller, give its size with --nodes or --cluster", changes=changes)
     if not (fitting := load.starts_that_fit(memory)):
-        return "No rollout is slow enough: make the requests of a start lighter, the dearest first."
+        return Cure("make the requests of a start lighter, the dearest first", changes="No rollout is slow enough.")
+    saving = f"the server then peaks at {format_bytes(load.start(fitting).peak_bytes)}"
     if kind in ("Job", "CronJob"):
-        return f"Set parallelism: {fitting} or less, or make the requests of a start lighter."
+        return Cure(f"set parallelism: {fitting} or less", saving=saving)
     surge = "" if kind == "StatefulSet" else " and maxSurge: 0"
-    return (
-        f"Use a RollingUpdate with maxUnavailable: {fitting} or less{surge},"
-        " or make the requests of a start lighter.\nThat paces rollouts only. A first install starts every pod at once."
-    )
+    changes = "That paces rollouts only. A first install starts every pod at once."
+    return Cure(f"use a RollingUpdate with maxUnavailable: {fitting} or less{surge}", saving=saving, changes=changes)
 
 
 RULE: Rule = Rule(

@@ -2,16 +2,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kubeheft._facts import Informer, Place, Repeat, Via
-from kubeheft._findings import Finding
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import times
 from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     # A factory that is built again repeats all its informers, which is one fault.
     by_fault: dict[tuple[str, Repeat | Place], list[Informer]] = defaultdict(list)
     for informer in facts.all(Informer):
@@ -27,7 +27,7 @@ def _repeat(informer: Informer) -> Repeat | None:
     return repeat if repeat and not repeat.disjoint else None
 
 
-def _finding(facts: PricedFacts, informer: Informer, others: int) -> Finding:
+def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
     repeat, weighed = _repeat(informer), facts.weigh(informer)
     size = format_bytes(weighed.cost.returned_bytes)
     if repeat and informer.resource:
@@ -37,11 +37,12 @@ def _finding(facts: PricedFacts, informer: Informer, others: int) -> Finding:
     else:
         message = f"A second informer lists, watches and caches {collection(informer)} ({size})"
     message += f". The same goes for {others} more in this file" if others else ""
-    advice = "Build one at start-up and share it: an informer takes any number of handlers and readers."
+    changes = "An informer takes any number of handlers and readers, which then share its objects."
+    cure = Cure("build one at start-up and share it", "share", informer.library, saving="one sync", changes=changes)
     via = [*informer.via, *trail(*filter(None, [repeat]))]
     via += [Via(informer.twin, "the other informer")] if informer.twin else []
     severity = weighed.severity(times(informer.repeats) if repeat else 1)
-    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
+    return RULE.finding(informer.place, severity, message, [cure], weighed=weighed, via=via)
 
 
 RULE: Rule = Rule(

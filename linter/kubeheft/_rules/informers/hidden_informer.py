@@ -1,22 +1,20 @@
 from collections.abc import Iterator
 
-from kubeheft._facts import Informer
-from kubeheft._findings import Finding
+from msgspec.structs import replace
+
+from kubeheft._facts import Informer, Request
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_NAMESPACE
 from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._server import format_bytes, key_of
 
 _ALWAYS_HEAVY = ("secrets", "configmaps", "pods", "nodes")
-_ADVICE = """\
-Scope the cache for this kind with cache.Options.ByObject. The namespace and selectors of a read do not narrow it.
-If only a few are read, get them by name through mgr.GetAPIReader(), or list the kind in \
-client.CacheOptions.DisableFor. Each read is then a request."""
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for informer in facts.all(Informer):
         whole = informer.scope == "cluster" and never_selects(informer.options) and not informer.metadata_only
         if not (informer.hidden and whole and informer.resource):
@@ -27,7 +25,24 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         if large or key_of(informer.resource) in _ALWAYS_HEAVY:
             resource = informer.resource.plural
             message = f"This cached read starts an informer on all {resource} in the cluster ({format_bytes(size)})"
-            yield RULE.finding(informer.place, weighed.severity(1), message, _ADVICE, weighed=weighed, via=informer.via)
+            cures = _cures(facts, informer)
+            yield RULE.finding(informer.place, weighed.severity(1), message, cures, weighed=weighed, via=informer.via)
+
+
+def _cures(facts: PricedFacts, informer: Informer) -> Iterator[Cure]:
+    reads = [read for read in facts.all(Request) if read.place in informer.accessors]
+    if not any(read.verb == "list" for read in reads):
+        yield Cure(
+            "list the kind in client.CacheOptions.DisableFor, or get it through mgr.GetAPIReader()",
+            "uncached",
+            informer.library,
+            saving="no informer",
+            needs="only the get verb in RBAC",
+            changes="Each read is then a request.",
+        )
+    step = "scope the cache for this kind to a namespace or a label, with cache.Options.ByObject"
+    changes = "A read outside that scope then fails, or finds nothing."
+    yield Cure(step, "scope", informer.library, replace(informer, scope="namespace"), changes=changes)
 
 
 RULE: Rule = Rule(

@@ -3,34 +3,32 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Informer, Override, Request
-from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    WATCH_VERBS,
+)
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import highest
 from kubeheft._rules.wording import collection, every, plural
 from kubeheft._server import format_bytes
 
-_PASS_ON = "Add your selectors to the options that the reflector passes in, and send those."
-_WORDS = {
-    "list-options-dropped": (
-        "This list drops the reflector's options, so each sync of {plural} loses its resourceVersion",
-        _PASS_ON,
-    ),
+_MESSAGES = {
+    "list-options-dropped": "This list drops the {driver}'s options, so each sync of {plural} loses its version",
     "watch-options-dropped": (
-        "This watch drops the reflector's options, so each reconnect replays the {plural} and misses deletions",
-        f"{_PASS_ON} With WatchListClient on, an informer that drops them never syncs.",
+        "This watch drops the {driver}'s options, so each reconnect replays the {plural} and misses deletions"
     ),
     "watch-version-overwritten": (
-        "The watch's resourceVersion is overwritten, so each reconnect replays the {plural} and misses deletions",
-        'Leave the resourceVersion of watches alone. To page the first list, clear it only when it is "0".',
+        "The watch's resourceVersion is overwritten, so each reconnect replays the {plural} and misses deletions"
     ),
 }
+_RESUMES = "a reconnect then sends only what has changed"
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     overrides = facts.all(Override)
     watches = {_list_watch(each) for each in overrides if each.kind != "list-options-dropped"}
     for override in overrides:
@@ -46,7 +44,7 @@ def _list_watch(override: Override) -> tuple[object, ...]:
     return override.place.path, override.place.function, override.resource
 
 
-def _overridden(facts: PricedFacts, override: Override) -> Finding:
+def _overridden(facts: PricedFacts, override: Override) -> Diagnosis:
     lists = override.kind == "list-options-dropped"
     sent = Request(
         place=override.place,
@@ -62,18 +60,36 @@ def _overridden(facts: PricedFacts, override: Override) -> Finding:
     severity = (
         weighed.severity() if lists else highest("note" if override.is_a_wait else "warning", weighed.severity(1))
     )
-    message, advice = (text.format(plural=plural(override)) for text in _WORDS[override.kind])
-    return RULE.finding(override.place, severity, message, advice, weighed=weighed, via=override.via)
+    driver = "RetryWatcher" if override.starts_from else "reflector"
+    message = _MESSAGES[override.kind].format(plural=plural(override), driver=driver)
+    return RULE.finding(override.place, severity, message, [_cure(override)], weighed=weighed, via=override.via)
 
 
-def _relisting(facts: PricedFacts, informer: Informer) -> Finding:
+def _cure(override: Override) -> Cure:
+    library = override.library
+    if override.starts_from:
+        # Passing the options on would make things worse here.
+        start = f'starts from "{override.starts_from.value}"' if override.starts_from.value else "falls behind"
+        changes = f"Do not just pass the options on: a RetryWatcher that {start} gets a 410, and then stops for good."
+        step = "replace the RetryWatcher with an informer on the same objects, which lists first and again after a 410"
+        return Cure(step, "follow", library, saving=_RESUMES, needs=WATCH_VERBS, changes=changes)
+    if override.kind == "watch-version-overwritten":
+        changes = 'To page the first list, clear the version only when it is "0".'
+        return Cure("leave the resourceVersion of watches alone", "forward", library, saving=_RESUMES, changes=changes)
+    step = "add your selectors to the options that the reflector passes in, and send those"
+    saving = "the watch cache then serves each sync" if override.kind == "list-options-dropped" else _RESUMES
+    return Cure(step, "forward", library, saving=saving)
+
+
+def _relisting(facts: PricedFacts, informer: Informer) -> Diagnosis:
     weighed, period = facts.weigh(informer), informer.relist_period.value
     pace = every(float(period)) if period else "each period"
     size = format_bytes(weighed.cost.returned_bytes)
     message = f"This informer's resync lists {collection(informer)} again {pace} ({size})"
-    advice = "Leave resync_period at 0: the watch keeps the copy current. To revisit objects, loop over the local copy."
+    changes = "The watch keeps the copy current. To revisit objects, loop over that copy."
+    cures = [Cure("leave resync_period at 0", "share", informer.library, saving="one list in all", changes=changes)]
     severity = weighed.severity(60 / float(period) if period else 1)
-    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=informer.via)
+    return RULE.finding(informer.place, severity, message, cures, weighed=weighed, via=informer.via)
 
 
 def _is_positive(seconds: str) -> bool:

@@ -4,26 +4,26 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import Informer, WatchListSetting
-from kubeheft._findings import Finding
 from kubeheft._rules import links
 from kubeheft._rules.context import Fleet
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed
-from kubeheft._rules.wording import collection, on
-from kubeheft._server import format_bytes
+from kubeheft._rules.wording import collection
+from kubeheft._server import describe_versions, format_bytes
 
 _TURN_ON = {
-    "go": "Upgrade to client-go v0.35 (controller-runtime v0.23), or on v0.31-v0.34 set"
+    "go": "upgrade to client-go v0.35 (controller-runtime v0.23), or on v0.31-v0.34 set"
     " KUBE_FEATURE_WatchListClient=true in the program's environment",
-    "python": "With kopf 1.45 or later, set settings.watching.initial_streaming = True at startup",
+    "python": "set settings.watching.initial_streaming = True at startup",
 }
 _SWITCH = {"go": ("WatchListClient", "client-go"), "python": ("initial_streaming", "kopf")}
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     versions = facts.target.versions_with("watch_list")
     programs: dict[object, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
     for informer in facts.all(Informer) if versions else ():
@@ -38,32 +38,40 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         yield _finding(facts, *informers[0])
 
 
-def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, weighed: Weighed) -> Finding:
+def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, weighed: Weighed) -> Diagnosis:
     switch, library = _SWITCH[informer.library.language]
     step = _TURN_ON[informer.library.language]
     if setting.explicit:
-        state, step = "is switched off", "Unless a proxy or an aggregated API needs it off, switch it back on"
+        state, step = "is switched off", "unless a proxy or an aggregated API needs it off, switch it back on"
     elif setting.enabled is None:
         state = f"may be off (the {library} version is not known)"
     else:
         state = f"is off in {library} {setting.library_version}" if setting.library_version else "is off"
     size, lists = format_bytes(weighed.cost.returned_bytes), "one list" if weighed.cost.pages == 1 else "a paged list"
     message = f"{switch} {state}, so this informer on {collection(informer)} syncs with {lists} ({size})"
-    streamed = facts.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
-    # Measured on 1.34: once the server streams its lists, a watch-list no longer lowers its peak.
-    streams_lists = weighed.cost.kube_version in facts.target.versions_with("streaming_lists")
-    held = (format_bytes(each.cost.held_bytes) for each in (streamed, weighed))
-    gain = "{} held in place of {}".format(*held)
-    if streams_lists:
-        gain = "the client no longer buffers one huge reply, though these servers stream lists too and gain little"
+    # Once the server streams its lists, a watch-list no longer lowers its peak.
+    helps_server = weighed.versions[-1] not in facts.target.versions_with("streaming_lists")
+    saving = "the program no longer buffers one huge reply. From 1.33 the server streams lists too, and gains little"
+    if helps_server:
+        streamed = facts.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
+        saving = "{} held, in place of {}".format(*(format_bytes(each.cost.held_bytes) for each in (streamed, weighed)))
+    else:
         weighed = replace(weighed, fleet=Fleet())
-    advice = (
-        f"{step}. The sync is then streamed {on(weighed)}: {gain}. This covers every informer in the program.\n"
-        "Test it first with any fake client or proxy: one that sends no final bookmark never syncs."
-    )
-    severity = "note" if setting.enabled is None else weighed.severity()
+    severity = weighed.severity() if helps_server and setting.enabled is not None else "note"
+    cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving))
     via = [*informer.via, *filter(None, [setting.decided_at])]
-    return RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via, module=setting.module)
+    return RULE.finding(informer.place, severity, message, cures, weighed=weighed, via=via, module=setting.module)
+
+
+def _cures(facts: PricedFacts, informer: Informer, cure: Cure) -> list[Cure]:
+    streaming = facts.target.versions_with("watch_list")
+    if informer.library.language == "go":
+        changes = "It covers every informer of the program, which falls back to a list on a server without WatchList."
+        changes += " Test it first with any fake client or proxy: one that sends no final bookmark never syncs."
+        return [replace(cure, changes=changes)]
+    needs = f"kopf 1.45, and WatchList on every server that it runs against, as on {describe_versions(streaming)}"
+    changes = "kopf has no fallback: on any other server the operator gets a 422 and exits."
+    return [replace(cure, needs=needs, changes=changes)] if streaming == facts.target.versions else []
 
 
 RULE: Rule = Rule(
@@ -73,12 +81,13 @@ RULE: Rule = Rule(
     explanation="""\
 A classic informer starts with a list at resourceVersion "0", which comes back in one piece. When many replicas restart
 together, kube-apiserver holds one such reply for each. With WatchListClient the informer opens a watch that sends the
-objects one at a time, and falls back to a list on a server that cannot. From 1.33 the server streams its lists too, so
-there the gain is mostly the client's.
+objects one at a time, and in Go falls back to a list on a server that cannot. From 1.33 the server streams its lists
+too, so there only the client gains, and the finding is a note.
 
 Servers have WatchList by default on 1.32 and from 1.34, over etcd 3.4.31, 3.5.13 or later. client-go uses it by default
 from v0.35, and controller-runtime from v0.23. kubeheft reads the version from go.mod, and looks for the switch in code,
-manifests, Helm charts and Dockerfiles. For kopf the switch is `settings.watching.initial_streaming`.
+manifests, Helm charts and Dockerfiles. For kopf the switch is `settings.watching.initial_streaming`. kopf has no
+fallback, so it is only reported when every target version has WatchList.
 
 A switch counts for the program whose code or container holds it. There is one finding for each program, on its dearest
 informer, and one for each module's informers that no program reaches. It is a note when the library's version is

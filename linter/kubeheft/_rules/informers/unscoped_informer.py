@@ -3,22 +3,24 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import Informer, Interest, Option, Via
-from kubeheft._findings import Finding, rank
+from kubeheft._findings import rank
 from kubeheft._holes import HOLE
 from kubeheft._rules import links
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.options import SOMETHING, never_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import FEWEST_IN_A_FLEET, Weighed
 from kubeheft._rules.wording import plural
 from kubeheft._server import accepted_fields, format_bytes, key_of
 
 _BULKY = ("secrets", "configmaps")
+_LEAVES_OUT = "The program then no longer sees the others, and a lookup of one finds nothing."
 _NEARLY_ALL = 0.5  # of the objects
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for informer in facts.all(Informer):
         if not informer.resource or not _may_be_everywhere(informer):
             continue
@@ -30,7 +32,7 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         if is_wide and interest and interest.kind in ("name", "label", "field") and (is_fleet or interest.is_own_node):
             yield _wider_than_its_use(facts, informer, weighed, interest)
         elif is_wide and is_fleet and weighed.fleet.per_node and resource == "pods":
-            yield from _all_pods(facts, informer, weighed)
+            yield from _all_pods(informer, weighed)
         elif resource in _BULKY and never_selects(informer.options) and not (informer.metadata_only or informer.hidden):
             yield _bulky(facts, informer, resource)
 
@@ -52,68 +54,58 @@ def _caches(informer: Informer, weighed: Weighed) -> str:
     return f"This informer caches {share} {plural(informer)} ({format_bytes(weighed.cost.returned_bytes)})"
 
 
-def _size_with(facts: PricedFacts, informer: Informer, **selector: Option) -> str:
-    narrow = replace(informer, options=replace(informer.options, **selector))
-    return format_bytes(facts.weigh(narrow).cost.returned_bytes)
+def _scoped(informer: Informer, step: str, condition: str = "", **selector: Option) -> Cure:
+    after = replace(informer, options=replace(informer.options, **selector))
+    return Cure(step, "scope", informer.library, after, changes=_LEAVES_OUT, condition=condition)
 
 
-def _wider_than_its_use(facts: PricedFacts, informer: Informer, weighed: Weighed, interest: Interest) -> Finding:
+def _wider_than_its_use(facts: PricedFacts, informer: Informer, weighed: Weighed, interest: Interest) -> Diagnosis:
     target = facts.target
     value = "<this node>" if interest.is_own_node else interest.value or "<that value>"
     key = "metadata.name" if interest.kind == "name" else interest.key
     if interest.kind == "label":
-        size = _size_with(facts, informer, label_selector=SOMETHING)
-        advice = f"Give it the same label as a selector, {key}={value}: about {size}, and no changes of the others."
+        cure = _scoped(informer, f"give it the label selector {key}={value}", label_selector=SOMETHING)
     elif informer.resource and key in accepted_fields(informer.resource, target.servers[0], target.cluster):
-        size = _size_with(facts, informer, field_selector=Option((f"{key}={HOLE}",)))
-        advice = f"Give it the field selector {key}={value}: {size}, and no changes of the others."
+        cure = _scoped(informer, f"give it the field selector {key}={value}", field_selector=Option((f"{key}={HOLE}",)))
     else:
-        advice = (
-            f"The server cannot select these by {key}. Copy that value into a label and select by it, or for a custom"
-            " resource on 1.31 or later, declare the field under selectableFields."
-        )
+        step = f"copy {key} into a label and select by that, as the server cannot select by this field"
+        cure = _scoped(informer, step, label_selector=SOMETHING)
     kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
     use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
     via = [*informer.via, Via(interest.place, "only these matter here")]
     message = f"{_caches(informer, weighed)} in a program that {use}"
-    return RULE.finding(informer.place, weighed.severity(1), message, advice, weighed=weighed, via=via)
+    return RULE.finding(informer.place, weighed.severity(1), message, [cure], weighed=weighed, via=via)
 
 
-def _all_pods(facts: PricedFacts, informer: Informer, weighed: Weighed) -> Iterator[Finding]:
+def _all_pods(informer: Informer, weighed: Weighed) -> Iterator[Diagnosis]:
     """The finding for an informer on all pods on every node, where the code does not show that its own are enough."""
     interest = informer.interest
     if interest and interest.kind == "all":
         return
-    size = _size_with(facts, informer, field_selector=Option((f"spec.nodeName={HOLE}",)))
-    advice = (
-        f"If each replica needs only the pods of its own node, give it the field selector"
-        f" spec.nodeName=<this node>: {size}.\n"
-        "What it needs of other nodes' pods is cheaper from one central controller, or from a smaller kind of object."
-    )
+    step, condition = "give it the field selector spec.nodeName=<this node>", "each replica only needs its node's pods"
+    cure = _scoped(informer, step, condition, field_selector=Option((f"spec.nodeName={HOLE}",)))
+    changes = f"{cure.changes} What it needs of other nodes' pods is cheaper from one central controller."
     via = [*informer.via, *([Via(interest.place, "it singles out one node's pods here")] if interest else [])]
     severity = weighed.severity(1) if interest else min(weighed.severity(1), "warning", key=rank)
     message = f"{_caches(informer, weighed)} on every node"
-    yield RULE.finding(informer.place, severity, message, advice, weighed=weighed, via=via)
+    yield RULE.finding(informer.place, severity, message, [replace(cure, changes=changes)], weighed=weighed, via=via)
 
 
-def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Finding:
+def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     weighed, library = facts.weigh(informer), informer.library
-
-    def size(**changes: object) -> str:
-        return format_bytes(facts.weigh(replace(informer, **changes)).cost.returned_bytes)
-
-    message = f"This informer caches all {resource} in the cluster, contents included ({size()})"
+    size = format_bytes(weighed.cost.returned_bytes)
+    message = f"This informer caches all {resource} in the cluster, contents included ({size})"
     if informer.scope == "unknown":
-        message = f"This informer can be made to cache all {resource}. It caches {size()}, contents included"
-    advice = f"Limit it to a namespace ({size(scope='namespace')}), or select the ones it needs by label or name."
-    if not library.informer:  # a framework's handler filters run in the client
-        advice += f" A handler's own filter does not reach the server: use {library.label_selector}."
+        message = f"This informer can be made to cache all {resource}. It caches {size}, contents included"
+    step = "limit it to a namespace, or to those with a label"
+    if not library.informer:
+        step += f", with {library.label_selector}, as a handler's own filter does not reach the server"
+    cures = [_scoped(informer, step, label_selector=SOMETHING)]
     if library.metadata_only:
-        advice += (
-            f"\nIf it must see them all, watch metadata only with {library.metadata_only} ({size(metadata_only=True)})"
-            " and get the contents when they are needed."
-        )
-    return RULE.finding(informer.place, weighed.severity(1), message, advice, weighed=weighed, via=informer.via)
+        step = f"watch metadata only with {library.metadata_only}, and get the contents when they are needed"
+        after, condition = replace(informer, metadata_only=True), "it must see them all"
+        cures.append(Cure(step, "metadata", library, after, needs="the get verb in RBAC", condition=condition))
+    return RULE.finding(informer.place, weighed.severity(1), message, cures, weighed=weighed, via=informer.via)
 
 
 RULE: Rule = Rule(

@@ -1,20 +1,25 @@
 from collections.abc import Iterator
 
-from kubeheft._facts import Informer, Request
-from kubeheft._findings import Finding
+from msgspec.structs import replace
+
+from kubeheft._facts import Informer, Repeat, Request
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    WATCH_VERBS,
+)
+from kubeheft._rules.cures.cure import Cure
+from kubeheft._rules.cures.lists import completed, lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, reads_all_events
 from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import advise
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed, drives, highest, is_sure, times
 from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list"):
         if reads_all_events(request, weighed):
             yield _list(facts, request, weighed)
@@ -25,23 +30,29 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
             yield _watch(fact, weighed)
 
 
-def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Finding:
+def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Diagnosis:
     message = f"Listing {collection(request)} reads {format_bytes(weighed.cost.etcd_bytes)} from etcd"
-    advice = advise(facts, request, weighed.severity())
     via = list(request.via)
     repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event")
     if repeat and not repeat.disjoint:
         message += f" {when(repeat)}"
         via += trail(repeat)
-        if repeat.kind == "item":
-            advice = f"List them once, before the loop, and group them by the object that they are about.\n{advice}"
-        elif request.library.resume:
-            advice = f"List once, then watch the namespace, resuming with {request.library.resume}.\n{advice}"
     message += ", as Events have no watch cache"
     severity = weighed.severity(times(request.repeats))
     if _is_in_a_repeated_loop(request) and never_selects(request.options):
         severity = highest("warning", severity)
-    return RULE.finding(request.place, severity, message, advice.strip(), weighed=weighed, via=via)
+    return RULE.finding(request.place, severity, message, _cures(facts, request, repeat), weighed=weighed, via=via)
+
+
+def _cures(facts: PricedFacts, request: Request, repeat: Repeat | None) -> Iterator[Cure]:
+    if repeat and repeat.kind == "item" and not repeat.disjoint:
+        once = replace(request, repeats=tuple(each for each in request.repeats if each.kind != "item"))
+        step = "list them once, before the loop, and group them by the object that they are about"
+        yield from completed(facts, Cure(step, "once", request.library, once))
+    elif repeat and not repeat.disjoint:
+        step = f"list them once, then watch for new ones with {request.library.resume}"
+        yield Cure(step, "follow", request.library, saving="each Event is then read once", needs=WATCH_VERBS)
+    yield from lighter_lists(facts, request)
 
 
 def _is_in_a_repeated_loop(request: Request) -> bool:
@@ -49,15 +60,23 @@ def _is_in_a_repeated_loop(request: Request) -> bool:
     return any(drives(each, loop) for each in request.repeats if each.kind not in ("item", "wait") for loop in loops)
 
 
-def _watch(fact: Request | Informer, weighed: Weighed) -> Finding:
+def _watch(fact: Request | Informer, weighed: Weighed) -> Diagnosis:
     message = "Watching all events streams every one of them from etcd, as Events have no watch cache"
-    advice = "Watch only the namespaces that matter. A selector shrinks what is sent, but not what etcd streams."
-    if isinstance(fact, Request) and weighed.cost.etcd_bytes and fact.library.resume:
-        advice += (
-            f"\nIf all are needed, page through them once and watch from there with {fact.library.resume}:"
-            f" a watch with no resourceVersion first reads {format_bytes(weighed.cost.etcd_bytes)} in one piece."
-        )
-    return RULE.finding(fact.place, weighed.severity(), message, advice, weighed=weighed, via=fact.via)
+    return RULE.finding(fact.place, weighed.severity(), message, _watch_cures(fact), weighed=weighed, via=fact.via)
+
+
+def _watch_cures(fact: Request | Informer) -> Iterator[Cure]:
+    yield Cure(
+        "watch only the namespaces that matter",
+        "scope" if isinstance(fact, Informer) else "select",
+        fact.library,
+        replace(fact, scope="namespace"),
+        saving="etcd then streams only their Events",
+        changes="A selector would shrink what is sent, but not what etcd streams.",
+    )
+    if isinstance(fact, Request) and fact.options.resource_version.state == "unset":
+        step = f"page through them once, and watch from that list's resourceVersion with {fact.library.resume}"
+        yield Cure(step, "follow", fact.library, saving="the watch then no longer starts by reading them all at once")
 
 
 RULE: Rule = Rule(

@@ -3,15 +3,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Option, Request, Via, Waste
-from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
 from kubeheft._rules import links
+from kubeheft._rules.cures.cure import Cure
+from kubeheft._rules.cures.lists import completed, metadata_only
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_lookup
 from kubeheft._rules.options import never_limited, never_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import Remedy, follow_up
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import accepted_fields, format_bytes, queries_of
@@ -28,21 +28,21 @@ _USES = {
 }
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list"):
         waste = request.usage.waste
         if not waste and request.usage.reads_only_metadata and _is_heavy_by_its_reply(weighed):
             waste = Waste("metadata", request.place)
-        if waste is None or is_lookup(weighed) or (remedy := remedy_for(facts, request, waste)) is None:
+        if waste is None or is_lookup(weighed) or (cure := _cure(facts, request, waste)) is None:
             continue
         size, whole = weighed.cost.returned_bytes, never_selects(request.options)
         # Where a selector has narrowed the reply already, the scan behind it is another rule's matter.
         severity = weighed.severity() if whole else weighed.thresholds.severity(size * weighed.replicas)
         fetched = collection(request) if whole else f"the selected {plural(request)}"
         message = f"This list of {fetched} ({format_bytes(size)}) is only {_USES[waste.kind].format(key=waste.key)}"
-        advice = remedy.step + follow_up(facts, remedy.request, severity)
+        cures = completed(facts, cure)
         via = [*request.via, Via(waste.place, "the result is used here")]
-        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
 
 
 def _is_heavy_by_its_reply(weighed: Weighed) -> bool:
@@ -50,29 +50,30 @@ def _is_heavy_by_its_reply(weighed: Weighed) -> bool:
     return weighed.severity() != "note" and not weighed.etcd_versions
 
 
-def remedy_for(facts: PricedFacts, request: Request, waste: Waste) -> Remedy | None:
+def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
     """The step that would end the waste.
 
     None where the server or the library cannot do the work, or may be doing it already.
     """
-    query = queries_of(request)[0]
+    request = replace(request, usage=replace(request.usage, waste=None, reads_only_metadata=False))
+    query, library = queries_of(request)[0], request.library
     spans_namespaces = request.scope == "cluster" and (not query.built_in or query.built_in.namespaced)
     match waste.kind:
         case "nothing" | "first" if never_selects(request.options) and never_limited(request.options):
-            probe = replace(request.options, limit=Option(("1",)), resource_version=UNSET)
-            step = "Send a limit of 1" + (
-                " and no resourceVersion." if request.options.resource_version.values else "."
-            )
-            return Remedy(step, replace(request, options=probe)) if request.library.paging else None
-        case "count":
-            return _count(request)
-        case "metadata" if request.library.metadata_only and not request.metadata_only:
-            step = f"Ask for metadata only with {request.library.metadata_only}."
-            return Remedy(step, replace(request, metadata_only=True))
+            return _probe(request, "")
+        case "count" if never_selects(request.options) and never_limited(request.options):
+            return _probe(request, ", and add the reply's remainingItemCount")
+        # With a selector the server does not count what remains.
+        case "count" | "metadata" if not request.metadata_only:
+            return metadata_only(request)
         case "namespace" if spans_namespaces:
-            return Remedy("List that namespace alone.", replace(request, scope="namespace"))
+            return Cure("list that namespace alone", "select", library, replace(request, scope="namespace"))
         case "name" if not spans_namespaces and not request.options.field_selector.unknown:
-            return Remedy("Get the object by its name, which reads one key.", replace(request, verb="get"))
+            after = replace(request, verb="get")
+            changes = "A missing object is then a NotFound error."
+            return Cure(
+                "get the object by its name", "get", library, after, needs="the get verb in RBAC", changes=changes
+            )
         case "name":
             return _select(request, "field_selector", "metadata.name")
         case "field" if _is_selectable(facts, request, waste.key):
@@ -82,23 +83,13 @@ def remedy_for(facts: PricedFacts, request: Request, waste: Waste) -> Remedy | N
     return None
 
 
-def _count(request: Request) -> Remedy | None:
-    options, library = request.options, request.library
-    if request.metadata_only or not never_limited(options):
-        return None
-    probe = replace(request, options=replace(options, limit=Option(("1",)), resource_version=UNSET))
-    unversioned = " and no resourceVersion" if options.resource_version.values else ""
-    if never_selects(options) and library.paging:
-        return Remedy(f"Send a limit of 1{unversioned}, and add the reply's remainingItemCount.", probe)
-    # With a selector the server does not count what remains.
-    if library.metadata_only:
-        return Remedy(f"Ask for metadata only with {library.metadata_only}.", replace(request, metadata_only=True))
-    if library.paging:
-        return Remedy(f"If you only need to know whether there are any, send a limit of 1{unversioned}.", probe)
-    return None
+def _probe(request: Request, then: str) -> Cure:
+    options = replace(request.options, limit=Option(("1",)), resource_version=UNSET)
+    step = "send a limit of 1" + " and no resourceVersion" * bool(request.options.resource_version.values) + then
+    return Cure(step, "count", request.library, replace(request, options=options))
 
 
-def _select(request: Request, name: str, key: str) -> Remedy | None:
+def _select(request: Request, name: str, key: str) -> Cure | None:
     selector: Option = getattr(request.options, name)
     spelling = getattr(request.library, name)
     if not spelling or selector.unknown or any(each == HOLE or (key and key in each) for each in selector.values):
@@ -107,7 +98,7 @@ def _select(request: Request, name: str, key: str) -> Remedy | None:
     narrower = Option(tuple(f"{value},{term}" for value in selector.values) or (term,))
     subject = key if key and HOLE not in key else "that label"
     after = replace(request, options=replace(request.options, **{name: narrower}))
-    return Remedy(f"Let the server select on {subject}, with {spelling}.", after)
+    return Cure(f"let the server select on {subject}, with {spelling}", "select", request.library, after)
 
 
 def _is_selectable(facts: PricedFacts, request: Request, field: str) -> bool:

@@ -1,33 +1,38 @@
 from collections.abc import Iterator
 
-from kubeheft._findings import Finding
+from msgspec.structs import replace
+
+from kubeheft._facts import Request
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    copies,
+)
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
-from kubeheft._rules.faults import is_events, is_get
+from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import times
 from kubeheft._rules.wording import most_frequent, plural, trail, when
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("get", "list"):
         if not is_get(request, weighed):
             continue
         repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if not repeat or request.options.resource_version.state != "unset" or not weighed.etcd_versions:
             continue
-        library, lines = request.library, []
-        if request.usage.feeds_write:
-            lines.append("The result feeds a write, so a fresh read may be what it needs.")
-        if library.informer:
-            lines.append(f"Read it from a local copy, kept with {library.informer}, which may lag behind the server.")
-        if library.any_version_get and not request.usage.feeds_write and not is_events(request):
-            lines.append(f"{library.any_version_get} reads from the watch cache, but the data may be stale.")
-        advice = "\n".join(lines) or "Keep the object between uses, or fetch it less often."
         message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}"
         severity, via = weighed.severity(times(request.repeats)), [*request.via, *trail(repeat)]
-        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+        yield RULE.finding(request.place, severity, message, _cures(facts, request), weighed=weighed, via=via)
+
+
+def _cures(facts: PricedFacts, get: Request) -> Iterator[Cure]:
+    caution = " The result feeds a write, so a fresh read may be what it needs." if get.usage.feeds_write else ""
+    # The rule counts reads of etcd, however few bytes each has.
+    for cure in copies(facts, replace(get, verb="get")):
+        yield replace(cure, saving=cure.saving or "no more reads of etcd", changes=cure.changes + caution)
 
 
 RULE: Rule = Rule(

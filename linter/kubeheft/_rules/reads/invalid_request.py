@@ -3,56 +3,56 @@ from collections.abc import Iterator
 from msgspec.structs import astuple, replace
 
 from kubeheft._facts import Informer, Mistake, Option, Request, Via
-from kubeheft._findings import Finding, Fix
+from kubeheft._findings import Fix
 from kubeheft._holes import HOLE
 from kubeheft._rules import links
 from kubeheft._rules.context import Fleet
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.fixes import is_beside
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.reads import limit_ignored
-from kubeheft._rules.remedies import follow_up
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed, highest, times
 
 # The message and the advice for each kind of mistake.
 _MISTAKES = {
     "integer-version": (
         "resource_version is an integer, which version 37 of the kubernetes package rejects",
-        "Write it as a string.",
+        "Write it as a string",
     ),
     "misspelt-parameter": (
         "The server ignores the parameter {written!r}, so the request is sent as if it were not there",
-        "Write {meant!r}.",
+        "Write {meant!r}",
     ),
     "unsupported-option": (
         "{library} does not send {written!r} on this call",
-        "Remove it, or use a call that takes it.",
+        "Remove it, or use a call that takes it",
     ),
     "raw-limit": (
         "controller-runtime overwrites Raw.Limit and Raw.Continue, so this list is not paged",
-        "Use client.Limit and client.Continue.",
+        "Use client.Limit and client.Continue",
     ),
     "paged-cache": (
         "A cached client cannot page: it cuts the result at the limit and refuses a continue token",
-        "Drop the paging, as the objects are in memory already, or page through mgr.GetAPIReader().",
+        "Drop the paging, as the objects are in memory already, or page through mgr.GetAPIReader()",
     ),
     "version-with-continue": (
         "The server rejects the second page, which carries both a continue token and a resourceVersion",
-        "Clear the resourceVersion and resourceVersionMatch when you set the continue token.",
+        "Clear the resourceVersion and resourceVersionMatch when you set the continue token",
     ),
 }
 # The advice for a rejection whose reason holds these words.
 _CURES = {
-    "selected by field": "Select on one of those fields or on a label, or filter in the client.",
+    "selected by field": "Select on one of those fields or on a label, or filter in the client",
     "continue token": _MISTAKES["version-with-continue"][1],
-    "resourceVersionMatch": "Remove resourceVersionMatch, or send what it needs.",
-    "selector": "Correct the selector. Only label selectors take `in`, `notin` and bare keys.",
-    "WatchList": "List first, then watch from the list's resourceVersion.",
+    "resourceVersionMatch": "Remove resourceVersionMatch, or send what it needs",
+    "selector": "Correct the selector. Only label selectors take `in`, `notin` and bare keys",
+    "WatchList": "List first, then watch from the list's resourceVersion",
 }
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     rejected = []
     for request in facts.all(Request):
         if request.source in ("live", "informer") and (weighed := _rejection(facts, request)):
@@ -86,26 +86,27 @@ def _at_any_value(option: Option) -> Option:
     return Option((*option.values, HOLE), unset=True) if option.unknown else option
 
 
-def _rejected(fact: Request | Informer, weighed: Weighed) -> Finding:
+def _rejected(fact: Request | Informer, weighed: Weighed) -> Diagnosis:
     reason = weighed.cost.reason
-    advice = next((cure for words, cure in _CURES.items() if words in reason), "Correct the option, or remove it.")
+    advice = next((cure for words, cure in _CURES.items() if words in reason), "Correct the option, or remove it")
     message = f"The server rejects this request: {reason}"
-    return RULE.finding(fact.place, "error", message, advice, weighed=replace(weighed, fleet=Fleet()), via=fact.via)
+    return RULE.finding(
+        fact.place, "error", message, [Cure(advice)], weighed=replace(weighed, fleet=Fleet()), via=fact.via
+    )
 
 
-def _mistaken(facts: PricedFacts, request: Request, mistake: Mistake) -> Finding:
+def _mistaken(facts: PricedFacts, request: Request, mistake: Mistake) -> Diagnosis:
     words = {"written": mistake.written, "meant": mistake.meant, "library": request.library.name}
     message, advice = (text.format(**words) for text in _MISTAKES[mistake.kind])
     via = [*request.via, Via(mistake.place, "written here")]
     if request.source == "cache":
-        return RULE.finding(request.place, "warning", message, advice, via=via)
+        return RULE.finding(request.place, "warning", message, [Cure(advice)], via=via)
     weighed = facts.weigh(request)
     severity = highest("warning", weighed.severity(times(request.repeats)))
     fix = None
     if mistake.kind == "integer-version":
         fix = _quote(facts, request, mistake)
-        advice += follow_up(facts, request, severity)
-    return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via, fix=fix)
+    return RULE.finding(request.place, severity, message, [Cure(advice)], weighed=weighed, via=via, fix=fix)
 
 
 def _quote(facts: PricedFacts, request: Request, mistake: Mistake) -> Fix | None:

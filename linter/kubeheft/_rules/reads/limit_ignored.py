@@ -3,22 +3,24 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Informer, Request
-from kubeheft._findings import Finding, Fix, rank
+from kubeheft._findings import Fix, rank
 from kubeheft._rules import links
+from kubeheft._rules.cures.cure import Cure
+from kubeheft._rules.cures.lists import lighter_lists, paging_changes
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_faulty, is_lookup
 from kubeheft._rules.fixes import drop_version
 from kubeheft._rules.options import ANY_VERSION, always_limited, always_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import collection
-from kubeheft._server import describe_versions, format_bytes
+from kubeheft._server import format_bytes
 
 _REFLECTOR_LIMIT = ("500",)
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     lists = [request for request in facts.all(Request) if request.verb == "list" and ignores_limit(request)]
     inside = [request for request in lists if request.source == "informer" and not request.default_limit]
     tweaked = [each for each in facts.all(Informer) if _has_own_limit(each, inside) and ignores_limit(each)]
@@ -30,9 +32,9 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         size = format_bytes(weighed.cost.returned_bytes)
         reply = "every match comes" if always_selects(fact.options) else f"{collection(fact)} come"
         message = f'The limit is ignored beside resourceVersion "0": {reply} back at once ({size})'
-        advice = _advice(facts, fact, weighed)
+        cures = _cures(facts, fact, weighed)
         fix = fix_for(facts, fact) if isinstance(fact, Request) else None
-        yield RULE.finding(fact.place, weighed.severity(), message, advice, weighed=weighed, via=fact.via, fix=fix)
+        yield RULE.finding(fact.place, weighed.severity(), message, cures, weighed=weighed, via=fact.via, fix=fix)
 
 
 def ignores_limit(fact: Request | Informer) -> bool:
@@ -83,21 +85,21 @@ def _paging_is_worse(facts: PricedFacts, fact: Request | Informer) -> bool:
     return is_faulty(_paged(fact), paged) and rank(paged.severity()) >= max(now, rank("warning"))
 
 
-def _advice(facts: PricedFacts, fact: Request | Informer, weighed: Weighed) -> str:
-    paged = facts.weigh(_paged(fact))
-    etcd = f"{format_bytes(paged.cost.etcd_bytes)} from etcd on {describe_versions(paged.etcd_versions)}"
-    if _paging_is_worse(facts, fact):
-        return f'Remove the limit, which does nothing, and ask for less. Without the "0", pages would read {etcd}.'
-    step = 'Drop resourceVersion "0"'
+def _cures(facts: PricedFacts, fact: Request | Informer, weighed: Weighed) -> Iterator[Cure]:
+    paged = _paged(fact)
+    is_light = weighed.severity() == "note"
+    step, name = 'drop resourceVersion "0"', "page"
     if isinstance(fact, Informer) or fact.source == "informer":
-        step = 'Clear the resourceVersion when it is "0", and only then'
+        step, name = 'clear the resourceVersion when it is "0", and only then', "forward"
     elif not fact.paged and fact.options.limit.value != "1":
-        step += f" and follow the continue token with {fact.library.paging}" if fact.library.paging else ""
-    advice = f"{step}: {format_bytes(paged.cost.held_bytes)} held at a time"
-    advice += f", though the pages read {etcd}." if paged.etcd_versions else "."
-    if weighed.severity() == "note":
-        advice = f"Remove the limit if one reply of this size will do.\nOtherwise, {advice[0].lower()}{advice[1:]}"
-    return advice
+        step += f" and follow the continue token with {fact.library.paging}"
+    if not _paging_is_worse(facts, fact):
+        changes = paging_changes(facts, replace(paged, options=_classic(fact).options), paged)
+        yield Cure(step, name, fact.library, replace(paged, senders=fact.senders), changes=changes)
+    if is_light:
+        yield Cure("remove the limit, which does nothing")
+    elif isinstance(fact, Request):
+        yield from lighter_lists(facts, replace(fact, options=replace(fact.options, limit=UNSET), paged=False))
 
 
 RULE: Rule = Rule(

@@ -1,19 +1,20 @@
 from collections.abc import Iterator
 
-from kubeheft._findings import Finding, Severity
+from kubeheft._findings import Severity
 from kubeheft._rules import links
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_lookup
 from kubeheft._rules.options import always_limited
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.wording import plural
 
 _LARGEST_PROBE = 5  # "is there one?", "is there exactly one?", "may I list these?"
 _SMALLEST_PAGE = 20  # a smaller limit is more often a sample than a page
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list"):
         options = request.options
         if request.paged is not False or options.continue_token.state != "unset" or not always_limited(options):
@@ -24,12 +25,12 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
             continue
         first = f"the first {max(sizes)}" if sizes else "the first page"
         message = f"The continue token is never followed, so {plural(request)} after {first} are silently left out"
-        how = f" with {request.library.paging}" if request.library.paging else ""
-        advice = f"Ask for the next page until the token is empty{how}. If a sample is all you want, suppress this."
+        step = f"ask for the next page until the token is empty, with {request.library.paging}"
+        cures = [Cure(step, "page", request.library, changes="If a sample is all you want, suppress this instead.")]
         # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
         is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
         severity: Severity = "warning" if is_page and not request.usage.completes else "note"
-        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
+        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via)
 
 
 RULE: Rule = Rule(

@@ -1,19 +1,18 @@
 from collections.abc import Iterator
 
-from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
 from kubeheft._rules.options import may_select_nothing
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import advise
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list"):
         if not (bypasses_cache(request, weighed) and may_select_nothing(request.options)):
             continue
@@ -26,8 +25,8 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
             message += ", as the watch cache cannot serve that resourceVersion"
         else:
             message += ", as it sets no resourceVersion"
-        advice, fix = advise(facts, request, severity), add_version(facts, request, weighed)
-        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via, fix=fix)
+        cures, fix = lighter_lists(facts, request), add_version(facts, request, weighed)
+        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via, fix=fix)
 
 
 RULE: Rule = Rule(

@@ -3,21 +3,20 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import Request
-from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
 from kubeheft._rules.options import may_select_nothing, where_selecting
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import advise
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed
 from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for call, _ in facts.live("list"):
         # Where only some paths select, KH101 has the others, and stands for the call if both rules are on.
         request = replace(call, options=where_selecting(call.options))
@@ -30,8 +29,8 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         read, returned = format_bytes(weighed.cost.etcd_bytes), format_bytes(weighed.cost.returned_bytes)
         message = f"Selecting from {collection(request)} reads {read} from etcd to return {returned}, {on(weighed)}"
         severity = weighed.severity()
-        advice, fix = advise(facts, request, severity), add_version(facts, request, weighed)
-        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via, fix=fix)
+        cures, fix = lighter_lists(facts, request), add_version(facts, request, weighed)
+        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via, fix=fix)
 
 
 def _may_be_lookup(request: Request, weighed: Weighed) -> bool:

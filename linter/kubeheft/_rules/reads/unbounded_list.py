@@ -1,23 +1,22 @@
 from collections.abc import Iterator
 
-from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_unbounded
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import advise
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list"):
         if is_unbounded(request, weighed):
             size, severity = format_bytes(weighed.cost.returned_bytes), weighed.severity()
             message = f"Listing {collection(request)} with no limit or selector returns {size} in one reply"
-            advice = advise(facts, request, severity)
-            yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=request.via)
+            cures = lighter_lists(facts, request)
+            yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via)
 
 
 RULE: Rule = Rule(

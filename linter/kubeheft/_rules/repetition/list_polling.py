@@ -1,19 +1,26 @@
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kubeheft._facts import Repeat, Request
-from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    copies,
+)
+from kubeheft._rules.cures.cure import Cure
+from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
-from kubeheft._rules.faults import is_events, is_get
+from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import describe_remedies
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import STEADY, Weighed, drives, highest, times
-from kubeheft._rules.wording import a_list, most_frequent, trail, unbounded_wait, when
-from kubeheft._server import describe_versions, format_bytes, key_of
+from kubeheft._rules.wording import a_list, every, most_frequent, trail, unbounded_wait, when
+from kubeheft._server import describe_versions, format_bytes, is_proxied
+
+_LONGER_PERIODS = (60, 300, 900, 3600)
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     watches = [watch for watch, _ in facts.live("watch")]
     for request, weighed in facts.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
@@ -22,15 +29,16 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         # error already, the list itself is the fault.
         if not repeat and weighed.severity(times(polls)) != "note" and weighed.severity() != "error":
             repeat = most_frequent(polls, "request")
-        if repeat and not is_get(request, weighed):
+        # The metrics APIs cannot be watched, and are made to be polled.
+        if repeat and not is_get(request, weighed) and not is_proxied(request.resource):
             message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
             severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]
             if len(loops := _loops_within(repeat, polls)) > 1 and repeat.kind in STEADY and times([repeat]) >= 1:
                 severity = highest("warning", severity)
                 message += f". That is one request, and {len(loops)} nested loops repeat it in each round"
                 via += trail(*loops)
-            advice = _advice(facts, request, weighed)
-            yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+            cures = _cures(facts, replace(request, repeats=tuple(polls)), repeat)
+            yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
 
 
 def _loops_within(clock: Repeat, repeats: list[Repeat]) -> list[Repeat]:
@@ -52,19 +60,15 @@ def _traffic(weighed: Weighed, repeat: Repeat) -> str:
     return f"{returned} returned {unit}, and {etcd} read from etcd on {describe_versions(weighed.etcd_versions)}"
 
 
-def _advice(facts: PricedFacts, request: Request, weighed: Weighed) -> str:
-    library = request.library
-    if library.informer and not is_events(request):
-        lines = [f"Keep a local copy with {library.informer}, so that only changes are sent. It may lag."]
-        if request.scope == "cluster" and request.resource and key_of(request.resource) in ("secrets", "configmaps"):
-            lines[0] += " Scope it by namespace or label, as it holds all that it watches."
-    elif library.resume:
-        lines = [f"List once, then watch for changes from that point with {library.resume}."]
-    else:
-        lines = ["Keep the result between uses, and list less often."]
-    if weighed.severity() != "note" and (others := describe_remedies(facts, request, weighed.severity())):
-        lines.append(f"Any list that stays should be lighter. {others[0]}")
-    return "\n".join(lines)
+def _cures(facts: PricedFacts, request: Request, clock: Repeat) -> Iterator[Cure]:
+    local = list(copies(facts, request))
+    yield from (cure for cure in local if not cure.condition)
+    yield from lighter_lists(facts, request)
+    yield from (cure for cure in local if cure.condition)
+    for period in _LONGER_PERIODS if clock.kind == "timer" and clock.period else ():
+        slower = tuple(replace(each, period=period) if each == clock else each for each in request.repeats)
+        step = f"list them {every(period)} at most"
+        yield Cure(step, "slower", after=replace(request, repeats=slower), condition="data that old will do")
 
 
 RULE: Rule = Rule(

@@ -1,18 +1,26 @@
 from collections.abc import Iterator
-from os.path import commonpath
+
+from msgspec.structs import replace
 
 from kubeheft._facts import Informer, Repeat, Request, Via
-from kubeheft._findings import Finding, Severity
-from kubeheft._holes import HOLE
+from kubeheft._findings import Severity
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    LAGS,
+    WATCH_VERBS,
+    from_informer,
+    holds_own_pods,
+    informer_beside,
+    same_kind,
+)
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_get
 from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import ITEMS, STEADY, Weighed, drives, is_sure, times
 from kubeheft._rules.wording import most_frequent, plural, trail, when
-from kubeheft._server import key_of
 
 _CLOCKS = ("timer", "forever", "reconcile", "event", "request")
 # Requests a minute from which gets are a warning: for one replica's loop on a timer, and for all replicas together.
@@ -21,7 +29,7 @@ _MANY_IN_ALL = 1000
 _BUSY = ("pods", "nodes")  # a handler that reads these runs the more often, the larger the cluster is
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("get", "list"):
         if not is_get(request, weighed) or not request.resource or request.usage.feeds_write:
             continue
@@ -30,7 +38,7 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         clock = most_frequent(sure, *_CLOCKS)
         if listed := next(((each, found) for each in loops if (found := _list_before(facts, request, each))), None):
             yield _just_listed(request, weighed, *listed, _clock_of(listed[0], sure))
-        elif clock and (informer := _informer_beside(facts, request)):
+        elif clock and (informer := informer_beside(facts, replace(request, verb="get"))):
             yield _beside_informer(request, weighed, clock, informer)
         elif pair := next(((each, outer) for each in loops if (outer := _clock_of(each, sure))), None):
             yield from _for_each_item(request, weighed, *pair)
@@ -43,31 +51,8 @@ def _clock_of(loop: Repeat, repeats: list[Repeat]) -> Repeat | None:
 def _list_before(facts: PricedFacts, get: Request, loop: Repeat) -> Weighed | None:
     """The list of whole objects of the same kind that the loop goes through."""
     lists = (pair for pair in facts.live("list") if pair[0].place in loop.listed_at and not pair[0].metadata_only)
-    alike = (weighed for each, weighed in lists if _same_kind(each, get))
+    alike = (weighed for each, weighed in lists if same_kind(each, get))
     return max(alike, key=lambda weighed: weighed.cost.objects_returned, default=None)
-
-
-def _same_kind(one: Request | Informer, other: Request) -> bool:
-    return bool(one.resource and other.resource and key_of(one.resource) == key_of(other.resource))
-
-
-def _informer_beside(facts: PricedFacts, get: Request) -> Informer | None:
-    """The nearest one of the same program that surely holds the whole object."""
-    programs = {sender.program for sender in get.senders}
-    for informer in sorted(facts.all(Informer), key=lambda each: -len(commonpath([each.place.path, get.place.path]))):
-        is_whole = informer.scope == "cluster" and not informer.metadata_only
-        is_whole &= never_selects(informer.options) or _holds_own_pods(informer)
-        is_shared = not programs.isdisjoint(sender.program for sender in informer.senders)
-        has_lister = informer.library.language == "go" and not informer.hidden
-        if is_whole and has_lister and _same_kind(informer, get) and (is_shared or not (programs or informer.senders)):
-            return informer
-    return None
-
-
-def _holds_own_pods(informer: Informer) -> bool:
-    """Whether it holds the pods of one node, which are those that an agent there is asked about."""
-    fields, labels = informer.options.field_selector, informer.options.label_selector
-    return labels.state == "unset" and fields.state == "set" and fields.values == (f"spec.nodeName={HOLE}",)
 
 
 def _severity(weighed: Weighed, clock: Repeat | None, in_loop: bool) -> Severity:
@@ -80,40 +65,40 @@ def _severity(weighed: Weighed, clock: Repeat | None, in_loop: bool) -> Severity
     return "warning" if is_many or (in_loop and is_steady and rate >= _MANY_FROM_A_LOOP) else "note"
 
 
-def _just_listed(request: Request, weighed: Weighed, loop: Repeat, listed: Weighed, clock: Repeat | None) -> Finding:
+def _just_listed(request: Request, weighed: Weighed, loop: Repeat, listed: Weighed, clock: Repeat | None) -> Diagnosis:
     message = f"This get fetches each of the {plural(request)} again that a list has just returned"
     message += f", {when(clock)}" if clock else ""
-    advice = "Use the objects of the list, which are whole. They are as old as the list."
+    step, changes = "use the objects of the list, which are whole", "They are as old as the list."
+    cures = [Cure(step, "once", request.library, saving="no get at all", changes=changes)]
     via = [*request.via, *trail(loop, *filter(None, [clock])), Via(listed.fact.place, "listed here")]
     is_large = listed.cost.objects_returned >= _MANY_IN_ALL and not listed.is_guess
     severity = "warning" if is_large else _severity(weighed, clock, in_loop=True)
-    return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+    return RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
 
 
-def _beside_informer(request: Request, weighed: Weighed, clock: Repeat, informer: Informer) -> Finding:
-    held = "the pods of its node" if _holds_own_pods(informer) else f"all {plural(request)}"
+def _beside_informer(request: Request, weighed: Weighed, clock: Repeat, informer: Informer) -> Diagnosis:
+    held = "the pods of its node" if holds_own_pods(informer) else f"all {plural(request)}"
     message = f"This get goes to the server {when(clock)}, though an informer holds {held} already"
-    advice = (
-        "Read it from that informer's lister, and copy the object before you change it. The lister may lag, so keep"
-        " the get for an object that was only just created or changed."
-    )
+    cure = from_informer(request, informer)
+    cures = [replace(cure, changes=f"{cure.changes} Keep the get for an object that was only just created or changed.")]
     via = [*request.via, *trail(clock), Via(informer.place, "the informer")]
     in_loop = any(each.kind == "item" and drives(clock, each) for each in request.repeats)
     is_busy = clock.kind not in STEADY and plural(request) in _BUSY and never_selects(informer.options)
     severity = "warning" if is_busy else _severity(weighed, clock, in_loop)
-    return RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+    return RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
 
 
-def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repeat) -> Iterator[Finding]:
+def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repeat) -> Iterator[Diagnosis]:
     """Only a warning is reported: a reconciler that gets the few objects that its resource names is no fault."""
     if _severity(weighed, clock, in_loop=True) == "note" or is_events(request):
         return
     message = f"One of the {plural(request)} is fetched for each item of a loop that runs {when(clock)}"
-    advice = "Send one list that a selector or namespace narrows to these objects, and look each up in a map."
-    if informer := request.library.informer:
-        advice += f"\nOr keep a local copy of the same objects with {informer}. It may lag."
+    step = "send one list that a selector or namespace narrows to these objects, and look each up in a map"
+    cures = [Cure(step, "once", request.library, saving="one request a round", needs="the list verb in RBAC")]
+    step = f"keep a local copy of the same objects, with {request.library.informer}"
+    cures.append(Cure(step, "follow", request.library, saving="only changes are sent", needs=WATCH_VERBS, changes=LAGS))
     via = [*request.via, *trail(loop, clock)]
-    yield RULE.finding(request.place, "warning", message, advice, weighed=weighed, via=via)
+    yield RULE.finding(request.place, "warning", message, cures, weighed=weighed, via=via)
 
 
 RULE: Rule = Rule(

@@ -2,20 +2,25 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Repeat, Request, Via
-from kubeheft._findings import Finding
+from kubeheft._facts import UNSET, Repeat, Request, Via
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    copies,
+    from_informer,
+    informer_beside,
+)
+from kubeheft._rules.cures.cure import Cure
+from kubeheft._rules.cures.lists import completed, lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.remedies import follow_up
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed, drives, is_sure, times
 from kubeheft._rules.wording import a_list, collection, most_frequent, trail, when
 from kubeheft._server import describe_versions, format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list", "watch"):
         repeat = most_frequent(request.repeats, "item")
         if repeat is None or repeat.disjoint or is_get(request, weighed):
@@ -33,18 +38,27 @@ def check(facts: PricedFacts) -> Iterator[Finding]:
         if clock := most_frequent(filter(is_sure, own), "timer", "forever", "reconcile", "event", "request"):
             message += f". The loop runs {when(clock)}"
             via.append(Via(clock.place, f"runs {when(clock)}"))
-        advice = _advice(request, repeat) + follow_up(facts, replace(request, repeats=()), severity)
-        yield RULE.finding(request.place, severity, message, advice, weighed=weighed, via=via)
+        yield RULE.finding(request.place, severity, message, _cures(facts, request, repeat), weighed=weighed, via=via)
 
 
-def _advice(request: Request, loop: Repeat) -> str:
-    inside = request.repeats[: request.repeats.index(loop)]
-    if request.verb == "list" and any(repeat.kind == "wait" for repeat in inside):
-        return (
-            "Each item waits on this list, so one list before the loop may miss the change. If their order allows, "
-            "wait for all the items together, with one list a round."
-        )
-    return f"{request.verb.capitalize()} once, outside the loop, for all the items, and look each up in a map."
+def _cures(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Cure]:
+    if request.verb == "list" and (informer := informer_beside(facts, request)):
+        yield from_informer(request, informer)
+    step = f"{request.verb} once, outside the loop, for all the items, and look each up in a map"
+    changes = "The last item then sees data as old as the first."
+    if request.verb == "list" and any(each.kind == "wait" for each in request.repeats[: request.repeats.index(loop)]):
+        step = "wait for all the items together, with one list a round"
+        changes = "Their order must allow that. One list before the loop would miss the changes that they wait for."
+    once = replace(request, repeats=tuple(each for each in request.repeats if each.kind != "item" or each.disjoint))
+    # One list for all the items cannot select by the field or the name of one.
+    if request.options.field_selector.state == "set" and not request.options.field_selector.value:
+        once = replace(once, options=replace(once.options, field_selector=UNSET))
+    once = replace(once, usage=replace(once.usage, waste=None))
+    saving = "one watch in place of many" if request.verb == "watch" else ""
+    yield from completed(facts, Cure(step, "once", request.library, once, saving=saving, changes=changes))
+    if request.verb == "list":
+        yield from copies(facts, request)
+        yield from lighter_lists(facts, request)
 
 
 def _message(request: Request, weighed: Weighed) -> str:

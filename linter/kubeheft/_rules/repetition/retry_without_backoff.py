@@ -2,32 +2,38 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import EtcdRead, Place, Via
+from kubeheft._facts import EtcdRead, Library, Place, Via
 from kubeheft._findings import Finding
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import RUNS_A_MINUTE, highest
 from kubeheft._rules.wording import collection
 
-_ADVICE = "Pause on every path that retries. Double the pause each time up to a cap, and add jitter."
 _LOOP = "retried here with no pause"
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("list", "watch"):
         if loop := request.usage.tight_retry:
             sent = f"{request.verb} of {collection(request)}"
             message = f"When this {sent} fails, it is sent again with no pause"
             severity = highest("warning", weighed.severity(RUNS_A_MINUTE))
             via = [*request.via, Via(loop, _LOOP)]
-            finding = RULE.finding(request.place, severity, message, _ADVICE, weighed=weighed, via=via)
-            yield _at_the_loop(finding, loop, sent) if request.is_only_named else finding
+            found = RULE.finding(request.place, severity, message, _cures(request.library), weighed=weighed, via=via)
+            yield replace(found, finding=_at_the_loop(found.finding, loop, sent)) if request.is_only_named else found
     for read in facts.all(EtcdRead):
         if read.tight_retry:
             kind = "range read" if read.verb == "range" else "watch"
             message = f"When this etcd {kind} fails, it is sent again with no pause"
-            yield RULE.finding(read.place, "warning", message, _ADVICE, via=[Via(read.tight_retry, _LOOP)])
+            yield RULE.finding(read.place, "warning", message, _cures(read.library), via=[Via(read.tight_retry, _LOOP)])
+
+
+def _cures(library: Library) -> list[Cure]:
+    step = "pause on every path that retries, doubling the pause each time up to a cap, with jitter"
+    saving = "a few requests a minute during an outage, in place of as many as the network carries"
+    return [Cure(step, "backoff", library, saving=saving, changes="Recovery may take as long as the cap.")]
 
 
 def _at_the_loop(finding: Finding, loop: Place, sent: str) -> Finding:

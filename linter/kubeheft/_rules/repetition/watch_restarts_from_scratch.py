@@ -3,36 +3,41 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Request, Via
-from kubeheft._findings import Finding
 from kubeheft._rules import links
+from kubeheft._rules.cures.copies import (
+    WATCH_VERBS,
+)
+from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.options import always_selects
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Rule
+from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import format_bytes
 
 
-def check(facts: PricedFacts) -> Iterator[Finding]:
+def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, _ in facts.live("watch"):
         restarts = request.usage.reopened is not None and (request.usage.stale_version or _never_resumes(request))
         if not restarts and not _needs_bookmarks(request):
             continue
         replay = facts.weigh(replace(request, options=replace(request.options, resource_version=UNSET)))
         size, library = format_bytes(replay.cost.returned_bytes), request.library
-        bookmarks = f"Ask for bookmarks with {library.bookmarks}, and resume from the version that they carry."
+        bookmarks = f"ask for bookmarks with {library.bookmarks}"
         if restarts:
             replayed = f"the selected {plural(request)}" if always_selects(request.options) else collection(request)
             message = f"This watch is reopened without its last resourceVersion, so it replays {replayed} ({size})"
-            advice = "Keep the resourceVersion of the last event and resume from it"
-            advice += f" with {library.resume}." if library.resume else "."
-            advice += " Start afresh only after a 410." + (f"\n{bookmarks}" if _lacks_bookmarks(request) else "")
+            step = "list once, watch from the list's resourceVersion, and reopen the watch at the last version seen"
+            changes = "List again after a 410. Never resume from a replayed object, whose version may be long gone."
+            changes += f" Also {bookmarks}." if _lacks_bookmarks(request) else ""
+            cure = Cure(step, "follow", library, saving=f"{size} less each time", needs=WATCH_VERBS, changes=changes)
         else:
             message = f"This filtered watch has no bookmarks, so a quiet spell ends in a 410 and a new list ({size})"
-            advice = bookmarks
+            changes = "Resume from the version that a bookmark carries."
+            cure = Cure(bookmarks, "follow", library, saving="no new list after a quiet spell", changes=changes)
         via = [*request.via, *([Via(request.usage.reopened, "reopened here")] if request.usage.reopened else [])]
-        yield RULE.finding(request.place, replay.severity(1), message, advice, weighed=replay, via=via)
+        yield RULE.finding(request.place, replay.severity(1), message, [cure], weighed=replay, via=via)
 
 
 def _never_resumes(request: Request) -> bool:

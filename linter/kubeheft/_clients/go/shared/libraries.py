@@ -17,7 +17,7 @@ CLIENT_GO = Library(
     resume="the last ResourceVersion seen, or tools/watch.NewRetryWatcher",
     bookmarks="AllowWatchBookmarks: true",
 )
-REST_CLIENT = replace(CLIENT_GO, name="client-go RESTClient")
+REST_CLIENT = replace(CLIENT_GO, name="client-go RESTClient", recipes="client-go")
 CONTROLLER_RUNTIME = Library(
     "controller-runtime",
     "go",
@@ -31,7 +31,7 @@ CONTROLLER_RUNTIME = Library(
     resume="the last ResourceVersion seen, in ListOptions.Raw",
     bookmarks="AllowWatchBookmarks: true in ListOptions.Raw",
 )
-ETCD = Library("etcd clientv3", "go")
+ETCD = Library("etcd clientv3", "go", recipes="etcd")
 
 META = "k8s.io/apimachinery/pkg/apis/meta/v1"
 _CORE = "k8s.io/api/core/v1"

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._api import PYTHON_METHODS
-from kubeheft._clients.python.official.libraries import OFFICIAL
+from kubeheft._clients.python.official.libraries import official_in
 from kubeheft._clients.python.shared.keywords import (
     KEYWORDS,
     direct,
@@ -141,7 +141,7 @@ def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> It
         via = explain(mention, [(spelt, "the method is named here")] if spelt else [])
         yield Request(
             place=place_of(mention),
-            library=OFFICIAL,
+            library=official_in(mention.scope.file),
             verb=method.verb,
             resource=method.resource,
             scope=scope,
@@ -195,7 +195,7 @@ def _request(
     )
     request = Request(
         place=place_of(at),
-        library=OFFICIAL,
+        library=official_in(mention.scope.file),
         verb=verb,
         resource=_resource(flow, mention, method, invocations),
         scope=scope,  # type: ignore[arg-type]
@@ -253,7 +253,7 @@ def _informer(reader: Reader, mention: Ref, method: Method, call: Ref) -> Inform
     twins = [other for other in earlier if meeting(flow, other, call, runs_each_time)]
     informer = Informer(
         place=place_of(call if call.scope.file is mention.scope.file else mention),
-        library=OFFICIAL,
+        library=official_in(call.scope.file),
         resource=method.resource,
         scope="namespace" if method.namespaced else "cluster",
         namespace=only_text(namespace),

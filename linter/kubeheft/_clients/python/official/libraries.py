@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from kubeheft._facts import Library
+from kubeheft._flow.index.sources import File
 
 OFFICIAL = Library(
     "kubernetes",
@@ -13,6 +14,12 @@ OFFICIAL = Library(
     label_selector="label_selector=",
     informer="one list followed by a Watch",
     resume="resource_version= the last one seen",
-    bookmarks="allow_watch_bookmarks=True",
+    bookmarks="allow_watch_bookmarks=True, and handle BOOKMARK events apart, as their object is a plain dict",
 )
+ASYNCIO = replace(OFFICIAL, name="kubernetes_asyncio")
 DYNAMIC = replace(OFFICIAL, name="kubernetes.dynamic", any_version_get='resource_version="0"')
+
+
+def official_in(file: File) -> Library:
+    """The form of the official client that a file is written for. Both have the same methods."""
+    return ASYNCIO if file.has_any(b"kubernetes_asyncio", b"kubernetes.aio") else OFFICIAL

@@ -1,0 +1,114 @@
+"""The cures that replace repeated reads with a local copy, which an informer or a watch keeps up to date."""
+
+from collections.abc import Iterator
+from os.path import basename, commonpath
+
+from msgspec.structs import replace
+
+from kubeheft._facts import UNSET, Informer, Option, Options, Request
+from kubeheft._holes import HOLE
+from kubeheft._rules.cures.cure import Cure
+from kubeheft._rules.faults import is_events
+from kubeheft._rules.options import ANY_VERSION, never_selects, selects_a_node
+from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.weight import STEADY
+from kubeheft._rules.wording import collection
+from kubeheft._server import is_proxied, key_of
+
+WATCH_VERBS = "the list and watch verbs in RBAC"
+LAGS = "The copy may lag behind the server."
+_ONE_FOR_EACH_NODE = {"pods": "spec.nodeName", "nodes": "metadata.name"}
+
+
+def copies(facts: PricedFacts, request: Request) -> Iterator[Cure]:
+    """The informer that the program has already, or else a new one."""
+    if informer := informer_beside(facts, request):
+        yield from_informer(request, informer)
+    elif request.library.informer and not is_events(request) and not is_proxied(request.resource):
+        yield _new_copy(facts, request)
+
+
+def from_informer(request: Request, informer: Informer) -> Cure:
+    where = f"{basename(informer.place.path)}:{informer.place.line}"
+    return Cure(
+        f"read it from the informer that the program runs already, at {where}",
+        "follow",
+        informer.library,
+        saving="no request at all",
+        changes=f"{LAGS} Its objects are shared, so copy one before you change it.",
+    )
+
+
+def informer_beside(facts: PricedFacts, request: Request) -> Informer | None:
+    """The nearest informer of the same program that surely holds the whole of what a request reads."""
+    programs = {sender.program for sender in request.senders}
+    takes_own_pods = request.verb == "get" or selects_a_node(request.options)
+
+    def holds_it(informer: Informer) -> bool:
+        is_whole = never_selects(informer.options) or (takes_own_pods and holds_own_pods(informer))
+        is_shared = not programs.isdisjoint(sender.program for sender in informer.senders)
+        has_lister = informer.library.language == "go" and not (informer.hidden or informer.metadata_only)
+        is_near = is_shared or not (programs or informer.senders)
+        return is_whole and has_lister and is_near and informer.scope == "cluster"
+
+    alike = (each for each in facts.all(Informer) if same_kind(each, request) and holds_it(each))
+    return max(alike, key=lambda each: len(commonpath([each.place.path, request.place.path])), default=None)
+
+
+def same_kind(one: Request | Informer, other: Request) -> bool:
+    return bool(one.resource and other.resource and key_of(one.resource) == key_of(other.resource))
+
+
+def holds_own_pods(informer: Informer) -> bool:
+    """Whether it holds the pods of one node, which are those that an agent there is asked about."""
+    fields, labels = informer.options.field_selector, informer.options.label_selector
+    return labels.state == "unset" and fields.state == "set" and fields.values == (f"spec.nodeName={HOLE}",)
+
+
+def _new_copy(facts: PricedFacts, request: Request) -> Cure:
+    copy, condition = _copy_for(facts, request), ""
+    own_field = _ONE_FOR_EACH_NODE.get(key_of(request.resource)) if request.resource else None
+    kept = "the same objects" if (copy.scope, _selectors(copy)) == (request.scope, _selectors(request)) else None
+    # Each node watching all the others grows with the square of the cluster, as polling them does.
+    if facts.weigh(request).fleet.per_node and own_field and copy.scope == "cluster" and never_selects(copy.options):
+        copy = replace(copy, options=replace(copy.options, field_selector=Option((f"{own_field}={HOLE}",))))
+        condition, kept = "each replica only needs what is on its own node", f"those with {own_field}=<this node>"
+    step = f"keep a local copy of {kept or collection(copy)}, with {request.library.informer}"
+    needs = WATCH_VERBS + (", in all namespaces" if copy.scope != request.scope else "")
+    return Cure(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
+
+
+def _copy_for(facts: PricedFacts, request: Request) -> Informer:
+    """The informer that could answer every sending. A handler or a loop may ask for something else each time."""
+    kinds = {repeat.kind for repeat in request.repeats} - {"wait"}
+    is_fixed = kinds <= set(STEADY)
+    is_agent = bool(facts.weigh(request).fleet.per_node)
+
+    def kept(selector: Option) -> Option:
+        return selector if is_fixed or selector.value else UNSET
+
+    fields, labels = _selectors(request)
+    if request.verb == "get":
+        fields = Option((f"metadata.name={HOLE}",))
+    # A label whose value differs can still be asked to exist.
+    has_key = labels.state == "set" and not any(value.startswith(HOLE) for value in labels.values)
+    return Informer(
+        place=request.place,
+        library=request.library,
+        senders=request.senders,
+        pace=request.pace,
+        resource=request.resource,
+        scope=request.scope if is_fixed or request.namespace else "cluster",
+        namespace=request.namespace,
+        options=Options(
+            ANY_VERSION,
+            field_selector=fields if is_agent and selects_a_node(request.options) else kept(fields),
+            label_selector=labels if has_key else kept(labels),
+        ),
+        encoding=request.encoding,
+        metadata_only=request.metadata_only,
+    )
+
+
+def _selectors(fact: Request | Informer) -> tuple[Option, Option]:
+    return fact.options.field_selector, fact.options.label_selector

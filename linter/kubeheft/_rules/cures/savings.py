@@ -1,0 +1,48 @@
+"""How much a cure saves."""
+
+from typing import NamedTuple
+
+from kubeheft._facts import Informer
+from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.weight import Weighed, times
+from kubeheft._server import format_bytes, watch_bytes_per_second
+
+GOOD_SAVING = 3  # times
+
+
+class Burden(NamedTuple):
+    """What one replica's call asks of the server, in bytes."""
+
+    at_once: float  # its weight
+    moved: float  # in all its repeats
+    from_etcd: float
+
+
+def burden_of(weighed: Weighed) -> Burden:
+    repeats = max(times(weighed.fact.repeats), 1)
+    from_etcd = max(cost.etcd_bytes for cost in weighed.estimate.costs)
+    return Burden(weighed.weight / weighed.replicas, repeats * weighed.traffic, repeats * from_etcd)
+
+
+def saving(facts: PricedFacts, before: Weighed, after: Weighed) -> str | None:
+    """What a cure saves, in words. None when it is too little to be worth a change."""
+    old, new = burden_of(before), burden_of(after)
+    is_timed = any(each.kind not in ("item", "wait") or each.period for each in before.fact.repeats)
+    if isinstance(after.fact, Informer) and not isinstance(before.fact, Informer):
+        # A wait is not counted in a severity, but it is sent as often as its period says.
+        waits = [60 / each.period for each in before.fact.repeats if each.kind == "wait" and each.period]
+        moved = max([old.moved, *(rate * before.traffic for rate in waits)])
+        changes = 60 * watch_bytes_per_second(after.estimate.query, facts.target)
+        first = f"one list of {format_bytes(after.cost.returned_bytes)} and then"
+        return _instead(f"{first} {{}} a minute", changes, moved) if is_timed else None
+    return (
+        _instead("{} at a time", new.at_once, old.at_once)
+        or _instead("{} moved" + " a minute" * is_timed, new.moved, old.moved)
+        or _instead("{} read from etcd", new.from_etcd, old.from_etcd)
+    )
+
+
+def _instead(words: str, new: float, old: float) -> str | None:
+    if not old or new * GOOD_SAVING > old:
+        return None
+    return f"{words.format(format_bytes(new) if new else 'nothing')}, in place of {format_bytes(old)}"
