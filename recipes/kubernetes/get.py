@@ -1,0 +1,12 @@
+"""Fetches one Pod by name, and gives None if there is none. It needs the get verb, which list does not include."""
+
+from kubernetes import client
+
+
+def find_pod(core: client.CoreV1Api, namespace: str, name: str) -> client.V1Pod | None:
+    try:
+        return core.read_namespaced_pod(name, namespace)
+    except client.ApiException as error:
+        if error.status == 404:
+            return None
+        raise

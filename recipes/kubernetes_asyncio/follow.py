@@ -1,0 +1,51 @@
+"""Keeps a copy of a namespace's Pods with one list and then a watch, in place of polling or replaying them.
+
+It needs the list and watch verbs, and logs and retries every failure, a denial included.
+Loop over it: it yields the Pods by name after each change, and they may lag a little behind the server.
+"""
+
+import asyncio
+import logging
+import random
+from collections.abc import AsyncIterator
+
+import aiohttp
+from kubernetes_asyncio import client, watch
+
+
+async def follow_pods(
+    core: client.CoreV1Api, namespace: str, watch_seconds: int = 300
+) -> AsyncIterator[dict[str, client.V1Pod]]:
+    version, pause = None, 0.5
+    while True:
+        try:
+            if version is None:
+                listed = await core.list_namespaced_pod(namespace, _request_timeout=90)
+                pods = {pod.metadata.name: pod for pod in listed.items}
+                version = listed.metadata.resource_version  # The list's own: a Pod's version may be long expired.
+                yield pods
+            async with watch.Watch().stream(
+                core.list_namespaced_pod,
+                namespace,
+                resource_version=version,
+                allow_watch_bookmarks=True,
+                timeout_seconds=watch_seconds,
+                _request_timeout=watch_seconds + 30,  # Notices a connection that died in silence.
+            ) as events:
+                async for event in events:
+                    metadata = event["raw_object"]["metadata"]  # A bookmark's "object" is a dict, not a Pod.
+                    version = metadata["resourceVersion"]
+                    if event["type"] == "BOOKMARK":
+                        continue
+                    if event["type"] == "DELETED":
+                        pods.pop(metadata["name"], None)
+                    else:
+                        pods[metadata["name"]] = event["object"]
+                    yield pods
+            pause = 0.5
+        except (client.ApiException, aiohttp.ClientError, TimeoutError) as error:
+            logging.warning("following Pods: %s", error)
+            if getattr(error, "status", None) == 410:  # The server has forgotten that version.
+                version = None
+            pause = min(2 * pause, 20)
+        await asyncio.sleep(random.uniform(pause, 2 * pause))
