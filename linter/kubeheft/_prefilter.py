@@ -11,7 +11,8 @@ def _marks(language: str, *words: str) -> tuple[bytes, ...]:
     return tuple(each.encode() for each in (*words, *others))
 
 
-_NAMES = _marks("python", "kube", "Kube", "k8s", "etcd")
+OC = ('"oc"', "'oc'", "oc get")  # OpenShift's kubectl, whose name is too short to look for alone
+_NAMES = _marks("python", "kube", "Kube", "k8s", "etcd", *OC)
 _CALLS = (
     *(b"_namespaced_", b"_for_all_namespaces", b"_custom_object", b"_resource_definition", b"_webhook_configuration"),
     *(b"_signing_request", b"label_selector", b"field_selector", b"call_api", b"timeoutSeconds"),

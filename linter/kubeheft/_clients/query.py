@@ -9,7 +9,7 @@ from kubeheft._syntax.tree import Constant
 
 
 class Arg(NamedTuple):
-    """Where a call takes something: at a position, by a keyword, or in either way."""
+    """Where a call takes something: at a position, by a keyword, or in either way. With neither, in its receiver."""
 
     position: int | None = None
     keyword: str | None = None
@@ -65,7 +65,10 @@ class Site(NamedTuple):
 
     def passed(self, arg: Arg) -> Values:
         """All that the call may pass at `arg`, also through variables, callers and `**kwargs`."""
-        return self.flow.argument(self.ref, arg.position, arg.keyword, *([arg.field] if arg.field else []))
+        path = [arg.field] if arg.field else []
+        if arg.position is None and arg.keyword is None and self.ref.receiver:
+            return self.flow.values(self.ref.receiver, *path)
+        return self.flow.argument(self.ref, arg.position, arg.keyword, *path)
 
     def file_has(self, text: str) -> bool:
         return self.ref.scope.file.has_any(text.encode())

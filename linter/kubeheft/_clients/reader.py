@@ -9,7 +9,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File, Neighbourhood
 from kubeheft._project.gomod import GoMod
-from kubeheft._syntax.tree import Attribute, Call, Node
+from kubeheft._syntax.tree import Attribute, Call, Constant, Node
 
 T = TypeVar("T")
 
@@ -32,9 +32,17 @@ class Reader:
     def uses_any(self, *words: str) -> bool:
         return any(map(self.flow.sources.files_with, words))
 
+    def has_text(self, *texts: bytes) -> bool:
+        """Whether any of the texts stands in the program. Unlike `uses_any`, it needs no index of words."""
+        return self.once(_has_text, texts)
+
     def all_calls(self, names: Collection[str]) -> Iterator[Ref]:
         files = {file.path: file for name in names for file in self.flow.sources.files_with(name)}
         return (call for _, file in sorted(files.items()) for call in calls_in(file, names))
+
+
+def _has_text(reader: Reader, texts: tuple[bytes, ...]) -> bool:
+    return any(file.has_any(*texts) for file in reader.flow.sources.files.values())
 
 
 # Finds the facts that stand in one file.
@@ -56,6 +64,14 @@ def _is_called(before: bytes, after: bytes) -> bool:
 
 def has_several_arguments(before: bytes, after: bytes) -> bool:
     return _is_called(before, after) and (b"," in after or after.count(b"(") > after.count(b")"))
+
+
+def imports_in(file: File) -> Iterator[tuple[str, Ref]]:
+    """Each import path of a Go file, with the string that names it. The tree has no nodes for those."""
+    for path in dict.fromkeys(entry.module for entry in file.module.imports):
+        quoted = f'"{path}"'.encode()
+        if (start := file.source.data.find(quoted)) >= 0:
+            yield path, Ref(Constant(start, start + len(quoted), path), file.top)
 
 
 def in_file(file: File, facts: Iterable[Fact]) -> list[Fact]:

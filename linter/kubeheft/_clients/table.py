@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from kubeheft._clients.go.shared.modules import encoding_of
 from kubeheft._clients.go.shared.selectors import selector_values
 from kubeheft._clients.go.shared.targets import objects_of
 from kubeheft._clients.python.shared.classes import resource_of
@@ -17,6 +18,7 @@ from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of
 from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of
 from kubeheft._clients.shared.resources import one_of
+from kubeheft._clients.shared.writes import before_a_write
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import Fact, Library, Request, Resource, Verb
 from kubeheft._flow.evaluate.operations import spellings
@@ -39,30 +41,34 @@ class Sends(Struct, frozen=True, kw_only=True):
     names: tuple[str, ...]  # of the function or method, as written
     callee: str | Callable[[Site], bool]  # a pattern for the whole of `Site.callee`, or a test of the call
     verb: Verb
-    resource: Resource | Arg | Literal["receiver"]  # or where a class, an object or a string names it
+    # Or where a class, an object or a string names it, or a function that works it out.
+    resource: Resource | Arg | Literal["receiver"] | Callable[[Site], Resource | None]
     namespace: Namespace | None = None  # None for a call that covers the cluster
     options: Mapping[str, Arg] = {}  # by the names of the fields of `Options`
     object_name: Arg | None = None  # for a list that is narrowed to one object with a field selector
+    name_field: str = "metadata.name"  # the field of that selector
     page_size: int | None = None  # a limit that the library sets by itself
     follows_pages: bool = False
     returns: Literal["list", "items", "one object"] = "list"  # a list keeps its objects in a field named items
+    writes: bool = False  # the call changes the cluster, and only lists to find what to change
+    uses_clientset: bool = False  # Go: a typed client sends it, and decides its encoding
     wrapped_in: str = ""  # for a call that returns a response: the attribute of it that holds the result
     # Rules a call out from how it is written, before it is traced. Worth having for a name as common as `get`.
     when: Callable[[Site], bool] = lambda call: True
 
 
 class LibraryTable:
-    def __init__(self, library: Library, word: str, *rows: Sends) -> None:
-        """Makes the table from its rows. A project in which `word` stands nowhere does not use the library."""
+    def __init__(self, library: Library, text: str, *rows: Sends) -> None:
+        """Makes the table from its rows. A project in which `text` stands nowhere does not use the library."""
         self._library = library
-        self._word = word
+        self._text = text.encode()
         self._rows: dict[str, list[Sends]] = {}
         for row in rows:
             for name in row.names:
                 self._rows.setdefault(name, []).append(row)
 
     def find(self, reader: Reader, file: File) -> Iterator[Fact]:
-        for ref in calls_in(file, self._rows) if reader.uses_any(self._word) else ():
+        for ref in calls_in(file, self._rows) if reader.has_text(self._text) else ():
             if row := next((row for row in self._rows[ref.name] if _fits(row, Site(reader.flow, ref))), None):
                 yield from for_each_caller(reader.flow, ref, partial(self._requests, reader, row))
 
@@ -70,19 +76,24 @@ class LibraryTable:
         call = Site(reader.flow, ref)
         given, kind = self._options(row, call), _kind(row, call)
         scope, namespace, opening = _extent(row.namespace, call)
+        resource = self._resource(row, call)
         request = Request(
             place=place_of(ref),
             library=self._library,
             verb=row.verb,
-            resource=row.resource if isinstance(row.resource, Resource) else kind and self._resource(kind),
+            resource=resource,
             scope=scope,
             namespace=namespace,
             open_namespace=opening,
             options=options_of(given),
+            encoding=encoding_of(reader, ref.scope.file, resource, "typed") if row.uses_clientset else "json",
             via=explain(ref, deciders(ref, given)),
             paged=row.follows_pages and is_given(given.get("limit", ())),
             default_limit=row.page_size is not None,
         )
+        if row.writes:
+            yield before_a_write(request)
+            return
         about = (kind, row.namespace and call.argument(row.namespace.at))
         identity = [each.ref for each in about if each]
         holders: list[Ref] | None = [] if row.returns == "one object" else None
@@ -93,7 +104,7 @@ class LibraryTable:
         if row.page_size is not None:
             given["limit"] = (Known(call.ref, row.page_size),)
         if row.object_name and not is_absent(names := call.passed(row.object_name)):
-            given["field_selector"] = (Known(call.ref, f"metadata.name={spellings(names)[0]}"),)
+            given["field_selector"] = (Known(call.ref, f"{row.name_field}={spellings(names)[0]}"),)
         return given
 
     def _as_sent(self, call: Site, option: str, values: Values) -> Values:
@@ -101,14 +112,18 @@ class LibraryTable:
             return as_sent(call.flow, option, values)
         return selector_values(call.flow, values) if "selector" in option else values
 
-    def _resource(self, kind: Site) -> Resource | None:
+    def _resource(self, row: Sends, call: Site) -> Resource | None:
+        if callable(row.resource):
+            return row.resource(call)
+        if not (kind := _kind(row, call)):
+            return row.resource if isinstance(row.resource, Resource) else None
         if self._library.language == "python":
             return resource_of(kind.flow, kind.ref)
         return one_of([objects.resource for objects in objects_of(kind.flow, kind.ref)] or [None])
 
 
 def _fits(row: Sends, call: Site) -> bool:
-    if not (isinstance(row.resource, Resource) or _kind(row, call)) or not row.when(call):
+    if (isinstance(row.resource, Arg | str) and not _kind(row, call)) or not row.when(call):
         return False
     return bool(re.fullmatch(row.callee, call.callee)) if isinstance(row.callee, str) else row.callee(call)
 

@@ -40,6 +40,22 @@ def for_each_naming_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable
     return list(map(_merged, by_shape.values()))
 
 
+def deciding_calls(
+    flow: Flow, call: Ref, is_decided: Callable[[Ref], bool], chain: tuple[Invocation, ...] = ()
+) -> Iterator[tuple[Ref, Ref]]:
+    """The nearest calls whose arguments decide what a call in a general helper does, each with that call as it runs."""
+    if not (reached := _as_reached(flow, call, chain) if chain else call):
+        return
+    site = chain[-1].site.unframed if chain else call
+    function = _function_of(site).scope
+    is_last = is_decided(reached) or len(chain) == _MOST_CALLS_OUT or not function.node.parameters
+    if is_last or not (callers := flow.uses.callers(function)):
+        yield site, reached
+        return
+    for caller in callers[: _MOST_CALLERS if chain else _MOST_CALLERS_OF_A_HELPER]:
+        yield from deciding_calls(flow, call, is_decided, (*chain, caller))
+
+
 def called_from(invocation: Invocation, frame: Frame | None) -> Invocation:
     """The invocation, as it is made in one frame of the function that it stands in."""
 
@@ -74,18 +90,18 @@ class _Expansion(Generic[F]):
         self._left -= len(callers)
         is_parted |= len(callers) > 1
         for longer in ((*chain, caller) for caller in callers):
-            if frame := self._frame(longer):
-                call = Ref(self._call.node, self._call.scope, frame)
+            if call := _as_reached(self._flow, self._call, longer):
                 yield from self.below(longer, list(self._read(call)) if is_parted else facts, is_parted)
 
-    def _frame(self, chain: tuple[Invocation, ...]) -> Frame | None:
-        """The frame in which a chain of callers runs the call, or None if a function on it calls itself."""
-        frame = None
-        called = [self._call, *(invocation.site for invocation in chain[:-1])]
-        for invocation, inner in reversed(list(zip(chain, called, strict=True))):
-            if not (frame := self._flow.calls.frame(_function_of(inner).scope, called_from(invocation, frame), None)):
-                return None
-        return frame
+
+def _as_reached(flow: Flow, call: Ref, chain: tuple[Invocation, ...]) -> Ref | None:
+    """The call as a chain of callers runs it, or None if a function on the chain calls itself."""
+    frame = None
+    called = [call, *(invocation.site for invocation in chain[:-1])]
+    for invocation, inner in reversed(list(zip(chain, called, strict=True))):
+        if not (frame := flow.calls.frame(_function_of(inner).scope, called_from(invocation, frame), None)):
+            return None
+    return Ref(call.node, call.scope, frame)
 
 
 def _function_of(ref: Ref) -> Ref:

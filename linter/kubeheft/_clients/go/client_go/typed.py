@@ -11,6 +11,7 @@ from kubeheft._clients.go.shared.libraries import CLIENT_GO, META
 from kubeheft._clients.go.shared.list_options import own_literal, read_options
 from kubeheft._clients.go.shared.modules import encoding_of
 from kubeheft._clients.go.shared.targets import ClientTarget, target_of
+from kubeheft._clients.go.wrangler.controllers import controlled_by
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.options import Given, deciders, is_given, options_of, version_with_continue
@@ -51,7 +52,7 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
         isinstance(callee, FunctionValue) and not callee.scope.node.receiver for callee in flow.calls.callees(call)
     ):
         return
-    if "tools/pager" in flow.callee(call) or is_fake(flow, client):
+    if "tools/pager" in flow.callee(call) or controlled_by(flow.callee(call)) or is_fake(flow, client):
         return
     options = call.items[-1]
     given = read_options(flow, partial(flow.values, options), only_version=verb == "get")

@@ -1,0 +1,1 @@
+"""wrangler, whose generated controllers are both a live client and an informer."""
