@@ -1,16 +1,19 @@
-"""Fetches or builds the server programs, once, into a folder outside the checkout."""
+"""Fetches or builds the programs that the tests run, once, into a folder outside the checkout."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 OLD_ETCD = "3.4.16"  # conda-forge's build, which predates consistent reads from the watch cache
 CURRENT_ETCD = "3.7.5"
 NEWEST_PACKAGED_MINOR = 34  # conda-forge has nothing later, so those are built from the Go module
+KUBECTL = "1.34.3"
+AIRFLOW_PROVIDER = "apache-airflow-providers-cncf-kubernetes==12.0.0"
 
 
 def home() -> Path:
@@ -35,6 +38,20 @@ def etcd(version: str) -> Path:
         module = "go.etcd.io/etcd/server/v3"
         _build(f"require {module} v{version}\n", module, program)
     return program
+
+
+def kubectl() -> Path:
+    return _from_conda("kubernetes-client", KUBECTL, "kubectl")
+
+
+def python_with_airflow() -> Path:
+    """The interpreter of an environment of its own, as Airflow's pins are tight."""
+    folder = home() / "airflow"
+    python = folder / "bin" / "python"
+    if not python.exists():
+        _run("uv", "venv", "--python", sys.executable, str(folder))
+    _run("uv", "pip", "install", "--python", str(python), AIRFLOW_PROVIDER)
+    return python
 
 
 def go(*arguments: str, cwd: Path) -> str:

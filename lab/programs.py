@@ -1,4 +1,4 @@
-"""Builds and runs the client programs under clients/."""
+"""Builds and runs the client programs under clients/ and libraries/."""
 
 import os
 import subprocess
@@ -13,20 +13,27 @@ from lab import install
 from lab.cluster import Cluster
 
 PROGRAMS = Path(__file__).parent / "clients"
+HEAVY_PROGRAMS = Path(__file__).parent / "libraries"  # their libraries take minutes to fetch and build
+
+
+def home_of(name: str) -> Path:
+    return HEAVY_PROGRAMS if (HEAVY_PROGRAMS / name).exists() else PROGRAMS
 
 
 @cache
 def build(name: str) -> Path:
     program = install.home() / "clients" / name
-    install.go("build", "-ldflags=-s -w", "-o", str(program), f"./{name}", cwd=PROGRAMS)
+    install.go("build", "-ldflags=-s -w", "-o", str(program), f"./{name}", cwd=home_of(name))
     return program
 
 
 def run(cluster: Cluster, name: str, *arguments: str, environment: Mapping[str, str] = {}) -> None:
     """Run a Go package or a Python file as the audited user. It inherits no other kubeconfig, proxy or home."""
-    command = [sys.executable, PROGRAMS / name] if name.endswith(".py") else [build(name)]
+    python = install.python_with_airflow() if "airflow" in name else sys.executable
+    command = [python, home_of(name) / name] if name.endswith(".py") else [build(name)]
+    folders = [str(install.kubectl().parent)] if "kubectl" in name else []
     access = {
-        "PATH": os.environ["PATH"],
+        "PATH": os.pathsep.join([*folders, os.environ["PATH"]]),
         "HOME": str(cluster.folder),
         "TMPDIR": str(cluster.folder),
         "KUBECONFIG": str(cluster.kubeconfig("client")),

@@ -44,7 +44,7 @@ def test_every_semgrep_rule_is_run_on_its_fixtures_and_passes():
     assert report["config_missing_tests"] == report["config_with_errors"] == []
     passed = [name for file in report["results"].values() for name, check in file["checks"].items() if check["passed"]]
     assert sorted(passed) == sorted(name for ids in IDS.values() for name in ids)
-    assert len(passed) == 42
+    assert len(passed) == 51
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)

@@ -157,6 +157,7 @@ class Library(Struct, frozen=True):
     informer: str | None = None  # keeps a local copy up to date
     resume: str | None = None  # starts a watch at a resourceVersion
     bookmarks: str | None = None
+    takes_namespace: bool = True  # False where a list always spans the namespaces
 
 
 class Repeat(Struct, frozen=True):

@@ -57,3 +57,38 @@ rules:
           metavariable: $LIST
           regex: '^list_(secret|config_map)_for_all_namespaces$'
       - focus-metavariable: $LIST
+
+  - id: go-unscoped-informer-knative
+    languages: [go]
+    severity: WARNING
+    message: >-
+      Importing this package starts an informer on every Secret or ConfigMap in the cluster, unless the program's
+      context has a namespace scope. Streaming (Kubernetes 1.32, and from 1.34) eases only its start. Import its
+      `filtered` package, or the one under namespacedkube. The price is that anything else must be read live.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A(?!.{0,2000}// Code generated )(?!.*WithNamespaceScope\().*'
+      - pattern-regex: '(?m)^(import)?[\w\t ]*\K"[\w./-]+/injection/kube/informers/core/v1/(secret|configmap)"$'
+
+  - id: go-unscoped-informer-wrangler
+    languages: [go]
+    severity: WARNING
+    message: *message
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A(?!.{0,2000}// Code generated ).*/generated/controllers/core".*'
+      - pattern-either:
+          - pattern-inside: |
+              $FACTORY, $ERR := $CORE.NewFactoryFromConfig(...)
+              ...
+          - pattern-inside: |
+              $FACTORY := $CORE.NewFactoryFromConfigOrDie(...)
+              ...
+      - pattern: $FACTORY.Core().V1().$KIND().$START(...)
+      - metavariable-regex:
+          metavariable: $KIND
+          regex: '^(Secret|ConfigMap)$'
+      - metavariable-regex:
+          metavariable: $START
+          regex: '^(Cache|OnChange|OnRemove)$'
+      - focus-metavariable: $START

@@ -78,6 +78,8 @@ rules:
     patterns:
       - pattern-regex: '(?s)\A(?!.{0,2000}// Code generated ).*\.ListOptions\{.*'
       - *go-list
+      # The rule for wrangler has these.
+      - pattern-not-regex: 'V1\(\)\.(Pod|Secret|ConfigMap|ReplicaSet|Deployment|Job)\(\)\.List\((""|\w+\.NamespaceAll),'
       # Not what the rule above reports, nor kinds that stay small, nor Events.
       - metavariable-regex:
           metavariable: $RESOURCE
@@ -130,3 +132,95 @@ rules:
                     |daemon_set|cron_job|ingress|lease|custom_object)(_for_all_namespaces)?
                   | persistent_volume | cluster_custom_object )$
       - focus-metavariable: $LIST
+
+  - id: go-list-hits-etcd-kubectl
+    languages: [go]
+    severity: WARNING
+    message: &kubectl-message >-
+      --sort-by and --chunk-size=0 switch kubectl's paging off, so the whole collection comes in one response. Before
+      Kubernetes 1.31, or with etcd older than 3.4.31 or 3.5.13, it is also read from etcd. Drop the flag and sort in
+      your own code, or list one namespace. The price of paging is more requests.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: &mentions-unpaged '(?s)\A.*--(sort-by|chunk-size).*'
+      - pattern-either:
+          - pattern: exec.Command(...)
+          - pattern: exec.CommandContext(...)
+      # One command, in a list or a line: a heavy kind, everywhere, unpaged, with no selector and no watch.
+      - pattern-regex: &unpaged-get |-
+          (?x)
+          \b(kubectl|oc)["',\s]+get["',\s]+
+          (?=[^|;&)]*--(sort-by|chunk-size["',\s=]+0\b))
+          (?![^|;&)]*["'\s]-(l|w\b|-selector|-field-selector|-watch))
+          ( (po|pods?|secrets?|cm|configmaps?|rs|replicasets?|deploy|deployments?|jobs?)
+            (?=["'\s])(?=[^|;&)]*["'\s](-A|--all-namespaces)["'\s])
+          | (no|nodes?)(?=["',\s]+-) )
+
+  - id: python-list-hits-etcd-kubectl
+    languages: [python]
+    severity: WARNING
+    message: *kubectl-message
+    metadata: *metadata
+    patterns:
+      - pattern-regex: *mentions-unpaged
+      - pattern-either:
+          - pattern: subprocess.$RUN(...)
+          - pattern: os.system(...)
+          - pattern: os.popen(...)
+      - pattern-regex: *unpaged-get
+
+  - id: go-list-hits-etcd-builder
+    languages: [go]
+    severity: WARNING
+    message: >-
+      A resource.Builder does not page unless it is asked to, so the whole collection comes in one response. Before
+      Kubernetes 1.31, or with etcd older than 3.4.31 or 3.5.13, it is also read from etcd. Add RequestChunksOf(500),
+      at the price of more requests.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A.*ResourceTypeOrNameArgs\(.*'
+      - pattern: $BUILDER.$DO()
+      - metavariable-regex:
+          metavariable: $DO
+          regex: '^Do$'
+      # Only a chain that is written in one piece shows that a step is left out.
+      - metavariable-regex:
+          metavariable: $BUILDER
+          regex: |-
+            (?sx)
+            (?=.*\bNewBuilder\()(?=.*\bAllNamespaces\(true\))(?!.*(RequestChunksOf|Selector))
+            .*ResourceTypeOrNameArgs\(true,\s*"(pods|secrets|configmaps|replicasets|deployments|jobs|nodes)"\)
+      - focus-metavariable: $DO
+
+  - id: go-list-hits-etcd-wrangler
+    languages: [go]
+    severity: WARNING
+    message: >-
+      A wrangler controller's List goes to the server. Before Kubernetes 1.31, or with etcd older than 3.4.31 or 3.5.13,
+      it reads the whole collection from etcd. Page it with Limit and Continue, or use the controller's Cache(), but
+      that keeps every object in memory and may lag.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A(?!.{0,2000}// Code generated ).*/generated/controllers/.*'
+      - pattern-either:
+          - pattern: $GROUP.V1().$KIND().$LIST("", $META.ListOptions{})
+          - pattern: $GROUP.V1().$KIND().$LIST($META.NamespaceAll, $META.ListOptions{})
+      - metavariable-regex:
+          metavariable: $KIND
+          regex: '^(Pod|Secret|ConfigMap|ReplicaSet|Deployment|Job)$'
+      - metavariable-regex:
+          metavariable: $LIST
+          regex: '^List$'
+      - focus-metavariable: $LIST
+
+  - id: python-list-hits-etcd-airflow
+    languages: [python]
+    severity: WARNING
+    message: >-
+      This hook method fetches every Job in the cluster in one response. Before Kubernetes 1.31, or with etcd older than
+      3.4.31 or 3.5.13, they are also read from etcd. Use list_jobs_from_namespace, or page with limit and _continue on
+      the hook's batch_v1_client, at the price of more requests.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A(?=.*airflow).*\.list_jobs_all_namespaces\(.*'
+      - pattern: $HOOK.list_jobs_all_namespaces()

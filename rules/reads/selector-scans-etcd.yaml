@@ -138,3 +138,41 @@ rules:
                     |daemon_set|cron_job|ingress|lease|custom_object)(_for_all_namespaces)?
                   | persistent_volume | cluster_custom_object )$
       - focus-metavariable: $LIST
+
+  - id: go-selector-scans-etcd-drain
+    languages: [go]
+    severity: WARNING
+    message: >-
+      With no ChunkSize, a drain asks for its node's Pods in one list across all namespaces. Before Kubernetes 1.31, or
+      with etcd older than 3.4.31 or 3.5.13, kube-apiserver reads every Pod from etcd at once to answer it. Set
+      ChunkSize: 500, which bounds the memory but not the scan.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A(?=.*\b(RunNodeDrain|GetPodsForDeletion)\()(?!.*\.ChunkSize\s*=).*kubectl/pkg/drain".*'
+      - pattern: drain.Helper{...}
+      - pattern-not: 'drain.Helper{..., ChunkSize: $_, ...}'
+
+  - id: go-selector-scans-etcd-helm
+    languages: [go]
+    severity: WARNING
+    message: >-
+      Helm's list fetches every revision of every release, whatever its Filter, Selector and Limit. Before Kubernetes
+      1.31, or with etcd older than 3.4.31 or 3.5.13, that reads all Secrets from etcd. Give Init a namespace, or keep
+      an informer on the label owner=helm, at the price of holding those records in memory.
+    metadata: *metadata
+    patterns:
+      - pattern-regex: '(?s)\A(?!.*"(memory|sql)").*helm\.sh/helm/v\d/pkg/action".*'
+      - pattern-either:
+          - pattern-inside: |
+              $CONFIG.Init($GETTER, "", ...)
+              ...
+          - pattern-inside: |
+              if $ERR := $CONFIG.Init($GETTER, "", ...); $TEST { ... }
+              ...
+      - pattern-either:
+          - pattern: $ACTION.NewList($CONFIG).Run()
+          - patterns:
+              - pattern-inside: |
+                  $LIST := $ACTION.NewList($CONFIG)
+                  ...
+              - pattern: $LIST.Run()

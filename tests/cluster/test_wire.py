@@ -1,6 +1,7 @@
 """Real client programs send the requests that `kubeheft cost` reads in their source, and no others."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -12,10 +13,13 @@ from msgspec.structs import replace
 
 from kubeheft._holes import HOLE
 from kubeheft._server import as_watch_list, load_target, parse_url
-from lab import programs
+from lab import install, programs
 
 GO = ["typed", "dynamic", "metadata", "pager", "restclient", "runtimelive", "runtimecached"]
 PYTHON = sorted(f"python/{path.name}" for path in (programs.PROGRAMS / "python").glob("*.py"))
+DELETIONS = ["deletions", "python/deletions.py"]
+HEAVY = ["helm3", "helm4", "knative", "knativescoped", "wrangler", "drain", "builder", "with_airflow.py"]
+on_request = pytest.mark.skipif(not os.environ.get("KUBEHEFT_LAB_LIBRARIES"), reason="KUBEHEFT_LAB_LIBRARIES is unset")
 COMPARED = (
     *("verb", "namespace", "name", "resource_version", "resource_version_match"),
     *("limit", "field_selector", "label_selector", "send_initial_events"),
@@ -30,8 +34,8 @@ def kubeheft(folder, *arguments):
 
 
 def copy_program(name, folder):
-    source = programs.PROGRAMS / name
-    for path in [source] if source.is_file() else [*source.iterdir(), programs.PROGRAMS / "go.mod"]:
+    source = programs.home_of(name) / name
+    for path in [source] if source.is_file() else [*source.iterdir(), source.parent / "go.mod"]:
         shutil.copy(path, folder)
 
 
@@ -89,10 +93,45 @@ def assert_predicted(cluster, name, folder, environment=None):
     return entries
 
 
-@pytest.mark.parametrize("name", GO + PYTHON)
+@pytest.mark.parametrize("name", [name for name in GO + PYTHON if name not in DELETIONS])
 def test_audit_log_shows_what_was_predicted(cluster, name, tmp_path):
     entries = assert_predicted(cluster, name, tmp_path)
     assert sum(entry["source"] == "cache" for entry in entries) == (2 if name == "runtimecached" else 0)
+
+
+@on_request
+@pytest.mark.parametrize("name", HEAVY)
+def test_libraries_send_what_was_predicted_for_their_callers(cluster, name, tmp_path):
+    assert_predicted(cluster, name, tmp_path)
+
+
+@on_request
+@pytest.mark.parametrize("name", ["knative", "wrangler"])
+def test_their_informers_list_as_predicted_with_no_watch_list(cluster, name, tmp_path):
+    (tmp_path / "Dockerfile").write_text("FROM scratch\nENV KUBE_FEATURE_WatchListClient=false")
+    assert_predicted(cluster, name, tmp_path, {"KUBE_FEATURE_WatchListClient": "false"})
+
+
+@pytest.mark.parametrize("name", DELETIONS)
+def test_the_server_lists_for_a_deletion(cluster, name, tmp_path):
+    def pods_read():
+        layers = (f"apiserver_{layer}_list_fetched_objects_total" for layer in ("storage", "cache"))
+        return [cluster.metric(layer, '"/?pods"') for layer in layers]
+
+    copy_program(name, tmp_path)
+    entries = kubeheft(tmp_path, "cost", "--kube-version", cluster.version)["requests"]
+    start, before = len(cluster.audit_events()), pods_read()
+    programs.run(cluster, name)
+    from_etcd, from_cache = (after - earlier for after, earlier in zip(pods_read(), before, strict=True))
+
+    received = (event for event in cluster.audit_events()[start:] if event["stage"] == "RequestReceived")
+    sent = [parse_url(event["requestURI"]) for event in received if event["verb"] == "deletecollection"]
+    # The server adds the limit, and refuses what names no namespace.
+    assert {parse_url(entry["url"]) for entry in entries} == {replace(q, limit="10000") for q in sent if q.namespace}
+    if {entry["cost"]["served_by"] for entry in entries} == {"etcd"}:
+        assert (from_etcd, from_cache) == (60 * len(entries), 0)
+    else:
+        assert (from_etcd, from_cache > 0) == (0, True)
 
 
 @pytest.mark.parametrize("enabled", [True, False])
@@ -127,3 +166,13 @@ def test_etcd_clients_cost_what_the_rules_say(cluster, tmp_path):
 def test_go_fixtures_compile_against_the_real_libraries():
     done = subprocess.run(["sh", Path(__file__).parents[2] / "fixtures/vet.sh"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@on_request
+def test_go_fixtures_of_the_heavy_libraries_compile():
+    go_mods = (Path(__file__).parents[2] / "fixtures").rglob("go.mod")
+    modules = [path.parent for path in go_mods if "lab/libraries" in path.read_text()]
+    packages = {path.parent for module in modules for path in module.rglob("*.go")}
+    assert packages
+    for package in packages:
+        install.go("vet", *map(str, package.glob("*.go")), cwd=programs.HEAVY_PROGRAMS)

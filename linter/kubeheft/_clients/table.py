@@ -21,10 +21,10 @@ from kubeheft._clients.shared.resources import one_of
 from kubeheft._clients.shared.writes import before_a_write
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import Fact, Library, Request, Resource, Verb
-from kubeheft._flow.evaluate.operations import spellings
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Known, Opaque, Value, Values
+from kubeheft._holes import HOLE
 
 
 class Namespace(NamedTuple):
@@ -104,7 +104,7 @@ class LibraryTable:
         if row.page_size is not None:
             given["limit"] = (Known(call.ref, row.page_size),)
         if row.object_name and not is_absent(names := call.passed(row.object_name)):
-            given["field_selector"] = (Known(call.ref, f"{row.name_field}={spellings(names)[0]}"),)
+            given["field_selector"] = (Known(call.ref, f"{row.name_field}={only_text(names) or HOLE}"),)
         return given
 
     def _as_sent(self, call: Site, option: str, values: Values) -> Values:

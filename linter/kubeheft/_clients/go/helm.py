@@ -14,7 +14,7 @@ from kubeheft._clients.shared.options import only_text
 from kubeheft._clients.shared.resources import named
 from kubeheft._clients.shared.writes import before_a_write
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Library, Option, Options, Request, Via
+from kubeheft._facts import Fact, Library, Option, Options, Request
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -29,11 +29,11 @@ _PACKAGE = r"helm\.sh/helm/v[34]/pkg/action"
 _RUN = re.compile(rf"{_PACKAGE}\.(?:New)?(\w+)\(\)\.Run\w*")
 _INIT = re.compile(rf"{_PACKAGE}\.(New)?Configuration\(\)\.Init")
 _READS = ("List", "History", "Status", "Get", "GetValues", "GetMetadata")
-_WRITES = ("Install", "Upgrade", "Rollback", "Uninstall")
+_WRITES = ("Install", "Upgrade", "Rollback", "Uninstall", "ReleaseTesting")
 # With one of these fields set, an action only renders a chart, or gets one revision by its key.
 _LISTS_NOTHING = {"Install": ("DryRun", "ClientOnly", "DryRunStrategy"), **dict.fromkeys(_READS[2:], ("Version",))}
 _KEPT_IN = {"configmap": "configmaps", "configmaps": "configmaps", "memory": None, "sql": None}
-_ASSUMPTION = "priced as any label, which few objects have; Helm's records, one a revision, are often most of the bytes"
+_ASSUMPTION = "Helm keeps a large record of each revision. Their share is assumed, and they may be most of the bytes"
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
@@ -52,6 +52,10 @@ def _requests(reader: Reader, kind: str, call: Ref) -> Iterator[Request]:
     if not (plural := _KEPT_IN.get(driver or "", "secrets")):
         return
     resource, extent = named(plural, ""), _extent(flow, action, inits)
+    notes = [(init, "the namespace is chosen here") for init in inits]
+    if kind == "List":
+        beside = [(value.at, "the list is made here") for value in flow.values(action)]
+        notes = [(at, f"{note}. {_ASSUMPTION}") for at, note in notes or beside]
     request = Request(
         place=place_of(call),
         library=_HELM_LIST if kind == "List" else HELM,
@@ -62,10 +66,8 @@ def _requests(reader: Reader, kind: str, call: Ref) -> Iterator[Request]:
         open_namespace=extent.open,
         options=Options(label_selector=Option(("owner=helm" if kind == "List" else f"name={HOLE},owner=helm",))),
         encoding=encoding_of(reader, call.scope.file, resource, "typed"),
-        via=explain(call, [(init, "the namespace is chosen here") for init in inits]),
+        via=explain(call, notes),
     )
-    if kind == "List":
-        request = replace(request, via=(*request.via, Via(request.place, _ASSUMPTION)))
     identity = [action, *(init.items[1] for init in inits if init.scope is call.scope)]
     yield before_a_write(request) if kind in _WRITES else with_usage(reader, request, call, identity, holders=[])
 

@@ -15,6 +15,7 @@ from kubeheft._holes import HOLE
 from kubeheft._prefilter import OC
 
 _MARKS = tuple(mark.encode() for mark in ("kubectl", *OC))
+_UNSORTED = "kubectl's own chunks, by dropping --sort-by and sorting in your code"
 _CHOOSES_A_PART = ("namespace", "context", "kubeconfig", "cluster", "server")
 
 
@@ -68,15 +69,15 @@ class Subprocesses:
                 paged=bool(options.limit.values),
                 via=explain(site, [(start, "it is started here")]),
             )
-            yield with_usage(reader, request, site, identity, holders=[])
+            # kubectl always starts the watch of one object afresh, so there is nothing to ask of its caller.
+            is_afresh = options.resource_version.value == "0"
+            yield request if is_afresh else with_usage(reader, request, site, identity, holders=[])
 
     def _library(self, is_sorted: bool) -> Library:
         return Library(
             "kubectl",
             self._language,
-            paging="the default chunks, by sorting in your own code and not with --sort-by"
-            if is_sorted
-            else "--chunk-size=500",
+            paging=_UNSORTED if is_sorted else "--chunk-size=500",
             field_selector="--field-selector",
             label_selector="--selector",
             resume="kubectl get --watch",

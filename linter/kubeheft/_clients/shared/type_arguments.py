@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from kubeheft._api import find_resource
 from kubeheft._clients.shared.resources import named
 from kubeheft._facts import Resource
 from kubeheft._holes import HOLE
 
 _ALL = "pods,replicationcontrollers,services,daemonsets,deployments,replicasets,statefulsets,hpa,cronjobs,jobs"
+_LONGEST_SHORT_NAME = 3
 _TYPE = re.compile(r"(?P<name>[\w-]+)(?:\.(?P<version>v\d\w*)(?=\.))?(?:\.(?P<group>[\w.-]*))?")
 
 
@@ -23,4 +25,6 @@ def named_by(words: Sequence[str]) -> list[tuple[Resource | None, str | None]]:
 
 def _resource(word: str) -> Resource | None:
     found = None if HOLE in word else _TYPE.fullmatch(word)
-    return named(found["name"], found["group"], found["version"]) if found else None
+    if not found or (len(word) <= _LONGEST_SHORT_NAME and not find_resource(word)):
+        return None  # only the server knows the short names of custom resources
+    return named(found["name"], found["group"], found["version"])

@@ -29,7 +29,7 @@ def listed_to_delete(deletion: Request) -> Iterator[Request]:
     reason = Via(deletion.place, "the server lists the objects, to delete each of them")
     # With a limit of the caller's it stops after one page, which is how code deletes in batches.
     listing = replace(before_a_write(deletion), open_namespace=None, via=(reason, *deletion.via), paged=None)
-    if listing.options.limit.state == "unset":
+    if listing.options.limit.state == "unset" and listing.options.resource_version.value != "0":  # "0" is never paged
         options = replace(listing.options, limit=_DELETION_PAGE)
         listing = replace(listing, options=options, paged=True, default_limit=True)
     yield listing

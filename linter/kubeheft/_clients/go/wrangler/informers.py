@@ -10,7 +10,7 @@ from kubeheft._clients.go.wrangler.controllers import GENERATED, controlled_by
 from kubeheft._clients.reader import Reader, calls_in
 from kubeheft._clients.shared.namespaces import EVERYWHERE, extent_of
 from kubeheft._clients.shared.options import is_given
-from kubeheft._facts import UNSET, Fact, Library, Resource
+from kubeheft._facts import UNKNOWN, UNSET, Fact, Library, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -20,8 +20,9 @@ _LIBRARY = Library("wrangler", "go", label_selector="KindTweakList in the option
 _METHODS = ("Cache", "OnChange", "OnRemove", "AddGenericHandler", "AddGenericRemoveHandler")
 _REGISTERS = re.compile(rb"Register\w+(?:Status|Generating)Handler")  # these take the controller after a context
 # lasso, which runs the informers, asks for JSON, and clears the "0" of the first list so that it is paged.
-_WHOLE = Feed(None, EVERYWHERE, replace(FIRST_LIST, resource_version=UNSET), flavour="dynamic")
-_UNSEEN = Feed(options=None, flavour="dynamic")
+_FIRST_LIST = replace(FIRST_LIST, resource_version=UNSET)
+_WHOLE = Feed(None, EVERYWHERE, _FIRST_LIST, flavour="dynamic")
+_UNSEEN = Feed(options=replace(_FIRST_LIST, field_selector=UNKNOWN, label_selector=UNKNOWN), flavour="dynamic")
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
