@@ -11,13 +11,13 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Built, Known, Missing, Mode, Value, Values, is_empty
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Attribute, Composite, Name, Operation, is_operation
+from kubeheft._syntax.tree import Attribute, Composite, Name, Operation
 
 Words = tuple[str, ...]  # a HOLE alone may stand for any number of words
 
 _MOST_WAYS = 32
-_MOST_DEPTH = 8
 _MOST_ARGUMENTS = 40
+_FINDS = ("which", "LookPath")
 _SHELL = re.compile(r"(.*/)?(ba|z|da|a)?sh")
 _VARIABLE = re.compile(r"\$(\w+|\{\w+\}|$)")
 _DESCRIPTOR = re.compile(r"(?<=\s)\d(?=>)")  # the 2 of 2>file
@@ -25,12 +25,12 @@ _DESCRIPTOR = re.compile(r"(?<=\s)\d(?=>)")  # the 2 of 2>file
 
 def from_arguments(flow: Flow, arguments: Sequence[Ref]) -> list[Words]:
     """The commands of a call that takes one word in each argument."""
-    return [command for words in _of_items(flow, arguments, _MOST_DEPTH) for command in _through_shell(words)]
+    return [command for words in _Lists(flow).of_items(arguments) for command in _through_shell(words)]
 
 
 def from_line_or_list(flow: Flow, argument: Ref) -> list[Words]:
     """The commands of a call that takes all the words in one argument."""
-    return [command for words in _of_list(flow, argument, _MOST_DEPTH) for command in _through_shell(words)]
+    return [command for words in _Lists(flow).of(argument) for command in _through_shell(words)]
 
 
 def _through_shell(words: Words) -> list[Words]:
@@ -49,74 +49,78 @@ def _of_script(script: str) -> list[Words]:
     return [tuple(takewhile(lambda w: w[:1] not in ("<", ">", "&"), words)) for ends, words in commands if not ends]
 
 
-def _nearby(flow: Flow, ref: Ref) -> Values:
-    """What an expression holds, short of what callers pass. Each of those is asked in turn, to keep them apart."""
-    return flow.values(ref) if isinstance(ref.node, Attribute) else flow.evaluate(ref, (), Mode.NEARBY)
-
-
 def _in_a_row(parts: Iterable[list[Words]]) -> list[Words]:
     return [sum(way, ()) for way in islice(product(*parts), _MOST_WAYS)]
 
 
-def _of_items(flow: Flow, items: Sequence[Ref], depth: int) -> list[Words]:
-    def one(item: Ref) -> list[Words]:
+class _Lists:
+    """Reads lists of words in their order, which flow does not keep. Each answer has the ways that a list may be."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._known: dict[Ref, list[Words]] = {}
+
+    def of(self, ref: Ref) -> list[Words]:
+        if ref not in self._known:
+            self._known[ref] = []  # so a loop that adds to a list goes round once
+            rows = (_in_a_row([self._of_value(ref, v), *self._added(ref, v.at)]) for v in self._nearby(ref))
+            self._known[ref] = [*dict.fromkeys(way for row in rows for way in row)][:_MOST_WAYS] or [(HOLE,)]
+        return self._known[ref]
+
+    def of_items(self, items: Sequence[Ref]) -> list[Words]:
+        return _in_a_row(map(self._of_item, items))
+
+    def _of_item(self, item: Ref) -> list[Words]:
         if isinstance(item.node, Operation) and item.node.operator == "...":
-            return _of_list(flow, item.to(item.node.operands[0]), depth - 1)
-        return _of_word(flow, _nearby(flow, item))
+            return self.of(item.to(item.node.operands[0]))
+        return self._of_word(self._nearby(item))
 
-    return _in_a_row(map(one, items))
+    def _of_word(self, values: Values) -> list[Words]:
+        # The path of a program will do as well as its name.
+        sought = (self._flow.values(v.at.items[0]) if v.at.name in _FINDS and v.at.items else (v,) for v in values)
+        return [(text,) for text in spellings(tuple(value for each in sought for value in each))]
 
+    def _nearby(self, ref: Ref) -> Values:
+        """What an expression holds, short of what callers pass. Each of those is asked in turn, to keep them apart."""
+        return self._flow.evaluate(ref, (), Mode.VALUES if isinstance(ref.node, Attribute) else Mode.NEARBY)
 
-def _of_word(flow: Flow, values: Values) -> list[Words]:
-    # The path of a program will do as well as its name.
-    sought = (flow.values(v.at.items[0]) if v.at.name in ("which", "LookPath") and v.at.items else (v,) for v in values)
-    return [(text,) for text in spellings(tuple(value for each in sought for value in each))]
+    def _of_value(self, holder: Ref, value: Value) -> list[Words]:
+        at = value.at
+        if is_empty(value):
+            return [()]
+        if isinstance(value, Known):
+            return [("sh", "-c", str(value.value))]
+        if isinstance(at.node, Composite):
+            return self.of_items(at.elements)
+        if isinstance(at.node, Operation) and at.node.operator == "+":
+            return _in_a_row(self.of(at.to(operand)) for operand in at.node.operands)
+        if at.name == "append" and at.items and not at.receiver:
+            return _in_a_row([self.of(at.items[0]), self.of_items(at.items[1:])])
+        if at.name in ("split", "Split", "Fields") and at.receiver:
+            takes_line = at.items and self._flow.callee(at).startswith(("shlex.", "strings."))
+            lines = spellings(self._nearby(at.items[0] if takes_line else at.receiver))
+            return [words for line in lines for words in _of_script(line)[:1]]
+        return _in_a_row(self._collected(holder)) if isinstance(value, Built) else [(HOLE,)]
 
+    def _collected(self, parameter: Ref) -> Iterator[list[Words]]:
+        """The words that a variadic parameter collects."""
+        for position in range(_MOST_ARGUMENTS):
+            values = self._flow.evaluate(parameter, (position,), Mode.NEARBY)
+            if all(isinstance(value, Missing) for value in values):
+                return
+            yield self._of_word(values)
+            if any(getattr(value, "unseen", False) for value in values):
+                return  # they come from a list that is out of sight, and so is its end
 
-def _of_list(flow: Flow, ref: Ref, depth: int) -> list[Words]:
-    values = _nearby(flow, ref) if depth > 0 else ()
-    ways = dict.fromkeys(words for value in values for words in _of_value(flow, ref, value, depth - 1))
-    return _in_a_row([list(ways) or [(HOLE,)], *_added(flow, ref, depth - 1)])
-
-
-def _of_value(flow: Flow, holder: Ref, value: Value, depth: int) -> list[Words]:
-    at = value.at
-    if is_empty(value):
-        return [()]
-    if isinstance(value, Known):
-        return [("sh", "-c", str(value.value))]
-    if isinstance(at.node, Composite):
-        return _of_items(flow, at.elements, depth)
-    if isinstance(at.node, Operation) and is_operation(at.node, "+"):
-        return _in_a_row(_of_list(flow, at.to(operand), depth) for operand in at.node.operands)
-    if at.name == "append" and at.items and not at.receiver:
-        return _in_a_row([_of_list(flow, at.items[0], depth), _of_items(flow, at.items[1:], depth)])
-    if at.name in ("split", "Fields") and at.receiver:
-        line = at.items[0] if at.items and flow.callee(at) in ("shlex.split", "strings.Fields") else at.receiver
-        return [words for text in spellings(_nearby(flow, line)) for words in _of_script(text)[:1]]
-    return _in_a_row(_collected(flow, holder)) if isinstance(value, Built) else [(HOLE,)]
-
-
-def _collected(flow: Flow, parameter: Ref) -> Iterator[list[Words]]:
-    """The words that a variadic parameter collects."""
-    for position in range(_MOST_ARGUMENTS):
-        values = flow.evaluate(parameter, (position,), Mode.NEARBY)
-        if all(isinstance(value, Missing) for value in values):
-            return
-        yield _of_word(flow, values)
-        if any(getattr(value, "unseen", False) for value in values):
-            return  # they come from a list that is out of sight, and so is its end
-
-
-def _added(flow: Flow, ref: Ref, depth: int) -> Iterator[list[Words]]:
-    """What the methods of a Python list have added to it. Those under one condition are added together or not."""
-    mentions = ref.scope.index.names.get(ref.node.id, ()) if isinstance(ref.node, Name) and depth > 0 else ()
-    calls = (ref.to(each).method_call for each in mentions if each.end < ref.node.start)
-    additions = [call for call in calls if call and call.name in ("append", "extend", "insert") and call.items]
-    around = set(conditions(ref))
-    for tests, together in groupby(additions, lambda call: set(conditions(call)) - around):
-        ways = _in_a_row(
-            _of_list(flow, call.items[0], depth) if call.name == "extend" else _of_items(flow, call.items[-1:], depth)
-            for call in together
-        )
-        yield [*ways, ()] if tests else ways
+    def _added(self, ref: Ref, made: Ref) -> Iterator[list[Words]]:
+        """What its methods have added to a Python list. Those under one condition are added together or not at all."""
+        mentions = ref.scope.index.names.get(ref.node.id, ()) if isinstance(ref.node, Name) else ()
+        since = made.node.end if made.scope is ref.scope else 0
+        calls = (ref.to(each).method_call for each in mentions if since < each.end < ref.node.start)
+        additions = [call for call in calls if call and call.name in ("append", "extend", "insert") and call.items]
+        around = set(conditions(ref))
+        for tests, together in groupby(additions, lambda call: set(conditions(call)) - around):
+            ways = _in_a_row(
+                self.of(c.items[0]) if c.name == "extend" else self._of_item(c.items[-1]) for c in together
+            )
+            yield [*ways, ()] if tests else ways

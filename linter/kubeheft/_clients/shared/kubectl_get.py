@@ -12,7 +12,7 @@ from kubeheft._holes import HOLE
 
 _PROGRAM = re.compile(r"(.*/)?(kubectl|oc)(\.exe)?")
 _RUNS_THE_REST = re.compile(r"sudo|env|time|timeout|k3s|k0s|microk8s|minikube|do|then|if|until|\d+[smh]?|\w+=.*")
-_SHORT = {"A": "all-namespaces", "n": "namespace", "l": "selector", "o": "output", "w": "watch"}
+_SHORT = {"A": "all-namespaces", "n": "namespace", "l": "selector", "o": "output", "w": "watch", "h": "help"}
 _TAKES_A_VALUE = {
     *("namespace", "selector", "field-selector", "sort-by", "chunk-size", "output", "template", "label-columns", "L"),
     *("filename", "f", "kustomize", "k", "raw", "subresource", "context", "kubeconfig", "cluster", "user", "token"),
@@ -57,7 +57,7 @@ class Command:
         return self.flags.get(flag, "false") != "false"
 
     def asked(self) -> Iterator[Asked]:
-        if not _PROGRAM.fullmatch(self._program) or self._verb != "get":
+        if not _PROGRAM.fullmatch(self._program) or self._verb != "get" or "help" in self.flags:
             return
         wanted, flags = self._wanted, self.flags
         # No name may stand beside these flags, so there a hole can only hold more flags.
