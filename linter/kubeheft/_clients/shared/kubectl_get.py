@@ -50,7 +50,8 @@ class Command:
     def is_decided(self) -> bool:
         """Whether the words show what is read, or that it is some other command."""
         if not _PROGRAM.fullmatch(self._program):
-            return self._program != HOLE
+            # Asking the callers is dear, so flags of its own are enough to rule an unknown program out.
+            return self._program != HOLE or (self._verb != "get" and (bool(self.flags) or self._verb != HOLE))
         return self._verb != HOLE and (self._verb != "get" or HOLE not in "".join(self._wanted[:1]))
 
     def _is_on(self, flag: str) -> bool:
