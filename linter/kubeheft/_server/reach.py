@@ -8,6 +8,7 @@ from kubeheft._holes import HOLE
 from kubeheft._server.cluster import Cluster
 from kubeheft._server.query import Query
 from kubeheft._server.selectors import Term, parse_fields, parse_labels
+from kubeheft._server.shards import shard_share
 from kubeheft._server.versions import Server
 
 # The share of objects that a term is assumed to match, as a profile holds no labels or field values.
@@ -15,6 +16,13 @@ ONE_VALUE = 0.01
 HAS_LABEL = 0.1
 MOST = 0.9
 _USUAL_VALUES = {"Running", "Active", "Normal", "Always", "Opaque", "ClusterIP", "default-scheduler", "false"}
+# Labels that every node has. These two take few values, of which one is usual.
+_USUAL_PLATFORM = {
+    f"{prefix}kubernetes.io/{name}": value
+    for prefix in ("", "beta.")
+    for name, value in (("os", "linux"), ("arch", "amd64"))
+}
+_ON_EVERY_NODE = {*_USUAL_PLATFORM, "kubernetes.io/hostname", "topology.kubernetes.io/zone"}
 _EVENTS_OF_ONE_OBJECT = 10
 
 
@@ -76,6 +84,8 @@ def reach(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Objects
     assumed = min(assumed, labelled_share(query.label_selector))
     if assumed < 1:
         assumed = min(assumed * skew.selector, 1)
+    if query.shard_selector and server.has("shard_selectors"):
+        assumed *= shard_share(query.shard_selector)
     return ObjectsReached(in_scope, min(_part(eligible, assumed), at_most, in_scope))
 
 
@@ -93,8 +103,13 @@ def _pins(query: Query, field: str) -> bool:
 
 
 def _label_share(term: Term) -> float:
+    if term.key in _USUAL_PLATFORM and term.values:
+        names_usual = _USUAL_PLATFORM[term.key] in term.values or (term.test == "in" and HOLE in term.values)
+        return MOST if names_usual == (term.test == "in") else 1 - MOST
     if term.key == HOLE or term.test == "in":
         return ONE_VALUE * len(term.values)
+    if term.key in _ON_EVERY_NODE and not term.values:
+        return MOST if term.test == "exists" else ONE_VALUE
     return HAS_LABEL if term.test == "exists" else MOST
 
 

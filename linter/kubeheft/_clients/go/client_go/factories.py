@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kubeheft._clients.go.client_go.list_watches import tweaked
 from kubeheft._clients.go.client_go.typed import is_fake
 from kubeheft._clients.go.shared.informer_facts import Feed, Plan
@@ -10,7 +12,7 @@ from kubeheft._clients.go.shared.list_options import spread
 from kubeheft._clients.go.shared.targets import Objects, objects_of, resource_of_accessor, resources_of_gvr
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.shared.namespaces import extent_of
-from kubeheft._facts import Resource
+from kubeheft._facts import SOME_SHARD, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Input, Missing, Opaque, Values
@@ -18,11 +20,16 @@ from kubeheft._syntax.tree import Call
 
 ACCESSORS = ("Informer", "TypedInformer", "Lister")
 _FACTORY = re.compile(r"New(Typed)?(Filtered)?(Dynamic)?SharedInformerFactory(WithOptions)?")
-_ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*\.Interface\(\))\.\w+\(\)$")
+_ACCESSOR = re.compile(r"(\.V\d\w*\(\)|/informers\b.*(\.Interface|/v\d\w*\.New)\(\))\.\w+\(\)$")
 
 
 def is_factory(call: Ref) -> bool:
     return bool(_FACTORY.fullmatch(call.name))
+
+
+def _is_group(flow: Flow, call: Ref) -> bool:
+    """Whether it is a group's `New(factory, namespace, tweak)`, whose own scope replaces that of the factory."""
+    return call.name == "New" and len(call.items) == 3 and "/informers/" in flow.callee(call)
 
 
 def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
@@ -41,12 +48,13 @@ def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
     for (factory, resource), calls in accessors.items():
         if (factory, Objects(resource).name) in replaced:
             continue
-        built = factory if factory in factories else None
+        built = factory if factory in factories or _is_group(flow, factory) else None
         feed = _factory_feed(flow, built) if built else Feed(options=None)
         first, *others = dict.fromkeys(calls)
         notes = ((factory, "its factory is built here"), *((call, "the same informer") for call in others))
         yield Plan(first, built, feed._replace(resource=resource), notes, (first, *others))
     used = {factory for factory, _ in (*accessors, *replaced)}
+    used |= {each.at.unframed for group in used if _is_group(flow, group) for each in flow.origins(group.items[0])}
     yield from (Plan(factory, factory, _factory_feed(flow, factory)) for factory in factories if factory not in used)
 
 
@@ -83,8 +91,11 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
     items, flavour = factory.items, flavour_of(flow, factory)
     namespace: Values = (Missing(factory),)
     tweaks: Values = ()
+    is_sharded = False
     if "Filtered" in factory.name and len(items) == 4:
         namespace, tweaks = flow.values(items[2]), flow.values(items[3])
+    elif factory.name == "New":
+        namespace, tweaks = flow.values(items[1]), flow.values(items[2])
     elif factory.name.endswith("WithOptions"):
         for option in (value for item in items[2:] for value in spread(flow, item)):
             given = flow.values(option.at.items[0]) if option.at.items else ()
@@ -92,9 +103,14 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
                 namespace = (*(value for value in namespace if value.at is not factory), *given)
             elif option.at.name == "WithTweakListOptions":
                 tweaks += given
+            elif option.at.name == "WithShardSelector":
+                is_sharded = True
             elif isinstance(option, Input) or (getattr(option, "name", "").startswith("?") and not given):
                 return Feed(options=None, flavour=flavour)
-    return Feed(None, extent_of(flow, namespace), *tweaked(flow, factory, tweaks), flavour)
+    options, version_reset = tweaked(flow, factory, tweaks)
+    if options and is_sharded:
+        options = replace(options, shard_selector=SOME_SHARD)
+    return Feed(None, extent_of(flow, namespace), options, version_reset, flavour)
 
 
 def flavour_of(flow: Flow, call: Ref) -> str:
