@@ -9,8 +9,9 @@ import ssl
 import subprocess
 import tempfile
 import time
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ class Cluster:
         self.tokens = {user: secrets.token_hex(16) for user in USERS}
         self.certificate = folder / "server.crt"
         self.log = folder / "apiserver.log"
+        self.apiserver = ExitStack()  # closing it stops the process
         _write_credentials(self)
         self.http = httpx.Client(
             base_url=self.url,
@@ -64,9 +66,9 @@ class Cluster:
             raise RuntimeError(f"POST {path}: {response.text[:500]}")
         return response.json()
 
-    def kubeconfig(self, user: str) -> Path:
-        path = self.folder / f"{user}.kubeconfig"
-        server = {"server": self.url, "certificate-authority": str(self.certificate)}
+    def kubeconfig(self, user: str, port: int | None = None) -> Path:
+        path = self.folder / f"{user}-{port or self.port}.kubeconfig"
+        server = {"server": f"https://127.0.0.1:{port or self.port}", "certificate-authority": str(self.certificate)}
         config = {
             "apiVersion": "v1",
             "kind": "Config",
@@ -86,40 +88,59 @@ class Cluster:
         """The sum of one apiserver metric over the series whose labels match a pattern."""
         return _sum_series(self.http.get("/metrics").text, name, labelled)
 
-    def etcd_metric(self, name: str) -> float:
-        return _sum_series(httpx.get(f"{self.etcd_url}/metrics", trust_env=False).text, name, "")
+    def etcd_metric(self, name: str, labelled: str = "") -> float:
+        return _sum_series(httpx.get(f"{self.etcd_url}/metrics", trust_env=False).text, name, labelled)
+
+    def etcd(self, path: str, body: dict[str, Any], token: str = "") -> Any:
+        headers = {"Authorization": token} if token else {}
+        response = httpx.post(f"{self.etcd_url}/v3/{path}", json=body, headers=headers, trust_env=False, timeout=60)
+        return response.raise_for_status().json()
+
+    def compact(self) -> None:
+        """Have etcd forget every version that a client has been given so far."""
+        revision = self.etcd("kv/put", {"key": b64encode(b"/lab/compacted").decode()})["header"]["revision"]
+        self.etcd("kv/compaction", {"revision": revision})
+
+    def restart(self, flags: Sequence[str] = ()) -> None:
+        """Start kube-apiserver anew, which leaves its watch caches with no history."""
+        self.apiserver.close()
+        self.apiserver.enter_context(
+            _serving(
+                [install.kube_apiserver(self.version), *_apiserver_flags(self), *flags],
+                self.log,
+                lambda: all(self.http.get(path).is_success for path in ("/readyz", "/api/v1/namespaces/default")),
+            )
+        )
 
 
 @contextmanager
 def running(version: str, etcd_version: str = install.CURRENT_ETCD, flags: Sequence[str] = ()) -> Iterator[Cluster]:
-    apiserver, etcd = install.kube_apiserver(version), install.etcd(etcd_version)
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kubeheft-lab-")))
-        cluster = Cluster(version, etcd_version, folder)
-        stack.callback(cluster.http.close)
-        stack.enter_context(
-            _serving(
-                [etcd, *_etcd_flags(cluster)],
-                folder / "etcd.log",
-                lambda: httpx.get(f"{cluster.etcd_url}/health", trust_env=False).is_success,
-            )
-        )
-        stack.enter_context(
-            _serving(
-                [apiserver, *_apiserver_flags(cluster), *flags],
-                cluster.log,
-                lambda: all(cluster.http.get(path).is_success for path in ("/readyz", "/api/v1/namespaces/default")),
-            )
-        )
+    with running_etcd(version, etcd_version) as cluster, closing(cluster.apiserver):
+        cluster.restart(flags)
         yield cluster
 
 
-def wait_until(condition: Callable[[], object], what: str, timeout: float = START_TIMEOUT) -> None:
+@contextmanager
+def running_etcd(version: str = "", etcd_version: str = install.CURRENT_ETCD) -> Iterator[Cluster]:
+    """A cluster whose kube-apiserver has not been started."""
+    etcd = install.etcd(etcd_version)
+    with tempfile.TemporaryDirectory(prefix="kubeheft-lab-") as name:
+        cluster = Cluster(version, etcd_version, Path(name))
+        serving = _serving(
+            [etcd, *_etcd_flags(cluster)],
+            cluster.folder / "etcd.log",
+            lambda: httpx.get(f"{cluster.etcd_url}/health", trust_env=False).is_success,
+        )
+        with closing(cluster.http), serving:
+            yield cluster
+
+
+def wait_until(condition: Callable[[], object], what: str, timeout: float = START_TIMEOUT, pause: float = 0.2) -> None:
     deadline = time.monotonic() + timeout
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.2)
+        time.sleep(pause)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Runs each file under recipes/, and the naive code that it replaces, against a real server."""
