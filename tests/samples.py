@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-ALL_PODS = "api.list_pod_for_all_namespaces()"  # KH101, an error
+ALL_PODS = "api.list_pod_for_all_namespaces()"  # an error: KH104, or KH101 up to 1.30
 STORAGE_CLASSES = "client.StorageV1Api().list_storage_class()"  # KH101, a note
 GO_PODS = 'cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{})'
 GO_MOD = "module example.com/app\n\ngo 1.24\n\nrequire k8s.io/client-go v0.33.1\n"

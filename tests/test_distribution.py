@@ -46,8 +46,9 @@ def test_an_install_works_outside_the_checkout(faulty, origin, built, tmp_path, 
     requirement = f"git+{origin.as_uri()}" if source == "git" else next(built.glob(source))
     must(tool("uv"), "pip", "install", "--python", programs / "python", requirement)
     done = spawn(programs / "kubeheft", "check")
-    assert (done.returncode, done.stdout.count("error[KH101]")) == (1, 2)
+    assert (done.returncode, done.stdout.count("error[KH104]")) == (1, 2)
     assert "list-hits-etcd" in must(programs / "kubeheft", "explain", "KH101")
+    assert "func EachPod" in must(programs / "kubeheft", "explain", "client-go/page")
     packs = Path(must(programs / "kubeheft", "semgrep-rules").strip())
     assert packs.is_relative_to(programs.parent)
     assert sorted(path.name for path in packs.rglob("*.yaml")) == sorted(

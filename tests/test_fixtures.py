@@ -132,9 +132,9 @@ def test_a_fault_is_found_until_it_is_mended(folder, side, tmp_path):
 def test_the_demo_shows_its_findings_from_inside_this_repository():
     found = [(f["path"], f["code"], f["severity"]) for f in check(FIXTURES / "demo")]
     assert sorted(found) == [
-        ("agent/agent.go", "KH103", "error"),
+        ("agent/agent.go", "KH103", "warning"),
         ("agent/agent.go", "KH202", "error"),
-        ("agent/agent.go", "KH301", "error"),
+        ("agent/agent.go", "KH301", "note"),
         ("agent/agent.go", "KH302", "error"),
         ("scripts/cleanup.py", "KH102", "error"),
     ]

@@ -17,12 +17,12 @@ def flake8(*arguments, **options):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ([], ["a.py:6:9: KH101"]),
+        ([], ["a.py:6:9: KH104"]),
         (["--select", "KH101"], ["a.py:6:9: KH101"]),
         (["--select", "E"], []),
         (["--extend-ignore", "KH1"], []),
-        (["--per-file-ignores", "a.py:KH101"], []),
-        (["--kubeheft-min-severity", "note"], ["a.py:6:9: KH101", "a.py:7:27: KH101"]),
+        (["--per-file-ignores", "a.py:KH104"], []),
+        (["--kubeheft-min-severity", "note"], ["a.py:6:9: KH104", "a.py:7:27: KH101"]),
         (["--kubeheft-kube-version", "1.31"], ["a.py:6:9: KH104"]),
         (["--kubeheft-cluster", "small", "--kubeheft-min-severity", "error"], []),
     ],
@@ -42,14 +42,14 @@ def test_workers_read_both_kinds_of_settings(repo):
 
 def test_standard_input_wins_over_the_disk(repo):
     repo.write("a.py", SOURCE)
-    assert flake8("-", input=SOURCE) == ["stdin:6:9: KH101"]
-    assert flake8("-", "--stdin-display-name", "a.py", input="\n" + SOURCE) == ["a.py:7:9: KH101"]
+    assert flake8("-", input=SOURCE) == ["stdin:6:9: KH104"]
+    assert flake8("-", "--stdin-display-name", "a.py", input="\n" + SOURCE) == ["a.py:7:9: KH104"]
 
 
 def test_comments(repo):
     repo.write("a.py", python(f"{ALL_PODS}  # noqa: KH101", f"{ALL_PODS}  # kubeheft: ignore[KH101] why"))
     assert flake8("a.py") == []
-    assert flake8("a.py", "--disable-noqa") == ["a.py:6:9: KH101"]
+    assert flake8("a.py", "--disable-noqa") == ["a.py:6:9: KH104"]
 
 
 def test_selecting_gives_the_findings_of_the_command_line(repo):
@@ -69,12 +69,12 @@ def test_an_opt_in_rule(repo):
 def test_a_file_that_reaches_kubernetes_only_through_an_import(repo):
     repo.write("connection.py", "from kubernetes import client\n\napi = client.CoreV1Api()\n")
     repo.write("a.py", f"from connection import api\n\n{ALL_PODS}\n")
-    assert flake8("a.py") == ["a.py:3:5: KH101"]
+    assert flake8("a.py") == ["a.py:3:5: KH104"]
 
 
 def test_columns_in_latin_1(repo):
     repo.write("a.py", ("# coding: latin-1\n" + python(f'print("éé", {ALL_PODS})')).encode("latin-1"))
-    assert flake8("a.py") == ["a.py:7:21: KH101"]
+    assert flake8("a.py") == ["a.py:7:21: KH104"]
 
 
 def test_bad_settings_are_no_silent_pass(repo):
@@ -98,5 +98,5 @@ def test_findings_in_a_manifest_are_left_out(repo):
     repo.write("a.py", python(ALL_PODS) + "\n\nreport()\n")
     repo.write("a.yaml", daemon_set("python, a.py"))
     repo.write("kubeheft.toml", 'apiserver-memory = "1Gi"\n')
-    assert repo.found("a.py") == ["a.py:6 KH101", "a.yaml:2 KH501", "a.yaml:2 KH502"]
-    assert flake8("a.py") == ["a.py:6:9: KH101"]
+    assert repo.found("a.py") == ["a.py:6 KH104", "a.yaml:2 KH501", "a.yaml:2 KH502"]
+    assert flake8("a.py") == ["a.py:6:9: KH104"]

@@ -160,7 +160,6 @@ class Library(Struct, frozen=True):
     resume: str | None = None  # starts a watch at a resourceVersion
     bookmarks: str | None = None
     recipes: str = ""  # its folder under recipes/, where that is not its name
-    takes_namespace: bool = True  # False where a list always spans the namespaces
 
 
 class Repeat(Struct, frozen=True):

@@ -54,7 +54,7 @@ def test_words_are_found_in_files_that_changed_since_they_were_indexed(repo, cac
     for number in range(60):
         repo.write(f"m{number}.py", f"NUMBER = {number}\n")
     repo.write("caller.py", "import a\na.all_pods(api)\n")
-    assert repo.found("a.py") == ["a.py:2 KH101"]
+    assert repo.found("a.py") == ["a.py:2 KH104"]
     os.remove("caller.py")
     for number in range(edited):
         repo.write(f"m{number}.py", f"import a\na.all_pods(api, limit=50{number}, resource_version='0')\n")

@@ -46,7 +46,7 @@ def test_bad_usage_is_one_line(repo, arguments, cause):
 
 def test_json_keys(repo):
     repo.write("pkg/a.go", go(GO_PODS))
-    report = repo.run("check", "--format", "json").json
+    report = repo.run("check", "--format", "json", "--kube-version", ">=1.24").json
     [finding] = report["findings"]
     assert report.items() >= {"schema": 1, "files_checked": 1, "skipped": []}.items()
     expected = {
@@ -58,15 +58,15 @@ def test_json_keys(repo):
         "column": 23,
     }
     assert finding.items() >= expected.items()
-    assert finding.keys() >= {"message", "advice", "via"}
+    assert finding.keys() >= {"message", "advice", "recipe", "via"}
     assert finding["cost"].items() >= {"kube_version": "1.30", "served_by": "etcd", "limit_honoured": None}.items()
 
 
 def test_standard_input_replaces_the_file_on_disk(repo):
     repo.write("a.py", python(ALL_PODS))
-    result = repo.run("check", "-", "--stdin-filename", "a.py", stdin=python("pass", "api.list_node()"))
+    result = repo.run("check", "-", "--stdin-filename", "a.py", stdin=python("pass", "api.list_secret_for_all_namespaces()"))
     assert "a.py:7:9" in result.out
-    assert "list_node" in result.out
+    assert "list_secret" in result.out
     assert repo.run("check", "-", "--stdin-filename", "new/b.go", stdin=go(GO_PODS)).status == 1
 
 

@@ -115,7 +115,7 @@ def test_settings_do_what_their_flags_do_and_flags_win(repo):
 def test_stated_replicas_win(repo, settings, agent, central):
     repo.write("kubeheft.toml", settings)
     assert replicas(repo) == {"agent": agent, "central": central}
-    severities = {each["severity"] for each in repo.findings("cmd/agent")}
+    severities = {each["severity"] for each in repo.findings("cmd/agent", "--kube-version", "1.30")}
     assert ("error" in severities) == (agent > 1)
 
 

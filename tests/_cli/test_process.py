@@ -58,7 +58,7 @@ def test_colour_on_a_terminal(repo, environment, coloured):
     shown = os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
-    assert b"KH101" in shown
+    assert b"KH104" in shown
     assert (b"\x1b[" in shown) is coloured
 
 

@@ -30,9 +30,9 @@ def assert_unchanged(finding, alone):
 )
 def test_one_go_caller_does_not_hide_another(repo, innocent):
     write(repo, {"shared/shared.go": WRAPPER, "main.go": go_main(GUILTY)})
-    (alone,) = repo.findings("--select", "KH101")
+    (alone,) = repo.findings("--select", "KH101", "--kube-version", "1.30")
     repo.write("main.go", go_main(f"shared.Pods({innocent})", GUILTY))
-    (finding,) = repo.findings("--select", "KH101")
+    (finding,) = repo.findings("--select", "KH101", "--kube-version", "1.30")
     assert_unchanged(finding, alone)
     assert callers_in(finding, "main.go") == [6]
     assert sorted(callers_in(each, "main.go") for each in cost(repo)["requests"]) == [[5], [6]]
@@ -43,9 +43,9 @@ def test_one_python_caller_does_not_hide_another(repo, innocent):
     call = "client.CoreV1Api().list_pod_for_all_namespaces(**options)"
     repo.write("reads.py", f"from kubernetes import client\ndef pods(**options):\n    return {call}\n")
     repo.write("main.py", "from reads import pods\npods()\n")
-    (alone,) = repo.findings("--select", "KH101")
+    (alone,) = repo.findings("--select", "KH101", "--kube-version", "1.30")
     repo.write("main.py", f"from reads import pods\npods({innocent})\npods()\n")
-    (finding,) = repo.findings("--select", "KH101")
+    (finding,) = repo.findings("--select", "KH101", "--kube-version", "1.30")
     assert_unchanged(finding, alone)
     assert callers_in(finding, "main.py") == [3]
 

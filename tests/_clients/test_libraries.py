@@ -84,7 +84,7 @@ def test_kubectl_is_told_to_undo_what_switched_its_paging_off(repo, flag, step):
 def test_a_command_is_reported_where_it_is_spelt(repo):
     repo.write("shell.py", "import subprocess\ndef run(line):\n    return subprocess.run(line, shell=True)\n")
     repo.write("a.py", "from shell import run\nrun('oc get pods -A --chunk-size=0')\nrun('oc get no --sort-by=.x')\n")
-    assert sorted(repo.found()) == ["a.py:2 KH101", "a.py:3 KH101"]
+    assert sorted(repo.found()) == ["a.py:2 KH104", "a.py:3 KH104"]
     assert may_matter(b"run('oc get no')")
 
 

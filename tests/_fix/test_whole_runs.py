@@ -13,8 +13,12 @@ CORE = "from kubernetes import client\n\ncore = client.CoreV1Api()\n"
 LEFT_ALONE = [
     "for pod in core.list_pod_for_all_namespaces().items:\n    core.delete_namespaced_pod(pod.metadata.name, 'a')\n",
     "for pod in core.list_namespaced_pod('a', limit=100).items:\n    print(pod.metadata.name)\n",
-    "for event in core.list_namespaced_event('a').items:\n    print(event.message)\n",
+    "for event in core.list_event_for_all_namespaces().items:\n    print(event.message)\n",
     "print(core.list_pod_for_all_namespaces(resource_version='0', limit=500))\n",
+    "import subprocess\nfor pod in core.list_namespaced_pod('a').items:\n"
+    "    subprocess.run(['kubectl', 'delete', 'pod', pod.metadata.name])\n",
+    "import os, shutil\nalive = {pod.metadata.uid for pod in core.list_namespaced_pod('a').items}\n"
+    "for uid in os.listdir('/data'):\n    if uid not in alive:\n        shutil.rmtree(uid)\n",
     "def pods():\n    return core.list_namespaced_pod('a')\n",
 ]
 

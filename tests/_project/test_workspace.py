@@ -23,7 +23,7 @@ def workloads(repo):
 def test_a_second_run_in_one_process_sees_every_change(repo):
     repo.write("agent.py", SCRIPT)
     repo.write("agent.yaml", MANIFEST % "Deployment")
-    assert (repo.found(), workloads(repo)) == (["agent.py:4 KH101"], ["Deployment"])
+    assert (repo.found(), workloads(repo)) == (["agent.py:4 KH104"], ["Deployment"])
     repo.write("agent.py", f"\n{SCRIPT}")
     repo.write("agent.yaml", MANIFEST % "DaemonSet")
     repo.write("other.py", SCRIPT)

@@ -24,4 +24,4 @@ def test_min_severity_hides_nothing_that_fails_the_run(repo):
 
 def test_the_heaviest_warning_comes_last(repo):
     repo.write("a.py", CORE + HEAVY)
-    assert re.findall(r"warning\[KH101\]: Listing all (\w+)", repo.run("check").out) == ["configmaps", "secrets"]
+    assert re.findall(r"warning\[KH104\]: Listing all (\w+)", repo.run("check").out) == ["configmaps", "secrets"]

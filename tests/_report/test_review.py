@@ -9,7 +9,7 @@ def test_github_annotations_put_the_worst_first(repo):
     repo.write("b.py", python("api.list_node("))
     error, notice, skipped = repo.run("check", "--format", "github").out.splitlines()
     assert error.startswith(
-        "::error file=a.py,line=7,endLine=7,col=9,endColumn=36,title=kubeheft KH101 list-hits-etcd::"
+        "::error file=a.py,line=7,endLine=7,col=9,endColumn=36,title=kubeheft KH104 unbounded-list::"
     )
     assert notice.startswith("::notice file=a.py,line=6,")
     assert skipped.startswith("::error file=b.py,title=kubeheft::Not checked: ")
@@ -31,6 +31,6 @@ def test_gitlab_fingerprints_are_distinct_and_survive_moves(repo):
     before, after = ([issue["fingerprint"] for issue in report] for report in reports)
     assert before == after
     assert len(set(before)) == 2
-    expected = {"check_name": "KH101", "severity": "critical", "location": {"path": "a.py", "lines": {"begin": 6}}}
+    expected = {"check_name": "KH104", "severity": "critical", "location": {"path": "a.py", "lines": {"begin": 6}}}
     assert reports[0][0].items() >= expected.items()
-    assert reports[0][0]["description"].startswith("KH101 list-hits-etcd: ")
+    assert reports[0][0]["description"].startswith("KH104 unbounded-list: ")

@@ -42,7 +42,7 @@ def test_errors_get_a_frame_notes_a_line_and_the_summary_its_assumptions(repo):
     note, error, summary = repo.run("check").out.split("\n\n")
     assert note.startswith("a.py:7:27: note[KH101] ")
     assert "\n" not in note
-    for part in ("error[KH101]: ", " --> a.py:6:9\n", f"6 | {ALL_PODS}\n", "1.0 GB from etcd", "1.24-1.30", "= help: "):
+    for part in ("error[KH104]: ", " --> a.py:6:9\n", f"6 | {ALL_PODS}\n", "returns 2.0 GB", "= help: ", "= code: "):
         assert part in error
     for part in (
         "Found 1 error, 1 note in 1 file.",

@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+from kubeheft._rules.remedies import remedies
 from msgspec.structs import replace
 
 from kubeheft._facts import Library, Usage, Waste
@@ -9,7 +10,6 @@ from kubeheft._holes import HOLE
 from kubeheft._rules import Context, Fleet
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.reads.fetches_more_than_it_uses import remedy_for
-from kubeheft._rules.remedies import remedies
 from kubeheft._server import load_target
 
 TARGETS = [None, "1.29", "1.32", "1.34"]

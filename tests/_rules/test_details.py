@@ -34,7 +34,7 @@ def judged(repo, code, *arguments):
 @pytest.mark.parametrize(("bound", "found"), [("float('inf')", "KH202"), ("math.inf", "KH202"), ("3", "KH101")])
 def test_a_count_of_rounds_that_may_be_infinite_is_no_end(repo, bound, found):
     code = f"n, most = 0, {bound}\nwhile n < most:\n    print(core.list_node())\n    time.sleep(60)\n    n += 1"
-    assert judged(repo, code) == [f"{found} warning"]
+    assert judged(repo, code, "--kube-version", "1.30") == [f"{found} warning"]
 
 
 def test_an_error_that_is_assigned_again_is_no_stored_result(repo):

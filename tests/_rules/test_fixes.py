@@ -19,14 +19,14 @@ def action(findings):
         ("pods", {"limit": "1"}, None),
         ("pods", {"limit": UNKNOWN}, None),
         ("pods", {"feeds_write": True}, None),
-        ("pods", {"feeds_write": None}, None),
+        ("pods", {"is_only_shown": False}, None),
         ("pods", {"options_at": None}, None),
         ("events", {}, None),
     ],
 )
 def test_a_version_is_added_only_where_staleness_is_harmless(make, check, resource, fields, expected):
-    request = make.request(resource, **{"feeds_write": False, "options_at": make.place(2), **fields})
-    assert action(check(request, thresholds=Thresholds(warning=1))) == expected
+    request = make.request(resource, **{"is_only_shown": True, "options_at": make.place(2), **fields})
+    assert action(check(request, kube="1.30", thresholds=Thresholds(warning=1))) == expected
 
 
 def test_a_version_is_dropped_only_from_a_paging_loop_that_owns_it(make, check):

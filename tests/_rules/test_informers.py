@@ -8,8 +8,9 @@ OFF = WatchListSetting("/app", enabled=False, library_version="v0.33.1")
 @pytest.mark.parametrize(
     ("enabled", "kube", "etcd", "expected"),
     [
-        (False, None, None, "KH301 error"),
-        (False, "1.34", None, "KH301 warning"),
+        (False, None, None, "KH301 note"),
+        (False, "1.32", None, "KH301 error"),
+        (False, "1.34", None, "KH301 note"),
         (False, "1.33", None, ""),
         (False, "1.31", None, ""),
         (False, "1.34", "3.5.12", ""),
@@ -31,7 +32,7 @@ def test_each_module_is_reported_once_on_its_dearest_informer(make, check):
     ("resource", "fields", "expected"),
     [
         ("secrets", {}, "KH302 warning"),
-        ("secrets", {"watch_list": OFF}, "KH302 warning, KH301 warning"),
+        ("secrets", {"watch_list": OFF}, "KH302 warning, KH301 note"),
         ("secrets", {"label_selector": "a=b"}, ""),
         ("secrets", {"scope": "unknown"}, ""),
         ("secrets", {"metadata_only": True}, ""),

@@ -8,11 +8,14 @@ SOMETIMES = Option(("a=b",), unset=True)
 PAGED = {"limit": "500", "paged": True, "continue_token": Option((HOLE,), unset=True)}
 ON_NODE = {"field_selector": f"spec.nodeName={HOLE}"}
 IN_NAMESPACE = {"scope": "namespace"}
+ALL = ">=1.24"  # the default range, but named, so that unsupported releases count in full
 
 LISTS = [
-    ("pods", {}, None, "KH101 error"),
+    ("pods", {}, None, "KH104 error"),
+    ("pods", {}, ALL, "KH101 error"),
     ("pods", {}, "1.30", "KH101 error"),
-    ("nodes", {}, None, "KH101 warning"),
+    ("nodes", {}, None, "KH104 note"),
+    ("nodes", {}, ALL, "KH101 warning"),
     ("storageclasses", {}, None, "KH101 note"),
     ("storageclasses", {}, "1.31", ""),
     (None, {}, None, "KH101 note"),
@@ -22,10 +25,10 @@ LISTS = [
     ("pods", PAGED, "1.33", ""),
     ("pods", PAGED, "1.34", ""),
     ("pods", {"limit": UNKNOWN, "paged": None}, None, ""),
-    ("pods", {"label_selector": SOMETIMES}, None, "KH101 error"),
+    ("pods", {"label_selector": SOMETIMES}, ALL, "KH101 error"),
     ("pods", {"resource_version": "7", "resource_version_match": "Exact"}, "1.33", "KH101 error"),
-    ("pods", {"resource_version": UNKNOWN}, None, ""),
-    ("pods", {"resource_version": Option(("0",), unset=True)}, None, ""),
+    ("pods", {"resource_version": UNKNOWN}, ALL, ""),
+    ("pods", {"resource_version": Option(("0",), unset=True)}, ALL, ""),
     ("pods", {"source": "unknown"}, None, ""),
     ("pods", {"source": "cache"}, None, ""),
     ("pods", {"source": "informer"}, None, ""),
@@ -34,22 +37,24 @@ LISTS = [
     ("pods", {"resource_version": "0", "limit": "500", "source": "informer"}, None, "KH102 error"),
     ("pods", {"resource_version": "0", "limit": "500", "source": "informer", "default_limit": True}, None, ""),
     ("events", {**PAGED, "resource_version": "0"}, None, ""),
-    ("pods", ON_NODE, None, "KH103 error"),
+    ("pods", ON_NODE, None, "KH103 warning"),
+    ("pods", ON_NODE, ALL, "KH103 error"),
     ("pods", ON_NODE, "1.31", ""),
-    ("pods", {**ON_NODE, **PAGED}, None, "KH103 warning"),
+    ("pods", {**ON_NODE, **PAGED}, ALL, "KH103 warning"),
     ("pods", {**ON_NODE, "resource_version": "0"}, None, ""),
     ("pods", {**IN_NAMESPACE, "label_selector": "a=b"}, None, "KH103 note"),
     ("pods", {**IN_NAMESPACE, "label_selector": UNKNOWN}, None, "KH103 note"),
     ("pods", {**IN_NAMESPACE, "field_selector": UNKNOWN}, None, ""),
     ("pods", {**IN_NAMESPACE, "field_selector": "metadata.name=a"}, None, ""),
-    ("pods", {"field_selector": "metadata.name=a"}, None, "KH103 error"),
+    ("pods", {"field_selector": "metadata.name=a"}, ALL, "KH103 error"),
     ("pods", {"resource_version": "0"}, None, "KH104 error"),
     ("pods", {}, "1.31", "KH104 error"),
     ("pods", {}, "1.34", "KH104 warning"),
     ("pods", {"label_selector": SOMETIMES}, "1.34", ""),
     ("pods", {**IN_NAMESPACE, "resource_version": "0"}, None, ""),
     ("events", {}, "1.34", "KH105 warning"),
-    ("events", {**IN_NAMESPACE, "resource_version": "0", "field_selector": "type=Warning"}, None, "KH105 note"),
+    ("events", {"resource_version": "0", "field_selector": "type=Warning"}, None, "KH105 warning"),
+    ("events", IN_NAMESPACE, None, ""),
     ("events", PAGED, None, ""),
     ("events", {"verb": "watch", "resource_version": HOLE}, None, "KH105 note"),
     ("events", {**IN_NAMESPACE, "verb": "watch"}, None, ""),
@@ -74,7 +79,7 @@ def test_one_read(make, verdict, resource, fields, kube, expected):
 
 
 def test_a_selector_on_some_paths_only_is_a_scan_on_those(make, verdict):
-    assert verdict(make.request(label_selector=SOMETIMES), select="KH103") == "KH103 error"
+    assert verdict(make.request(label_selector=SOMETIMES), select="KH103", kube=ALL) == "KH103 error"
     assert verdict(make.request(), select="KH103") == ""
 
 
@@ -85,12 +90,12 @@ def test_an_old_etcd_keeps_lists_away_from_the_cache(make, verdict):
 def test_severity_follows_the_cluster_the_replicas_and_the_thresholds(make, verdict):
     request = make.request(scope="namespace")
     assert verdict(make.request(), cluster="small") == "KH101 note"
-    assert verdict(request, replicas=4000) == "KH101 error"
-    assert verdict(request, thresholds=Thresholds(warning=1000)) == "KH101 warning"
+    assert verdict(request, replicas=4000, kube=ALL) == "KH101 error"
+    assert verdict(request, thresholds=Thresholds(warning=1000), kube=ALL) == "KH101 warning"
 
 
 def test_a_selector_scan_shows_both_sizes_and_its_versions(make, check):
-    [finding] = check(make.request(**ON_NODE))
+    [finding] = check(make.request(**ON_NODE), kube=ALL)
     assert finding.message == "Selecting from all pods reads 1.0 GB from etcd to return 500 kB, on 1.24-1.30"
     assert finding.versions == tuple(f"1.{minor}" for minor in range(24, 31))
 
@@ -137,7 +142,8 @@ def test_a_mistake_is_at_least_a_warning(make, verdict, kind, source, expected):
     ],
 )
 def test_waste(make, verdict, kind, key, fields, expected):
-    assert verdict(make.request(waste=Waste(kind, make.place(2), key), **fields), select="KH108") == expected
+    request = make.request(waste=Waste(kind, make.place(2), key), **fields)
+    assert verdict(request, select="KH108", kube=ALL) == expected
 
 
 def test_a_repeated_get_is_reported_only_when_selected(make, verdict):

@@ -13,7 +13,7 @@ from kubeheft._rules.reference import manual
 
 def test_every_module_of_a_pack_is_listed_under_its_own_name():
     paths = Path(kubeheft._rules.__file__).parent.glob("*/[!_]*.py")
-    found = {(path.parent.name, path.stem) for path in paths}
+    found = {(path.parent.name, path.stem) for path in paths if path.parent.name != "cures"}
     assert found == {(rule.pack, rule.name.replace("-", "_")) for rule in RULES}
     assert {importlib.import_module(f"kubeheft._rules.{pack}.{name}").RULE for pack, name in found} == set(RULES)
 
@@ -38,8 +38,8 @@ def test_a_rule_is_documented(rule):
 )
 def test_a_new_rule_says_itself_how_it_stands_to_others(make, fields, standing):
     rules = replace(RULES[0], code="KH199", **fields), RULES[0]
-    findings = settle((rule, rule.finding(make.place(), "warning", "message", "advice")) for rule in rules)
-    assert [finding.code for finding in findings] == standing
+    diagnoses = ((rule, rule.finding(make.place(), "warning", "message", [])) for rule in rules)
+    assert sorted(finding.code for finding in settle(diagnoses, lambda each: each.finding).values()) == standing
 
 
 def test_the_manual_is_up_to_date():

@@ -19,7 +19,7 @@ def baseline(repo):
 def test_the_format(baseline):
     document = json.loads(baseline.read_bytes())
     assert document["schema"] == 1
-    assert document["known"][0] == {"path": "a.py", "code": "KH101", "function": "report", "call": ALL_PODS, "count": 1}
+    assert document["known"][0] == {"path": "a.py", "code": "KH104", "function": "report", "call": ALL_PODS, "count": 1}
 
 
 def test_it_survives_moved_lines_reformatting_and_other_estimates(repo, baseline):
@@ -33,7 +33,7 @@ def test_it_survives_moved_lines_reformatting_and_other_estimates(repo, baseline
 def test_new_findings_get_through_even_when_they_look_the_same(repo, baseline):
     repo.write("a.py", python("api.list_node()", ALL_PODS, ALL_PODS))
     repo.write("new.py", python(ALL_PODS))
-    assert repo.found(*KNOWN) == ["a.py:6 KH101", "a.py:8 KH101", "new.py:6 KH101"]
+    assert repo.found(*KNOWN) == ["a.py:6 KH104", "a.py:8 KH104", "new.py:6 KH104"]
 
 
 def test_it_holds_from_settings_in_a_moved_checkout_and_a_subfolder(repo, baseline, monkeypatch):

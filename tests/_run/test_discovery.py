@@ -27,13 +27,13 @@ def test_a_run_that_checks_nothing_says_why(repo, name, header, reason):
 def test_include_tests(repo):
     repo.write("tests/a_test.go", go(GO_PODS))
     assert repo.found() == repo.found("tests") == []
-    assert repo.found("--include-tests") == repo.found("--include-tests", "tests") == ["tests/a_test.go:11 KH101"]
+    assert repo.found("--include-tests") == repo.found("--include-tests", "tests") == ["tests/a_test.go:11 KH104"]
 
 
 def test_a_file_named_twice_or_through_a_link_is_checked_once(repo):
     repo.write("é b/a.py", python(ALL_PODS))
     os.symlink("é b/a.py", "link.py")
-    assert repo.found(".", "é b", "./é b/a.py", "link.py") == ["é b/a.py:6 KH101"]
+    assert repo.found(".", "é b", "./é b/a.py", "link.py") == ["é b/a.py:6 KH104"]
 
 
 def test_unreadable_files_are_named_and_the_rest_is_checked(repo):

@@ -14,7 +14,7 @@ def two_files(repo):
 def test_each_file_however_saved(repo, name, save):
     header = "[tool.kubeheft]\n" if name == "pyproject.toml" else ""
     repo.write(name, save(f'{header}# café\n\texclude\t= ["sub"]\n'))
-    assert repo.found() == ["a.py:6 KH101"]
+    assert repo.found() == ["a.py:6 KH104"]
 
 
 def test_the_nearest_file_wins_and_flags_win_over_it(repo):
@@ -33,7 +33,7 @@ def test_a_pyproject_with_no_table_is_passed_over_even_if_broken(repo):
 @pytest.mark.parametrize("glob", ["sub", "sub/", "./sub", "/sub/*.py", "b.py", "**/b.py"])
 def test_excludes_hold_for_named_files_and_from_any_folder(repo, monkeypatch, glob):
     repo.write("kubeheft.toml", f'exclude = ["{glob}"]\n')
-    assert repo.found() == repo.found("a.py", "sub/b.py") == ["a.py:6 KH101"]
+    assert repo.found() == repo.found("a.py", "sub/b.py") == ["a.py:6 KH104"]
     monkeypatch.chdir("sub")
     assert "excluded" in repo.run("check", "b.py").err
 
@@ -41,7 +41,7 @@ def test_excludes_hold_for_named_files_and_from_any_folder(repo, monkeypatch, gl
 def test_settings_inside_an_excluded_folder_are_not_read(repo):
     repo.write("kubeheft.toml", 'exclude = ["sub"]\n')
     repo.write("sub/kubeheft.toml", "nonsense")
-    assert repo.found() == ["a.py:6 KH101"]
+    assert repo.found() == ["a.py:6 KH104"]
 
 
 def test_overrides_apply_in_order(repo):

@@ -21,11 +21,15 @@ from kubeheft._rules.support import supported_first
 __all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds", "adds_load", "identity", "run_rules"]
 
 
-def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
-    """The findings of the rules in `codes`, one to a call."""
+def run_rules(
+    facts: Sequence[Fact], context: Context, codes: Collection[str], ignored: Collection[str] = ()
+) -> list[Finding]:
+    """The findings of the rules in `codes`, one to a call. What an `ignored` rule excuses stays excused by any code."""
     on_all = _standing(facts, context, codes)
     if supported := context.target.supported:
-        findings = supported_first(_standing(facts, replace(context, target=supported), codes), on_all, supported)
+        now = _standing(facts, replace(context, target=supported), codes)
+        excused = _standing(facts, context, ignored).keys() - on_all.keys()
+        findings = supported_first({slot: now[slot] for slot in now.keys() - excused}, on_all, supported)
     else:
         findings = [on_all[slot] for slot in sorted(on_all)]
     senders_at: dict[Place, tuple[Sender, ...]] = defaultdict(tuple)

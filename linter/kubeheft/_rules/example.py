@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from kubeheft._facts import Language
+from kubeheft._recipes import recipes
 
 _GO_IMPORTS = {
     "context": '"context"',
@@ -66,7 +67,8 @@ spec:
 class Example(Struct, frozen=True):
     language: Language
     code: str
-    mend: Mapping[str, str]  # replacements that turn the bad code into the good
+    mend: Mapping[str, str] = {}  # replacements that turn the bad code into the good
+    recipe: str = ""  # or the recipe that takes its place
     kube_version: str | None = None  # where the rule needs a narrower target than the default
     etcd_version: str | None = None
     manifest: str = ""  # for a rule about deployment; `mend` applies to it too
@@ -78,6 +80,8 @@ class Example(Struct, frozen=True):
 
     @property
     def good(self) -> str:
+        if self.recipe:
+            return recipes()[self.recipe].read_text(encoding="utf-8")
         return self._with_imports(self._mended(self.code))
 
     @property

@@ -1,5 +1,7 @@
 """The rules as Markdown. `python -m kubeheft._rules.reference > docs/rules.md` writes the manual's page."""
 
+from shlex import quote
+
 from kubeheft._rules import RULES, Rule, Thresholds
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE
@@ -28,7 +30,7 @@ def manual() -> str:
 def _example(example: Example) -> str:
     flags = [("--kube-version", example.kube_version), ("--etcd-version", example.etcd_version)]
     flags.append(("--apiserver-memory", example.apiserver_memory))
-    given = "".join(f", with `{flag} {value}`" for flag, value in flags if value)
+    given = "".join(f", with `{flag} {quote(value)}`" for flag, value in flags if value)
     language = example.language
     if example.manifest:
         return (

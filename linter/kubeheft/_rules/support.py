@@ -15,7 +15,7 @@ def supported_first(on_supported: dict[Slot, Finding], on_all: dict[Slot, Findin
         if ever and (not now or rank(ever.severity) > rank(now.severity) + 1):
             findings.append(_on_older_releases(ever, supported))
         elif now and ever and now.code == ever.code:
-            findings.append(replace(now, versions=ever.versions))
+            findings.append(replace(now, versions=ever.versions, fix=now.fix if ever.fix else None))
         elif now:
             findings.append(replace(now, older_code=ever and ever.code))
     return findings

@@ -112,7 +112,7 @@ def _raise(run: Survey, adapt: Callable[[Target], Target] = lambda target: targe
         context = Context(
             adapt(settings.target), settings.thresholds, fleet_of, settings.apiserver_memory, settings.apiservers
         )
-        raised = run_rules(run.facts, context, settings.codes)
+        raised = run_rules(run.facts, context, settings.codes, settings.ignored)
         findings += [each for each in raised if settings_at(each.place.path, each.senders) is settings]
     return sorted(findings, key=lambda finding: (finding.place, finding.code, finding.message))
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from kubeheft._project.workspace import Workspace
 from kubeheft._rules import Thresholds
 from kubeheft._run.chart_versions import chart_versions
 from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
-from kubeheft._run.selection import DEFAULT_CODES, narrow
+from kubeheft._run.selection import DEFAULT_CODES, matching, narrow
 from kubeheft._server import Target, load_target, parse_bytes
 
 
@@ -45,6 +46,7 @@ class Settings(Struct, frozen=True, eq=False):
     """The settings in force for a file. Files under the same settings share one instance."""
 
     codes: frozenset[str]
+    ignored: frozenset[str]  # the default rules that an `ignore` has switched off
     target: Target
     thresholds: Thresholds
     fail_on: Severity
@@ -144,6 +146,7 @@ def _merge(config: Config | None, overrides: Sequence[PathOverride], flags: Flag
     if flags.select is not None:  # picking rules for a run does not lift what a path is excused from
         for override in overrides:
             codes = narrow(codes, None, override.ignore)
+    ignores = [selector for layer in layers for selector in layer.ignore]
 
     layers.reverse()
     target = load_target(
@@ -158,6 +161,7 @@ def _merge(config: Config | None, overrides: Sequence[PathOverride], flags: Flag
     baseline = folder / config.table.baseline if config and config.table.baseline else None
     return Settings(
         codes=codes.union(flags.also),
+        ignored=(DEFAULT_CODES - codes).intersection(chain(*map(matching, ignores))),
         target=target,
         thresholds=_thresholds(layers),
         fail_on=next((layer.fail_on for layer in layers if layer.fail_on), "warning"),

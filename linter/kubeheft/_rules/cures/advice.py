@@ -19,10 +19,12 @@ Trial = Callable[[Fact], Severity | None]
 def with_advice(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Finding | None:
     """The finding with its first cure, and for a grave one a second. None when no cure is worth offering."""
     finding = diagnosis.finding
-    cures = list(islice(_worthwhile(facts, trial, diagnosis), 1 if finding.severity == "note" else 2))
-    if not cures:
+    cures = _worthwhile(facts, trial, diagnosis)
+    if not (first := next(cures, None)):
         return None
-    first, *others = cures
+    # One that changes what the program gets is no match for one that does not.
+    rivals = (each for each in cures if first.condition or not each.condition)
+    others = islice(rivals, int(finding.severity != "note"))
     lines = [_step(first), _terms(first), *(f"{_step(each, 'or ')} {_terms(each)}".strip() for each in others)]
     return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe)
 

@@ -16,7 +16,7 @@ _STALE = "The data may be stale, so never delete or write on the strength of it.
 
 
 def lighter_lists(facts: PricedFacts, request: Request) -> Iterator[Cure]:
-    """The cures that keep the result, fresh data before stale, and then those that narrow it."""
+    """The cures that keep the result, and then those that narrow it."""
     if request.usage.reads_only_metadata:
         yield from completed(facts, metadata_only(request))
     yield from _routes(facts, request)
@@ -49,14 +49,16 @@ def _routes(facts: PricedFacts, request: Request) -> Iterator[Cure]:
     library, options = request.library, request.options
     if is_proxied(request.resource):
         return  # such a server has no cache, and ignores a limit
-    if library.paging and never_limited(options):
-        yield _paged(facts, request)
+    paged = [_paged(facts, request)] if library.paging and never_limited(options) else []
+    cached = []
     # A selector's few matches need no pages, so there the cache is worth the limit that it ignores.
     trades_limit = bool(request.paged) and not request.default_limit and always_selects(options)
     if may_read_cache(request, facts.weigh(request)) and (never_limited(options) or trades_limit):
         step = f"read from the watch cache with {library.any_version}" + " and no limit" * trades_limit
         unpaged = replace(options, resource_version=ANY_VERSION, limit=UNSET, continue_token=UNSET)
-        yield Cure(step, "cache", library, replace(request, options=unpaged, paged=False), changes=_STALE)
+        cached = [Cure(step, "cache", library, replace(request, options=unpaged, paged=False), changes=_STALE)]
+    # Pages do not shorten the scan of etcd behind a selector.
+    yield from cached + paged if always_selects(options) else paged + cached
 
 
 def _paged(facts: PricedFacts, request: Request) -> Cure:

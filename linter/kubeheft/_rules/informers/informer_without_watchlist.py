@@ -126,6 +126,7 @@ def configure(settings, **_):
 
 @kopf.on.event"""
             },
+            kube_version=">=1.34",
         ),
     ),
     references=(links.WATCH_LIST, f"{links.API_CONCEPTS}#streaming-lists"),

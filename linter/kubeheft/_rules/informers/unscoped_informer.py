@@ -101,6 +101,8 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     if not library.informer:
         step += f", with {library.label_selector}, as a handler's own filter does not reach the server"
     cures = [_scoped(informer, step, label_selector=SOMETHING)]
+    if informer.scope == "cluster":  # a label does not help where the informer's list is read from etcd
+        cures.append(replace(cures[0], step="limit it to a namespace", after=replace(informer, scope="namespace")))
     if library.metadata_only:
         step = f"watch metadata only with {library.metadata_only}, and get the contents when they are needed"
         after, condition = replace(informer, metadata_only=True), "it must see them all"
@@ -143,7 +145,7 @@ def tokens():
     core = client.CoreV1Api()
     return informer.SharedInformer(core.list_secret_for_all_namespaces)
 """,
-            {"_namespaces)": '_namespaces, label_selector="app=tokens")'},
+            {"list_secret_for_all_namespaces": 'list_namespaced_secret, namespace="tokens"'},
         ),
     ),
     references=(links.FIELD_SELECTORS,),

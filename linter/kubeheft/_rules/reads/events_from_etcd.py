@@ -4,9 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Informer, Repeat, Request
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
-    WATCH_VERBS,
-)
+from kubeheft._rules.cures.copies import WATCH_VERBS
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.cures.lists import completed, lighter_lists
 from kubeheft._rules.example import Example
@@ -133,12 +131,23 @@ func Warnings(ctx context.Context, cs kubernetes.Interface, report func([]corev1
         Example(
             "python",
             """
-def relay(namespace, emit):
+def each_warning():
     core = client.CoreV1Api()
-    for change in watch.Watch().stream(core.list_event_for_all_namespaces):
-        emit(change["object"])
+    yield from core.list_event_for_all_namespaces(field_selector="type=Warning").items
 """,
-            {"core.list_event_for_all_namespaces": "core.list_namespaced_event, namespace"},
+            {
+                """\
+    yield from core.list_event_for_all_namespaces(field_selector="type=Warning").items
+""": """\
+    token = None
+    while True:
+        page = core.list_event_for_all_namespaces(field_selector="type=Warning", limit=500, _continue=token)
+        yield from page.items
+        token = page.metadata._continue
+        if not token:
+            return
+"""
+            },
         ),
     ),
     references=("https://github.com/kubernetes/kubernetes/pull/96052", links.PAGING),

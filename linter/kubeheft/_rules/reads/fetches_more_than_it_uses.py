@@ -63,6 +63,8 @@ def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
             return _probe(request, "")
         case "count" if never_selects(request.options) and never_limited(request.options):
             return _probe(request, ", and add the reply's remainingItemCount")
+        case "count" if not (never_limited(request.options) or request.paged):
+            return None
         # With a selector the server does not count what remains.
         case "count" | "metadata" if not request.metadata_only:
             return metadata_only(request)

@@ -4,9 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Request
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
-    copies,
-)
+from kubeheft._rules.cures.copies import copies
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
@@ -40,7 +38,7 @@ RULE: Rule = Rule(
     name="get-hits-etcd",
     summary="A get with no resourceVersion is on a repeated path, and each one reads etcd.",
     explanation="""\
-A get with no resourceVersion is a quorum read of one key on every version. One is cheap. Thousands of agents or a busy
+A get with no resourceVersion is a quorum read of one key up to 1.37. One is cheap. Thousands of agents or a busy
 work queue make it a steady load on etcd, where a lister would cost nothing.
 
 A fresh read is often deliberate, above all before an update, so this rule is off by default.""",
@@ -64,24 +62,13 @@ func Report(ctx context.Context, cs kubernetes.Interface, name string) {
         Example(
             "python",
             """
-def report(name):
+def report(namespace, name):
     core = client.CoreV1Api()
     while True:
-        print(core.read_node(name).status.conditions)
+        print(core.read_namespaced_pod(name, namespace).status.phase)
         time.sleep(1)
 """,
-            {
-                """\
-    while True:
-        print(core.read_node(name).status.conditions)
-        time.sleep(1)
-""": """\
-    only = f"metadata.name={name}"
-    for change in watch.Watch().stream(core.list_node, field_selector=only, allow_watch_bookmarks=True):
-        if change["type"] != "BOOKMARK":
-            print(change["object"].status.conditions)
-"""
-            },
+            recipe="kubernetes/follow",
         ),
     ),
     references=(links.VERSIONS,),

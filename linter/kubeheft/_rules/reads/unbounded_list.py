@@ -30,7 +30,8 @@ after a minute.
 
 Page the list, or ask for less. From 1.34 the cache serves every page; before that, later pages come from etcd.
 
-The rule applies where every target version serves the list from the cache. Otherwise it is KH101.""",
+The rule applies where every target version serves the list from the cache. Otherwise it is KH101. With no version
+given, that is decided on the supported releases.""",
     examples=(
         Example(
             "go",
@@ -67,7 +68,6 @@ func Backup(ctx context.Context, cs kubernetes.Interface, save func([]corev1.Sec
     }
 """
             },
-            kube_version="1.34",
         ),
         Example(
             "python",
@@ -87,7 +87,6 @@ def backup(save):
             return
 """
             },
-            kube_version="1.34",
         ),
     ),
     references=(links.PAGING, "https://github.com/kubernetes/enhancements/issues/5116"),

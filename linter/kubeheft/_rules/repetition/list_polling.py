@@ -4,9 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Repeat, Request
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
-    copies,
-)
+from kubeheft._rules.cures.copies import copies
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
@@ -17,7 +15,7 @@ from kubeheft._rules.weight import STEADY, Weighed, drives, highest, times
 from kubeheft._rules.wording import a_list, every, most_frequent, trail, unbounded_wait, when
 from kubeheft._server import describe_versions, format_bytes, is_proxied
 
-_LONGER_PERIODS = (60, 300, 900, 3600)
+_LONGER_PERIODS = (60, 300, 900)
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -37,7 +35,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
                 severity = highest("warning", severity)
                 message += f". That is one request, and {len(loops)} nested loops repeat it in each round"
                 via += trail(*loops)
-            cures = _cures(facts, replace(request, repeats=tuple(polls)), repeat)
+            cures = _cures(facts, replace(request, repeats=(*loops, repeat)), repeat)
             yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
 
 
@@ -112,24 +110,13 @@ func Sample(ctx context.Context, cs kubernetes.Interface, record func(any)) {
         Example(
             "python",
             """
-def sample(record):
+def sample(namespace, record):
     core = client.CoreV1Api()
     while True:
-        for node in core.list_node().items:
-            record(node)
-        time.sleep(5)
+        record(core.list_namespaced_pod(namespace).items)
+        time.sleep(2)
 """,
-            {
-                """\
-    while True:
-        for node in core.list_node().items:
-            record(node)
-        time.sleep(5)
-""": """\
-    for change in watch.Watch().stream(core.list_node):
-        record(change["object"])
-"""
-            },
+            recipe="kubernetes/follow",
         ),
     ),
     references=(links.WATCHES,),

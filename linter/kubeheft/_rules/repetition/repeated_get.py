@@ -21,6 +21,7 @@ from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import ITEMS, STEADY, Weighed, drives, is_sure, times
 from kubeheft._rules.wording import most_frequent, plural, trail, when
+from kubeheft._server import is_proxied
 
 _CLOCKS = ("timer", "forever", "reconcile", "event", "request")
 # Requests a minute from which gets are a warning: for one replica's loop on a timer, and for all replicas together.
@@ -96,7 +97,8 @@ def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repe
     step = "send one list that a selector or namespace narrows to these objects, and look each up in a map"
     cures = [Cure(step, "once", request.library, saving="one request a round", needs="the list verb in RBAC")]
     step = f"keep a local copy of the same objects, with {request.library.informer}"
-    cures.append(Cure(step, "follow", request.library, saving="only changes are sent", needs=WATCH_VERBS, changes=LAGS))
+    follow = Cure(step, "follow", request.library, saving="only changes are sent", needs=WATCH_VERBS, changes=LAGS)
+    cures += [] if is_proxied(request.resource) else [follow]
     via = [*request.via, *trail(loop, clock)]
     yield RULE.finding(request.place, "warning", message, cures, weighed=weighed, via=via)
 

@@ -4,11 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Repeat, Request, Via
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
-    copies,
-    from_informer,
-    informer_beside,
-)
+from kubeheft._rules.cures.copies import copies, from_informer, informer_beside
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.cures.lists import completed, lighter_lists
 from kubeheft._rules.example import Example
@@ -88,7 +84,8 @@ clusters.""",
             """
 func Orphans(ctx context.Context, cs kubernetes.Interface, ns string, jobs []string) (orphans []string, err error) {
     for _, job := range jobs {
-        pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job=" + job})
+        opts := metav1.ListOptions{LabelSelector: "job=" + job, ResourceVersion: "0"}
+        pods, err := cs.CoreV1().Pods(ns).List(ctx, opts)
         if err != nil {
             return nil, err
         }
@@ -102,13 +99,14 @@ func Orphans(ctx context.Context, cs kubernetes.Interface, ns string, jobs []str
             {
                 """\
     for _, job := range jobs {
-        pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job=" + job})
+        opts := metav1.ListOptions{LabelSelector: "job=" + job, ResourceVersion: "0"}
+        pods, err := cs.CoreV1().Pods(ns).List(ctx, opts)
         if err != nil {
             return nil, err
         }
         if len(pods.Items) == 0 {
 """: """\
-    pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job"})
+    pods, err := cs.CoreV1().Pods(ns).List(ctx, metav1.ListOptions{LabelSelector: "job", ResourceVersion: "0"})
     if err != nil {
         return nil, err
     }
@@ -127,16 +125,21 @@ func Orphans(ctx context.Context, cs kubernetes.Interface, ns string, jobs []str
 def orphans(namespace, jobs):
     core = client.CoreV1Api()
     for job in jobs:
-        if not core.list_namespaced_pod(namespace, label_selector=f"job={job}").items:
+        pods = core.list_namespaced_pod(namespace, label_selector=f"job={job}", resource_version="0").items
+        if not pods:
             yield job
 """,
             {
-                "    for job in jobs:\n": """\
-    pods = core.list_namespaced_pod(namespace, label_selector="job").items
+                """\
+    for job in jobs:
+        pods = core.list_namespaced_pod(namespace, label_selector=f"job={job}", resource_version="0").items
+        if not pods:
+""": """\
+    pods = core.list_namespaced_pod(namespace, label_selector="job", resource_version="0").items
     started = {pod.metadata.labels["job"] for pod in pods}
     for job in jobs:
-""",
-                'not core.list_namespaced_pod(namespace, label_selector=f"job={job}").items': "job not in started",
+        if job not in started:
+"""
             },
         ),
     ),

@@ -4,9 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Request, Via
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
-    WATCH_VERBS,
-)
+from kubeheft._rules.cures.copies import WATCH_VERBS
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
@@ -67,15 +65,17 @@ A watch with no resourceVersion, or with "0", starts by sending every object tha
 so a loop that reopens one that way is a poll in disguise. It also misses whatever was deleted in between.
 
 A filtered watch that does resume has another trap. While nothing matches, its last resourceVersion grows old, and the
-server answers the next attempt with 410, "too old resource version". Bookmarks keep the version fresh.""",
+server answers the next attempt with 410, "too old resource version". Bookmarks keep the version fresh.
+
+Resume from the version of a list or of a later event, and never from an object that was replayed: its version is that
+of its last change, which may be long gone.""",
     examples=(
         Example(
             "go",
             """
-func Follow(ctx context.Context, cs kubernetes.Interface, handle func(*corev1.Pod)) error {
-    opts := metav1.ListOptions{}
+func Follow(ctx context.Context, cs kubernetes.Interface, ns string, handle func(*corev1.Pod)) error {
     for {
-        changes, err := cs.CoreV1().Pods("").Watch(ctx, opts)
+        changes, err := cs.CoreV1().Pods(ns).Watch(ctx, metav1.ListOptions{})
         if err != nil {
             return err
         }
@@ -89,22 +89,18 @@ func Follow(ctx context.Context, cs kubernetes.Interface, handle func(*corev1.Po
     }
 }
 """,
-            {"handle(pod)\n": "handle(pod)\n            opts.ResourceVersion = pod.ResourceVersion\n"},
+            recipe="client-go/follow",
         ),
         Example(
             "python",
             """
-def follow(handle):
-    pods = client.CoreV1Api().list_pod_for_all_namespaces
+def follow(namespace, handle):
+    pods = client.CoreV1Api().list_namespaced_pod
     while True:
-        for change in watch.Watch().stream(pods, timeout_seconds=300):
+        for change in watch.Watch().stream(pods, namespace, timeout_seconds=300):
             handle(change["object"])
 """,
-            {
-                "    while True": "    last = None\n    while True",
-                "timeout_seconds=300": "timeout_seconds=300, resource_version=last",
-                '["object"])\n': '["object"])\n            last = change["object"].metadata.resource_version\n',
-            },
+            recipe="kubernetes/follow",
         ),
     ),
     references=(links.WATCHES, f"{links.API_CONCEPTS}#watch-bookmarks"),
