@@ -1,6 +1,7 @@
 """Each project in fixtures/judgement says in its case.json what a default run must and must not report."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -23,7 +24,8 @@ def test_a_default_run(repo, project):
     shutil.copytree(project, repo.root, dirs_exist_ok=True)
     findings = repo.findings("--kube-version", case["kube_version"])
     for want in case.get("must", []):
-        assert matching(findings, want, lambda finding: [finding, *finding["via"]]), want
+        found = matching(findings, want, lambda finding: [finding, *finding["via"]])
+        assert any(re.search(case.get("advice_must_match", ""), each["advice"]) for each in found), want
     for want in case.get("must_not", []):
         assert (repo.root / want["path"]).is_file()
         assert matching(findings, want, lambda finding: [finding]) == []

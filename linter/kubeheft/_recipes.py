@@ -9,5 +9,5 @@ def recipes() -> dict[str, Path]:
     """The file of each recipe by its id, such as `client-go/page`."""
     package = Path(__file__).resolve().parent
     folder = package / "recipes" if (package / "recipes").is_dir() else package.parents[1] / "recipes"  # a checkout
-    paths = (path for path in sorted(folder.glob("*/*")) if path.suffix in (".go", ".py"))
+    paths = (path for path in sorted(folder.glob("*/*")) if path.suffix in (".go", ".py", ".sh"))
     return {f"{path.parent.name}/{path.stem}": path for path in paths}

@@ -14,11 +14,15 @@ from kubernetes import client, watch
 
 
 def follow_pods(core: client.CoreV1Api, namespace: str, watch_seconds: int = 300) -> Iterator[dict[str, client.V1Pod]]:
-    version, pause = None, 0.5
+    version, pause, is_first = None, 0.5, True
     while True:
         try:
             if version is None:
-                listed = core.list_namespaced_pod(namespace, _request_timeout=90)
+                # The watch cache may answer at first. A later list must not go back in time.
+                listed = core.list_namespaced_pod(
+                    namespace, resource_version="0" if is_first else None, _request_timeout=90
+                )
+                is_first = False
                 pods = {pod.metadata.name: pod for pod in listed.items}
                 version = listed.metadata.resource_version  # The list's own: a Pod's version may be long expired.
                 yield pods

@@ -44,7 +44,7 @@ rules:
     message: >-
       kopf starts by listing each handled resource in one piece. From kopf 1.45, set
       settings.watching.initial_streaming = True to receive the objects one at a time. Servers have WatchList by
-      default on Kubernetes 1.32 and from 1.34. kopf has no fallback: on any other server the operator exits.
+      default on Kubernetes 1.32 and from 1.34, but kopf has no fallback: on any other server the operator exits.
     metadata: *metadata
     patterns:
       - pattern: |

@@ -64,7 +64,9 @@ def test_json_keys(repo):
 
 def test_standard_input_replaces_the_file_on_disk(repo):
     repo.write("a.py", python(ALL_PODS))
-    result = repo.run("check", "-", "--stdin-filename", "a.py", stdin=python("pass", "api.list_secret_for_all_namespaces()"))
+    result = repo.run(
+        "check", "-", "--stdin-filename", "a.py", stdin=python("pass", "api.list_secret_for_all_namespaces()")
+    )
     assert "a.py:7:9" in result.out
     assert "list_secret" in result.out
     assert repo.run("check", "-", "--stdin-filename", "new/b.go", stdin=go(GO_PODS)).status == 1
@@ -86,13 +88,13 @@ def test_diff_changes_nothing(repo):
 
 def test_unsafe_fixes_need_both_flags_and_spare_suppressed_calls(repo):
     call = 'api.list_pod_for_all_namespaces(field_selector="spec.nodeName=a")'
-    before = python(f"for pod in {call}.items: print(pod)", f"for pod in {call}.items: print(pod)  # noqa: KH103")
+    before = python(f"for pod in {call}.items: print(pod)  # noqa: KH103", f"for pod in {call}.items: print(pod.spec)")
     path = repo.write("a.py", before)
     for flag in ("--fix", "--unsafe-fixes"):
         repo.run("check", flag)
         assert path.read_text() == before
     repo.run("check", "--fix", "--unsafe-fixes")
-    assert path.read_text() == before.replace('=a")', '=a", resource_version="0")', 1)
+    assert path.read_text() == before.replace('").items: print(pod.', '", resource_version="0").items: print(pod.')
 
 
 def test_fixing_standard_input_prints_the_file(repo):

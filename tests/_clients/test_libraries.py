@@ -45,17 +45,17 @@ DELETE_NODES = "clients.CoreV1().Nodes().DeleteCollection(nil, metav1.DeleteOpti
 def test_helms_list_on_a_timer_is_polling_and_says_what_is_assumed(repo):
     repo.write("a.go", GO % "action.NewList(config).Run()")
     [finding] = repo.findings()
-    assert (finding["code"], finding["severity"]) == ("KH202", "error")
-    assert "informer on the label owner=helm" in finding["advice"]
+    assert (finding["code"], finding["severity"]) == ("KH202", "warning")
     assert not any(option in finding["advice"] for option in ("Limit", "Selector", "ResourceVersion"))
     assert any("share is assumed" in step["note"] for step in finding["via"])
 
 
-def test_an_unpaged_drain_is_told_its_chunk_size(repo):
+def test_a_drain_scans_etcd_unless_it_is_paged(repo):
     repo.write("a.go", GO % "drain.RunNodeDrain(&drain.Helper{}, name)")
-    [finding] = repo.findings()
+    [finding] = repo.findings("--kube-version", "1.30")
     assert (finding["code"], finding["severity"]) == ("KH103", "error")
-    assert finding["advice"].startswith("Page it with ChunkSize: 500")
+    repo.write("a.go", GO % "drain.RunNodeDrain(&drain.Helper{ChunkSize: 500}, name)")
+    assert "error" not in [finding["severity"] for finding in repo.findings("--kube-version", "1.30")]
 
 
 @pytest.mark.parametrize("call", ["action.NewUpgrade(config).Run(name, nil, nil)", DELETE_NODES % ""])
@@ -84,7 +84,7 @@ def test_kubectl_is_told_to_undo_what_switched_its_paging_off(repo, flag, step):
 def test_a_command_is_reported_where_it_is_spelt(repo):
     repo.write("shell.py", "import subprocess\ndef run(line):\n    return subprocess.run(line, shell=True)\n")
     repo.write("a.py", "from shell import run\nrun('oc get pods -A --chunk-size=0')\nrun('oc get no --sort-by=.x')\n")
-    assert sorted(repo.found()) == ["a.py:2 KH104", "a.py:3 KH104"]
+    assert sorted(repo.found("--kube-version", "1.34")) == ["a.py:2 KH104", "a.py:3 KH104"]
     assert may_matter(b"run('oc get no')")
 
 

@@ -17,7 +17,7 @@ LEFT_ALONE = [
     "print(core.list_pod_for_all_namespaces(resource_version='0', limit=500))\n",
     "import subprocess\nfor pod in core.list_namespaced_pod('a').items:\n"
     "    subprocess.run(['kubectl', 'delete', 'pod', pod.metadata.name])\n",
-    "import os, shutil\nalive = {pod.metadata.uid for pod in core.list_namespaced_pod('a').items}\n"
+    "import os, shutil\nalive = {pod.metadata.uid for pod in core.list_pod_for_all_namespaces().items}\n"
     "for uid in os.listdir('/data'):\n    if uid not in alive:\n        shutil.rmtree(uid)\n",
     "def pods():\n    return core.list_namespaced_pod('a')\n",
 ]

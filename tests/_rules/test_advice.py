@@ -1,18 +1,18 @@
 import itertools
 
 import pytest
-from kubeheft._rules.remedies import remedies
 from msgspec.structs import replace
 
 from kubeheft._facts import Library, Usage, Waste
 from kubeheft._findings import rank
 from kubeheft._holes import HOLE
-from kubeheft._rules import Context, Fleet
+from kubeheft._recipes import recipes
+from kubeheft._rules import RULES, Context, Fleet
+from kubeheft._rules.cures.savings import GOOD_SAVING, burden_of
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.reads.fetches_more_than_it_uses import remedy_for
 from kubeheft._server import load_target
 
-TARGETS = [None, "1.29", "1.32", "1.34"]
+TARGETS = ["1.30", "1.33", "1.38"]
 OPTIONS = [
     {},
     {"label_selector": "a=b"},
@@ -28,91 +28,89 @@ def lists(make):
         yield make.request(resource, scope=scope, **options)
 
 
-def program(kube, replicas=1):
-    return PricedFacts([], Context(load_target(kube), fleet_of=lambda *_: Fleet(replicas, is_stated=True)))
+def uses(make):
+    wastes = (Waste(kind, make.place(2), "status.phase") for kind in ("count", "name", "label", "field", "namespace"))
+    return [{}, {"repeats": (make.repeat("timer", period=5),)}, *({"usage": Usage(waste=each)} for each in wastes)]
 
 
-def as_grave(findings, as_this):
-    return [each.message for each in findings if rank(each.severity) >= rank(as_this.severity)]
+def first_cure(priced, finding):
+    """The cure whose words open the advice. A step and the step that completes it begin alike, so the longest."""
+    [rule] = (rule for rule in RULES if rule.code == finding.code)
+    opening = finding.advice.splitlines()[0].lower()
+    cures = (cure for diagnosis in rule.check(priced) for cure in diagnosis.cures if cure.step.lower() in opening)
+    return max(cures, key=lambda cure: len(cure.step), default=None)
 
 
 @pytest.mark.parametrize("replicas", [1, 100])
 @pytest.mark.parametrize("kube", TARGETS)
-def test_no_remedy_raises_a_finding_as_grave(make, check, kube, replicas):
-    scales, taken = program(kube, replicas), 0
-    for request in lists(make):
+def test_a_first_cure_saves_much_and_raises_nothing_as_grave(make, check, kube, replicas):
+    context, taken = Context(load_target(kube), fleet_of=lambda *_: Fleet(replicas, is_stated=True)), set()
+    for plain, use in itertools.product(lists(make), uses(make)):
+        request = replace(plain, **use)
+        priced = PricedFacts([request], context)
         for finding in check(request, kube=kube, replicas=replicas):
-            offered = remedies(scales, request, finding.severity)
-            assert not offered or offered[0].step[1:] in finding.advice
-            for remedy in offered:
-                assert as_grave(check(remedy.request, kube=kube, replicas=replicas), finding) == []
-                taken += 1
-    assert taken
-
-
-@pytest.mark.parametrize("kube", TARGETS)
-def test_whatever_fails_a_run_has_a_remedy(make, check, kube):
-    scales = program(kube)
-    for request in lists(make):
-        for finding in check(replace(request, usage=Usage(feeds_write=True)), kube=kube):
-            assert finding.severity == "note" or remedies(
-                scales, replace(request, usage=Usage(feeds_write=True)), finding.severity
-            )
-
-
-@pytest.mark.parametrize("kube", TARGETS)
-@pytest.mark.parametrize("kind", ["count", "name", "label", "field", "namespace"])
-def test_waste_is_cured_with_the_step_that_follows(make, check, kube, kind):
-    request = make.request(waste=Waste(kind, make.place(2), "status.phase"))
-    [finding] = check(request, kube=kube)
-    after = replace(remedy_for(program(kube), request, request.usage.waste).request, usage=Usage())
-    if as_grave(check(after, kube=kube), finding):
-        then = remedies(program(kube), after, finding.severity)[0]
-        assert then.step[1:] in finding.advice
-        after = then.request
-    assert as_grave(check(after, kube=kube), finding) == []
-
-
-@pytest.mark.parametrize("kube", TARGETS)
-def test_dropping_an_ignored_version_is_advised_only_where_it_helps(make, check, kube):
-    for request in lists(make):
-        if request.paged and request.resource.plural != "events":
-            version = make.request(resource_version="0").options.resource_version
-            [finding] = check(replace(request, options=replace(request.options, resource_version=version)), kube=kube)
-            assert finding.advice.startswith("Remove the limit") or as_grave(check(request, kube=kube), finding) == []
+            cure = first_cure(priced, finding)
+            assert cure or "no tested change" in finding.advice
+            if cure and cure.after:
+                taken.add(cure.name)
+                left = [each for each in check(cure.after, kube=kube, replicas=replicas) if each.code != "KH301"]
+                assert [each for each in left if rank(each.severity) >= max(rank(finding.severity), 1)] == []
+                before, after = (burden_of(priced.weigh(each)) for each in (request, cure.after))
+                pairs = zip(before, after, strict=True)
+                assert cure.name == "follow" or any(old and new * GOOD_SAVING <= old for old, new in pairs)
+    assert taken >= {"page", "select", "count", "get", "follow"}
 
 
 @pytest.mark.parametrize("kube", TARGETS)
 @pytest.mark.parametrize("feeds_write", [True, False, None])
 def test_the_cache_is_offered_with_its_price_and_only_where_it_gains(make, check, kube, feeds_write):
     offered = [
-        (request.resource.plural, line)
+        (request.resource.plural, finding.advice)
         for request in lists(make)
         for finding in check(replace(request, usage=Usage(feeds_write=feeds_write)), kube=kube)
-        for line in finding.advice.splitlines()
-        if make.library.any_version in line
+        if make.library.any_version in finding.advice
     ]
-    assert bool(offered) == (kube != "1.34" and not feeds_write)
-    assert all("stale" in line and plural != "events" for plural, line in offered)
+    assert bool(offered) == (kube != "1.38" and not feeds_write)
+    assert all("stale" in advice and plural != "events" for plural, advice in offered)
+
+
+def test_a_library_with_no_tested_recipe_gets_no_advice_but_a_suppression(make, check):
+    untested = replace(make.library, name="untested")
+    [finding] = check(make.request(library=untested))
+    assert (finding.severity, finding.recipe) == ("error", None)
+    assert "no tested change" in finding.advice
+    assert "`// kubeheft: ignore[KH104] reason`" in finding.advice
 
 
 def test_advice_names_nothing_that_the_library_lacks(make, check):
-    bare = Library("bare", "python")
+    bare = Library("kr8s", "python")
     extras = [{}, {"repeats": (make.repeat("timer"),)}, {"usage": Usage(waste=Waste("label", make.place(2), HOLE))}]
     for request, extra in itertools.product(lists(make), extras):
         for finding in check(replace(request, library=bare, **extra)):
-            assert not any(word in finding.advice for word in ("None", "<", '"0"', "age it", "metadata"))
+            assert not any(word in finding.advice for word in ("<", '"0"', "age it", "a limit"))
+            assert finding.recipe is None or finding.recipe in recipes()
 
 
-def test_the_best_remedy_comes_first(make, check):
-    [everything], [few] = check(make.request()), check(make.request(label_selector="a=b"))
+def test_the_best_cure_comes_first(make, check):
+    [everything], [few] = check(make.request()), check(make.request(label_selector="a=b"), kube="1.30")
     assert everything.advice.startswith("Page it with <paging>")
     assert few.advice.startswith('Read from the watch cache with ResourceVersion: "0"')
 
 
+def test_a_small_list_is_not_told_to_page(make, check):
+    advice = [each.advice for kube in TARGETS for each in check(make.request("storageclasses"), kube=kube)]
+    assert advice
+    assert not any("age it" in each for each in advice)
+
+
+def test_the_pods_of_one_node_are_not_told_to_keep_to_one_namespace(make, check):
+    [finding] = check(make.request(field_selector=f"spec.nodeName={HOLE}"), kube="1.30")
+    assert "namespace" not in finding.advice
+
+
 @pytest.mark.parametrize(
     ("innermost_first", "advice"),
-    [(("wait", "item"), "wait for all the items together"), (("item", "wait"), "List once, outside the loop")],
+    [(("wait", "item"), "Wait for all the items together"), (("item", "wait"), "List once, outside the loop")],
 )
 def test_a_list_that_each_item_waits_on_is_not_moved_out_of_the_loop(make, check, innermost_first, advice):
     [finding] = check(make.request(label_selector="a=b", repeats=tuple(map(make.repeat, innermost_first))))

@@ -3,21 +3,32 @@ import subprocess
 
 import pytest
 
-from kubeheft._rules import RULES
+from kubeheft._facts import Informer
+from kubeheft._findings import rank
+from kubeheft._project.workspace import Workspace
+from kubeheft._rules import RULES, Context
+from kubeheft._rules.cures.savings import burden_of
+from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.weight import times
+from kubeheft._run.settings import Flags
+from kubeheft._run.survey import survey
+from kubeheft._server import load_target
 
 GO_MOD = "module example.org/app\n\ngo 1.24\n\nrequire k8s.io/client-go v0.34.1\n"
 EXAMPLES = [pytest.param(rule, each, id=f"{rule.code}-{each.language}") for rule in RULES for each in rule.examples]
+# Their faults are a wrong request, a pace, connections or a rollout, which one sending's price does not show.
+NOT_BY_LOAD = {"KH106", "KH107", "KH203", "KH305", "KH401", "KH402", "KH403", "KH404", "KH501", "KH502"}
 
 
 @pytest.fixture
 def findings(repo):
-    def run(example, side, select=None):
-        repo.write("go.mod", GO_MOD)
+    def run(example, side, select=None, kube=None, go_mod=GO_MOD):
+        repo.write("go.mod", go_mod)
         repo.write("app.go" if example.language == "go" else "app.py", getattr(example, side))
         repo.write("app.yaml", example.good_manifest if side == "good" else example.manifest)
         given = {
             "--select": select,
-            "--kube-version": example.kube_version,
+            "--kube-version": kube or example.kube_version,
             "--etcd-version": example.etcd_version,
             "--apiserver-memory": example.apiserver_memory,
         }
@@ -45,3 +56,29 @@ def test_the_bad_example_fires_and_the_good_one_does_not(findings, rule, example
 def test_the_good_example_fails_no_run(findings, rule, example):
     failing = [each for each in findings(example, "good") if each["severity"] != "note" and each["code"] != "KH301"]
     assert [each["message"] for each in failing] == []
+
+
+def load(repo, kube):
+    """What all the calls of the project hold, move and read from etcd, and how many requests they send."""
+    facts = survey(Workspace(), [repo.root], Flags(cache=False), None, "also how it is used").facts
+    sent = [fact for fact in facts if isinstance(fact, Informer) or getattr(fact, "source", "") == "live"]
+    priced = PricedFacts(sent, Context(load_target(kube)))
+    return list(map(sum, zip(*((*burden_of(priced.weigh(f)), max(times(f.repeats), 1)) for f in sent), strict=True)))
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES)
+def test_the_first_cure_lowers_the_load_and_leads_to_nothing_as_grave(repo, findings, rule, example):
+    def verdicts(side, kube):
+        # Any informer of an older client-go gets KH301, whatever was cured.
+        go_mod = GO_MOD if rule.code == "KH301" else GO_MOD.replace("v0.34", "v0.35")
+        found = findings(example, side, f"KH,{rule.code}", kube, go_mod)
+        return {each["code"]: rank(each["severity"]) for each in found}, load(repo, kube)
+
+    fired = False
+    for kube in ("1.30", "1.33", "1.38"):
+        before, heavy = verdicts("bad", kube)
+        if (severity := before.pop(rule.code, None)) is not None:
+            fired, (after, light) = True, verdicts("good", kube)
+            assert [code for code, grade in after.items() if grade >= severity and code not in before] == []
+            assert rule.code in NOT_BY_LOAD or any(new < old for new, old in zip(light, heavy, strict=True))
+    assert fired

@@ -10,6 +10,7 @@ from kubeheft._recipes import recipes
 
 _GO_IMPORTS = {
     "context": '"context"',
+    "errors": '"errors"',
     "fmt": '"fmt"',
     "log": '"log"',
     "os": '"os"',
@@ -18,6 +19,7 @@ _GO_IMPORTS = {
     "zap": '"go.uber.org/zap"',
     "appsv1": 'appsv1 "k8s.io/api/apps/v1"',
     "corev1": 'corev1 "k8s.io/api/core/v1"',
+    "apierrors": 'apierrors "k8s.io/apimachinery/pkg/api/errors"',
     "metav1": 'metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"',
     "runtime": '"k8s.io/apimachinery/pkg/runtime"',
     "watch": '"k8s.io/apimachinery/pkg/watch"',
@@ -29,7 +31,7 @@ _GO_IMPORTS = {
     "ctrl": 'ctrl "sigs.k8s.io/controller-runtime"',
     "client": '"sigs.k8s.io/controller-runtime/pkg/client"',
 }
-_PYTHON_MODULES = (("time",), ("etcd3", "kopf"))
+_PYTHON_MODULES = (("json", "time"), ("etcd3", "kopf"))
 _KUBERNETES_MODULES = ("client", "dynamic", "informer", "watch")
 # The program that `daemon_set` runs.
 SERVICE_PROXY = """

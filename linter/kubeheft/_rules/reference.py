@@ -72,11 +72,20 @@ version, is multiplied by the [replicas that send it together](programs.md#when-
 - Faults of correctness (KH106, KH107, KH305), tight retries (KH203) and the rules about clients do not go by size
   alone. Each says how it is graded.
 
+## With no version given
+
+kubeheft then targets every release from 1.24, or those that the `kubeVersion` of the project's Helm charts allows. The
+code, message and advice of a finding are those of the releases that a vendor still supports, from 1.32 on. Listing all
+pods is therefore KH104, although on 1.30 it is KH101.
+
+A fault that exists, or is much graver, only on older releases is reported one step milder than it is there, and says
+so. It is a warning at most. Give `--kube-version` to have it judged in full.
+
 ## One finding for a call
 
 Where several selected rules match one call, the gravest is reported, and among equals the one whose cure settles the
 others: a list in a loop is KH201 before it is KH103. KH301 and KH402 may stand beside another finding.
-A note is left out when no change would make its request cheaper. `kubeheft cost` still lists that request.
+A note is left out when it has no [cure](advice.md). `kubeheft cost` still lists that request.
 
 A call that several callers or programs send in different ways is judged for each. An option that kubeheft cannot
 follow, or that some branch sets properly, raises no finding. Neither does a read that may be served by a local

@@ -90,12 +90,11 @@ def suppress(
 
     A comment is called unused only if its codes are `judged`.
     """
-    suppressions, notices = parse(path, sources, noqa or any(finding.older_code for finding in findings))
+    suppressions, notices = parse(path, sources, noqa)
     silenced: set[Finding] = set()
     for suppression in suppressions:
-        # flake8 reads its own comments, but knows a finding by one code only.
-        named = (each for each in findings if each.code in suppression.codes and (noqa or not suppression.noqa))
-        covered = _covered(path, suppression, [*named, *(f for f in findings if f.older_code in suppression.codes)])
+        named = [each for each in findings if not suppression.codes.isdisjoint((each.code, each.older_code))]
+        covered = _covered(path, suppression, named)
         silenced.update(covered)
         if not covered and not suppression.noqa and judged(suppression.codes):
             message = f"unused suppression: {suppression.selector} finds nothing here"

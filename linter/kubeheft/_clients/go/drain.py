@@ -7,7 +7,7 @@ from kubeheft._clients.shared.resources import named
 from kubeheft._clients.table import LibraryTable, Sends
 from kubeheft._facts import Library
 
-DRAIN = Library("kubectl drain", "go", paging="ChunkSize: 500 in the drain.Helper")
+DRAIN = Library("kubectl drain", "go")
 
 _PACKAGE = r"k8s\.io/kubectl/pkg/drain"
 _Function = partial(

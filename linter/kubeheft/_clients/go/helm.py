@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from msgspec.structs import replace
-
 from kubeheft._clients.go.shared.modules import encoding_of
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
@@ -23,7 +21,6 @@ from kubeheft._holes import HOLE
 
 # No action can page, select or name a resourceVersion. Filter, Selector and Limit apply to what has been fetched.
 HELM = Library("Helm", "go")
-_HELM_LIST = replace(HELM, informer="an informer on the label owner=helm")
 
 _PACKAGE = r"helm\.sh/helm/v[34]/pkg/action"
 _RUN = re.compile(rf"{_PACKAGE}\.(?:New)?(\w+)\(\)\.Run\w*")
@@ -58,7 +55,7 @@ def _requests(reader: Reader, kind: str, call: Ref) -> Iterator[Request]:
         notes = [(at, f"{note}. {_ASSUMPTION}") for at, note in notes or beside]
     request = Request(
         place=place_of(call),
-        library=_HELM_LIST if kind == "List" else HELM,
+        library=HELM,
         verb="list",
         resource=resource,
         scope=extent.scope,

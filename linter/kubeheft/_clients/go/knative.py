@@ -19,9 +19,7 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._holes import HOLE
 
-KNATIVE = Library(
-    "knative injection", "go", label_selector="the informer's `filtered` package and its factory's WithSelectors"
-)
+KNATIVE = Library("knative injection", "go")
 
 # A generated reconciler imports the informer of its own kind.
 _PACKAGE = re.compile(

@@ -15,14 +15,15 @@ from kubeheft._facts import Fact, Library
 from kubeheft._flow.index.sources import File
 
 # The methods differ in what their callers can set, so there is a table for each kind.
-_WITH_KEYWORDS = replace(OFFICIAL, name="Airflow")
+_WITH_KEYWORDS = replace(OFFICIAL, name="Airflow", recipes=OFFICIAL.name)
 _FOR_JOBS = Library(
     "Airflow",
     "python",
     paging="limit= and _continue= on the hook's batch_v1_client",
     label_selector="label_selector= on the hook's batch_v1_client",
+    recipes=OFFICIAL.name,
 )
-_FOR_EVENTS = Library("Airflow", "python", resume="the hook's watch_pod_events")
+_FOR_EVENTS = Library("Airflow", "python")
 
 _PODS, _JOBS, _EVENTS = named("pods", ""), named("jobs", "batch"), named("events", "")
 _FIRST, _SECOND = Namespace(Arg(0, "namespace")), Namespace(Arg(1, "namespace"))

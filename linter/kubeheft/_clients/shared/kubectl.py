@@ -80,7 +80,6 @@ class Subprocesses:
             paging=_UNSORTED if is_sorted else "--chunk-size=500",
             field_selector="--field-selector",
             label_selector="--selector",
-            resume="kubectl get --watch",
         )
 
 

@@ -116,6 +116,12 @@ func Warnings(ctx context.Context, cs kubernetes.Interface, report func([]corev1
 """: """\
     for {
         page, err := cs.CoreV1().Events("").List(ctx, opts)
+        // The server refuses an expired token with a fresh one for the same place.
+        var refusal *apierrors.StatusError
+        if errors.As(err, &refusal) && refusal.ErrStatus.Continue != "" {
+            opts.Continue = refusal.ErrStatus.Continue
+            continue
+        }
         if err != nil {
             return err
         }
@@ -141,7 +147,13 @@ def each_warning():
 """: """\
     token = None
     while True:
-        page = core.list_event_for_all_namespaces(field_selector="type=Warning", limit=500, _continue=token)
+        try:
+            page = core.list_event_for_all_namespaces(field_selector="type=Warning", limit=500, _continue=token)
+        except client.ApiException as error:
+            # The server refuses an expired token with a fresh one for the same place.
+            if error.status == 410 and (token := json.loads(error.body)["metadata"].get("continue")):
+                continue
+            raise
         yield from page.items
         token = page.metadata._continue
         if not token:

@@ -120,6 +120,12 @@ func EachPod(ctx context.Context, cs kubernetes.Interface, visit func(corev1.Pod
     opts := metav1.ListOptions{ResourceVersion: "0", Limit: 500}
     for {
         page, err := cs.CoreV1().Pods("").List(ctx, opts)
+        // The server refuses an expired token with a fresh one for the same place.
+        var refusal *apierrors.StatusError
+        if errors.As(err, &refusal) && refusal.ErrStatus.Continue != "" {
+            opts.Continue = refusal.ErrStatus.Continue
+            continue
+        }
         if err != nil {
             return err
         }
@@ -141,7 +147,13 @@ func EachPod(ctx context.Context, cs kubernetes.Interface, visit func(corev1.Pod
 def each_pod():
     core, token = client.CoreV1Api(), None
     while True:
-        page = core.list_pod_for_all_namespaces(resource_version="0", limit=500, _continue=token)
+        try:
+            page = core.list_pod_for_all_namespaces(resource_version="0", limit=500, _continue=token)
+        except client.ApiException as error:
+            # The server refuses an expired token with a fresh one for the same place.
+            if error.status == 410 and (token := json.loads(error.body)["metadata"].get("continue")):
+                continue
+            raise
         yield from page.items
         token = page.metadata._continue
         if not token:

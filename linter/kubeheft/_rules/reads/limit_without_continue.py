@@ -48,57 +48,26 @@ probe of up to 5 is not reported.""",
         Example(
             "go",
             """
-func Audit(ctx context.Context, cs kubernetes.Interface, audit func([]appsv1.Deployment)) error {
-    opts := metav1.ListOptions{Limit: 250}
-    page, err := cs.AppsV1().Deployments("").List(ctx, opts)
+func EachPod(ctx context.Context, cs kubernetes.Interface, visit func(corev1.Pod)) error {
+    page, err := cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{Limit: 500})
     if err != nil {
         return err
     }
-    audit(page.Items)
+    for _, pod := range page.Items {
+        visit(pod)
+    }
     return nil
 }
 """,
-            {
-                """\
-    page, err := cs.AppsV1().Deployments("").List(ctx, opts)
-    if err != nil {
-        return err
-    }
-    audit(page.Items)
-    return nil
-""": """\
-    for {
-        page, err := cs.AppsV1().Deployments("").List(ctx, opts)
-        if err != nil {
-            return err
-        }
-        audit(page.Items)
-        if page.Continue == "" {
-            return nil
-        }
-        opts.Continue = page.Continue
-    }
-"""
-            },
+            recipe="client-go/page",
         ),
         Example(
             "python",
             """
-def deployments():
-    apps = client.AppsV1Api()
-    yield from apps.list_deployment_for_all_namespaces(limit=250).items
+def each_pod():
+    yield from client.CoreV1Api().list_pod_for_all_namespaces(limit=500).items
 """,
-            {
-                "    yield from apps.list_deployment_for_all_namespaces(limit=250).items\n": """\
-    token = None
-    while True:
-        page = apps.list_deployment_for_all_namespaces(limit=250, _continue=token)
-        yield from page.items
-        token = page.metadata._continue
-        if not token:
-            return
-"""
-            },
+            recipe="kubernetes/page",
         ),
     ),
     references=(links.PAGING,),

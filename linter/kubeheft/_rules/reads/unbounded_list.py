@@ -36,57 +36,26 @@ given, that is decided on the supported releases.""",
         Example(
             "go",
             """
-func Backup(ctx context.Context, cs kubernetes.Interface, save func([]corev1.Secret)) error {
-    all, err := cs.CoreV1().Secrets("").List(ctx, metav1.ListOptions{})
+func EachPod(ctx context.Context, cs kubernetes.Interface, visit func(corev1.Pod)) error {
+    all, err := cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{})
     if err != nil {
         return err
     }
-    save(all.Items)
+    for _, pod := range all.Items {
+        visit(pod)
+    }
     return nil
 }
 """,
-            {
-                """\
-    all, err := cs.CoreV1().Secrets("").List(ctx, metav1.ListOptions{})
-    if err != nil {
-        return err
-    }
-    save(all.Items)
-    return nil
-""": """\
-    opts := metav1.ListOptions{Limit: 500}
-    for {
-        page, err := cs.CoreV1().Secrets("").List(ctx, opts)
-        if err != nil {
-            return err
-        }
-        save(page.Items)
-        if page.Continue == "" {
-            return nil
-        }
-        opts.Continue = page.Continue
-    }
-"""
-            },
+            recipe="client-go/page",
         ),
         Example(
             "python",
             """
-def backup(save):
-    core = client.CoreV1Api()
-    save(core.list_secret_for_all_namespaces().items)
+def each_pod():
+    yield from client.CoreV1Api().list_pod_for_all_namespaces().items
 """,
-            {
-                "    save(core.list_secret_for_all_namespaces().items)\n": """\
-    token = None
-    while True:
-        page = core.list_secret_for_all_namespaces(limit=500, _continue=token)
-        save(page.items)
-        token = page.metadata._continue
-        if not token:
-            return
-"""
-            },
+            recipe="kubernetes/page",
         ),
     ),
     references=(links.PAGING, "https://github.com/kubernetes/enhancements/issues/5116"),

@@ -16,7 +16,7 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Opaque
 
-_LIBRARY = Library("wrangler", "go", label_selector="KindTweakList in the options of lasso's shared cache factory")
+_LIBRARY = Library("wrangler", "go")
 _METHODS = ("Cache", "OnChange", "OnRemove", "AddGenericHandler", "AddGenericRemoveHandler")
 _REGISTERS = re.compile(rb"Register\w+(?:Status|Generating)Handler")  # these take the controller after a context
 # lasso, which runs the informers, asks for JSON, and clears the "0" of the first list so that it is paged.
