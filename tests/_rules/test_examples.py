@@ -63,7 +63,8 @@ def load(repo, kube):
     facts = survey(Workspace(), [repo.root], Flags(cache=False), None, "also how it is used").facts
     sent = [fact for fact in facts if isinstance(fact, Informer) or getattr(fact, "source", "") == "live"]
     priced = PricedFacts(sent, Context(load_target(kube)))
-    return list(map(sum, zip(*((*burden_of(priced.weigh(f)), max(times(f.repeats), 1)) for f in sent), strict=True)))
+    figures = [(*burden_of(priced.weigh(fact)), max(times(fact.repeats), 1)) for fact in sent]
+    return [sum(each[column] for each in figures) for column in range(4)]
 
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
