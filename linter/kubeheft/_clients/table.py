@@ -95,7 +95,7 @@ class LibraryTable:
             yield before_a_write(request)
             return
         about = (kind, row.namespace and call.argument(row.namespace.at))
-        identity = [each.ref for each in about if each]
+        identity = [*filter(None, [ref.receiver]), *(each.ref for each in about if each)]
         holders: list[Ref] | None = [] if row.returns == "one object" else None
         yield with_usage(reader, request, ref, identity, holders, row.returns != "list", row.wrapped_in)
 

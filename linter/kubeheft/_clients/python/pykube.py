@@ -93,7 +93,7 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
     )
     identity = [
         kind,
-        *first.items[1:],
-        *(s.to(e.value) for s in chain for e in s.entries if e.label == "namespace"),
+        *first.items,
+        *(s.to(e.value) for s in chain for e in s.entries if e.label in ("api", "namespace")),
     ]
     return with_usage(reader, request, first, identity, [] if last.name.startswith("get") else [last], iterable=True)

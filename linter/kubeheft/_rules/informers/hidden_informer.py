@@ -31,13 +31,15 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
 
 def _cures(facts: PricedFacts, informer: Informer) -> Iterator[Cure]:
     reads = [read for read in facts.all(Request) if read.place in informer.accessors]
-    if not any(read.verb == "list" for read in reads):
+    lists = [read for read in reads if read.verb == "list"]
+    # A field selector may name an index of the cache, which the server does not have.
+    if all(read.scope == "namespace" and read.options.field_selector.state == "unset" for read in lists):
         yield Cure(
-            "list the kind in client.CacheOptions.DisableFor, or get it through mgr.GetAPIReader()",
+            "list the kind in client.CacheOptions.DisableFor, or read it through mgr.GetAPIReader()",
             "uncached",
             informer.library,
             saving="no informer",
-            needs="only the get verb in RBAC",
+            needs="no watch verb in RBAC" if lists else "only the get verb in RBAC",
             changes="Each read is then a request.",
         )
     step = "scope the cache for this kind to a namespace or a label, with cache.Options.ByObject"

@@ -17,6 +17,7 @@ from kubeheft._syntax.tree import Attribute, Call, Operation
 
 _SAME_OBJECTS = {"Lister", "Informer", "TypedInformer", "GetStore", "GetIndexer", "ByNamespace"}
 _SEES_NO_OBJECT = re.compile(r"HasSynced\w*|Run\w*|Set\w+|AddIndexers|IsStopped|LastSyncResourceVersion")
+_TAKES_HANDLERS = re.compile(r"New(Transforming)?(Indexer)?Informer")
 _WATCHES = ("For", "Owns", "Watches")
 _NODE_LIST = re.compile(rb"(?i)node\w*\.List\(|NodeList\b")
 _WHICH_SEE_NEW_OBJECTS = ("AddFunc", "CreateFunc", "UpdateFunc", "OnAdd", "OnUpdate")
@@ -61,6 +62,7 @@ def _uses(flow: Flow, holder: Ref, depth: int = 3) -> Iterator[InformerUse]:
     if holder.name in (*_WATCHES, "IndexField", "Kind", "GetInformer", "WatchesMetadata"):
         yield "handler", _of_watch(flow, holder) if holder.name in _WATCHES else None
         return
+    yield from (("handler", _of_handlers(flow, each)) for each in _handlers_given_to(flow, holder))
     trail = flow.uses.follow(holder)
     yield from [_ANY] * (not trail.complete)
     for use in trail.ends:
@@ -84,6 +86,13 @@ def _uses(flow: Flow, holder: Ref, depth: int = 3) -> Iterator[InformerUse]:
             yield "other", found if found and found.is_own_node else None
         elif not _SEES_NO_OBJECT.fullmatch(name):
             yield "other", _of_list(flow, call) if name == "List" else None
+
+
+def _handlers_given_to(flow: Flow, constructor: Ref) -> list[Ref]:
+    """The handlers of a plain informer, which takes them when it is built."""
+    if constructor.name == "NewInformerWithOptions":
+        return [each for options in flow.values(constructor.items[0]) for each in options.at.keywords("Handler")]
+    return list(constructor.items[3:4]) if _TAKES_HANDLERS.fullmatch(constructor.name) else []
 
 
 def _of_list(flow: Flow, call: Ref) -> Interest | None:
