@@ -19,13 +19,7 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Known, Missing, Opaque, Values, is_empty
 from kubeheft._holes import HOLE
 
-BUILDER = Library(
-    "cli-runtime",
-    "go",
-    paging="RequestChunksOf(500)",
-    field_selector="FieldSelectorParam",
-    label_selector="LabelSelectorParam",
-)
+BUILDER = Library("cli-runtime", "go")
 
 _BUILDER = re.compile(r"k8s\.io/(cli-runtime/pkg/resource|kubectl/pkg/cmd/util\..*)\.(New)?Builder\(\)")
 _OPTIONS = {
