@@ -46,7 +46,7 @@ def test_bad_usage_is_one_line(repo, arguments, cause):
 
 def test_json_keys(repo):
     repo.write("pkg/a.go", go(GO_PODS))
-    report = repo.run("check", "--format", "json").json
+    report = repo.run("check", "--format", "json", "--kube-version", ">=1.24").json
     [finding] = report["findings"]
     assert report.items() >= {"schema": 1, "files_checked": 1, "skipped": []}.items()
     expected = {
@@ -58,15 +58,17 @@ def test_json_keys(repo):
         "column": 23,
     }
     assert finding.items() >= expected.items()
-    assert finding.keys() >= {"message", "advice", "via"}
+    assert finding.keys() >= {"message", "advice", "recipe", "via"}
     assert finding["cost"].items() >= {"kube_version": "1.30", "served_by": "etcd", "limit_honoured": None}.items()
 
 
 def test_standard_input_replaces_the_file_on_disk(repo):
     repo.write("a.py", python(ALL_PODS))
-    result = repo.run("check", "-", "--stdin-filename", "a.py", stdin=python("pass", "api.list_node()"))
+    result = repo.run(
+        "check", "-", "--stdin-filename", "a.py", stdin=python("pass", "api.list_secret_for_all_namespaces()")
+    )
     assert "a.py:7:9" in result.out
-    assert "list_node" in result.out
+    assert "list_secret" in result.out
     assert repo.run("check", "-", "--stdin-filename", "new/b.go", stdin=go(GO_PODS)).status == 1
 
 
@@ -86,13 +88,13 @@ def test_diff_changes_nothing(repo):
 
 def test_unsafe_fixes_need_both_flags_and_spare_suppressed_calls(repo):
     call = 'api.list_pod_for_all_namespaces(field_selector="spec.nodeName=a")'
-    before = python(f"for pod in {call}.items: print(pod)", f"for pod in {call}.items: print(pod)  # noqa: KH103")
+    before = python(f"for pod in {call}.items: print(pod)  # noqa: KH103", f"for pod in {call}.items: print(pod.spec)")
     path = repo.write("a.py", before)
     for flag in ("--fix", "--unsafe-fixes"):
         repo.run("check", flag)
         assert path.read_text() == before
     repo.run("check", "--fix", "--unsafe-fixes")
-    assert path.read_text() == before.replace('=a")', '=a", resource_version="0")', 1)
+    assert path.read_text() == before.replace('").items: print(pod.', '", resource_version="0").items: print(pod.')
 
 
 def test_fixing_standard_input_prints_the_file(repo):

@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from kubeheft._facts import Language
+from kubeheft._recipes import recipes
 
 _GO_IMPORTS = {
     "context": '"context"',
+    "errors": '"errors"',
     "fmt": '"fmt"',
     "log": '"log"',
     "os": '"os"',
@@ -17,6 +19,7 @@ _GO_IMPORTS = {
     "zap": '"go.uber.org/zap"',
     "appsv1": 'appsv1 "k8s.io/api/apps/v1"',
     "corev1": 'corev1 "k8s.io/api/core/v1"',
+    "apierrors": 'apierrors "k8s.io/apimachinery/pkg/api/errors"',
     "metav1": 'metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"',
     "runtime": '"k8s.io/apimachinery/pkg/runtime"',
     "watch": '"k8s.io/apimachinery/pkg/watch"',
@@ -28,7 +31,7 @@ _GO_IMPORTS = {
     "ctrl": 'ctrl "sigs.k8s.io/controller-runtime"',
     "client": '"sigs.k8s.io/controller-runtime/pkg/client"',
 }
-_PYTHON_MODULES = (("time",), ("etcd3", "kopf"))
+_PYTHON_MODULES = (("json", "time"), ("etcd3", "kopf"))
 _KUBERNETES_MODULES = ("client", "dynamic", "informer", "watch")
 # The program that `daemon_set` runs.
 SERVICE_PROXY = """
@@ -66,7 +69,8 @@ spec:
 class Example(Struct, frozen=True):
     language: Language
     code: str
-    mend: Mapping[str, str]  # replacements that turn the bad code into the good
+    mend: Mapping[str, str] = {}  # replacements that turn the bad code into the good
+    recipe: str = ""  # or the recipe that takes its place
     kube_version: str | None = None  # where the rule needs a narrower target than the default
     etcd_version: str | None = None
     manifest: str = ""  # for a rule about deployment; `mend` applies to it too
@@ -78,6 +82,8 @@ class Example(Struct, frozen=True):
 
     @property
     def good(self) -> str:
+        if self.recipe:
+            return recipes()[self.recipe].read_text(encoding="utf-8")
         return self._with_imports(self._mended(self.code))
 
     @property
