@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 from lab.cures.job import CALLS, Job, report
 
@@ -13,14 +14,20 @@ def main(job: Job) -> None:
     etcd3 = import_module("etcd3")
     address = "127.0.0.1", int(os.environ["PORT"])
     values: list[bytes] = []
+
+    def as_reader() -> Any:
+        etcd = etcd3.client(*address, user="reader", password="reader")
+        etcd.call_credentials = None  # gRPC refuses these without TLS, and the token is sent beside them anyway.
+        return etcd
+
     match job.recipe, job.form:
         case "etcd3/backoff", "before":
-            etcd = etcd3.client(*address, user="reader", password="reader")
+            etcd = as_reader()
             while not values:
                 with suppress(Exception):
                     values = [value for value, _ in etcd.get_prefix(job.argument)]
         case "etcd3/backoff", "after":
-            etcd = etcd3.client(*address, user="reader", password="reader")
+            etcd = as_reader()
             values += job.load().read_prefix_with_backoff(etcd, job.argument).values()
         case "etcd3/reuse", "before":
             for _ in range(CALLS):

@@ -17,6 +17,9 @@ def main(job: Job) -> None:
         settings.scanning.disabled = True  # or kopf also follows namespaces and definitions, for its own ends
         settings.posting.enabled = False
 
+    # The official client, which kopf would try too, chose its kubeconfig before this process was given one.
+    kopf.on.login()(kopf.login_with_kubeconfig)
+
     if cure != "follow":
         _report_events("" if recipe else cure)
     elif recipe:

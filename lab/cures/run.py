@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kubeheft._recipes import recipes
-from lab import programs
+from lab import install, programs
 from lab.cluster import Cluster, wait_until
 from lab.cures.job import NODE, Job
 from lab.cures.relay import Relay
@@ -33,7 +33,10 @@ class Run:
         for suffix in ("out", "err"):
             Path(f"{self._files}.{suffix}").write_text("")
         program = str(programs.build("cures")) if recipes()[job.recipe].suffix == ".go" else ""
-        self.process = _PROCESSES.Process(target=_main, args=(job, program, self._files, _access(cluster, relay.port)))
+        access = _access(cluster, relay.port)
+        if job.recipe.startswith("kubectl/"):
+            access["PATH"] = str(install.kubectl().parent)
+        self.process = _PROCESSES.Process(target=_main, args=(job, program, self._files, access))
 
     def __repr__(self) -> str:
         return f"{self.job.recipe} ({self.job.form})"
@@ -103,4 +106,4 @@ def _main(job: Job, program: str, files: Path, environment: dict[str, str]) -> N
     if program:
         os.execv(program, [program, job.recipe, job.form, job.namespace, job.argument])
     library = job.recipe.partition("/")[0]
-    import_module(f"lab.cures.in_{library if library in ('kopf', 'etcd3') else 'python'}").main(job)
+    import_module(f"lab.cures.in_{library if library in ('kopf', 'etcd3', 'kubectl') else 'python'}").main(job)

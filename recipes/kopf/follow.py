@@ -1,6 +1,7 @@
 """Keeps an index of Pods that any handler can read, in place of a list in each call. It needs the list and watch verbs.
 
 A handler gets the index through a parameter with the indexing function's name, and it may lag a little.
+kopf does not notice a deletion that falls between a 410 and its new list, so such a Pod stays in the index.
 """
 
 import kopf

@@ -87,7 +87,7 @@ def test_advice_names_nothing_that_the_library_lacks(make, check):
     extras = [{}, {"repeats": (make.repeat("timer"),)}, {"usage": Usage(waste=Waste("label", make.place(2), HOLE))}]
     for request, extra in itertools.product(lists(make), extras):
         for finding in check(replace(request, library=bare, **extra)):
-            assert not any(word in finding.advice for word in ("<", '"0"', "age it", "a limit"))
+            assert not any(word in finding.advice for word in ("None", "<", '"0"', "age it", "a limit"))
             assert finding.recipe is None or finding.recipe in recipes()
 
 

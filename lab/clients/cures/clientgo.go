@@ -56,8 +56,11 @@ var clientGo = map[string]forms{
 		},
 	},
 	"client-go/forward": {
-		"before": func() any { return informed(droppingOptions()) },
-		"after":  func() any { return informed(recipes.PodListWatch(typed(), namespace, "app="+app)) },
+		"before": func() any {
+			withoutWatchList() // With it, an informer whose options are dropped waits for a bookmark that never comes.
+			return informed(droppingOptions())
+		},
+		"after": func() any { return informed(recipes.PodListWatch(typed(), namespace, "app="+app)) },
 		// The harm that the recipe's comment warns of.
 		"retry-dropping":   func() any { return retryWatched(droppingOptions()) },
 		"retry-forwarding": func() any { return retryWatched(recipes.PodListWatch(typed(), namespace, "app="+app)) },
@@ -178,7 +181,6 @@ func droppingOptions() *cache.ListWatch {
 }
 
 func informed(source *cache.ListWatch) any {
-	withoutWatchList() // With it, an informer whose options are dropped waits for a bookmark that never comes.
 	var told user
 	informer := cache.NewSharedInformer(source, &corev1.Pod{}, 0)
 	must(informer.AddEventHandler(&told))

@@ -25,9 +25,9 @@ def expected(cluster, recipe):
     return pods(cluster, query=selectors.get(recipe.partition("/")[2], ""))
 
 
-def wait_until_right(cluster, runs, when):
+def wait_until_right(cluster, runs, when, kopf_keeps=()):
     for run in runs:
-        wanted = expected(cluster, run.job.recipe)
+        wanted = sorted([*expected(cluster, run.job.recipe), *kopf_keeps * run.job.recipe.startswith("kopf/")])
         run.wait_for(lambda run, wanted=wanted: run.seen == wanted, f"the right Pods {when}")
 
 
@@ -35,7 +35,7 @@ def received(run):
     return sum(len(each.reply) for each in run.relay.reads())
 
 
-@pytest.mark.parametrize("recipe", [*recipes_for("scope", "share"), "kopf/select"])
+@pytest.mark.parametrize("recipe", [*recipes_for("scope"), *recipes_for("share"), "kopf/select"])
 def test_the_first_fill_is_smaller(old, both, recipe):
     before, after = both(old, recipe)
     wait_until_right(old, [before, after], "at first")
@@ -126,6 +126,7 @@ def test_copies_survive_faults(request, start, server, recipes):
     opened = {run: len(run.relay.watches()) for run in runs}
 
     def has_resumed(run):
+        change_pod(cluster, OTHER_NAMESPACE)  # A watch is sent no bookmark for what happened before it was opened.
         later = run.relay.watches()[opened[run] :]
         least = 1 if run.job.recipe in WITHOUT_BOOKMARKS else elsewhere
         return any(int(each.query["resourceVersion"]) >= least for each in later)
@@ -145,11 +146,12 @@ def test_copies_survive_faults(request, start, server, recipes):
     cluster.compact()
     cluster.restart()
     watches.open.set()
-    wait_until_right(cluster, runs, "after a compaction")
+    missed = ("deleted-unseen@",)  # kopf tells no handler of a deletion that its watch has missed.
+    wait_until_right(cluster, runs, "after a compaction", missed)
     assert [run for run in runs if not any(b"Expired" in each.reply for each in run.relay.watches())] == []
 
     for run in runs:
         run.wait_for(lambda run: run.relay.watches()[-1].status == 200 and fills(run) > 1, "a new watch")
         run.relay.cut()
     delete_pod(cluster, "added-unseen")
-    wait_until_right(cluster, runs, "after a broken connection")
+    wait_until_right(cluster, runs, "after a broken connection", missed)

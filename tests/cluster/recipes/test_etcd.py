@@ -24,7 +24,8 @@ def etcd():
 def test_reuse_connects_once(etcd, both, recipe):
     before, after = both(etcd, recipe, relay=Relay, argument="/shop/door")
     assert before.result() == after.result() == ["open"] * CALLS
-    assert (len(before.relay.connections), len(after.relay.connections)) == (CALLS, 1)
+    # gRPC for Python sometimes hands a new client the connection of one that is still closing.
+    assert len(before.relay.connections) > len(after.relay.connections) == 1
 
 
 @pytest.mark.parametrize("recipe", recipes_for("backoff", etcd=True))

@@ -1,8 +1,11 @@
 """The usual advice does harm in these forms, which is why the recipes are written as they are."""
 
+import threading
+
 import kubernetes
 import lightkube
 import pytest
+from hikaru.model.rel_1_28 import PodList
 from lightkube.resources.core_v1 import Pod
 
 from lab import objects
@@ -25,10 +28,14 @@ def test_kopf_exits_when_it_streams_from_a_server_without_watch_list(old, start)
 
 def test_a_bookmark_has_no_metadata_attribute(old, core):
     version = core.list_namespaced_pod(NAMESPACE).metadata.resource_version
-    change_pod(old, OTHER_NAMESPACE)
     options = {"resource_version": version, "allow_watch_bookmarks": True, "timeout_seconds": 3}
-    watches = (kubernetes.watch.Watch().stream(core.list_namespaced_pod, NAMESPACE, **options) for _ in range(20))
-    event = next(event for events in watches for event in events)
+
+    def watch():
+        # A bookmark is only sent for a change that comes after the watch is open.
+        threading.Timer(0.5, change_pod, (old, OTHER_NAMESPACE)).start()
+        return kubernetes.watch.Watch().stream(core.list_namespaced_pod, NAMESPACE, **options)
+
+    event = next(event for _ in range(20) for event in watch())
     assert event["type"] == "BOOKMARK"
     with pytest.raises(AttributeError, match="'dict' object has no attribute 'metadata'"):
         _ = event["object"].metadata
@@ -57,6 +64,7 @@ def test_the_version_of_a_replayed_object_is_too_old_to_resume_from(old, core):
 
 
 def test_a_retry_watcher_from_version_1_ends_once_its_options_are_forwarded(old, start):
+    old.restart()  # A server that is as new as its etcd still has version 1.
     dropping, forwarding = (start(old, "client-go/forward", f"retry-{how}") for how in ("dropping", "forwarding"))
     dropping.wait_for(lambda run: "ADDED" in (run.seen or []), "a Pod")
     assert forwarding.result() == ["ERROR"]
@@ -70,3 +78,8 @@ def test_lightkube_with_a_limit_of_1_sends_a_request_for_each_object(old):
     count = sum(1 for _ in client.list(Pod, namespace=NAMESPACE, chunk_size=1))
     received = [event for event in old.audit_events()[earlier:] if event["stage"] == "RequestReceived"]
     assert len(received) == count == len(pods(old))
+
+
+def test_hikaru_loses_the_continue_token(core):
+    page = PodList.listNamespacedPod(NAMESPACE, limit=1, client=core.api_client).obj
+    assert (page.metadata.remainingItemCount > 0, page.metadata.continue_) == (True, None)

@@ -15,7 +15,7 @@ HIKARU = Library(
     "hikaru",
     "python",
     any_version='resource_version="0"',
-    paging="limit= and continue_=",
+    paging="the official client's limit= and _continue=, as hikaru loses the token",
     field_selector="field_selector=",
     label_selector="label_selector=",
     informer="one list followed by a Watcher",

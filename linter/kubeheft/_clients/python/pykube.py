@@ -7,7 +7,8 @@ from kubeheft._clients.python.shared.classes import resource_of
 from kubeheft._clients.python.shared.keywords import direct, read_keywords
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
-from kubeheft._clients.shared.options import deciders, is_absent, only_text, options_of
+from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of
+from kubeheft._clients.shared.urls import PARAMETERS
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import Fact, Library, Request, Verb
 from kubeheft._flow.flow import Flow
@@ -18,6 +19,8 @@ from kubeheft._flow.values import Values
 PYKUBE = Library(
     "pykube-ng",
     "python",
+    any_version='execute(params={"resourceVersion": "0"})',
+    paging='"limit" and "continue" in execute(params=)',
     field_selector="filter(field_selector=)",
     label_selector="filter(selector=)",
     informer="one list followed by watch()",
@@ -26,7 +29,7 @@ PYKUBE = Library(
 )
 
 _NARROWS = ("filter", "all")
-_SENDS = ("get", "get_or_none", "get_by_name", "watch", "iterator")
+_SENDS = ("get", "get_or_none", "get_by_name", "watch", "iterator", "execute")
 _SELECTORS = {"label_selector": "selector", "field_selector": "field_selector"}
 
 
@@ -76,10 +79,13 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
         }
         narrower = flow.argument(step, 0 if step.name == "filter" else None, "namespace")
         namespace = namespace if is_absent(narrower) else narrower
+    params = {key: flow.argument(last, None, "params", key) for key in (*PARAMETERS, "watch") if last.name == "execute"}
+    given |= {name: params[key] for key, name in PARAMETERS.items() if not is_absent(params.get(key, ()))}
+    is_watch = last.name == "watch" or is_given(params.get("watch", ()))
     by_name = last.name == "get_by_name" or (
         last.name.startswith("get") and not is_absent(flow.argument(last, None, "name"))
     )
-    verb: Verb = "watch" if last.name == "watch" else "get" if by_name else "list"
+    verb: Verb = "watch" if is_watch else "get" if by_name else "list"
     is_everywhere = all(getattr(value, "name", "").endswith(".all") for value in namespace)
     request = Request(
         place=place_of(first),
@@ -96,4 +102,6 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
         *first.items,
         *(s.to(e.value) for s in chain for e in s.entries if e.label in ("api", "namespace")),
     ]
+    if last.name == "execute":  # It sends at once, and gives the raw reply.
+        return with_usage(reader, request, last, identity)
     return with_usage(reader, request, first, identity, [] if last.name.startswith("get") else [last], iterable=True)
