@@ -2,27 +2,34 @@
 
 import json
 import subprocess
+from contextlib import suppress
+from typing import Any
 
 from kubeheft._recipes import recipes
 from lab.cures.job import APP, NODE, PAGE_SIZE, Job, describe, report
 
 
 def main(job: Job) -> None:
-    selects = job.recipe == "kubectl/select"
+    cure = job.recipe.partition("/")[2]
     if job.form == "after":
-        command = [
-            "/bin/sh",
-            str(recipes()[job.recipe]),
-            *([job.namespace, NODE, APP] if selects else [str(PAGE_SIZE)]),
-        ]
+        arguments = [str(PAGE_SIZE)] if cure == "page" else [job.namespace, NODE, APP]
+        pods = _printed_by("/bin/sh", str(recipes()[job.recipe]), *arguments)
     else:
-        command = ["kubectl", "get", "pods", "--all-namespaces", "--sort-by=.metadata.name", "--output=json"]
-    pods = json.loads(subprocess.check_output(command))["items"]
-    if selects and job.form == "before":
-        wanted = job.namespace, NODE, APP
-        pods = [
-            pod
-            for pod in pods
-            if (pod["metadata"]["namespace"], pod["spec"]["nodeName"], pod["metadata"]["labels"]["app"]) == wanted
-        ]
+        pods = _before(cure, job.namespace)
     report(sorted(describe(pod["metadata"]["name"], pod["metadata"]["labels"]) for pod in pods))
+
+
+def _before(cure: str, namespace: str) -> Any:
+    while cure == "backoff":
+        with suppress(subprocess.CalledProcessError):
+            return _printed_by("kubectl", "get", "pods", "--namespace", namespace, "--output=json")
+    pods = _printed_by("kubectl", "get", "pods", "--all-namespaces", "--sort-by=.metadata.name", "--output=json")
+    return [pod for pod in pods if cure == "page" or _whereabouts(pod) == (namespace, NODE, APP)]
+
+
+def _whereabouts(pod: Any) -> tuple[str, str, str]:
+    return pod["metadata"]["namespace"], pod["spec"]["nodeName"], pod["metadata"]["labels"]["app"]
+
+
+def _printed_by(*command: str) -> Any:
+    return json.loads(subprocess.check_output(command))["items"]

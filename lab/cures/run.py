@@ -35,7 +35,7 @@ class Run:
         program = str(programs.build("cures")) if recipes()[job.recipe].suffix == ".go" else ""
         access = _access(cluster, relay.port)
         if job.recipe.startswith("kubectl/"):
-            access["PATH"] = str(install.kubectl().parent)
+            access["PATH"] = os.pathsep.join([str(install.kubectl().parent), os.defpath])
         self.process = _PROCESSES.Process(target=_main, args=(job, program, self._files, access))
 
     def __repr__(self) -> str:

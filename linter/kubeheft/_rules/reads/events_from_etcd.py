@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Informer, Repeat, Request
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import WATCH_VERBS
+from kubeheft._rules.cures.copies import WATCH_VERBS, from_informer, informer_beside
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.cures.lists import completed, lighter_lists
 from kubeheft._rules.example import Example
@@ -43,6 +43,8 @@ def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Diagnosis:
 
 
 def _cures(facts: PricedFacts, request: Request, repeat: Repeat | None) -> Iterator[Cure]:
+    if repeat and (informer := informer_beside(facts, request)):
+        yield from_informer(request, informer)
     if repeat and repeat.kind == "item" and not repeat.disjoint:
         once = replace(request, repeats=tuple(each for each in request.repeats if each.kind != "item"))
         step = "list them once, before the loop, and group them by the object that they are about"
@@ -65,12 +67,13 @@ def _watch(fact: Request | Informer, weighed: Weighed) -> Diagnosis:
 
 def _watch_cures(fact: Request | Informer) -> Iterator[Cure]:
     yield Cure(
-        "watch only the namespaces that matter",
+        "watch only those",
         "scope" if isinstance(fact, Informer) else "select",
         fact.library,
         replace(fact, scope="namespace"),
         saving="etcd then streams only their Events",
         changes="A selector would shrink what is sent, but not what etcd streams.",
+        condition="only a few namespaces matter",
     )
     if isinstance(fact, Request) and fact.options.resource_version.state == "unset":
         step = f"page through them once, and watch from that list's resourceVersion with {fact.library.resume}"
