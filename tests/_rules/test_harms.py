@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.samples import ALL_PODS, python
+from tests.samples import ALL_PODS, GO_MOD, go_informer, python
 
 OPERATOR = """\
 import kopf
@@ -49,3 +49,21 @@ def test_pasting_the_paging_loop_fails_no_run_on_1_33(repo):
     assert "On 1.33 the pages are read from etcd" in finding["advice"]
     repo.write("a.py", repo.run("explain", finding["recipe"]).out)
     assert repo.run("check", "--kube-version", "1.33").status == 0
+
+
+def test_a_copy_of_all_pods_is_told_to_page_its_first_list(repo):
+    poll = "while True:\n        print({}.items)\n        time.sleep(5)"
+    repo.write("a.py", "import time\n" + python(poll.format(ALL_PODS)))
+    repo.write("b.py", "import time\n" + python(poll.format("api.list_namespaced_config_map('a')")))
+    findings = repo.findings()
+    assert [each["recipe"] for each in findings] == ["kubernetes/follow"] * 2
+    assert ["page that list" in each["advice"] for each in findings] == [True, False]
+
+
+@pytest.mark.parametrize(("other", "found"), [("Nodes", ["main.go:10 KH301"]), ("Events", [])])
+def test_a_program_that_watches_all_events_is_not_told_to_stream_them(repo, other, found):
+    source = go_informer("Pods").replace("package app", "package main")
+    source = source.replace("\tfactory.Start", f"\tfactory.Core().V1().{other}().Informer()\n\tfactory.Start")
+    repo.write("main.go", source + "\nfunc main() { WatchPods(nil, nil) }\n")
+    repo.write("go.mod", GO_MOD)
+    assert repo.found("--select", "KH301") == found

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from kubeheft._facts import UNSET, Informer, Option, Options, Request
 from kubeheft._holes import HOLE
 from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.faults import is_events
+from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, is_events
 from kubeheft._rules.options import ANY_VERSION, never_selects, selects_a_node
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import STEADY
@@ -74,6 +74,10 @@ def _new_copy(facts: PricedFacts, request: Request) -> Cure:
         copy = replace(copy, options=replace(copy.options, field_selector=Option((f"{own_field}={HOLE}",))))
         condition, kept = "each replica only needs what is on its own node", f"those with {own_field}=<this node>"
     step = f"keep a local copy of {kept or collection(copy)}, with {request.library.informer}"
+    # A copy that is written by hand starts with a plain list, which an informer's is not.
+    is_large = facts.weigh(copy).cost.returned_bytes >= LARGE_IN_A_CLUSTER * facts.thresholds.warning
+    if is_large and request.library.language == "python" and request.library.paging:
+        step += f", and page that list with {request.library.paging}"
     needs = WATCH_VERBS + (", in all namespaces" if copy.scope != request.scope else "")
     return Cure(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
 

@@ -58,9 +58,17 @@ def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, 
     else:
         weighed = replace(weighed, fleet=Fleet())
     severity = weighed.severity() if helps_server and setting.enabled is not None else "note"
-    cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving))
+    # The switch covers every informer, and Events are then streamed from etcd in place of being paged.
+    condition = "its informer on all Events can be narrowed first" if _watches_all_events(facts, informer) else ""
+    cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving, condition=condition))
     via = [*informer.via, *filter(None, [setting.decided_at])]
     return RULE.finding(informer.place, severity, message, cures, weighed=weighed, via=via, module=setting.module)
+
+
+def _watches_all_events(facts: PricedFacts, informer: Informer) -> bool:
+    programs = {sender.program for sender in informer.senders}
+    wide = (each for each in facts.all(Informer) if is_events(each) and each.scope == "cluster")
+    return any(sender.program in programs for each in wide for sender in each.senders)
 
 
 def _cures(facts: PricedFacts, informer: Informer, cure: Cure) -> list[Cure]:
