@@ -32,19 +32,10 @@ def load(
     tag: str = "obj",
 ) -> Loaded:
     """Add `count` objects named `tag`-NNNNNN. A resource that is not built in is defined first."""
-    known = find_resource(plural)
-    group, kind, namespaced = (known.group, known.kind, known.namespaced) if known else define(cluster, plural)
-    root = f"/apis/{group}/v1" if group else "/api/v1"
     for number in {0, *namespaces}:
         cluster.http.post("/api/v1/namespaces", json={"metadata": {"name": f"ns-{number:02}"}})
-    home = f"{root}/namespaces/ns-00/{plural}" if namespaced else f"{root}/{plural}"
     name = f"{tag}-999999"
-    metadata = {"name": name, "labels": {"app": "app-000", "team": "platform"}}
-    cluster.create(home, {"apiVersion": f"{group}/v1".lstrip("/"), "kind": kind, "metadata": metadata, **body})
-    if known and "status" in body:
-        patch = {"Content-Type": "application/merge-patch+json"}
-        cluster.http.patch(f"{home}/{name}/status", json={"status": body["status"]}, headers=patch).raise_for_status()
-    json_bytes = len(cluster.http.get(f"{home}/{name}").content)
+    path, created = create(cluster, plural, body, name)
 
     with httpx.Client(base_url=f"{cluster.etcd_url}/v3/kv", trust_env=False, timeout=120) as etcd:
         key, value = _take(etcd, name)
@@ -66,9 +57,25 @@ def load(
             puts = [{"request_put": {"key": copy(key, n), "value": copy(value, n)}} for n in numbers]
             etcd.post("/txn", json={"success": puts}).raise_for_status()
 
-    last = f"{root}/{plural}?resourceVersion=0&fieldSelector=metadata.name%3D{tag}-{count - 1:06}"
+    last = f"{path}?resourceVersion=0&fieldSelector=metadata.name%3D{tag}-{count - 1:06}"
     wait_until(lambda: cluster.get(last)["items"], f"the watch cache to hold all {plural}")
-    return Loaded(f"{root}/{plural}", count, json_bytes, len(value))
+    return Loaded(path, count, len(created), len(value))
+
+
+def create(cluster: Cluster, plural: str, body: Body, name: str) -> tuple[str, bytes]:
+    """Create one object in ns-00. Gives the path of the cluster-wide list, and the object as the server has it."""
+    known = find_resource(plural)
+    group, kind, namespaced = (known.group, known.kind, known.namespaced) if known else define(cluster, plural)
+    version = f"{group}/{known.versions[0] if known else 'v1'}".lstrip("/")
+    root = f"/apis/{version}" if group else "/api/v1"
+    home = f"{root}/namespaces/ns-00/{plural}" if namespaced else f"{root}/{plural}"
+    metadata = {"name": name, "labels": {"app": "app-000", "team": "platform"}} | body.get("metadata", {})
+    cluster.create(home, {"apiVersion": version, "kind": kind, **body, "metadata": metadata})
+    own = f"{home}/{metadata['name']}"
+    if known and "status" in body:
+        patch = {"Content-Type": "application/merge-patch+json"}
+        cluster.http.patch(f"{own}/status", json={"status": body["status"]}, headers=patch).raise_for_status()
+    return f"{root}/{plural}", cluster.http.get(own).content
 
 
 def define(cluster: Cluster, plural: str) -> tuple[str, str, bool]:

@@ -9,6 +9,7 @@ from typing import Any
 Body = dict[str, Any]
 TIME = "2026-01-01T00:00:00Z"
 NODE = "node-000"
+_SELECTOR = {"matchLabels": {"app": "app-000"}}
 
 
 def pod(variables: int = 24) -> Body:
@@ -31,12 +32,12 @@ def pod(variables: int = 24) -> Body:
 
 
 def deployment() -> Body:
-    spec = {"replicas": 3, "selector": {"matchLabels": {"app": "app-000"}}, "template": _pod_template(10)}
+    spec = {"replicas": 3, "selector": _SELECTOR, "template": _pod_template(10)}
     return {"spec": spec, "status": {"replicas": 3, "conditions": _conditions("Available", "Progressing")}}
 
 
 def replica_set() -> Body:
-    return {"spec": {"replicas": 0, "selector": {"matchLabels": {"app": "app-000"}}, "template": _pod_template(0)}}
+    return {"spec": {"replicas": 0, "selector": _SELECTOR, "template": _pod_template(0)}}
 
 
 def ingress() -> Body:
@@ -136,8 +137,81 @@ def controller_revision() -> Body:
     return {"revision": 1, "data": {"spec": {"template": _pod_template(20)}}}
 
 
+def stateful_set() -> Body:
+    claim = {"metadata": {"name": "data"}, "spec": volume_claim()["spec"]}
+    spec = {"serviceName": "db", "selector": _SELECTOR, "template": _pod_template(16), "volumeClaimTemplates": [claim]}
+    return {"spec": spec, "status": {"replicas": 1, "readyReplicas": 1, "currentRevision": _digest("")[:16]}}
+
+
+def daemon_set() -> Body:
+    template = _pod_template(5)
+    setup = _container("setup", 2) | {"readinessProbe": None}
+    template["spec"] |= {"initContainers": [setup], "tolerations": [{"operator": "Exists"}]}
+    return applied({"spec": {"selector": _SELECTOR, "template": template}})
+
+
+def volume() -> Body:
+    source = {"driver": "disk.example.com", "volumeHandle": _digest("")[:21], "volumeAttributes": _settings(3)}
+    zone = {"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["zone-a"]}
+    spec = {
+        "capacity": {"storage": "100Gi"},
+        "accessModes": ["ReadWriteOnce"],
+        "claimRef": _reference(0),
+        "csi": source,
+        "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [zone]}]}},
+    }
+    return {"spec": spec, "status": {"phase": "Bound"}}
+
+
+def network_policy() -> Body:
+    peers = [{"podSelector": _SELECTOR, "namespaceSelector": {"matchLabels": {"team": f"team-{n}"}}} for n in range(4)]
+    ports = [{"port": 8000 + n} for n in range(3)]
+    egress = [{"to": [{"ipBlock": {"cidr": "10.0.0.0/8"}}], "ports": ports}]
+    return {"spec": {"podSelector": _SELECTOR, "ingress": [{"from": peers, "ports": ports}], "egress": egress}}
+
+
+def autoscaler() -> Body:
+    target = {"type": "Utilization", "averageUtilization": 70}
+    metrics = [{"type": "Resource", "resource": {"name": name, "target": target}} for name in ("cpu", "memory")]
+    scaled = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+    status = {"desiredReplicas": 3, "conditions": _conditions("AbleToScale", "ScalingActive", "ScalingLimited")}
+    return {"spec": {"scaleTargetRef": scaled, "maxReplicas": 20, "metrics": metrics}, "status": status}
+
+
+def role_binding() -> Body:
+    subjects = [{"kind": "ServiceAccount", "name": f"worker-{n}", "namespace": "ns-00"} for n in range(3)]
+    return {"roleRef": {"kind": "ClusterRole", "name": "view"}, "subjects": subjects}
+
+
+def service_account() -> Body:
+    annotations = {"example.com/role": f"roles/{_digest('')[:40]}"}
+    return {"metadata": {"annotations": annotations}, "imagePullSecrets": [{"name": "registry"}]}
+
+
+def disruption_budget() -> Body:
+    counts = {"currentHealthy": 3, "desiredHealthy": 2, "disruptionsAllowed": 1, "expectedPods": 3}
+    status = counts | {"conditions": _conditions("DisruptionAllowed")}
+    return {"spec": {"maxUnavailable": 1, "selector": _SELECTOR}, "status": status}
+
+
+def csi_node() -> Body:
+    driver = {"nodeID": _digest(NODE)[:19], "topologyKeys": ["example.com/zone"], "allocatable": {"count": 25}}
+    return {"spec": {"drivers": [{"name": f"disk-{n}.example.com", **driver} for n in range(3)]}}
+
+
+def resource_quota() -> Body:
+    hard = {f"{bound}.{name}": "100" for bound in ("requests", "limits") for name in ("cpu", "memory")}
+    hard |= {f"count/{name}": "500" for name in ("pods", "secrets", "configmaps", "services", "jobs.batch")}
+    return {"spec": {"hard": hard}, "status": {"hard": hard, "used": hard}}
+
+
+def applied(body: Body) -> Body:
+    """As `kubectl apply` leaves it, with a copy of itself in an annotation."""
+    return {"metadata": {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(body)}}, **body}
+
+
 def custom_flat() -> Body:
-    return {"spec": {f"setting{n}": _digest(str(n))[:16] for n in range(6)}}
+    return {"spec": _settings(6)}
 
 
 def custom_certificate() -> Body:
@@ -176,6 +250,46 @@ def custom_route() -> Body:
     parent = {"name": "edge", "namespace": "gateways"}
     status = {"parents": [{"parentRef": parent, "conditions": _conditions("Accepted", "ResolvedRefs")}]}
     return {"spec": {"parentRefs": [parent], "hostnames": ["shop.example.com"], "rules": rules}, "status": status}
+
+
+def custom_scripts() -> Body:
+    return {"spec": {"steps": [{"name": name, "run": text} for name, text in config_map(12_000, 6)["data"].items()]}}
+
+
+def custom_allow_list() -> Body:
+    return {"spec": {"networks": [f"10.{n}.0.0/16" for n in range(200)], "ports": list(range(8000, 8100))}}
+
+
+def custom_address_pool() -> Body:
+    pool = {f"10.1.2.{n}": {"resource": f"eni-{_digest(str(n // 15))[:17]}"} for n in range(60)}
+    used = {address: entry | {"owner": "shop/web-5d8f7c9b6-abcde"} for address, entry in list(pool.items())[:25]}
+    return {"spec": {"ipam": {"pool": pool}, "instance": _digest(NODE)[:19]}, "status": {"ipam": {"used": used}}}
+
+
+def custom_alerts() -> Body:
+    def alert(n: int) -> Body:
+        query = f'sum by (job) (rate(http_requests_total{{code=~"5..", route="/section-{n}"}}[5m])) > 0.05'
+        annotations = {"summary": f"Section {n} fails for more than one request in twenty.", "runbook": _image("doc")}
+        return {"alert": f"Errors{n}", "expr": query, "labels": {"severity": "page"}, "annotations": annotations}
+
+    return applied({"spec": {"groups": [{"name": "errors", "rules": [alert(n) for n in range(15)]}]}})
+
+
+def custom_dashboard() -> Body:
+    return {"spec": {"folder": "shop", "source": config_map(30_000)["data"]["file-0.conf"]}}
+
+
+def custom_report() -> Body:
+    results = [
+        {"policy": f"policy-{n}", "result": "pass", "scored": True, "timestamp": {"seconds": 10**9 + n, "nanos": 0}}
+        | {"message": f"The rule of policy {n} passed.", "resources": [_reference(n)], "properties": _settings(10)}
+        for n in range(12)
+    ]
+    return {"results": results, "summary": {"pass": 12, "fail": 0, "warn": 0}}
+
+
+def _settings(count: int) -> Body:
+    return {f"setting{n}": _digest(str(n))[:16] for n in range(count)}
 
 
 def _pod_template(variables: int) -> Body:

@@ -1,8 +1,9 @@
-"""python -m bench.calibration measure | replay | watches | fit | report"""
+"""python -m bench.calibration measure | shapes | replay | watches | fit | report"""
 
 import click
 
-from bench.calibration import fit, measure, replay, report, watches
+from bench.calibration import fit, measure, replay, report, shapes, watches
+from bench.calibration.datasets import DATASETS
 
 
 @click.group()
@@ -12,10 +13,17 @@ def calibration() -> None:
 
 @calibration.command("measure")
 @click.argument("versions", nargs=-1)
-def measure_command(versions: tuple[str, ...]) -> None:
-    """Measure every dataset on each release. Takes about ten minutes a release."""
+@click.option("--dataset", "names", multiple=True, type=click.Choice(list(DATASETS)), help="Measure only these.")
+def measure_command(versions: tuple[str, ...], names: tuple[str, ...]) -> None:
+    """Measure every dataset on each release. Takes about twenty minutes a release."""
     for version in versions or measure.SERVERS:
-        measure.measure(version)
+        measure.measure(version, names or DATASETS)
+
+
+@calibration.command("shapes")
+def shapes_command() -> None:
+    """Measure the shapes of the datasets and of the built-in kinds."""
+    shapes.measure()
 
 
 @calibration.command("replay")

@@ -25,8 +25,6 @@ FITTED = {
     "custom-pod-shaped": Dataset("widgets", objects.pod(), 2_000),
     "custom-flat": Dataset("knobs", objects.custom_flat(), 15_000),
     "custom-keyed": Dataset("quotas", objects.custom_keyed(), 1_200),
-}
-HELD_OUT = {
     "deployments": Dataset("deployments", objects.deployment(), 3_000),
     "jobs": Dataset("jobs", objects.job(), 4_000),
     "cronjobs": Dataset("cronjobs", objects.cron_job(), 3_000),
@@ -41,5 +39,25 @@ HELD_OUT = {
     "custom-certificates": Dataset("certificates", objects.custom_certificate(), 8_000),
     "custom-routes": Dataset("routes", objects.custom_route(), 4_000),
     "custom-workflows": Dataset("workflows", objects.custom_workflow(), 400),
+    "custom-scripts": Dataset("scripts", objects.custom_scripts(), 2_000),
+    "custom-allow-lists": Dataset("allowlists", objects.custom_allow_list(), 3_000),
+    "custom-routes-applied": Dataset("routes", objects.applied(objects.custom_route()), 3_000),
+    "ingresses-applied": Dataset("ingresses", objects.applied(objects.ingress()), 6_000),
+}
+HELD_OUT = {
+    "statefulsets": Dataset("statefulsets", objects.stateful_set(), 2_500),
+    "daemonsets": Dataset("daemonsets", objects.daemon_set(), 2_000),
+    "persistentvolumes": Dataset("persistentvolumes", objects.volume(), 10_000),
+    "networkpolicies": Dataset("networkpolicies", objects.network_policy(), 12_000),
+    "horizontalpodautoscalers": Dataset("horizontalpodautoscalers", objects.autoscaler(), 10_000),
+    "rolebindings": Dataset("rolebindings", objects.role_binding(), 18_000),
+    "serviceaccounts": Dataset("serviceaccounts", objects.service_account(), 20_000),
+    "poddisruptionbudgets": Dataset("poddisruptionbudgets", objects.disruption_budget(), 12_000),
+    "csinodes": Dataset("csinodes", objects.csi_node(), 12_000),
+    "resourcequotas": Dataset("resourcequotas", objects.resource_quota(), 9_000),
+    "custom-address-pools": Dataset("pools", objects.custom_address_pool(), 1_200),
+    "custom-alerts": Dataset("alerts", objects.custom_alerts(), 1_500),
+    "custom-dashboards": Dataset("dashboards", objects.custom_dashboard(), 800),
+    "custom-reports": Dataset("reports", objects.custom_report(), 1_500),
 }
 DATASETS = FITTED | HELD_OUT

@@ -5,7 +5,7 @@ import re
 import socket
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import quote
@@ -13,7 +13,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from bench.calibration.datasets import DATASETS
-from bench.calibration.samples import Sample, write_rows
+from bench.calibration.samples import Sample, read_samples, write_rows
 from kubeheft._server import load_target
 from lab import heap
 from lab.cluster import Cluster, running
@@ -21,17 +21,19 @@ from lab.load import Loaded, load
 
 SERVERS = ("1.30.3", "1.34.3", "1.37.3")  # one for each way of reading and encoding a list
 CLIENTS = 6
-_CROWDED = ("deployments", "nodes", "secrets-6kB", "custom-certificates")  # also sent by CLIENTS at once
+# These are also sent by CLIENTS at once.
+_CROWDED = ("deployments", "nodes", "secrets-6kB", "custom-certificates", "statefulsets", "custom-reports")
 STALLS_ABOVE = 8_000_000  # a smaller response may vanish into the socket's buffers
 _ACCEPT = {"json": "application/json", "protobuf": "application/vnd.kubernetes.protobuf"}
 
 
-def measure(version: str) -> None:
-    samples = []
-    for name in DATASETS:
+def measure(version: str, names: Iterable[str]) -> None:
+    """Replace these datasets' rows. Each is saved as it ends, so that a run that stops loses little."""
+    for name in names:
         print(f"{version}: {name}", flush=True)
-        samples += measure_dataset(version, name)
-    write_rows(f"requests-{version}", samples)
+        kept = [sample for sample in read_samples() if sample.server == version and sample.dataset != name]
+        samples = sorted(kept + measure_dataset(version, name), key=lambda sample: list(DATASETS).index(sample.dataset))
+        write_rows(f"requests-{version}", samples)
 
 
 def measure_dataset(version: str, name: str) -> list[Sample]:

@@ -1,6 +1,7 @@
 """Compares the model with the measurements."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -12,6 +13,8 @@ from kubeheft._server.cost import prices
 from kubeheft._server.fleet import extra_heap
 from kubeheft._server.memory import heap_bytes
 from kubeheft._server.reach import EVEN
+from kubeheft._server.resources import family_of
+from kubeheft._server.shapes import specimens
 from kubeheft._server.work import work_of
 
 PLOT = Path(__file__).parents[2] / "docs/calibration.svg"
@@ -36,16 +39,20 @@ class Comparison(Struct, frozen=True):
         return abs(self.predicted / self.measured - 1)
 
 
-def comparisons() -> list[Comparison]:
-    return [each for sample in read_samples() for each in _compare(sample) if each.measured >= SMALLEST]
+def comparisons(knows_shapes: bool = True) -> list[Comparison]:
+    found = (each for sample in read_samples() for each in _compare(sample, knows_shapes))
+    return [each for each in found if each.measured >= SMALLEST]
 
 
-def _compare(sample: Sample) -> Iterator[Comparison]:
-    [cost] = prices(sample.query, [sample.model_server], sample.cluster)
+def _compare(sample: Sample, knows_shapes: bool) -> Iterator[Comparison]:
+    # Not the kind's own usual shape, which may have been measured on these very objects.
+    generic = specimens()[family_of(sample.query.resource)].resized(sample.json_bytes)
+    cluster = sample.cluster if knows_shapes else sample.cluster_with(generic)
+    [cost] = prices(sample.query, [sample.model_server], cluster)
     memory = cost.memory_bytes
     yield Comparison("Allocated", sample, memory.expected, sample.allocated_bytes, memory.low, memory.high)
     # A stalled client shows the last phase only. The earlier ones are tested by the peaks.
-    stalled = heap_bytes(work_of(sample.query, sample.model_server, sample.cluster, EVEN).held)
+    stalled = heap_bytes(work_of(sample.query, sample.model_server, cluster, EVEN).held)
     yield Comparison("Held", sample, round(stalled), sample.held_bytes)
     peak = extra_heap([cost], sample.clients, sample.resting_bytes)
     yield Comparison("Peak above rest", sample, peak, sample.peak_bytes - sample.resting_bytes)
@@ -57,11 +64,17 @@ def error_table() -> str:
         "|---" * 7 + "|",
     ]
     everything = comparisons()
-    for quantity in QUANTITIES:
-        for held_out in (True, False):
-            if group := [each for each in everything if (each.quantity, each.held_out) == (quantity, held_out)]:
-                cells = [quantity, "held out" if held_out else "fitted", str(len(group)), *_figures(group)]
-                lines.append(f"| {' | '.join(cells)} |")
+    held_out = [each for each in everything if each.held_out]
+    groups = {
+        "held out": held_out,
+        "held out, metadata-only lists": [each for each in held_out if each.sample.metadata_only],
+        "held out, shape unknown": [each for each in comparisons(knows_shapes=False) if each.held_out],
+        "fitted": [each for each in everything if not each.held_out],
+    }
+    for quantity, (kinds, compared) in product(QUANTITIES, groups.items()):
+        group = [each for each in compared if each.quantity == quantity]
+        if group and (quantity == "Allocated" or kinds in ("held out", "fitted")):
+            lines.append(f"| {' | '.join([quantity, kinds, str(len(group)), *_figures(group)])} |")
     return "\n".join(lines)
 
 

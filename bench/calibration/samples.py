@@ -1,7 +1,9 @@
 """One measured request, the file that keeps them, and what the model says of each."""
 
 import csv
+import json
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,10 +14,12 @@ from msgspec.structs import replace
 from kubeheft._facts import Encoding
 from kubeheft._server import Cluster, Query, ResourceSize, Server, key_of, parse_url
 from kubeheft._server.presets import preset
+from kubeheft._server.shapes import Shape
 from kubeheft._server.versions import Feature, parse_etcd_version, parse_kube_versions
 from lab.load import NAMESPACES, NODES
 
 DATA = Path(__file__).parent / "data"
+DATASET_SHAPES = DATA / "shapes.json"
 Row = TypeVar("Row", bound=Struct)
 
 
@@ -55,9 +59,30 @@ class Sample(Struct, frozen=True, kw_only=True):
 
     @property
     def cluster(self) -> Cluster:
+        return self.cluster_with(dataset_shapes()[self.dataset])
+
+    def cluster_with(self, shape: Shape) -> Cluster:
         assert self.query.resource
-        collections = {key_of(self.query.resource): ResourceSize(self.count, self.json_bytes, self.stored_bytes)}
+        collection = ResourceSize(self.count, self.json_bytes, self.stored_bytes, shape=shape)
+        collections = {key_of(self.query.resource): collection}
         return replace(preset("small"), nodes=NODES, namespaces=NAMESPACES, collections=collections)
+
+
+@cache
+def dataset_shapes() -> dict[str, Shape]:
+    return msgspec.json.decode(DATASET_SHAPES.read_bytes(), type=dict[str, Shape])
+
+
+def write_json(path: str | Path, value: object, depth: int) -> None:
+    """Write each key on a line of its own, down to `depth`."""
+
+    def text(value: object, level: int) -> str:
+        if level == depth or not isinstance(value, dict):
+            return json.dumps(value)
+        lines = (f"{' ' * (level + 1)}{json.dumps(key)}: {text(each, level + 1)}" for key, each in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{' ' * level}}}"
+
+    Path(path).write_text(text(value, 0) + "\n")
 
 
 def write_rows(name: str, rows: Iterable[Struct]) -> None:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bench.calibration.datasets import DATASETS
-from bench.calibration.samples import read_rows, write_rows
+from bench.calibration.samples import dataset_shapes, read_rows, write_rows
 from kubeheft._facts import Encoding
 from kubeheft._server import Query, ResourceSize, format_bytes, key_of, load_target, parse_url, watch_bytes_per_second
 from lab.cluster import Cluster, running
@@ -54,7 +54,11 @@ class Watched(Struct, frozen=True, kw_only=True):
         assert self.query.resource
         target = load_target(self.server)
         collection = ResourceSize(
-            self.count, self.json_bytes, self.stored_bytes, changes_per_hour=self.changes_per_hour
+            self.count,
+            self.json_bytes,
+            self.stored_bytes,
+            changes_per_hour=self.changes_per_hour,
+            shape=dataset_shapes()[self.dataset],
         )
         collections = {key_of(self.query.resource): collection}
         cluster = replace(target.cluster, nodes=NODES, namespaces=NAMESPACES, collections=collections)

@@ -116,6 +116,7 @@ def test_what_cannot_be_measured_safely_is_named_and_skipped(server, tmp_path, c
     assert "/apis/metrics.k8s.io/v1/pods" not in server.paths
     written = tomllib.loads((tmp_path / "out.toml").read_text())["resources"]
     assert written["pods.metrics.k8s.io"] == {"count": 1}
+    assert written["pods"]["shape"]["values"] == 2
     assert written["ciliumendpoints.cilium.io"] == {"count": 0}
     assert written["widgets.a.io"] == {"count": 0, "selectable_fields": ["spec.colour"]}
 

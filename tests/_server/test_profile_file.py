@@ -1,4 +1,6 @@
 import os
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +41,27 @@ def test_a_rate_of_change_is_kept_as_it_is_written(tmp_path):
     assert collections["pods"].count == 100_000
 
 
+def test_a_profile_of_schema_1_opens_as_it_was_written():
+    path = Path(__file__).with_name("profile-schema-1.toml")  # from a real server, by a release that wrote schema 1
+    written, loaded = tomllib.loads(path.read_text()), load_target(cluster=str(path))
+    assert (written["schema"], loaded.versions, loaded.cluster.nodes) == (1, ("1.34",), 12)
+    for key, entry in written["resources"].items():
+        assert {name: getattr(loaded.cluster.collections[key], name) for name in entry} == entry
+    pods = estimate(parse_url("/api/v1/pods", metadata_only=True), loaded).worst
+    assert pods.returned_bytes == pytest.approx(120 * 5682, rel=0.05)  # as that server sent it
+
+
+def test_a_shape_changes_the_cost_of_objects_of_one_size(tmp_path):
+    def cost(shape, **options):
+        profile = f'resources."widgets.a.io" = {{ count = 100, json_bytes = 8000, shape = {{ {shape} }} }}'
+        return estimate(parse_url("/apis/a.io/v1/widgets", **options), target(tmp_path, profile)).worst
+
+    nested, usual, flat = (cost(shape) for shape in ("maps = 300, values = 700", "", "maps = 5, values = 30"))
+    assert nested.returned_bytes == flat.returned_bytes
+    assert nested.memory_bytes.expected > 1.5 * usual.memory_bytes.expected > 2 * flat.memory_bytes.expected
+    assert cost("metadata_bytes = 3000", metadata_only=True).returned_bytes == 300_000
+
+
 def test_its_version_is_the_default_target(tmp_path):
     assert target(tmp_path, PROFILE).versions == ("1.31",)
     assert target(tmp_path, PROFILE, "1.25").versions == ("1.25",)
@@ -73,7 +96,7 @@ def test_an_empty_cluster_can_be_priced(tmp_path):
         (b"\xff\x00\x01", "not valid TOML"),
         (b"\xff\xfe\x01", "not valid TOML"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
-        ("schema = 2", "not one this kubeheft reads"),
+        ("schema = 3", "not one this kubeheft reads"),
         ("node = 3", "did you mean 'nodes'"),
         ("nodes = -1", "nodes must be a number"),
         ("nodes = true", "nodes must be a number"),
@@ -89,6 +112,9 @@ def test_an_empty_cluster_can_be_priced(tmp_path):
         ("resources.pods.changes_per_hour = inf", "resources.pods.changes_per_hour must be a number"),
         ("resources.pods.changes_per_hour = '4/h'", "resources.pods.changes_per_hour must be a number"),
         ("resources.pods.change_per_hour = 4", "did you mean 'changes_per_hour'"),
+        ("resources.pods.shape = 3", "resources.pods.shape must be a table"),
+        ("resources.pods.shape.map = 3", "did you mean 'maps'"),
+        ("resources.pods.shape.maps = -3", "resources.pods.shape.maps must be a number"),
         ("[resources.widgets.example.com]\ncount = 1", "needs quotes"),
         ("resources.pods.count = 1\nresources.pod.count = 2", "given twice"),
     ],

@@ -4,9 +4,14 @@ from kubeheft._server import changes_per_hour, load_target, parse_url, watch_byt
 
 PROFILE = """nodes = 10
 namespaces = 4
-resources.pods = { count = 200, json_bytes = 1950, stored_bytes = 950, changes_per_hour = 36 }
 resources.nodes = { changes_per_hour = 0 }
 resources."widgets.example.com" = { count = 100, json_bytes = 950, stored_bytes = 450, changes_per_hour = 36 }
+[resources.pods]
+count = 200
+json_bytes = 1950
+stored_bytes = 950
+changes_per_hour = 36
+shape.metadata_bytes = 450
 """
 
 
@@ -34,8 +39,8 @@ def test_each_change_sends_one_matching_object(target, url, encoding, expected):
     assert watch_bytes_per_second(parse_url(url, encoding), target) == pytest.approx(expected)
 
 
-def test_metadata_alone_is_half(target):
-    assert watch_bytes_per_second(parse_url("/api/v1/pods", "json", True), target) == pytest.approx(2050)
+def test_a_metadata_watch_is_sent_only_that(target):
+    assert watch_bytes_per_second(parse_url("/api/v1/pods", "json", True), target) == pytest.approx(1000)
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,11 @@ def test_constants_are_the_fit_of_the_measurements():
             assert constants().stages[shape][stage] == pytest.approx(row, rel=0.02, abs=1e-3), (shape, stage)
 
 
-def test_watch_traffic_is_within_a_quarter_of_the_bytes_counted():
-    # The size of metadata is a guess, and the manual's table shows how far off it can be.
-    rows = [row for row in read_rows("watches", watches.Watched) if not row.metadata_only]
+def test_watch_traffic_is_within_a_tenth_of_the_bytes_counted():
+    rows = read_rows("watches", watches.Watched)
     assert {(row.dataset, row.watchers) for row in rows} >= {("pods", 2), ("pods", 8), ("nodes", 2), ("nodes", 8)}
     for row in rows:
-        assert row.predicted == pytest.approx(row.counted, rel=0.25), row
+        assert row.predicted == pytest.approx(row.counted, rel=0.1), row
 
 
 @pytest.mark.parametrize("table", [report.error_table, replay.informer_table, watches.table, replay.etcd_client_table])

@@ -71,6 +71,11 @@ def test_counts_are_exact_and_sizes_close(loaded, tmp_path):
         assert entry["stored_bytes"] == pytest.approx(fmean([part.stored_bytes for part in parts], counts), rel=0.2), (
             key
         )
+    for key in ("pods", "nodes", "widgets.lab.example.com"):
+        whole = cluster.get(contents[key][0].path)["items"]
+        metadata = fmean(len(json.dumps(each["metadata"], separators=(",", ":"))) for each in whole)
+        assert written["resources"][key]["shape"]["metadata_bytes"] == pytest.approx(metadata, rel=0.2), key
+    assert written["resources"]["pods"]["shape"]["containers"] == 2
     assert written["resources"]["jobs.batch"] == {"count": 0}
     assert written["resources"]["events"]["count"] == len(cluster.get("/api/v1/events")["items"])
     assert (written["nodes"], written["namespaces"]) == (250, len(cluster.get("/api/v1/namespaces")["items"]))

@@ -10,12 +10,13 @@ from kubeheft._server import key_of
 
 class Served(Struct, frozen=True):
     root: str  # "/apis/apps/v1"
-    plural: str
+    resource: Resource
     namespaced: bool
     built_in: bool
 
     def path(self, namespace: str = "") -> str:
-        return f"{self.root}/namespaces/{namespace}/{self.plural}" if namespace else f"{self.root}/{self.plural}"
+        home = f"{self.root}/namespaces/{namespace}" if namespace else self.root
+        return f"{home}/{self.resource.plural}"
 
 
 class _Version(Struct):
@@ -58,11 +59,12 @@ def discover(connection: Connection) -> tuple[dict[str, Served], dict[str, str]]
         for resource in resources:
             if "list" not in (resource.verbs or ()) or "/" in resource.name:
                 continue
-            key = key_of(Resource(resource.name, group))
+            named = Resource(resource.name, group)
+            key = key_of(named)
             built_in = find_resource(resource.name, group) is not None
             # An API that computes its answers, as the metrics APIs do, may ignore `limit` and send everything.
             if "watch" in (resource.verbs or ()) and (built_in or resource.storage_version_hash):
-                served.setdefault(key, Served(root, resource.name, resource.namespaced, built_in))
+                served.setdefault(key, Served(root, named, resource.namespaced, built_in))
             elif not built_in:
                 skipped[key] = "not stored by the server, so it may not page"
     return served, skipped

@@ -9,6 +9,7 @@ from msgspec import Raw, Struct, field
 
 from kubeheft._profile.connection import JSON, Connection, RefusedError
 from kubeheft._profile.discovery import Served
+from kubeheft._server.shapes import Shape, mean_shape, measure_shape
 
 _METADATA = f"{JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 _PROTOBUF = "application/vnd.kubernetes.protobuf"
@@ -46,6 +47,7 @@ class _Sample(Struct):
     count: int  # of the objects that it stands for
     json_bytes: float
     stored_share: float
+    shape: Shape
 
 
 class _Name(Struct):
@@ -79,20 +81,32 @@ def namespace_names(connection: Connection, served: Served) -> list[str]:
     return names
 
 
-def mean_sizes(connection: Connection, served: Served, count: int, namespaces: Sequence[str]) -> tuple[int, int]:
-    """The mean bytes of an object as JSON, and as stored."""
-    sizes = list(_first_sizes(connection, served))
-    if not sizes:
+def mean_object(
+    connection: Connection, served: Served, count: int, namespaces: Sequence[str]
+) -> tuple[int, int, Shape]:
+    """The mean bytes of an object as JSON and as stored, and its mean shape."""
+    first = list(_first_objects(connection, served))
+    if not first:
         raise RefusedError("its objects were deleted while it was being measured")
+    sizes = [len(item) for item in first]
     limit = _page_size(max(sizes))
     samples = []
     if served.namespaced and len(sizes) < count:
         samples = list(_across_namespaces(connection, served, count, namespaces, min(limit, _OBJECTS_PER_NAMESPACE)))
     if not samples:
-        samples = [_Sample(count, fmean(sizes), _stored_share(connection, served, "", sizes[:limit]))]
+        share = _stored_share(connection, served, "", sizes[:limit])
+        samples = [_Sample(count, fmean(sizes), share, _shape(served, first))]
     counts = [sample.count for sample in samples]
     json_bytes = fmean([sample.json_bytes for sample in samples], counts)
-    return round(json_bytes), round(fmean([sample.json_bytes * sample.stored_share for sample in samples], counts))
+    stored_bytes = fmean([sample.json_bytes * sample.stored_share for sample in samples], counts)
+    return round(json_bytes), round(stored_bytes), mean_shape([sample.shape for sample in samples], counts)
+
+
+def _shape(served: Served, items: list[Raw]) -> Shape:
+    try:
+        return mean_shape([measure_shape(served.resource, msgspec.json.decode(item, type=dict)) for item in items])
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        raise RefusedError("one of its objects cannot be read") from None
 
 
 def _stored_share(connection: Connection, served: Served, namespace: str, json_sizes: list[int]) -> float:
@@ -102,13 +116,13 @@ def _stored_share(connection: Connection, served: Served, namespace: str, json_s
     return min(len(connection.get_bytes(served.path(namespace), _PROTOBUF, len(json_sizes))) / sum(json_sizes), 1)
 
 
-def _first_sizes(connection: Connection, served: Served) -> Iterator[int]:
+def _first_objects(connection: Connection, served: Served) -> Iterator[Raw]:
     """Pages start at one object, and grow only while the objects stay small."""
     limit, token, objects, read, largest = 1, "", 0, 0, 1
     while objects < _SAMPLE_OBJECTS and read < _SAMPLE_BYTES:
         page = connection.get(_Page, served.path(), JSON, limit, token)
         sizes = [len(item) for item in page.items]
-        yield from sizes
+        yield from page.items
         if not sizes or not (token := page.metadata.token):
             return
         objects, read, largest = objects + len(sizes), read + sum(sizes), max(largest, *sizes)
@@ -130,4 +144,5 @@ def _across_namespaces(
         page = connection.get(_Page, served.path(namespace), JSON, limit)
         if sizes := [len(item) for item in page.items]:
             covered += page.total
-            yield _Sample(page.total, fmean(sizes), _stored_share(connection, served, namespace, sizes))
+            share = _stored_share(connection, served, namespace, sizes)
+            yield _Sample(page.total, fmean(sizes), share, _shape(served, page.items))

@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from kubeheft._errors import InputError
 from kubeheft._profile.connection import Connection, RefusedError
 from kubeheft._profile.discovery import Served, discover
-from kubeheft._profile.sampling import count_objects, mean_sizes, namespace_names
+from kubeheft._profile.sampling import count_objects, mean_object, namespace_names
 from kubeheft._server import load_target
 
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
-ResourceTable = dict[str, int | list[str]]  # one resource's table in a profile
+ResourceTable = dict[str, int | list[str] | dict[str, float]]  # one resource's table in a profile
 
 
 class MeasuredCluster(Struct, frozen=True):
@@ -75,7 +76,8 @@ def _measure(
 ) -> ResourceTable:
     entry: ResourceTable = {"count": count}
     if sample:
-        entry["json_bytes"], entry["stored_bytes"] = mean_sizes(connection, served, count, namespaces)
+        entry["json_bytes"], entry["stored_bytes"], shape = mean_object(connection, served, count, namespaces)
+        entry["shape"] = {part: round(mean, 1) for part, mean in asdict(shape).items()}
     if not served.built_in:
         with suppress(RefusedError):  # an aggregated API has no definition
             versions = connection.get(_Definition, f"{_DEFINITIONS}/{key}").spec.versions

@@ -11,7 +11,7 @@ from kubeheft._errors import InputError
 from kubeheft._profile.connection import JSON, NOT_KUBERNETES, Connection, RefusedError
 from kubeheft._profile.discovery import Served
 from kubeheft._profile.sampling import current_version
-from kubeheft._server.cluster import resource_of
+from kubeheft._server.resources import resource_of
 from kubeheft._server.traffic import assumed_changes
 
 _METADATA = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"

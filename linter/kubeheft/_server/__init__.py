@@ -1,6 +1,6 @@
 """The model of kube-apiserver: who serves a request on each release, and what that costs in a given cluster."""
 
-from kubeheft._server.cluster import Cluster, ResourceSize, key_of
+from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.cost import Cost, Range
 from kubeheft._server.fleet import MOST_STARTS, Surge, starts_that_fit, surge
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
@@ -8,6 +8,7 @@ from kubeheft._server.pricing import Estimate, as_watch_list, estimate, estimate
 from kubeheft._server.query import Query, parse_url
 from kubeheft._server.reach import reads_one_object
 from kubeheft._server.rejections import accepted_fields
+from kubeheft._server.resources import key_of
 from kubeheft._server.routes import has_watch_cache, is_proxied
 from kubeheft._server.sizes import format_bytes, parse_bytes
 from kubeheft._server.target import Target, load_target

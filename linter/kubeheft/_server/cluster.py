@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._api import find_resource
 from kubeheft._facts import Resource
 from kubeheft._server.multiples import one_for_each
+from kubeheft._server.resources import family_of, key_of
+from kubeheft._server.shapes import Shape
 
-# text: mostly long strings, which Go shares. binary: mostly byte slices, which it copies.
-# typed: a struct of many small fields. custom: nested maps, stored as JSON.
-Shape = Literal["text", "binary", "typed", "custom"]
-_SHAPES: dict[str, Shape] = {"configmaps": "text", "secrets": "binary", "controllerrevisions.apps": "binary"}
 _POD_RECORD_BYTES = 2_000  # about that of a CiliumEndpoint
 
 
@@ -26,6 +22,7 @@ class ResourceSize(Struct, frozen=True):
     stored_bytes: int
     selectable_fields: tuple[str, ...] = ()  # those that a custom resource's definition declares
     changes_per_hour: float | None = None  # writes to one object, on average; None leaves it to an assumption
+    shape: Shape | None = None  # the mean of one object; None leaves it to the usual one for the kind
 
 
 class Cluster(Struct, frozen=True, kw_only=True):
@@ -44,7 +41,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
     def collection(self, resource: Resource | None) -> ResourceSize:
         if key := self._key(resource):
             return self.collections[key]
-        if shape_of(resource) != "custom":
+        if family_of(resource) != "custom":
             return self.other_built_in
         match resource and one_for_each(resource.plural):
             case "nodes":
@@ -66,7 +63,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
         key = key_of(resource)
         if key in self.collections:
             return key
-        is_unplaced = resource.group is None and shape_of(resource) == "custom"
+        is_unplaced = resource.group is None and family_of(resource) == "custom"
         return _by_plural(self).get(key.replace("-", "")) if is_unplaced else None
 
 
@@ -74,26 +71,3 @@ class Cluster(Struct, frozen=True, kw_only=True):
 def _by_plural(cluster: Cluster) -> dict[str, str]:
     """The cluster's resource keys by their plural with no hyphens, which is how Go code spells it."""
     return {key.partition(".")[0].replace("-", ""): key for key in reversed(list(cluster.collections))}
-
-
-@cache
-def key_of(resource: Resource) -> str:
-    """The name of a resource in a profile: `pods`, `deployments.apps`."""
-    plural, group = resource.plural, resource.group
-    if known := find_resource(plural, group):
-        plural, group = known.plural, known.group
-    if not group or (plural, group) == ("events", "events.k8s.io"):  # two views of the same stored objects
-        return plural
-    return f"{plural}.{group}"
-
-
-def resource_of(key: str) -> Resource:
-    plural, _, group = key.partition(".")
-    return Resource(plural, group or None)
-
-
-@cache
-def shape_of(resource: Resource | None) -> Shape:
-    if resource is None or not find_resource(resource.plural, resource.group):
-        return "custom"
-    return _SHAPES.get(key_of(resource), "typed")

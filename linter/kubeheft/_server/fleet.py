@@ -7,10 +7,11 @@ from functools import cache
 
 from msgspec import Struct
 
-from kubeheft._server.cluster import Cluster, resource_of
+from kubeheft._server.cluster import Cluster
 from kubeheft._server.cost import Cost
 from kubeheft._server.memory import at_rest, constants, heap_bytes
 from kubeheft._server.pricing import Estimate
+from kubeheft._server.resources import resource_of
 from kubeheft._server.routes import has_watch_cache, is_proxied
 from kubeheft._server.target import Target
 

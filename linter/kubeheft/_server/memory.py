@@ -1,7 +1,7 @@
 """What each stage of serving a request costs in kube-apiserver's heap.
 
-A stage costs `a + b * struct bytes + c * stored bytes + d * JSON bytes` for each object that passes through it. The
-constants depend on the shape of the object, and `python -m bench.calibration fit` fits them into constants.json.
+For each object that passes through it, a stage costs a sum of terms: so much for each byte, for each map, and so on.
+`python -m bench.calibration fit` fits the constants into constants.json.
 """
 
 import os
@@ -11,10 +11,13 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from kubeheft._api import find_resource
 from kubeheft._facts import Resource
-from kubeheft._server.cluster import ResourceSize, Shape, shape_of
+from kubeheft._server.cluster import ResourceSize
+from kubeheft._server.resources import Family, family_of, holds_binary
+from kubeheft._server.shapes import Shape, usual_shape
 
 Phase = Literal[
     # Allocated:
@@ -48,28 +51,46 @@ class Allocation(Struct, frozen=True):
 
     stage: Phase
     objects: float
-    shape: Shape
+    family: Family
     struct_bytes: int
     stored_bytes: float
     json_bytes: float
+    binary_bytes: float
+    shape: Shape
 
     @property
-    def terms(self) -> tuple[float, ...]:
-        """What the four constants of its stage multiply, as in `heap_bytes`."""
-        return tuple(self.objects * size for size in (1, self.struct_bytes, self.stored_bytes, self.json_bytes))
+    def terms(self) -> dict[str, float]:
+        """What the constants of its stage multiply, for one object."""
+        return {
+            "object": 1,
+            "struct_bytes": self.struct_bytes,
+            "stored_bytes": self.stored_bytes,
+            "json_bytes": self.json_bytes,
+            "binary_bytes": self.binary_bytes,
+            **asdict(self.shape),
+        }
 
 
 def at_rest(resource: Resource | None, collection: ResourceSize) -> Allocation:
     """The allocation for a whole collection in the watch cache."""
     built_in = find_resource(resource.plural, resource.group) if resource else None
-    struct_bytes = built_in.struct_bytes if built_in else 0
     return Allocation(
-        "cached", collection.count, shape_of(resource), struct_bytes, collection.stored_bytes, collection.json_bytes
+        stage="cached",
+        objects=collection.count,
+        family=family_of(resource),
+        struct_bytes=built_in.struct_bytes if built_in else 0,
+        stored_bytes=collection.stored_bytes,
+        json_bytes=collection.json_bytes,
+        binary_bytes=collection.stored_bytes * holds_binary(resource),
+        shape=collection.shape or usual_shape(resource, collection.json_bytes),
     )
 
 
+Stages = dict[Family, dict[Phase, dict[str, float]]]  # the bytes that each term adds
+
+
 class Constants(Struct, frozen=True):
-    stages: dict[Shape, dict[Phase, tuple[float, float, float, float]]]
+    stages: Stages
     error: tuple[float, float]  # the range, as multiples of the expected allocation
     idle_heap_bytes: int
 
@@ -86,6 +107,6 @@ def constants() -> Constants:
 def heap_bytes(loads: Iterable[Allocation]) -> float:
     total, stages = 0.0, constants().stages
     for load in loads:
-        a, b, c, d = stages[load.shape][load.stage]
-        total += load.objects * (a + b * load.struct_bytes + c * load.stored_bytes + d * load.json_bytes)
+        terms = load.terms
+        total += load.objects * sum(each * terms[term] for term, each in stages[load.family][load.stage].items())
     return total

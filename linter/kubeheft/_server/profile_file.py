@@ -11,11 +11,14 @@ from msgspec.structs import replace
 from kubeheft._api import RESOURCES
 from kubeheft._errors import InputError
 from kubeheft._project.reading import Unreadable, read_stored
-from kubeheft._server.cluster import Cluster, ResourceSize, key_of, resource_of, shape_of
+from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.presets import DEFAULT_PRESET, preset
+from kubeheft._server.resources import family_of, key_of, resource_of
+from kubeheft._server.shapes import Shape, usual_shape
 from kubeheft._server.versions import parse_kube_versions
 
-SCHEMA = 1
+SCHEMA = 2
+_READABLE = (1, SCHEMA)  # the first has no shapes, and is otherwise the same
 _LARGEST_FILE = 10_000_000
 _LARGEST_NUMBER = 10**12
 
@@ -38,7 +41,7 @@ def read_profile(path: Path, name: str) -> Cluster:
 def _cluster(table: dict[str, Any], name: str) -> Cluster:
     if not table:
         raise InputError("the cluster profile is empty")
-    if table.get("schema", SCHEMA) != SCHEMA:
+    if table.get("schema", SCHEMA) not in _READABLE:
         raise InputError(
             f"schema {table['schema']!r} is not one this kubeheft reads; write schema = {SCHEMA}, or upgrade"
         )
@@ -58,7 +61,7 @@ def _cluster(table: dict[str, Any], name: str) -> Cluster:
     # Nodes and pods come first, as a count that is left out may follow theirs.
     for key in sorted(entries, key=lambda key: key not in ("nodes", "pods")):
         so_far = replace(default, collections=collections)
-        collections[key] = _collection(entries[key], so_far.collection(resource_of(key)), f"resources.{key}.")
+        collections[key] = _collection(key, entries[key], so_far.collection(resource_of(key)))
     nodes, namespaces = (int(table.get(key, collections[key].count)) for key in ("nodes", "namespaces"))
     sized = {
         key
@@ -83,10 +86,10 @@ def _entries(resources: object) -> dict[str, dict[str, Any]]:
     for name, entry in resources.items():
         if not isinstance(entry, dict):
             raise InputError(f"resources.{name!r} must be a table with count and json_bytes")
-        if any(isinstance(value, dict) for value in entry.values()):
+        if any(isinstance(value, dict) and key != "shape" for key, value in entry.items()):
             raise InputError(f'a resource name with dots needs quotes: [resources."plural.group"], at {name!r}')
         resource = resource_of(name)
-        if not name.isprintable() or (resource.group is None and shape_of(resource) == "custom"):
+        if not name.isprintable() or (resource.group is None and family_of(resource) == "custom"):
             hint = _near(name, (each.plural for each in RESOURCES)) or '; name a custom resource "plural.group"'
             raise InputError(f"unknown resource {name!r}{hint}")
         if key_of(resource) in entries:
@@ -95,21 +98,30 @@ def _entries(resources: object) -> dict[str, dict[str, Any]]:
     return entries
 
 
-def _collection(entry: dict[str, Any], default: ResourceSize, where: str) -> ResourceSize:
+def _collection(name: str, entry: dict[str, Any], default: ResourceSize) -> ResourceSize:
+    where = f"resources.{name}."
     _check_keys(entry, ResourceSize.__struct_fields__, where)
     fields = entry.get("selectable_fields", [])
     if not isinstance(fields, list) or not all(isinstance(field, str) for field in fields):
         raise InputError(f'{where}selectable_fields must be a list of strings, such as ["spec.nodeName"]')
-    exact = {key: _number(value, where + key) for key, value in entry.items() if key != "selectable_fields"}
+    exact = {key: _number(entry[key], where + key) for key in entry if key not in ("selectable_fields", "shape")}
     given = {key: round(value) for key, value in exact.items()}
     # One size alone gives the other, at the ratio that is usual for the kind.
     ratio = default.stored_bytes / default.json_bytes
     json_bytes = given.get("json_bytes", round(given.get("stored_bytes", default.stored_bytes) / ratio))
     stored_bytes = given.get("stored_bytes", round(json_bytes * ratio))
     selectable = tuple(field.removeprefix(".") for field in fields)
+    shape = _shape(entry["shape"], usual_shape(resource_of(name), json_bytes), where) if "shape" in entry else None
     return ResourceSize(
-        given.get("count", default.count), json_bytes, stored_bytes, selectable, exact.get("changes_per_hour")
+        given.get("count", default.count), json_bytes, stored_bytes, selectable, exact.get("changes_per_hour"), shape
     )
+
+
+def _shape(table: object, usual: Shape, where: str) -> Shape:
+    if not isinstance(table, dict):
+        raise InputError(f"{where}shape must be a table, such as {{ metadata_bytes = 900 }}")
+    _check_keys(table, Shape.__struct_fields__, f"{where}shape.")
+    return replace(usual, **{key: _number(value, f"{where}shape.{key}") for key, value in table.items()})
 
 
 def _number(value: object, key: str) -> float:

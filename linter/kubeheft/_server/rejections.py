@@ -6,8 +6,9 @@ from functools import lru_cache
 from kubeheft._api import find_resource, selectable_fields
 from kubeheft._facts import Resource
 from kubeheft._holes import HOLE
-from kubeheft._server.cluster import Cluster, key_of
+from kubeheft._server.cluster import Cluster
 from kubeheft._server.query import Query
+from kubeheft._server.resources import key_of
 from kubeheft._server.routes import has_watch_cache, replays
 from kubeheft._server.selectors import SelectorError, parse_fields, parse_labels
 from kubeheft._server.shards import shard_share

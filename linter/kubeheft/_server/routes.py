@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from kubeheft._facts import Resource
 from kubeheft._holes import HOLE
-from kubeheft._server.cluster import key_of
 from kubeheft._server.query import Query, is_true
+from kubeheft._server.resources import key_of
 from kubeheft._server.versions import Server
 
 USUAL_PAGE = 500  # client-go's page size; stands for a limit whose value is not known

@@ -1,9 +1,10 @@
 """What an open watch is sent while nothing starts or fails."""
 
 from kubeheft._facts import Resource
-from kubeheft._server.cluster import Cluster, key_of, shape_of
+from kubeheft._server.cluster import Cluster
 from kubeheft._server.cost import prices
 from kubeheft._server.query import Query
+from kubeheft._server.resources import family_of, key_of
 from kubeheft._server.target import Target
 
 # How often one object is taken to be written in an hour. The kubelet's defaults give those of nodes and leases.
@@ -27,7 +28,7 @@ def changes_per_hour(query: Query, cluster: Cluster) -> float:
 
 
 def assumed_changes(resource: Resource | None) -> float:
-    usual = OTHER_CUSTOM_CHANGES if shape_of(resource) == "custom" else OTHER_BUILT_IN_CHANGES
+    usual = OTHER_CUSTOM_CHANGES if family_of(resource) == "custom" else OTHER_BUILT_IN_CHANGES
     return ASSUMED_CHANGES.get(key_of(resource), usual) if resource else usual
 
 

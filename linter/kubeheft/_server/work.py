@@ -10,13 +10,16 @@ from kubeheft._server.memory import Allocation, Phase, at_rest
 from kubeheft._server.query import Query
 from kubeheft._server.reach import ObjectsReached, Skew, reach
 from kubeheft._server.routes import Route, is_proxied, replays, route
+from kubeheft._server.shapes import BARE
 from kubeheft._server.versions import Server
 
 _LARGEST_BATCH = 10_000  # keys in one etcd read, when the server is filling a page
 _WATCH_BUFFER = 12  # objects
 _STREAM_CHUNK = 1_500_000  # bytes in one message of a streamed etcd read
-_INDENTED = 2.3  # the size of a structured object as pretty JSON, over its compact size
+_INDENT = 18  # the bytes of white space that pretty JSON puts around one value
+_INDENTED_MANAGED_FIELDS = 2  # and for each byte of those, whose values a built-in kind's shape does not count
 _METADATA_STRUCT = 264  # bytes
+_METADATA_KEYS = 140  # the bytes of field names and punctuation that protobuf saves
 
 
 class Work(Struct, frozen=True, kw_only=True):
@@ -59,9 +62,10 @@ def work_of(query: Query, server: Server, cluster: Cluster, skew: Skew) -> Work:
 def _on_later_pages(load: Allocation, repeats: float) -> Allocation:
     """One page's allocation, repeated for all the later pages.
 
-    They find the first page's buffer in a pool, so they allocate as if they streamed.
+    They find the first page's buffers in a pool, so they allocate as if they streamed, and had no copy to make.
     """
-    stage = "json_streamed" if load.stage == "json_buffered" and load.shape != "custom" else load.stage
+    stage = "json_streamed" if load.stage == "json_buffered" and load.family != "custom" else load.stage
+    stage = "read" if stage == "read_with_copy" else stage
     return replace(load, stage=stage, objects=load.objects * repeats)
 
 
@@ -86,17 +90,18 @@ def _page(query: Query, server: Server, cluster: Cluster, chosen: Route, skew: S
         objects_read=read,
         etcd_bytes=read * whole.stored_bytes,
         allocated=(replace(whole, stage=stage, objects=read), *work.allocated),
-        held=(replace(whole, stage="decoded"), *work.held),
+        # A watch decodes each object only as it sends it.
+        held=work.held if query.verb == "watch" else (replace(whole, stage="decoded"), *work.held),
         held_reading=raw,
     )
 
 
 def _writing(query: Query, server: Server, chosen: Route, whole: Allocation, sent: Allocation) -> Work:
     """The work of encoding the objects that are returned, of which the client gets `sent`."""
-    protobuf = query.encoding == "protobuf" and sent.shape != "custom"
+    protobuf = query.encoding == "protobuf" and sent.family != "custom"
     pretty = query.pretty.lower() in ("1", "t", "true") and not protobuf and query.verb != "watch"
     streamable = not pretty and not query.metadata_only
-    swelling = _INDENTED if pretty and sent.shape in ("typed", "custom") else 1
+    swelling = 1 + pretty * _indentation(sent)
 
     def through(stage: Phase, objects: float = sent.objects) -> Allocation:
         return replace(sent, stage=stage, objects=objects)
@@ -104,7 +109,10 @@ def _writing(query: Query, server: Server, chosen: Route, whole: Allocation, sen
     allocated = [replace(whole, stage="to_metadata")] if query.metadata_only else []
     held_encoding: list[Allocation] = []
     if query.verb == "watch":
-        allocated.append(through("watch_protobuf" if protobuf else "watch_json"))
+        if chosen.served_by == "cache" or sent.family == "custom":
+            allocated.append(through("watch_protobuf" if protobuf else "watch_json"))
+        else:  # it has the objects to itself, and need not copy them
+            allocated.append(through("protobuf" if protobuf else "json_streamed"))
         held = [through("watch_backlog"), through("in_flight", min(sent.objects, _WATCH_BUFFER))]
     elif streamable and server.has("lean_streaming"):
         allocated.append(through("protobuf_lean" if protobuf else "json_lean"))
@@ -114,9 +122,10 @@ def _writing(query: Query, server: Server, chosen: Route, whole: Allocation, sen
         held = [through("copied_items"), through("in_flight", min(sent.objects, 1))]
     else:
         allocated.append(through("protobuf" if protobuf else "json_pretty" if pretty else "json_buffered"))
-        held = [through("protobuf_body" if protobuf else "json_body", sent.objects * swelling)]
+        bodies = max(swelling, 2) if pretty else 1  # Go indents into a buffer of at least twice the size
+        held = [through("protobuf_body" if protobuf else "json_body", sent.objects * bodies)]
         # Custom resources are copied for encoding, and the copy is dropped once the body is built.
-        (held_encoding if sent.shape == "custom" else held).append(through("items"))
+        (held_encoding if sent.family == "custom" else held).append(through("items"))
     return Work(
         route=chosen,
         objects_returned=sent.objects,
@@ -127,10 +136,25 @@ def _writing(query: Query, server: Server, chosen: Route, whole: Allocation, sen
     )
 
 
+def _indentation(sent: Allocation) -> float:
+    """The white space in pretty JSON, as a share of the compact size."""
+    uncounted = sent.shape.managed_fields_bytes if sent.family == "built-in" else 0
+    return (_INDENT * sent.shape.values + _INDENTED_MANAGED_FIELDS * uncounted) / max(sent.json_bytes, 1)
+
+
 def _metadata(whole: Allocation, skew: Skew) -> Allocation:
-    """The same objects, cut to their metadata: about half of a structured one, as managedFields mirrors the rest."""
-    size = skew.metadata * min(whole.json_bytes / 2, 10_000 if whole.shape in ("typed", "custom") else 500)
-    return replace(whole, shape="typed", struct_bytes=_METADATA_STRUCT, stored_bytes=size * 0.9, json_bytes=size)
+    """The same objects, cut to their metadata."""
+    size = min(skew.metadata * whole.shape.metadata_bytes, whole.json_bytes)
+    return Allocation(
+        stage=whole.stage,
+        objects=whole.objects,
+        family="built-in",
+        struct_bytes=_METADATA_STRUCT,
+        stored_bytes=max(size - _METADATA_KEYS, size / 2),
+        json_bytes=size,
+        binary_bytes=0,
+        shape=replace(BARE, managed_fields_bytes=skew.metadata * whole.shape.managed_fields_bytes),
+    )
 
 
 def _batches(objects: ObjectsReached, limit: int) -> tuple[float, float]:
