@@ -19,7 +19,7 @@ def origin(tmp_path_factory):
     for path in ROOT.iterdir():
         if path.is_file() and path.name != ".git":  # it is a file in a linked work tree
             shutil.copy(path, folder)
-    for name in ("linter", "rules"):
+    for name in ("linter", "recipes", "rules"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for arguments in (["init"], ["add", "."], ["commit", "--message", "Release"]):
         must(*GIT, *arguments, cwd=folder)

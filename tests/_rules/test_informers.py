@@ -40,7 +40,7 @@ def test_each_module_is_reported_once_on_its_dearest_informer(make, check):
         ("secrets", {"hidden": True}, "KH303 warning"),
         ("secrets", {"hidden": True, "scope": "namespace"}, ""),
         ("roles", {"hidden": True}, ""),
-        ("events", {"watch_list": OFF}, "KH105 note"),
+        ("events", {"watch_list": OFF}, ""),
         ("nodes", {"relist_period": Option(("10",))}, "KH305 warning"),
         ("nodes", {"relist_period": Option(("0",))}, ""),
     ],

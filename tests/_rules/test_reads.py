@@ -56,7 +56,7 @@ LISTS = [
     ("events", {"resource_version": "0", "field_selector": "type=Warning"}, None, "KH105 warning"),
     ("events", IN_NAMESPACE, None, ""),
     ("events", PAGED, None, ""),
-    ("events", {"verb": "watch", "resource_version": HOLE}, None, "KH105 note"),
+    ("events", {"verb": "watch", "resource_version": HOLE}, None, ""),
     ("events", {**IN_NAMESPACE, "verb": "watch"}, None, ""),
     ("pods", {"field_selector": "status.state=Up"}, None, "KH106 error"),
     ("pods", {"field_selector": "status.state=Up", "source": "informer"}, None, "KH106 error"),
