@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.speed.measure import Command, median_seconds, peak_bytes
-from bench.speed.projects import count_lines, multiply, plain_python
+from bench.speed.projects import count_lines, many_lists, multiply, plain_python
 
 Row = tuple[str, str, str, str, bool]  # what, figures, result, target, met
 
@@ -62,6 +62,15 @@ def scale(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Ro
     yield "Peak memory", f"{count_lines(large.folder):,} lines", f"{peak / 1e6:.0f} MB", "1 GB or less", peak <= 1e9
 
 
+def lists(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    for language in ("Go", "Python"):
+        folders = (many_lists(scratch / f"{language}-{count}", language, count) for count in (50, 500))
+        commands = (Command([*_KUBEHEFT, "check", "--no-cache", "."], folder) for folder in folders)
+        few, many = median_seconds(*commands, runs=options.runs)
+        what, figures = f"500 lists in one {language} function, against 50", f"{many:.2f} s against {few:.2f} s"
+        yield what, figures, f"{many / few:.1f} times as long", "15 or less", many <= 15 * few
+
+
 def flake8(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     folder = plain_python(scratch / "plain")
     sides = [Command([sys.executable, "-c", _FLAKE8, hidden, "--isolated"], folder) for hidden in ("-", "KH")]
@@ -72,7 +81,7 @@ def flake8(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[R
     yield what, f"{on:.2f} s against {off:.2f} s", f"{on / off - 1:+.1%}", "under +10%", on < 1.1 * off
 
 
-PARTS = {part.__name__: part for part in (whole, file, scale, flake8)}
+PARTS = {part.__name__: part for part in (whole, file, scale, lists, flake8)}
 
 
 def _semgrep(options: argparse.Namespace, path: str, tree: Path) -> Command:

@@ -13,6 +13,7 @@ from kubeheft._syntax.tree import Function, Module, Statement
 T = TypeVar("T")
 
 _OUTLINE, _WHOLE = -1, -2  # parts of an entry; a body goes by the offset of its function
+_LARGEST_PARSED = 5 << 20  # a tree takes over a hundred times the memory of its text
 _BODY = list[Statement]
 
 
@@ -25,10 +26,13 @@ class Lowerer:
         self._entries: dict[Source, CacheEntry] = {}
 
     def file(self, source: Source) -> Module:
+        if len(source.data) > _LARGEST_PARSED:
+            self.problems.append((source, f"too large to parse: the limit is {_LARGEST_PARSED >> 20} MiB"))
+            return _nothing()
         whole = self._is_parsed_whole(source)
         part = _WHOLE if whole else _OUTLINE
         module = self._part(source, part, Module, lambda language: language.lower_file(source, whole))
-        return module or Module(Function(0, 0, "", []), [])
+        return module or _nothing()
 
     def body(self, source: Source, function: Function) -> list[Statement]:
         return self._part(source, function.start, _BODY, lambda language: language.lower_body(source, function)) or []
@@ -51,3 +55,7 @@ class Lowerer:
         if source not in self._entries:
             self._entries[source] = CacheEntry(self._cache, digest_of(source.data), source.language)
         return self._entries[source], part
+
+
+def _nothing() -> Module:
+    return Module(Function(0, 0, "", []), [])

@@ -113,6 +113,7 @@ def _scratch_for(job: Job, cleanup: ExitStack) -> str | None:
 
 def _serve(job: Job, pipe: Connection, parents_end: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that replaces a crashed worker
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # only the parent has files to remove
     parents_end.close()  # or a parent that is killed would leave this process waiting
     gc.disable()
     gc.freeze()

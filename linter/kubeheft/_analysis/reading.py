@@ -83,6 +83,8 @@ class UnitReader:
                     facts[path] = own
             except RecursionError:
                 self._problems[path] = "nested too deeply to follow"
+            except MemoryError:
+                self._problems[path] = "ran out of memory"
             except Exception as error:  # the other files are still checked
                 self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
             skipped += [Skipped(path, self._problems[path])] if path in self._problems else []

@@ -3,18 +3,29 @@
 import gc
 import io
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
-# What a shell reports for a program that SIGINT or SIGPIPE ended.
+# What a shell reports for a program that SIGINT, SIGPIPE or SIGTERM ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_TERMINATED = 143
 _UNTRUSTED = 2
+
+
+class _Terminated(BaseException):
+    """Unwinds the stack, so that draft files and temporary folders are removed."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
 
 
 def main() -> int:
     try:
+        signal.signal(signal.SIGTERM, _terminate)
         # A run builds many small objects that live to its end; the analysis collects between its units.
         gc.disable()
         # A stream that the caller closed is None.
@@ -27,6 +38,11 @@ def main() -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except _Terminated:
+        return _TERMINATED
+    except MemoryError:
+        print("error: ran out of memory", file=sys.stderr)
+        return _UNTRUSTED
     except BrokenPipeError:
         _drop_output()
         return _PIPE_CLOSED

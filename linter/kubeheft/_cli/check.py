@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from kubeheft._cli import fixing
-from kubeheft._cli.options import format_option, server_options, source_options, target_options
+from kubeheft._cli.options import SEVERITY, format_option, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
-from kubeheft._findings import SEVERITIES, Severity
+from kubeheft._findings import Severity
 from kubeheft._project.reading import SIZE_LIMIT, TOO_LARGE
 from kubeheft._project.workspace import Workspace
 from kubeheft._report import text
@@ -43,10 +43,10 @@ def _selectors(context: click.Context, option: click.Parameter, given: tuple[str
     help="Codes, prefixes or names to run, with commas between.",
 )
 @click.option("--ignore", multiple=True, metavar="RULES", callback=_selectors, help="Rules to leave out.")
-@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that fails. Default: warning.")
+@click.option("--fail-on", type=SEVERITY, help="The least severity that fails. Default: warning.")
 @click.option(
     "--min-severity",
-    type=click.Choice(SEVERITIES),
+    type=SEVERITY,
     help="Leave out milder findings, unless they fail the run. With `note`, text shows notes in full.",
 )
 @click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")
@@ -115,6 +115,8 @@ def _standard_input(paths: list[Path], name: str | None) -> dict[Path, bytes]:
         raise click.UsageError("`-` needs --stdin-filename, which tells the language and the project.")
     if paths not in ([_STDIN], [Path()]):
         raise click.UsageError("Standard input does not go with other paths.")
+    if sys.stdin is None:
+        raise InputError(f"{name}: standard input is closed")
     data = sys.stdin.buffer.read(SIZE_LIMIT + 1)
     if len(data) > SIZE_LIMIT:
         raise InputError(f"{name}: {TOO_LARGE}")

@@ -7,7 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
+from kubeheft._findings import SEVERITIES
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _COUNT = click.IntRange(1, 1_000_000)
 
 

@@ -11,10 +11,9 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     target = Path(os.path.realpath(path))
     old = target.stat() if target.exists() else None
     draft = target.with_name(f".kubeheft-{os.urandom(6).hex()}")
-    descriptor = os.open(
-        draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), 0o600 if old else 0o666
-    )
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
+        descriptor = os.open(draft, flags, 0o600 if old else 0o666)
         with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()

@@ -1,6 +1,7 @@
 """The JSON formats. Their keys are public, so each is spelt out here."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,8 @@ Json = dict[str, object]
 
 
 def dumped(document: object) -> str:
-    return json.dumps(document, indent=2) + "\n"
+    # The same value, but no command to a CI runner that logs it.
+    return re.sub(r"#(?=#\w*\[)", r"\\u0023", json.dumps(document, indent=2)) + "\n"
 
 
 def check_json(outcome: "Outcome") -> str:

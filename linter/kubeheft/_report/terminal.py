@@ -11,6 +11,7 @@ from msgspec import Struct
 _CODES = {"bold": "1", "dim": "2", "error": "1;31", "good": "1;32", "warning": "1;33", "frame": "1;34", "note": "1;36"}
 _ESCAPE = re.compile("\x1b\\[[0-9;]*m")
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=[kMGT]?B\b)")
+_LOG_COMMAND = re.compile(r"(##(?:vso|teamcity)?)\[")  # runners obey these anywhere in a line
 _WIDEST = 120
 _NARROWEST = 50
 # Control characters, line separators, bidirectional overrides, and the bytes of a file name that are not UTF-8.
@@ -18,7 +19,8 @@ _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\
 
 
 def printable(text: str) -> str:
-    """The text as one line that cannot drive a terminal, whatever the checked code holds."""
+    """The text as one line that cannot drive a terminal or a CI log, whatever the checked code holds."""
+    text = _LOG_COMMAND.sub(r"\1\\[", text) if "##" in text else text
     return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 

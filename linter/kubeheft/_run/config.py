@@ -21,6 +21,7 @@ Replicas = Annotated[int, Meta(ge=1, le=2**63 - 1)] | Literal["per-node"]  # TOM
 
 _FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
 _MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^\s*kubeheft\s*[.=]", re.M)
+_WORD_OR_NUMBER = ("fail-on", "namespaces", "replicas", "nodes", "apiservers")
 _EXPECTED = {
     "kube-version": 'a string in quotes, such as "1.30"',
     "etcd-version": 'a string in quotes, such as "3.5.21"',
@@ -125,13 +126,15 @@ def _raw_table(path: Path) -> Any:
 def _validated(raw: Any, folder: Path, base: Path) -> SettingsTable:
     _check_keys(raw, SettingsTable)
     try:
-        table = msgspec.convert(raw, SettingsTable)
+        table = msgspec.convert(raw := _as_meant(raw), SettingsTable)
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
         key = re.sub(r"\[(\d+|\.\.\.)\]$", "", where.rstrip("`"))
         expected = None if "missing" in problem else _EXPECTED.get(key.rpartition(".")[2])
         key = key.replace("programs[...]", f"programs.{_bad_program(raw)}") if key.startswith("programs[") else key
         raise InputError(f"{key} must be {expected}" if expected else f"{key or 'settings'}: {problem}") from None
+    if "\0" in (table.baseline or ""):
+        raise InputError("baseline must be the name of a file, with no NUL character")
     for layer in (table, *table.overrides):
         load_target(layer.kube_version, layer.etcd_version, layer.cluster, folder)
         for selector in (*(layer.select or ()), *layer.ignore):
@@ -147,6 +150,17 @@ def _validated(raw: Any, folder: Path, base: Path) -> SettingsTable:
         ):
             raise InputError(f"programs.{name}.entry: {entry!r} is no folder, Go file or Python file in {base}")
     return table
+
+
+def _as_meant(value: Any, key: str = "") -> Any:
+    """The settings with words in lower case and quoted numbers as numbers, at the keys that take nothing else."""
+    if isinstance(value, dict):
+        return {name: _as_meant(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_meant, value))
+    if isinstance(value, str) and key in _WORD_OR_NUMBER:
+        return int(value) if re.fullmatch(r"[0-9]{1,19}", value.strip()) else value.strip().lower()
+    return value
 
 
 def parse_memory(size: int | str | None) -> int | None:

@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.presets import DEFAULT_PRESET, preset
 from kubeheft._server.resources import family_of, key_of, resource_of
 from kubeheft._server.shapes import Shape, usual_shape
+from kubeheft._server.sizes import parse_bytes
 from kubeheft._server.versions import parse_kube_versions
 
 SCHEMA = 2
@@ -62,7 +64,7 @@ def _cluster(table: dict[str, Any], name: str) -> Cluster:
     for key in sorted(entries, key=lambda key: key not in ("nodes", "pods")):
         so_far = replace(default, collections=collections)
         collections[key] = _collection(key, entries[key], so_far.collection(resource_of(key)))
-    nodes, namespaces = (int(table.get(key, collections[key].count)) for key in ("nodes", "namespaces"))
+    nodes, namespaces = (int(_number(table.get(key, collections[key].count), key)) for key in ("nodes", "namespaces"))
     sized = {
         key
         for key, entry in entries.items()
@@ -125,6 +127,9 @@ def _shape(table: object, usual: Shape, where: str) -> Shape:
 
 
 def _number(value: object, key: str) -> float:
+    if isinstance(value, str):
+        with suppress(InputError, ValueError):
+            value = parse_bytes(value) if key.endswith("_bytes") else float(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= _LARGEST_NUMBER:
         raise InputError(f"{key} must be a number from 0 to {_LARGEST_NUMBER:,}, not {value!r}")
     return value

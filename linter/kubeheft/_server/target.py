@@ -73,6 +73,8 @@ def _load_cluster(name: str, base: Path) -> Cluster:
     if name in PRESETS:
         return preset(name)
     path = base / os.path.expanduser(name)
+    if name.lower() in PRESETS and not os.path.isfile(path):
+        return preset(name.lower())
     if not name or not os.path.exists(path):
         raise InputError(f"cluster {name!r} is neither a preset ({', '.join(PRESETS)}) nor a profile file that exists")
     from kubeheft._server.profile_file import read_profile  # few runs need TOML

@@ -106,6 +106,8 @@ def parse_kube_versions(text: str) -> tuple[Server, ...]:
     else:
         last = max([NEWEST, *(version[0] + (sign == ">") for sign, version in clauses if sign in (">", ">=", "<="))])
         servers = [server for minor in range(OLDEST, last + 1) if (server := _within(minor, clauses))]
+    if not servers and not any(_within(minor, clauses) for minor in range(OLDEST)):
+        raise InputError(f"Kubernetes version {text!r} is an empty range: no release meets all its conditions")
     if not servers or servers[0].minor < OLDEST:
         raise InputError(f"Kubernetes version {text!r} names no release that is modelled: use 1.{OLDEST} or later")
     return tuple({server.minor: server for server in reversed(servers)}.values())[::-1]

@@ -30,6 +30,8 @@ from kubeheft._syntax.tree import (
     Try,
 )
 
+_TREE_BYTES_A_BYTE = 150
+
 
 def lower_file(source: Source, whole: bool) -> Module:
     """The tree of a Python file.
@@ -72,7 +74,11 @@ def _as_unreadable(source: Source) -> Iterator[None]:
     except UnicodeDecodeError as error:
         line = source.line_of(error.start)
         raise UnreadableSource(f"line {line} is not in the file's encoding (UTF-8, or its coding line)") from None
-    except (RecursionError, MemoryError):
+    except RecursionError:
+        raise UnreadableSource(TOO_DEEP) from None
+    except MemoryError:
+        # CPython's parser also raises this for deep nesting. If there is room for a tree, that was the cause.
+        bytes(_TREE_BYTES_A_BYTE * len(source.data))
         raise UnreadableSource(TOO_DEEP) from None
 
 

@@ -39,7 +39,8 @@ def is_lazy(ref: Ref, loop: Loop | None = None) -> bool:
     for node, child in ref.ancestors():
         if isinstance(child, Arm) and child in getattr(node, "handlers", ()):
             tested += [index.base for index in walk(*getattr(node, "body", ())) if isinstance(index, Index)]
-    states = (state for subject in tested if subject for state in _states(ref, subject))
+    subjects = {each.id if isinstance(each, Name) else each: each for each in tested if each}.values()
+    states = (state for subject in subjects for state in _states(ref, subject))
     states = (state for state in states if not guesses.ERROR.fullmatch(last_name(state)))
     return any(_outlives(ref, state, loop) and _is_filled(ref, state) for state in states)
 
@@ -83,12 +84,17 @@ def _subject(test: Node) -> Node:
 
 def _states(ref: Ref, subject: Node) -> list[Node]:
     """What a tested expression reads: itself, and for a variable whatever it was looked up in."""
-    index = ref.scope.index
-    mentions = index.names.get(subject.id, ()) if isinstance(subject, Name) else ()
+    mentions = ref.scope.index.names.get(subject.id) if isinstance(subject, Name) else None
+    return [_container(subject), *(ref.scope.once(_looked_up_in, mentions[0]) if mentions else ())]
+
+
+def _looked_up_in(variable: Ref) -> list[Node]:
+    index = variable.scope.index
+    assert isinstance(variable.node, Name)
     # Go's `v, ok := m[k]` is two assignments with one span.
-    starts = {index.parents[mention].start for mention in mentions if index.binds(mention)}
-    sources = [assignment.value for assignment in index.all(Assign) if assignment.start in starts] if starts else []
-    return [_container(node) for node in (subject, *sources) if node]
+    starts = {index.parents[mention].start for mention in index.names[variable.node.id] if index.binds(mention)}
+    sources = (each.value for each in index.all(Assign) if each.start in starts and each.value)
+    return [each for each in map(_container, sources) if isinstance(each, Name | Attribute)]
 
 
 def _container(node: Node) -> Node:

@@ -132,15 +132,15 @@ class Result:
         return is_unnamed and self._holders == [self._call]
 
     def feeds_write(self) -> bool | None:
-        if _writes(calls_after(self._call.scope, self._call)):
+        if _writes_after(self._call.scope, self._call):
             return True
         elements = [use.ref for use in self._element_uses]
         uses = [*self._item_uses, *elements, *self._other_uses]
         scopes = {ref.scope: None for ref in (self._call, *uses)}
         callers = [self._flow.uses.callers(scope) for scope in scopes if gives_back(scope)]
-        after = [call for scope in scopes for call in calls_after(scope, self._call)]
-        after += [call for sites in callers for caller in sites for call in calls_after(caller.site.scope, caller.site)]
-        if _writes(after):
+        points = [(scope, self._call) for scope in scopes]
+        points += [(caller.site.scope, caller.site) for sites in callers for caller in sites]
+        if any(_writes_after(*point) for point in points):
             return True
         handed = (use.to(use.parent) for use in uses if isinstance(use.parent, Call))
         travels_on = any(gives_back(caller.site.scope) for sites in callers for caller in sites)
@@ -151,7 +151,7 @@ class Result:
             or any(not guesses.ONLY_OUTPUTS.search(call.name) for call in handed)
         ):
             return None
-        return self._helpers_write(after, depth=2)
+        return self._helpers_write([call for point in points for call in calls_after(*point)], depth=2)
 
     def _helpers_write(self, calls: list[Ref], depth: int) -> bool | None:
         targets = (
@@ -171,6 +171,15 @@ class Result:
 
 def _writes(calls: Iterable[Ref]) -> bool:
     return any(map(is_write, calls))
+
+
+def _writes_after(scope: Scope, point: Ref) -> bool:
+    start = point.node.end if point.scope is scope else 0
+    return any(call.node.end > start for call in scope.once(_all_writes, scope.node))
+
+
+def _all_writes(function: Ref) -> Iterator[Ref]:
+    return filter(is_write, calls_after(function.scope, None))
 
 
 def is_write(call: Ref) -> bool:

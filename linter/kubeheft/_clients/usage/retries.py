@@ -91,7 +91,7 @@ def _retries_at_once(flow: Flow, call: Ref, is_decorator: bool) -> bool | None:
 
 def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:
     name = ref.scope.node.name
-    if not name or not any(call.name == name for call in ref.scope.index.calls):
+    if name not in ref.scope.index.names and name not in ref.scope.index.attributes:
         return
     for path in _failure_paths(ref, ref.scope.node):
         steps = path[: len(_until_exit(path)) + 1]

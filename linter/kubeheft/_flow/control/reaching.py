@@ -1,6 +1,6 @@
 """Which writes to a variable are still in force at each statement. A state is a bit set of writes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kubeheft._syntax.tree import Assign, Branch, Evaluate, Jump, Loop, Node, Return, Statement, Try
@@ -12,6 +12,13 @@ ON_ENTRY = 1  # the bit for what the variable holds before any write
 class Effect(NamedTuple):
     bit: int
     replaces: bool
+
+
+def bits_of(state: int) -> Iterator[int]:
+    """The positions of the bits that are set, lowest first."""
+    while state:
+        yield (state & -state).bit_length() - 1
+        state &= state - 1
 
 
 class Reaching:

@@ -216,10 +216,8 @@ class Uses:
         if scope.declares:
             yield from self._into_field(use, scope, variable.name, path)
         frame = use.ref.frame_of(scope)
-        for mention in self._flow.variables.mentions(variable):
-            is_read = not mention.scope.index.binds(mention.node)
-            if is_read and (not writer or self._flow.variables.reaches(writer, mention, variable)):
-                yield use.moved(Ref(mention.node, mention.scope, frame), path)
+        for read in self._flow.variables.reads_of(writer, variable):
+            yield use.moved(Ref(read.node, read.scope, frame), path)
 
     def _into_field(self, use: Use, scope: Scope, name: str, path: AccessPath) -> Iterator[Use]:
         if use.nearby:

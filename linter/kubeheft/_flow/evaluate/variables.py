@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, get_args
 
 from kubeheft._flow.control.conditions import surely_filled
-from kubeheft._flow.control.reaching import ON_ENTRY, Effect, Reaching
+from kubeheft._flow.control.reaching import ON_ENTRY, Effect, Reaching, bits_of
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Frame, Ref, Scope
 from kubeheft._flow.index.writes import Write, lends_address, lent_argument, may_overlap, writes_at
@@ -42,6 +42,7 @@ class Variables:
         self._own_writes = cache(self._find_own_writes)
         self._writes_elsewhere = cache(self._find_writes_elsewhere)
         self._reaching = cache(self._solve)
+        self._reads = cache(self._find_reads)
 
     def read(self, ref: Ref, variable: Variable, path: AccessPath, mode: Mode) -> list[Value]:
         frame = ref.frame_of(variable.scope)
@@ -62,14 +63,30 @@ class Variables:
     def at_exit(self, variable: Variable, frame: Frame | None, path: AccessPath, mode: Mode) -> list[Value]:
         return self._at(variable, frame, None, path, mode)
 
-    def reaches(self, assignment: Node, read: Ref, variable: Variable) -> bool:
-        """Whether what an assignment or parameter gave the variable can still be there at `read`."""
-        writes = self._relevant(variable, (), Mode.CLASSES)
-        if read.scope is not variable.scope or variable.scope.outer is None or not writes:
-            return True
-        state = self._reaching(variable.scope, writes).before.get(_statement_of(read), -1)
-        bits = [2 << i for i, write in enumerate(writes) if _statement_of(write.mention) is assignment]
-        return bool(state & (sum(bits) or (ON_ENTRY if assignment in variable.scope.parameters.values() else -1)))
+    def reads_of(self, writer: Node | None, variable: Variable) -> list[Ref]:
+        """The reads that can see what an assignment or parameter gave the variable. With no `writer`, all of them."""
+        reads, by_writer = self._reads(variable)
+        if writer not in by_writer:
+            return reads
+        return [reads[position] for position in sorted({*by_writer[writer], *by_writer[variable]})]
+
+    def _find_reads(self, variable: Variable) -> tuple[list[Ref], dict[object, list[int]]]:
+        """The reads of a variable, and their positions by the writer that they see.
+
+        Those that may see any, as in a closure, stand under the variable itself.
+        """
+        scope = variable.scope
+        reads = [mention for mention in self.mentions(variable) if not mention.scope.index.binds(mention.node)]
+        if scope.outer is None or not (writes := self._relevant(variable, (), Mode.CLASSES)):
+            return reads, {}
+        before = self._reaching(scope, writes).before
+        writers = [scope.parameters.get(variable.name, scope), *(_statement_of(write.mention) for write in writes)]
+        by_writer: dict[object, list[int]] = {each: [] for each in (variable, *writers)}
+        for position, read in enumerate(reads):
+            state = before.get(_statement_of(read)) if read.scope is scope else None
+            for writer in [variable] if state is None else (writers[bit] for bit in bits_of(state)):
+                by_writer[writer].append(position)
+        return reads, by_writer
 
     def written(self, write: Write, frame: Frame | None, path: AccessPath, mode: Mode) -> Values:
         """What a write leaves at `path` of the variable or field."""
