@@ -100,3 +100,10 @@ def test_findings_in_a_manifest_are_left_out(repo):
     repo.write("kubeheft.toml", 'apiserver-memory = "1Gi"\n')
     assert repo.found("a.py") == ["a.py:6 KH104", "a.yaml:2 KH501", "a.yaml:2 KH502"]
     assert flake8("a.py") == ["a.py:6:9: KH104"]
+
+
+@pytest.mark.parametrize(("more", "is_warned"), [("", True), (",KH", False), ("\nextend-ignore = KH", False)])
+def test_a_select_that_turns_the_plugin_off_is_pointed_out(repo, more, is_warned):
+    repo.write("a.py", SOURCE)
+    repo.write(".flake8", f"[flake8]\nselect = E,W{more}\n")
+    assert spawn(tool("flake8")).stderr.count("turns kubeheft off") == is_warned

@@ -11,7 +11,8 @@ _PLAIN_PACKAGES = ("asyncio", "email", "http", "importlib", "json", "logging", "
 _MANY_LISTS = {
     "Go": (
         "main.go",
-        'package main\n\nimport (\n\tmetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"\n\t"k8s.io/client-go/kubernetes"\n)\n\n'
+        'package main\n\nimport metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"\n'
+        'import "k8s.io/client-go/kubernetes"\n\n'
         "func report(cs kubernetes.Interface) (pods *PodList, err error) {\n",
         '\tpods, err = cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{})\n'
         "\tif err != nil {\n\t\treturn nil, err\n\t}\n\tshow(pods.Items)\n",

@@ -52,6 +52,7 @@ class Option(Struct, frozen=True):
     unset: bool = False  # some path leaves it out, or gives it an empty value
     unknown: bool = False  # some path could not be followed
     written_at: tuple[Place, ...] = ()  # the literals among `values`
+    bound: Via | None = None  # where a bound of the analysis kept it from being followed, and which
 
     @property
     def state(self) -> Literal["unset", "set", "unknown"]:
@@ -107,6 +108,7 @@ class OpenNamespace(Struct, frozen=True):
     named_at: Place | None = None
     narrowed_by: Setting | None = None  # a boolean flag whose default leaves it empty, whatever the other settings
     is_mixed: bool = False  # some paths are known to leave it empty and others are not
+    bound: Via | None = None  # as for an option
 
 
 class Workload(Struct, frozen=True, kw_only=True):
@@ -214,6 +216,7 @@ class Located(Struct, frozen=True, kw_only=True):
     pace: Pace = "together"
     # Innermost first. For an informer or a client they are those of building it, so none if it is built once and kept.
     repeats: tuple[Repeat, ...] = ()
+    bounds: tuple[Via, ...] = ()  # where a bound of the analysis kept its callers from being followed, and which
 
 
 class Usage(Struct, frozen=True, kw_only=True):
@@ -348,3 +351,14 @@ class Unresolved(Struct, frozen=True):
 
 
 Fact = Request | Informer | Override | KubeClient | EtcdClient | EtcdRead | Unresolved
+
+
+def bounds_of(fact: Fact) -> list[Via]:
+    """Where bounds of the analysis left a list, watch or informer partly unknown."""
+    is_sent = isinstance(fact, Request) and fact.verb != "get" and fact.source != "cache"
+    if not isinstance(fact, Request | Informer) or not (is_sent or isinstance(fact, Informer)):
+        return []
+    options = fact.options
+    priced = options.resource_version, options.limit, options.field_selector, options.label_selector
+    parts: list[Option | OpenNamespace | None] = [*priced, fact.open_namespace]
+    return [*(each.bound for each in parts if each and each.bound), *fact.bounds]

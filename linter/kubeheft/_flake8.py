@@ -1,5 +1,6 @@
 """The flake8 plugin. It loads nothing of weight until a file may hold Kubernetes code."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -38,6 +39,10 @@ class Plugin:
         cls._options, cls._workspace = options, None
         if options.kubeheft_min_severity not in (None, "note", "warning", "error"):
             manager.parser.error("--kubeheft-min-severity must be note, warning or error")
+        if _is_left_out_by_oversight(options):
+            print(
+                "warning: flake8's `select` setting turns kubeheft off; add KH to it, or to `ignore`", file=sys.stderr
+            )
         given = options.kubeheft_kube_version, options.kubeheft_etcd_version, options.kubeheft_cluster
         if any(value is not None for value in given):
             from kubeheft._server import load_target
@@ -58,6 +63,7 @@ class Plugin:
         from kubeheft._findings import rank
         from kubeheft._project.workspace import Workspace
         from kubeheft._report.terminal import printable
+        from kubeheft._report.words import relative
         from kubeheft._run.check import check
 
         # flake8 also takes scripts and standard input, whose names do not say that they are Python.
@@ -69,11 +75,23 @@ class Plugin:
             yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft cannot run: {error}")
             return
         for skipped in outcome.survey.skipped:
-            yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft did not check this file: {skipped.reason}")
+            is_this = skipped.path == str(workspace.locate(path))
+            what = "did not check this file" if is_this else f"needs {relative(skipped.path)} to check this file"
+            yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft {what}: {skipped.reason}")
         for finding in outcome.findings:
             is_here = finding.place.path in outcome.survey.files  # and not in a manifest
             if is_here and rank(finding.severity) >= rank(self._options.kubeheft_min_severity or "warning"):
                 yield finding.place.line, finding.place.column, printable(f"{finding.code} {finding.message}")
+
+
+def _is_left_out_by_oversight(options: Namespace) -> bool:
+    """Whether the project's configuration selects other codes only, and says nothing of ours."""
+    from multiprocessing import parent_process
+
+    lists = options.select, options.extend_select, options.ignore, options.extend_ignore
+    is_named = any(code.startswith("KH") or code == "K" for codes in lists for code in codes or ())
+    is_from_command_line = any(argument.startswith("--sel") for argument in sys.argv)
+    return bool(options.select) and not (is_named or is_from_command_line or parent_process())
 
 
 def _flags(options: Namespace) -> "Flags":

@@ -4,6 +4,7 @@ import pytest
 
 from kubeheft._clients.go import etcd
 from tests.programs import GO, PYTHON
+from tests.samples import ALL_PODS, go, python
 
 BAD = {
     "syntax.go": (GO + "func broken( {\n", "syntax error on line 13"),
@@ -59,3 +60,40 @@ def test_a_fault_of_ours_costs_one_file(repo, monkeypatch):
     status, skipped, found = outcome(repo)
     assert (status, found) == (2, ["good/a.py"])
     assert "ZeroDivisionError" in skipped["a.go"]
+
+
+CONFLICT = "<<<<<<< ours\n{0}\n=======\n{0}\n>>>>>>> theirs\n"
+USES_CONSTANT = {
+    "a.py": python("from names import SELECTOR", "api.list_pod_for_all_namespaces(label_selector=SELECTOR)"),
+    "a.go": go('cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{LabelSelector: Selector})'),
+}
+
+
+@pytest.mark.parametrize("is_alone", [False, True])
+@pytest.mark.parametrize(
+    ("checked", "broken", "text"),
+    [
+        ("a.py", "names.py", CONFLICT.format('SELECTOR = ""')),
+        ("a.py", "names.py", 'SELECTOR = ""'.encode("utf-16")),
+        ("a.py", "main.py", "from a import report\n" + CONFLICT.format("report()")),
+        ("a.go", "names.go", "package app\n" + CONFLICT.format('const Selector = ""')),
+        ("a.go", "main.go", "package app\nfunc main() {\n" + CONFLICT.format("Report(nil, nil)") + "}\n"),
+    ],
+)
+def test_a_broken_file_that_the_analysis_needs_is_named(repo, checked, broken, text, is_alone):
+    repo.write(checked, USES_CONSTANT[checked])
+    repo.write(broken, text)
+    result = repo.run("check", checked if is_alone else ".")
+    assert result.status == 2
+    assert result.err.startswith(f"error: {broken}: not checked: ")
+
+
+def test_a_broken_file_that_only_shares_a_word_is_passed_over(repo):
+    repo.write("a.py", python(ALL_PODS))
+    repo.write("old.py", "print 'hello'\nreport()\n")
+    assert repo.run("check").status == 1
+
+
+def test_a_file_too_large_to_parse(repo):
+    repo.write("table.py", PYTHON + "x = 1\n" * 1_000_000)
+    assert outcome(repo)[:2] == (2, {"table.py": "too large to parse: the limit is 5 MiB"})

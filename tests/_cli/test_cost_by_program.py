@@ -131,7 +131,7 @@ def test_an_entry_names_a_program(repo, entry):
         *(
             (f"{key} = {value}", key)
             for key in ("nodes", "apiservers")
-            for value in ("0", '"3"', "1.5", "true", 10**12)
+            for value in ("0", '"three"', "1.5", "true", 10**12)
         ),
         *((f"apiserver-memory = {value}", "apiserver-memory") for value in ('"lots"', '""', 0, -1, "true", "[]")),
         ("apiserver_memory = 1", "apiserver-memory"),

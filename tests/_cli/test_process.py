@@ -98,3 +98,23 @@ def test_a_plain_check_loads_nothing_heavy(repo):
     loaded = set(must(sys.executable, "-c", script, "check", "a.py").splitlines()[-1].split())
     assert "kubeheft._rules" in loaded
     assert not loaded & {"libcst", "kubernetes", "tree_sitter", "multiprocessing", "tomllib", "kubeheft._fix"}
+
+
+def test_a_closed_standard_input(repo):
+    done = spawn("sh", "-c", '"$0" check - --stdin-filename a.py <&-', KUBEHEFT)
+    assert (done.returncode, done.stderr) == (2, "error: a.py: standard input is closed\n")
+
+
+def test_sigterm_leaves_no_draft(repo):
+    repo.write("a.py", python(ALL_PODS))
+    script = "import os; from kubeheft._cli import run_and_exit; os.fsync = lambda _: os.kill(os.getpid(), 15); "
+    done = spawn(sys.executable, "-c", script + "run_and_exit()", "check", "--write-baseline", "known.json")
+    assert (done.returncode, done.stderr) == (143, "")
+    assert sorted(os.listdir()) == [".git", "a.py"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_running_out_of_memory_is_called_that(repo):
+    repo.write("a.py", python(ALL_PODS) + "x = [1, 2]\n" * 400_000)
+    done = spawn("sh", "-c", 'ulimit -v 300000; "$0" check --no-cache', KUBEHEFT)
+    assert (done.returncode, "ran out of memory" in done.stderr, "Traceback" in done.stderr) == (2, True, False)

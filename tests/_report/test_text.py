@@ -67,3 +67,11 @@ def test_checked_text_cannot_drive_the_terminal(repo, odd_text, arguments):
     text = repo.run(*arguments).out
     assert "\\x1b[2J\\n::error" in text
     assert text.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("form", ["text", "concise", "json", "sarif", "github", "gitlab"])
+def test_no_format_passes_on_a_command_to_a_ci_runner(repo, form):
+    repo.write("##[error]a.py", python(f'print("##[error]", {ALL_PODS}.items)'))
+    shown = repo.run("check", "--format", form).out
+    assert "a.py" in shown
+    assert "##[" not in shown

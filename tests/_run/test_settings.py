@@ -104,3 +104,37 @@ def test_a_mistake_names_the_file_and_the_cause(repo, text, message):
     error = repo.refusal("check")
     assert error.startswith("error: kubeheft.toml: ")
     assert message in error
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ('cluster = "Small"', 'cluster = "small"'),
+        ('cluster = "small"\nfail-on = "Note"', 'cluster = "small"\nfail-on = "note"'),
+        ('replicas = "40"', "replicas = 40"),
+        ('[[overrides]]\npaths = ["*.py"]\nreplicas = "Per-Node"', 'replicas = "per-node"'),
+    ],
+)
+def test_a_value_whose_meaning_is_plain(repo, written, meant):
+    repo.write("a.py", python(ALL_PODS))
+    results = []
+    for text in ("", written, meant):
+        repo.write("kubeheft.toml", text)
+        results.append(repo.run("check"))
+    assert results[0] != results[1] == results[2]
+
+
+def test_a_size_in_a_profile(repo):
+    repo.write("prod.toml", 'nodes = "10"\n[resources.pods]\ncount = "1000"\njson_bytes = "18 kB"\n')
+    [cost] = repo.run("estimate", "/api/v1/pods", "--cluster", "prod.toml", "--format", "json").json["estimates"]
+    assert cost["returned_bytes"] == pytest.approx(18_000_000, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('baseline = "a\\u0000b"', "kubeheft.toml: baseline must be"), ('kube-version = ">=1.33,<1.30"', "empty range")],
+)
+def test_the_true_cause_is_named(repo, text, cause):
+    repo.write("a.py", python(ALL_PODS))
+    repo.write("kubeheft.toml", text)
+    assert cause in repo.refusal("check")

@@ -107,7 +107,7 @@ def test_an_empty_cluster_can_be_priced(tmp_path):
         ("resources.pods = 3", "must be a table"),
         ("resources.podz.count = 3", "did you mean 'pods'"),
         ("resources.pods.size = 3", "unknown key 'resources.pods.size'"),
-        ("resources.pods.count = '3'", "resources.pods.count must be a number"),
+        ("resources.pods.count = 'three'", "resources.pods.count must be a number"),
         ("resources.pods.changes_per_hour = -0.5", "resources.pods.changes_per_hour must be a number"),
         ("resources.pods.changes_per_hour = inf", "resources.pods.changes_per_hour must be a number"),
         ("resources.pods.changes_per_hour = '4/h'", "resources.pods.changes_per_hour must be a number"),

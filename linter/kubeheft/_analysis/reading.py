@@ -3,7 +3,7 @@
 import os.path
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kubeheft._analysis.exchange import Exchange
@@ -16,7 +16,7 @@ from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import client_packages, support_for
 from kubeheft._facts import Fact, Request, Unresolved
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.sources import SourceSet
+from kubeheft._flow.index.sources import File, SourceSet
 from kubeheft._flow.languages import language_named
 from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
 from kubeheft._project.kinds import is_built_for_tests
@@ -35,6 +35,8 @@ class UnitReader:
         self._root, self._job = unit.root, job
         self._wanted = frozenset(unit.wanted)
         self._problems: dict[str, str] = {}
+        self._unreadable: dict[str, str] = {}
+        self._imports_client_code = cache(self._find_imports_of_client_code)
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
@@ -56,10 +58,9 @@ class UnitReader:
                 raw = workspace.source(path)
                 if raw is not None and (path in self._wanted or not is_built_for_tests(raw)):
                     yield Source(path, raw)
-            except Unreadable as error:
-                self._problems[path] = error.reason
-            except UnreadableSource as error:
-                self._problems[path] = str(error)
+            except (Unreadable, UnreadableSource) as error:
+                self._problems[path] = self._unreadable[path] = getattr(error, "reason", str(error))
+                yield Source(path, b"")  # so that an import of it is not taken for one of a library
 
     def _is_parsed_whole(self, source: Source) -> bool:
         """Whether to parse a file's function bodies at once.
@@ -116,11 +117,19 @@ class UnitReader:
         return Senders(self._reader.flow, self._job.shipping.of(self._root), self._job.declared)
 
     def _broken(self) -> Iterator[Skipped]:
-        """The files that matter and have just proved unreadable, whichever file's analysis showed it."""
-        while self._lowerer.problems:
-            source, problem = self._lowerer.problems.pop()
-            if source.path in self._wanted and self._may_matter(source.data):
-                yield Skipped(source.path, problem)
+        """The files that have proved unreadable and that matter, whichever file's analysis showed it."""
+        unparsed = {source.path: problem for source, problem in reversed(self._lowerer.problems)}
+        for path, problem in (unparsed | self._unreadable).items():
+            file = self._source_set.files[path]
+            is_checked = path in self._wanted and self._may_matter(file.source.data)
+            if is_checked or file in self._reader.flow.names.consulted or self._imports_client_code(file):
+                yield Skipped(path, problem)
+
+    def _find_imports_of_client_code(self, file: File) -> bool:
+        """Whether the file may call the code that is checked for requests, and so decide what that sends."""
+        files = (self._source_set.files.get(path) for path in self._wanted)
+        senders = (each for each in files if each and self._may_matter(each.source.data))
+        return any(self._reader.flow.names.seems_to_import(file, each) for each in senders)
 
 
 def _is_idle(request: Request) -> bool:

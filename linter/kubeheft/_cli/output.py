@@ -26,12 +26,17 @@ def complain(level: str, message: str) -> None:
 
 
 def report_gaps(survey: "Survey") -> None:
-    from kubeheft._report.remarks import not_checked, not_read, nothing_checked
+    from kubeheft._report.remarks import not_checked, not_followed, not_read, nothing_checked
+    from kubeheft._run.oversights import oversights
 
     for problem in not_checked(survey):
         complain("error", problem)
     for problem in not_read(survey):
         complain("warning", problem)
+    for path, message in oversights(survey):
+        complain("warning", f"{path}: {message}")
+    for remark in not_followed(survey):
+        complain("note", remark)
     if warning := nothing_checked(survey):
         complain("warning", warning)
     report_newer_releases(survey.targets())

@@ -18,6 +18,7 @@ from kubeheft._flow.index.sources import SourceSet
 from kubeheft._flow.memo import Memo
 from kubeheft._flow.values import (
     AccessPath,
+    Bounded,
     FunctionValue,
     Known,
     Missing,
@@ -29,6 +30,7 @@ from kubeheft._flow.values import (
     Value,
     Values,
     Wildcard,
+    at_most,
     dotted,
     opaque,
 )
@@ -106,7 +108,7 @@ class Flow:
         if len(values) < 2:
             return values
         values = tuple(dict.fromkeys(values))
-        return values if len(values) <= _MAX_VALUES else (*values[: _MAX_VALUES - 1], Opaque(ref, "?", True))
+        return values if len(values) <= _MAX_VALUES else at_most(_MAX_VALUES, values, ref)
 
     def _dispatch(self, ref: Ref, path: AccessPath, mode: Mode) -> Iterable[Value]:
         match node := ref.node:
@@ -180,7 +182,7 @@ def _is_too_long(path: AccessPath) -> bool:
 
 
 def _too_deep(ref: Ref, *_: object) -> Values:
-    return (Opaque(ref, "?", True),)
+    return (Bounded(ref, "?", True, "it takes too many lookups"),)
 
 
 def _as_attribute(value: Value, name: str, receiver: Ref) -> Value:

@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import ClassVar, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from kubeheft._flow.index.scopes import Arguments, Frame, Ref, Scope
+from kubeheft._syntax.tree import Call
 
 
 class Wildcard(Enum):
@@ -22,6 +24,7 @@ class Wildcard(Enum):
 # Steps into a value: a field, attribute or key by name, a position in a tuple, or any element.
 Step = str | int | Wildcard
 AccessPath = tuple[Step, ...]
+TOO_FAR = "it comes from too many calls or assignments away"
 Depth = Literal["types", "classes", "values", "objects"]
 
 
@@ -98,6 +101,12 @@ class Input(Opaque, frozen=True):
     path: AccessPath = ()
 
 
+class Bounded(Opaque, frozen=True):
+    """A value that was not followed further, because that would have passed one of flow's bounds."""
+
+    bound: str = ""  # what there is too much of
+
+
 class FunctionValue(Value, frozen=True):
     scope: Scope
     closure: Frame | None = None
@@ -138,3 +147,22 @@ def dotted(path: AccessPath) -> str:
 
 def opaque(at: Ref, path: AccessPath = (), name: str = "?") -> Values:
     return (Opaque(at, name + dotted(path), True) if path else Opaque(at, name),)
+
+
+def bounded(at: Ref, bound: str, path: AccessPath = (), name: str = "?") -> Values:
+    return (Bounded(at, name + dotted(path), bool(path), bound),)
+
+
+def at_most(limit: int, values: Values, at: Ref) -> Values:
+    """Fewer values that stand for too many. Equal ones count once, and the order of the rest does not matter."""
+    distinct = list({_content(value): value for value in reversed(values)}.values())[::-1]
+    if len(distinct) <= limit:
+        return tuple(distinct)
+    distinct.sort(key=lambda value: (not is_empty(value), type(value) is not Known, str(getattr(value, "value", ""))))
+    return (*distinct[: limit - 1], Bounded(at, "?", True, f"it may have more than {limit} values"))
+
+
+def _content(value: Value) -> object:
+    """What a value is, apart from where it arose. The result of a call depends on that call's arguments."""
+    is_plain = isinstance(value, Known | Missing | Opaque) and not isinstance(value.at.node, Call)
+    return (type(value), *astuple(value)[1:]) if is_plain or type(value) is Missing else value

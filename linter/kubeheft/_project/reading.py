@@ -45,7 +45,8 @@ def read_stored(path: str | os.PathLike[str]) -> str:
     """The text of settings, a baseline or a profile. They hold users' paths, which must survive Latin-1 too."""
     from bs4 import UnicodeDammit  # too slow to import for the files that every run reads
 
-    return _plain_line_ends(UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "latin-1"]).unicode_markup or "")
+    data = read_bytes(path) or b"\n"  # it logs a complaint about an empty one
+    return _plain_line_ends(UnicodeDammit(data, user_encodings=["utf-8", "latin-1"]).unicode_markup or "")
 
 
 def _plain_line_ends(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from kubeheft._facts import Informer, Option
 from kubeheft._report import programs
 from kubeheft._report.programs import Quote
-from kubeheft._report.remarks import assumptions, daemon_set_hint, not_checked, not_read
+from kubeheft._report.remarks import assumptions, daemon_set_hint, not_checked, not_followed, not_read
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted, relative
 from kubeheft._run.inventory import Inventory, Item
@@ -79,7 +79,13 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
         room -= 300
     lines += [f"{left_out:,} more are left out.", ""] if left_out else []
     survey = inventory.survey
-    remarks = (*programs.legend(rows), *_context(inventory), *not_checked(survey), *not_read(survey))
+    remarks = (
+        *programs.legend(rows),
+        *_context(inventory),
+        *not_checked(survey),
+        *not_read(survey),
+        *not_followed(survey),
+    )
     lines += [f"- {remark}" for remark in _totals(inventory)] + [f"- {_escaped(remark)}" for remark in remarks]
     return [*lines, f"- {_unresolved(inventory)}"]
 
@@ -166,7 +172,12 @@ def _context(inventory: Inventory) -> list[str]:
 
 def _unresolved(inventory: Inventory) -> str:
     count = len(inventory.unresolved)
-    return f"{counted(count, 'call')} could not be resolved" + ("; `--format json` lists them." if count else ".")
+    sentence = f"{counted(count, 'call')} could not be resolved" + ("; `--format json` lists them." if count else ".")
+    if not (partly := sum("?" in _request(item) for item in inventory.items if item.cost)):
+        return sentence
+    return (
+        f"{sentence if count else ''} A ? marks what could not be followed, in {counted(partly, 'request')}.".lstrip()
+    )
 
 
 def _markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: range) -> list[str]:

@@ -71,7 +71,14 @@ def estimate_json(costs: Sequence[Cost]) -> str:
 def _header(survey: "Survey") -> Json:
     skipped = [{"path": relative(each.path), "reason": each.reason} for each in survey.skipped]
     unread = [{"path": relative(each.path), "reason": each.reason} for each in survey.unread_manifests()]
-    return {"schema": SCHEMA, "files_checked": len(survey.files), "skipped": skipped, "unread_manifests": unread}
+    bounds = [{**_place(place), "at": _line(bound.place), "reason": bound.note} for place, bound in survey.bounds()]
+    return {
+        "schema": SCHEMA,
+        "files_checked": len(survey.files),
+        "skipped": skipped,
+        "unread_manifests": unread,
+        "bounds": bounds,
+    }
 
 
 def _request(item: "Item") -> Json:

@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 from kubeheft._report.terminal import printable
-from kubeheft._report.words import relative
+from kubeheft._report.words import line_of, relative
 
 if TYPE_CHECKING:
     from kubeheft._run.survey import Survey
+
+_MOST_BOUNDS = 2
 
 
 def not_checked(survey: "Survey") -> list[str]:
@@ -18,6 +20,16 @@ def not_read(survey: "Survey") -> list[str]:
     return [
         printable(f"{relative(each.path)}: not read, so its workloads are not counted: {each.reason}")
         for each in unread
+    ]
+
+
+def not_followed(survey: "Survey") -> list[str]:
+    bounds = dict(survey.bounds())
+    if len(bounds) > _MOST_BOUNDS:
+        some = ", ".join(map(line_of, list(bounds)[:_MOST_BOUNDS]))
+        return [f"{len(bounds):,} requests are partly unknown, such as {some}; `--format json` says why"]
+    return [
+        f"{line_of(place)}: partly unknown, as {bound.note} ({line_of(bound.place)})" for place, bound in bounds.items()
     ]
 
 

@@ -20,6 +20,10 @@ def position(place: Place) -> str:
     return printable(f"{relative(place.path)}:{place.line}:{place.column}")
 
 
+def line_of(place: Place) -> str:
+    return printable(f"{relative(place.path)}:{place.line}")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -71,11 +71,11 @@ class Resolver:
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         """Whether any configuration above the file excludes it. One inside an excluded folder is not read."""
         folder = os.path.dirname(path)
-        return any(self._matches(config, config.table.exclude, path, is_folder) for config in self._chain(folder))
+        return any(self.matches(config, config.table.exclude, path, is_folder) for config in self._chain(folder))
 
     def for_file(self, path: str) -> Settings:
         config = next(reversed(self._chain(os.path.dirname(path))), None)
-        overrides = (o for o in config.table.overrides if self._matches(config, o.paths, path)) if config else ()
+        overrides = (o for o in config.table.overrides if self.matches(config, o.paths, path)) if config else ()
         return self._merged(config, tuple(overrides), self._charted(self._workspace.root_of(path)))
 
     def for_folder(self, folder: Path) -> Settings:
@@ -90,7 +90,7 @@ class Resolver:
 
     def excludes_beside_source(self, path: str, root: Path) -> bool:
         """Whether a manifest or the like is excluded, which only the settings at the top of a project can do."""
-        return any(self._matches(config, config.table.exclude, path) for config in self._chain(str(root)))
+        return any(self.matches(config, config.table.exclude, path) for config in self._chain(str(root)))
 
     def _chain(self, folder: str) -> tuple[Config, ...]:
         """The configurations from the top of the repository down to `folder`."""
@@ -113,7 +113,7 @@ class Resolver:
             self._named[root] = config
         return self._named[root]
 
-    def _matches(self, config: Config, globs: tuple[str, ...], path: str, is_folder: bool = False) -> bool:
+    def matches(self, config: Config, globs: tuple[str, ...], path: str, is_folder: bool = False) -> bool:
         if not globs:
             return False
         if (config, globs) not in self._globs:

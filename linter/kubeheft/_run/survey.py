@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse
-from kubeheft._facts import Fact, GetDetail, Workload
+from kubeheft._facts import Fact, GetDetail, Place, Via, Workload, bounds_of
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES
@@ -43,6 +43,10 @@ class Survey(Struct, frozen=True):
 
     def unread_manifests(self) -> list[Skipped]:
         return sorted(Skipped(*each) for shipped in self._shipped() for each in shipped.unread.items())
+
+    def bounds(self) -> list[tuple[Place, Via]]:
+        """The requests that a bound of the analysis left partly unknown, each with where it was reached."""
+        return sorted({(fact.place, bound) for fact in self.facts for bound in bounds_of(fact)})
 
     def unpriced_daemon_set(self) -> Workload | None:
         """A DaemonSet that seems to run no program of the project, if nothing else is known to run on every node."""

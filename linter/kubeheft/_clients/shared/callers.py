@@ -1,19 +1,20 @@
 """Reads a wrapper's call once for each of its callers, where they make it send different things."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import astuple, replace
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import Fact, Informer, Option, Request, Via
+from kubeheft._facts import Fact, Informer, Option, Request, Via, bounds_of
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref
 
 F = TypeVar("F", bound=Fact)
+_Chain = tuple[Invocation, ...]
 _MOST_CALLS_OUT = 3
 _MOST_CALLERS_OF_A_HELPER = 200
-_MOST_CALLERS = 24  # in all, over every level
+_MOST_CALLERS = 24  # at one level, for their own callers to be read too
 
 
 def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
@@ -25,9 +26,10 @@ def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -
     if call.frame or len(whole) != 1 or not _may_differ(whole[0], call):
         return whole
     by_shape: dict[object, list[F]] = {}
-    for fact in _Expansion(flow, call, read).below((), whole):
+    for fact in _by_chain(flow, call, read, whole):
         by_shape.setdefault(_shape(fact), []).append(fact)
-    return [_merged(alike) for alike in by_shape.values()] if len(by_shape) > 1 else whole
+    merged = list(map(_merged, by_shape.values()))
+    return merged if len(merged) > 1 or any(_bounds(each) != _bounds(whole[0]) for each in merged) else whole
 
 
 def for_each_naming_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
@@ -66,32 +68,44 @@ def called_from(invocation: Invocation, frame: Frame | None) -> Invocation:
     return Invocation(layers, invocation.receiver and moved(invocation.receiver), invocation.bound)
 
 
-class _Expansion(Generic[F]):
-    def __init__(self, flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> None:
-        self._flow = flow
-        self._call = call
-        self._read = read
-        self._left = _MOST_CALLERS
+def _by_chain(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]], whole: list[F]) -> Iterator[F]:
+    """The facts of the call for each chain of callers, innermost first, that is long enough to decide them.
 
-    def below(self, chain: tuple[Invocation, ...], facts: list[F], is_parted: bool = False) -> Iterator[F]:
-        """The facts of the call for each chain of callers that extends `chain`.
-
-        `facts` are those of the call as `chain` reaches it, innermost caller first. Until the ways have parted, a lone
-        caller makes no difference, and the call is not read again for it.
-        """
-        site = chain[-1].site if chain else self._call
-        callers: tuple[Invocation, ...] = ()
-        if len(chain) < _MOST_CALLS_OUT and any(_may_differ(fact, self._call) for fact in facts):
-            function = _function_of(site).scope
-            callers = () if self._flow.uses.is_handed_out(function) else self._flow.uses.callers(function)
-        if not callers or len(callers) > self._left:
-            yield from (_through(fact, chain) for fact in facts)
+    Chains of one length are extended all or none, so that the order of files does not matter.
+    """
+    level: list[tuple[_Chain, list[F]]] = [((), whole)]
+    is_parted = False  # until then, a lone caller makes no difference, and the call is not read again for it
+    while level:
+        undecided: list[tuple[_Chain, list[F], _Chain]] = []
+        for chain, facts in level:
+            if any(_may_differ(fact, call) for fact in facts) and (callers := _callers_above(flow, call, chain)):
+                undecided.append((chain, facts, callers))
+            else:
+                yield from (_through(fact, chain) for fact in facts)
+        if undecided and (len(undecided[0][0]) == _MOST_CALLS_OUT or len(undecided) > _MOST_CALLERS):
+            yield from (
+                _through(_cut_short(each, call, chain), chain) for chain, facts, _ in undecided for each in facts
+            )
             return
-        self._left -= len(callers)
-        is_parted |= len(callers) > 1
-        for longer in ((*chain, caller) for caller in callers):
-            if call := _as_reached(self._flow, self._call, longer):
-                yield from self.below(longer, list(self._read(call)) if is_parted else facts, is_parted)
+        is_parted |= any(len(callers) > 1 for _, _, callers in undecided)
+        longer = (((*chain, caller), facts) for chain, facts, callers in undecided for caller in callers)
+        level = [
+            (chain, list(read(reached)) if is_parted else facts)
+            for chain, facts in longer
+            if (reached := _as_reached(flow, call, chain))
+        ]
+
+
+def _callers_above(flow: Flow, call: Ref, chain: _Chain) -> _Chain:
+    function = _function_of(chain[-1].site if chain else call).scope
+    return () if flow.uses.is_handed_out(function) else flow.uses.callers(function)
+
+
+def _cut_short(fact: F, call: Ref, chain: _Chain) -> F:
+    if not isinstance(fact, Request) or not _is_mixed(fact):
+        return fact
+    bound = Via(place_of(chain[-1].site if chain else call), "its callers differ, and are too many or too far away")
+    return replace(fact, bounds=(*fact.bounds, bound))
 
 
 def _as_reached(flow: Flow, call: Ref, chain: tuple[Invocation, ...]) -> Ref | None:
@@ -113,22 +127,27 @@ def _function_of(ref: Ref) -> Ref:
 def _may_differ(fact: Fact, call: Ref) -> bool:
     if not isinstance(fact, Request) or fact.source in ("informer", "cache") or fact.verb == "get":
         return False
-    options: tuple[Option, ...] = astuple(replace(fact.options, continue_token=Option()))
-    is_mixed = any(len(option.values) + option.unset + option.unknown > 1 for option in options)
     # A resource that its function does not name comes from the callers, and stands for the heaviest of theirs.
     is_named = fact.resource and fact.resource.plural[:-3] in _function_of(call).text.lower().replace("_", "")
-    return (
-        is_mixed
-        or not is_named
-        or fact.source == "unknown"
-        or bool(fact.open_namespace and fact.open_namespace.is_mixed)
+    return _is_mixed(fact) or not is_named or fact.source == "unknown"
+
+
+def _is_mixed(request: Request) -> bool:
+    """Whether its options or its namespace have several values, or too many to follow."""
+    options: tuple[Option, ...] = astuple(replace(request.options, continue_token=Option()))
+    return bool(request.open_namespace and request.open_namespace.is_mixed) or any(
+        len(option.values) + option.unset + option.unknown > 1 or option.bound for option in options
     )
+
+
+def _bounds(fact: Fact) -> set[str]:
+    return {each.note for each in bounds_of(fact)}
 
 
 def _shape(fact: Fact) -> object:
     if not isinstance(fact, Request | Informer):
         return type(fact)
-    options = tuple(replace(option, written_at=()) for option in astuple(fact.options))
+    options = tuple(replace(option, written_at=(), bound=None) for option in astuple(fact.options))
     is_open = fact.open_namespace if fact.open_namespace and fact.open_namespace.names_all else None
     return getattr(fact, "source", ""), getattr(fact, "verb", ""), fact.resource, fact.scope, is_open, options
 
@@ -153,6 +172,7 @@ def _merged(alike: list[F]) -> F:
         namespace=first.namespace if all(request.namespace == first.namespace for request in requests) else None,
         callers=tuple(dict.fromkeys(caller for request in requests for caller in request.callers)),
         via=_one_a_line(*(step for request in requests for step in request.via)),
+        bounds=tuple(sorted({bound for request in requests for bound in request.bounds})),
         repeats=tuple(dict.fromkeys(repeat for request in requests for repeat in request.repeats)),
         usage=replace(
             first.usage,

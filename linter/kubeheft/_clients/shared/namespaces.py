@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from kubeheft._clients.reader import place_of
-from kubeheft._clients.shared.options import only_text, text_of
+from kubeheft._clients.shared.options import bound_in, only_text, text_of
 from kubeheft._facts import OpenNamespace, RequestScope, Setting
 from kubeheft._flow.control.conditions import conditions, emptiness
 from kubeheft._flow.evaluate.startup import StartupValue, startup_values
@@ -54,6 +54,7 @@ def extent_of(flow: Flow, namespace: Values) -> Extent:
         place_of(naming[1]) if naming else None,
         narrowed_by=_switch(flow, [value for value, _ in given]) if empty else None,
         is_mixed=bool(empty),
+        bound=bound_in(namespace),
     )
     return Extent("unknown" if is_unseen else "namespace", None, opening if is_open else None)
 

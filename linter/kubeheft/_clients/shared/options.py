@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import Mistake, Option, Options
+from kubeheft._facts import Mistake, Option, Options, Via
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import Input, Known, Missing, Opaque, Value, Values, is_empty
+from kubeheft._flow.values import Bounded, Input, Known, Missing, Opaque, Value, Values, is_empty
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Call, Composite, Constant
 
@@ -22,6 +22,7 @@ def option_of(values: Iterable[Value]) -> Option:
     texts: dict[str, None] = {}
     literals: dict[Ref, None] = {}
     unset = unknown = False
+    values = list(values)
     for value in values:
         if is_empty(value):
             unset = True
@@ -31,7 +32,13 @@ def option_of(values: Iterable[Value]) -> Option:
             texts[text_of(value)] = None
             if isinstance(value.at.node, Constant):
                 literals[value.at.unframed] = None
-    return Option(tuple(texts), unset, unknown or not (texts or unset), tuple(map(place_of, literals)))
+    return Option(
+        tuple(texts), unset, unknown or not (texts or unset), tuple(map(place_of, literals)), bound_in(values)
+    )
+
+
+def bound_in(values: Iterable[Value]) -> Via | None:
+    return min((Via(place_of(each.at), each.bound) for each in values if isinstance(each, Bounded)), default=None)
 
 
 def options_of(given: Given) -> Options:

@@ -8,7 +8,7 @@ from kubeheft._clients.usage import callbacks
 from kubeheft._clients.usage.laziness import follows_a_miss, is_fallback, is_lazy, is_remembered
 from kubeheft._clients.usage.loops import Rhythm, is_paging, rhythm_of
 from kubeheft._clients.usage.occasions import is_rare
-from kubeheft._facts import Place, Repeat, Verb
+from kubeheft._facts import Place, Repeat, Verb, Via
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness
 from kubeheft._flow.control.dependence import depends_on, loop_variables
 from kubeheft._flow.control.repetition import Level, climb, loops_around
@@ -22,7 +22,13 @@ _MAX_REPEATS = 4
 
 
 def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), verb: Verb = "list") -> tuple[Repeat, ...]:
-    """The loops, timers and handlers that repeat a call, nearest first.
+    return trace_repeats(reader, call, identity, verb)[0]
+
+
+def trace_repeats(
+    reader: Reader, call: Ref, identity: Sequence[Ref], verb: Verb
+) -> tuple[tuple[Repeat, ...], tuple[Via, ...]]:
+    """The loops, timers and handlers that repeat a call, nearest first, and the bound that may hide a timer.
 
     `identity` are the expressions that say which part of which cluster the call is about.
     """
@@ -68,9 +74,12 @@ def repeats_of(reader: Reader, call: Ref, identity: Sequence[Ref] = (), verb: Ve
         rhythm = callbacks.of_function(flow, ref.scope)
         return note(level, ref.scope.definition, rhythm) if rhythm else True
 
-    if not is_fallback(call) and not (verb == "get" and follows_a_miss(call)):
-        climb(flow, call, visit)
-    return tuple(found)
+    if is_fallback(call) or (verb == "get" and follows_a_miss(call)):
+        return (), ()
+    stop = climb(flow, call, visit)
+    if stop and all(each.kind in ("item", "wait") for each in found):
+        return tuple(found), (Via(place_of(stop), "what repeats it may lie too many callers away"),)
+    return tuple(found), ()
 
 
 def _list_behind(flow: Flow, loop: Ref) -> tuple[Place, ...]:

@@ -10,7 +10,7 @@ from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.fresh_reads import must_be_fresh
 from kubeheft._clients.usage.harmless import is_only_shown
 from kubeheft._clients.usage.loops import is_paging
-from kubeheft._clients.usage.repeats import repeats_of
+from kubeheft._clients.usage.repeats import trace_repeats
 from kubeheft._clients.usage.results import Result
 from kubeheft._clients.usage.retries import tight_retry
 from kubeheft._facts import Request, Usage
@@ -41,8 +41,8 @@ def with_usage(
         request = replace(request, scope="cluster", namespace=None)
     if request.source != "live" or (request.verb == "get" and reader.gets in ("only mistakes", "what is sent")):
         return request
-    repeats = repeats_of(reader, call, identity, request.verb)
-    request = replace(request, repeats=repeats)
+    repeats, bounds = trace_repeats(reader, call, identity, request.verb)
+    request = replace(request, repeats=repeats, bounds=bounds)
     if request.verb == "get" and not repeats:
         return request
     if request.verb == "watch":

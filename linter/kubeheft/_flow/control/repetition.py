@@ -1,6 +1,5 @@
 """How often code runs: the chains of calls that lead to it, with the loops and callbacks on the way."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ from kubeheft._syntax.tree import (
 )
 
 _MAX_CALLS = 6
-_MAX_LEVELS = 40
+_MAX_WIDTH = 20  # of the call sites at one distance, for their own callers to be followed
 
 
 class Level(NamedTuple):
@@ -50,18 +49,25 @@ class Level(NamedTuple):
         return self.ref.to(holder) if isinstance(holder, Call) else None
 
 
-def climb(flow: Flow, start: Ref, goes_on: Callable[[Level], bool]) -> None:
-    """Shows each level to `goes_on`, nearest first, and goes past those for which it returns True."""
-    queue, seen = deque([Level(start)]), {(start.node, False)}
-    while queue:
-        level = queue.popleft()
-        if goes_on(level) and len(level.chain) <= _MAX_CALLS:
+def climb(flow: Flow, start: Ref, goes_on: Callable[[Level], bool]) -> Ref | None:
+    """Shows each level to `goes_on`, nearest first, and goes past those for which it returns True.
+
+    Returns a point whose callers lie beyond the bounds, if there is one. Callers at one distance are taken all or none,
+    so that the order of files does not matter.
+    """
+    levels, seen = [Level(start)], {(start.node, False)}
+    while passed := [level for level in levels if goes_on(level)]:
+        if len(passed[0].chain) > _MAX_CALLS or len(passed) > _MAX_WIDTH:
+            return passed[0].ref
+        levels = []
+        for level in passed:
             # A caller is worth a second visit when the way to it leads through a loop.
             looped = any(any(loops_around(ref)) for ref in level.chain)
             for outer in outward(flow, level):
-                if (outer.ref.node, looped) not in seen and len(seen) < _MAX_LEVELS and _is_possible(flow, outer):
+                if (outer.ref.node, looped) not in seen and _is_possible(flow, outer):
                     seen.add((outer.ref.node, looped))
-                    queue.append(outer)
+                    levels.append(outer)
+    return None
 
 
 def outward(flow: Flow, level: Level) -> Iterator[Level]:

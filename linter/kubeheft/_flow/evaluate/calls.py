@@ -9,6 +9,7 @@ from kubeheft._flow.evaluate.standard import standard_result
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref, Scope
 from kubeheft._flow.values import (
+    TOO_FAR,
     AccessPath,
     Built,
     FunctionValue,
@@ -21,6 +22,7 @@ from kubeheft._flow.values import (
     Value,
     Values,
     Wildcard,
+    bounded,
     dotted,
     is_empty,
     opaque,
@@ -121,7 +123,7 @@ class Calls:
             mode.after_hop is not mode
             and sum(isinstance(target, FunctionValue) for target in targets) > _MAX_IMPLEMENTATIONS
         ):
-            return list(opaque(call, path))
+            return list(bounded(call, f"the call has more than {_MAX_IMPLEMENTATIONS} possible targets", path))
         found: list[Value] = []
         for target in targets:
             if isinstance(target, FunctionValue):
@@ -188,10 +190,10 @@ class Calls:
             return self._flow.members.select(own_types, path, mode)
         root = next((value.name for value in declared if isinstance(value, Opaque)), "?")
         if not mode.after_hop or (mode.kind == "classes" and scope.receiver and scope.node.name != "__init__"):
-            return opaque(ref, path, root)
+            return bounded(ref, TOO_FAR, path, root)
         callers = self._flow.uses.callers(scope)
-        if len(callers) > scope.language.most_callers:
-            return opaque(ref, path, root)
+        if len(callers) > (most := scope.language.most_callers) and len(set(map(_variable_arguments, callers))) > most:
+            return bounded(ref, f"its function has more than {most} different callers", path, root)
         found = [value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop)]
         if not callers or self._flow.uses.is_handed_out(scope):
             if own_types:
@@ -299,6 +301,13 @@ class Calls:
 
 def positional(invocation: Invocation) -> list[Ref]:
     return [item for call, skip in invocation.layers for item in call.items[skip:]]
+
+
+def _variable_arguments(invocation: Invocation) -> tuple[str, ...]:
+    """The text of the arguments that are not constants. Callers that agree on it are cheap to follow together."""
+    site = invocation.site
+    passed = (*site.node.items, *(entry.value for entry in site.node.entries)) if isinstance(site.node, Call) else ()
+    return tuple(site.to(node).text for node in passed if not isinstance(node, Constant))
 
 
 def _is_field(callee: Value) -> bool:

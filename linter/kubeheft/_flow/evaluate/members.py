@@ -13,6 +13,7 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.writes import Write, lends_address, may_be_written, may_overlap, writes_at
 from kubeheft._flow.values import (
     AccessPath,
+    Bounded,
     Input,
     Instance,
     Known,
@@ -23,6 +24,7 @@ from kubeheft._flow.values import (
     TypeValue,
     Value,
     Values,
+    bounded,
     dotted,
     opaque,
 )
@@ -51,6 +53,8 @@ class Members(ABC):
         name = path[0]
         if isinstance(value, Input):
             return (replace(value, name=value.name + dotted(path), unseen=True, path=value.path + path),)
+        if isinstance(value, Bounded):
+            return bounded(value.at, value.bound, path, value.name if len(value.name) < _MAX_NAME else "?")
         if isinstance(value, Opaque):
             return opaque(value.at, path, value.name if len(value.name) < _MAX_NAME else "?")
         if isinstance(value, Missing) or (isinstance(value, Known) and value.value is None):

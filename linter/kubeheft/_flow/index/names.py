@@ -43,6 +43,7 @@ class Names(ABC):
         self._root = root
         self._modules = dict(sorted(modules.items(), key=lambda item: -len(item[0])))
         self._libraries = tuple(libraries)
+        self.consulted: set[File] = set()  # the files in which an imported name was looked for
         self.lookup = cache(self._lookup)
         self.member = cache(self._member)
         self.importers = cache(self._importers)
@@ -91,6 +92,10 @@ class Names(ABC):
     @abstractmethod
     def _importers(self, location: str) -> Collection[File]:
         """The files that see one of the program's packages or modules."""
+
+    @abstractmethod
+    def seems_to_import(self, file: File, other: File) -> bool:
+        """Whether a file sees the names of another, as far as can be told without parsing it."""
 
     @abstractmethod
     def _where_named(self, variable: Variable, for_writing: bool) -> Iterator[tuple[str, Scope]]:

@@ -6,6 +6,7 @@ from kubeheft._flow.evaluate.members import Members, declaration_of
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import (
+    TOO_FAR,
     AccessPath,
     FunctionValue,
     Instance,
@@ -13,6 +14,7 @@ from kubeheft._flow.values import (
     Mode,
     TypeValue,
     Value,
+    bounded,
     opaque,
 )
 from kubeheft._syntax.tree import Assign, Composite, last_name
@@ -37,7 +39,7 @@ class GoMembers(Members):
         if declared := self._declared(declaration, owner, rest, mode):
             return declared
         if not mode.after_hop:
-            return opaque(value.at, rest)
+            return bounded(value.at, TOO_FAR, rest)
         is_built_here = value.exact and value.scope is owner and isinstance(value.at.node, Composite)
         found = list(opaque(Ref(declaration, owner), rest)) if declaration and declaration.value else []
         # A resource's object comes from the server, so what other functions put in such objects says nothing of it.

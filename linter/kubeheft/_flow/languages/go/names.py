@@ -39,7 +39,11 @@ class GoNames(Names):
     def _member(self, location: str, name: str) -> tuple[Meaning, ...]:
         """The variables of that name in a package. Build tags may give a name several declarations."""
         files = [file for file in self._sources.in_folder(location, name) if file.mentions(name, _may_declare)]
+        self.consulted.update(files)
         return tuple(Variable(file.top, name) for file in files if name in file.top.variables)
+
+    def seems_to_import(self, file: File, other: File) -> bool:
+        return file in self.importers(other.folder)
 
     def _where_named(self, variable: Variable, for_writing: bool) -> Iterator[tuple[str, Scope]]:
         folder, name = variable.scope.file.folder, variable.name

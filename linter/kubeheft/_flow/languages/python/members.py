@@ -10,6 +10,7 @@ from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.writes import Write
 from kubeheft._flow.values import (
+    TOO_FAR,
     AccessPath,
     FunctionValue,
     Instance,
@@ -17,6 +18,7 @@ from kubeheft._flow.values import (
     TypeValue,
     Value,
     Values,
+    bounded,
     is_empty,
     opaque,
 )
@@ -44,7 +46,7 @@ class PythonMembers(Members):
         if len(owners) > 1 and not rest:
             found = [v for v in found if not (is_empty(v) and v.at.scope is owners[0])] or found
         if not mode.after_hop and not value.exact:
-            return [*found, *opaque(value.at, rest)]
+            return [*found, *bounded(value.at, TOO_FAR, rest)]
         further = mode if value.exact else mode.after_hop or mode
         stores = self._stores_to(value.scope, name, rest, further)
         return found + self._left_by(self._in_frames(value, stores), rest, further)
@@ -79,7 +81,7 @@ class PythonMembers(Members):
         if self._flow.types.owner(value.scope, "__init__"):
             return defaults
         if not value.exact and not mode.after_hop:
-            return list(opaque(owner.definition, rest))
+            return list(bounded(owner.definition, TOO_FAR, rest))
         mode = mode if value.exact else mode.after_hop or mode
         fields = self.record_fields(value.scope)
         position = fields.index(name) if name in fields else None

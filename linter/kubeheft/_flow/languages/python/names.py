@@ -30,8 +30,13 @@ class PythonNames(Names):
 
     def _member(self, location: str, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
         file = self._sources.files.get(f"{location}/__init__.py") or self._sources.files.get(f"{location}.py")
+        self.consulted.update([file] if file else ())
         found = self._top_level(file, name, seen | {location}) if file and location not in seen else ()
         return found or ((Own(f"{location}/{name}"),) if f"{location}/{name}" in self._locations else ())
+
+    def seems_to_import(self, file: File, other: File) -> bool:
+        name = os.path.basename(other.path.removesuffix(".py").removesuffix("/__init__"))
+        return file.mentions(name, lambda before, _: before.lstrip().startswith((b"from ", b"import ")))
 
     def _where_named(self, variable: Variable, for_writing: bool) -> Iterator[tuple[str, Scope]]:
         name = variable.name
