@@ -33,6 +33,9 @@ class Place(Struct, frozen=True, order=True):
     function: str = ""  # "Type.method" or "function"; empty at the top level
 
 
+Chain = tuple[Place, ...]  # calls that lead to one another, outermost first
+
+
 def whole_line(path: str, line: int, function: str = "") -> Place:
     """A place in a file that is not source code, such as a manifest."""
     return Place(path, line, 1, 1, line, line, 0, 0, function)
@@ -43,6 +46,9 @@ class Via(Struct, frozen=True, order=True):
 
     place: Place
     note: str
+
+
+CLIENT_ORIGIN = "the client comes from here"  # the one note that says nothing of what is sent
 
 
 class Option(Struct, frozen=True):
@@ -122,6 +128,7 @@ class Workload(Struct, frozen=True, kw_only=True):
     max_unavailable: str = "1"  # a number or a percentage
     max_surge: str = "0"
     period: float | None = None  # of a CronJob: the mean seconds between its runs
+    sized_at: tuple[Place, ...] = ()  # where its replicas and its schedule are written
 
 
 class Program(Struct, frozen=True, order=True):
@@ -180,6 +187,7 @@ class Repeat(Struct, frozen=True):
     disjoint: bool = False
     listed_at: tuple[Place, ...] = ()  # item, for a get: the lists whose result the loop goes through
     unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
+    period_at: tuple[Place, ...] = ()  # where the period is written: a constant or a flag first, and its use last
 
 
 class Waste(Struct, frozen=True):
@@ -212,6 +220,7 @@ class Located(Struct, frozen=True, kw_only=True):
     place: Place
     library: Library
     callers: tuple[Place, ...] = ()  # where the callers of its function differ, those that this fact is about
+    shaped_by: tuple[Chain, ...] = ()  # the calls on the way here that may pass an option
     senders: tuple[Sender, ...] = ()  # none when no entry point leads here
     pace: Pace = "together"
     # Innermost first. For an informer or a client they are those of building it, so none if it is built once and kept.

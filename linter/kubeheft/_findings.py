@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
 
-from kubeheft._facts import Place, Sender, Via
+from kubeheft._facts import Chain, Located, Place, Sender, Via
 
 if TYPE_CHECKING:
     from kubeheft._server import Cost
@@ -48,8 +48,18 @@ class Finding(Struct, frozen=True, kw_only=True):
     senders: tuple[Sender, ...] = ()
     replicas: int = 1  # that its weight is multiplied by
     per_node: bool | None = None
+    facts: tuple[Located, ...] = ()  # what it is about: one for each caller or program that is as much at fault
+    callers: tuple[Chain, ...] = ()  # each of which brings it about by itself
+    causes: tuple[Place, ...] = ()  # the other places that make it what it is, likeliest first
+
+    def __hash__(self) -> int:
+        return hash((self.place, self.code))
+
+    @property
+    def home(self) -> Place:
+        return self.about or self.place
 
     @property
     def places(self) -> tuple[Place, ...]:
-        """Where a comment may suppress it."""
-        return (self.place, self.about) if self.about else (self.place,)
+        """Where a comment may suppress it. In its own file that is only at the call."""
+        return self.place, self.home, *(place for place in self.causes if place.path != self.home.path)

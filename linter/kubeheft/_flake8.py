@@ -1,15 +1,17 @@
-"""The flake8 plugin. It loads nothing of weight until a file may hold Kubernetes code."""
+"""The flake8 plugin. It loads nothing of weight until a project may hold Kubernetes code."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from kubeheft._errors import InputError
-from kubeheft._prefilter import may_matter
+from kubeheft._prefilter import may_matter, python_may_matter_below
 
 if TYPE_CHECKING:
     from kubeheft._project.workspace import Workspace
+    from kubeheft._run.check import Outcome
     from kubeheft._run.settings import Flags
 
 _NOT_CHECKED = "KH900"
@@ -17,7 +19,7 @@ _NOT_CHECKED = "KH900"
 
 class Plugin:
     _options: ClassVar[Namespace]
-    _workspace: "ClassVar[Workspace | None]"  # one for all the files of a run
+    _whole: "ClassVar[Outcome | None]"
 
     def __init__(self, tree: object, lines: list[str], filename: str) -> None:
         """Asking for `tree` makes flake8 call the plugin once a file."""
@@ -36,7 +38,7 @@ class Plugin:
 
     @classmethod
     def parse_options(cls, manager: Any, options: Namespace, paths: list[str]) -> None:
-        cls._options, cls._workspace = options, None
+        cls._options, cls._whole = options, None
         if options.kubeheft_min_severity not in (None, "note", "warning", "error"):
             manager.parser.error("--kubeheft-min-severity must be note, warning or error")
         if _is_left_out_by_oversight(options):
@@ -53,35 +55,65 @@ class Plugin:
                 manager.parser.error(f"kubeheft: {error}")
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
-        if may_matter(self._text.encode(errors="replace")):
+        if may_matter(self._text.encode(errors="replace")) or _is_beside_client_code(self._filename):
             for line, column, message in self._problems():
                 yield line, column - 1, message, type(self)
 
     def _problems(self) -> Iterator[tuple[int, int, str]]:
-        from pathlib import Path
-
         from kubeheft._findings import rank
-        from kubeheft._project.workspace import Workspace
         from kubeheft._report.terminal import printable
         from kubeheft._report.words import relative
-        from kubeheft._run.check import check
 
-        # flake8 also takes scripts and standard input, whose names do not say that they are Python.
-        path = Path(self._filename if self._filename.endswith(".py") else f"{self._filename}.py")
-        Plugin._workspace = workspace = Plugin._workspace or Workspace()
         try:
-            outcome = check(workspace.with_unsaved({path: _as_saved(self._text)}), [path], _flags(self._options))
+            outcome, path = self._outcome()
         except InputError as error:
             yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft cannot run: {error}")
             return
-        for skipped in outcome.survey.skipped:
-            is_this = skipped.path == str(workspace.locate(path))
-            what = "did not check this file" if is_this else f"needs {relative(skipped.path)} to check this file"
-            yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft {what}: {skipped.reason}")
+        run = outcome.survey
+        for skipped in run.skipped:
+            if skipped.path == path:
+                yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft did not check this file: {skipped.reason}")
+            elif skipped.path not in run.found.files and (path,) == run.files[:1]:
+                yield 1, 1, printable(f"{_NOT_CHECKED} kubeheft needs {relative(skipped.path)}: {skipped.reason}")
+        least = rank(self._options.kubeheft_min_severity or "warning")
         for finding in outcome.findings:
-            is_here = finding.place.path in outcome.survey.files  # and not in a manifest
-            if is_here and rank(finding.severity) >= rank(self._options.kubeheft_min_severity or "warning"):
+            if finding.place.path == path and rank(finding.severity) >= least:
                 yield finding.place.line, finding.place.column, printable(f"{finding.code} {finding.message}")
+
+    def _outcome(self) -> "tuple[Outcome, str]":
+        """The check that covers this file, and the file's path in it."""
+        from kubeheft._project.workspace import Workspace
+        from kubeheft._run.check import check
+
+        workspace = Workspace()
+        if self._filename.endswith(".py") and "-" not in self._options.filenames:
+            # One check of all that flake8 was given reports each finding once, and analyses each project once.
+            if not Plugin._whole:
+                files = list(_python_files(workspace, self._options.filenames))
+                Plugin._whole = check(workspace, files, _flags(self._options))
+            return Plugin._whole, str(workspace.locate(Path(self._filename)))
+        # flake8 also takes scripts and standard input, whose names do not say that they are Python.
+        path = Path(self._filename if self._filename.endswith(".py") else f"{self._filename}.py")
+        workspace = workspace.with_unsaved({path: _as_saved(self._text)})
+        return check(workspace, [path], _flags(self._options)), str(workspace.locate(path))
+
+
+def _python_files(workspace: "Workspace", names: list[str]) -> Iterator[Path]:
+    for path in (workspace.locate(Path(name)) for name in names or ["."]):
+        if path.is_dir():
+            below = workspace.listing_below(path, workspace.root_of(path), include_tests=False).sources
+            yield from (Path(each) for each in below if each.endswith(".py"))
+        elif path.suffix == ".py" and path.exists():
+            yield path
+
+
+def _is_beside_client_code(filename: str) -> bool:
+    """Whether the file's project holds Kubernetes code, in which a caller or a constant here may cause a finding."""
+    folders = Path(filename).absolute().parents
+    tops = (
+        folder for marker in (".git", "pyproject.toml", "setup.py") for folder in folders if (folder / marker).exists()
+    )
+    return python_may_matter_below(str(next(tops, "")))
 
 
 def _is_left_out_by_oversight(options: Namespace) -> bool:

@@ -1,6 +1,10 @@
 """Tells from a file's bytes whether it may hold Kubernetes or etcd client code. Imports little, to start quickly."""
 
+import os
 import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from kubeheft._clients.registry import client_packages
 
@@ -25,6 +29,18 @@ _GO = _marks("go", "k8s.io/client-go", "controller-runtime", "etcd", "ListOption
 def may_matter(data: bytes) -> bool:
     """For Python."""
     return any(map(data.__contains__, _NAMES)) or seems_to_call(data)
+
+
+@cache
+def python_may_matter_below(top: str) -> bool:
+    """A rough look, which errs on the side of yes."""
+    for folder, folders, names in os.walk(top):
+        folders[:] = [each for each in folders if each[0] != "." and each not in ("site-packages", "node_modules")]
+        for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+            with suppress(OSError):
+                if os.path.isfile(path) and may_matter(Path(path).read_bytes()):
+                    return True
+    return False
 
 
 def seems_to_call(data: bytes) -> bool:

@@ -120,12 +120,15 @@ def test_a_comment_is_not_called_unused_in_a_run_with_no_budget(repo):
     assert report["suppression_notes"] == []
 
 
-def test_a_baseline_holds_them_as_lines_move_but_not_another_workload(repo):
+def test_a_baseline_holds_them_as_lines_move_or_are_renamed_but_not_another_workload(repo):
     repo.run("check", *BUDGET, "--write-baseline", "known.json")
     repo.write("a.yaml", f"# moved\n{HASTY}")
     assert repo.found(*BUDGET, "--baseline", "known.json") == []
     repo.write("a.yaml", HASTY.replace("name: agent", "name: other"))
-    assert repo.found(*BUDGET, "--baseline", "known.json") == BOTH
+    assert repo.found(*BUDGET, "--baseline", "known.json") == []
+    repo.write("b.yaml", HASTY.replace("name: agent", "name: third").replace("/agent", "/tool"))
+    repo.write("tool/main.go", go_main(listing("Pods")))
+    assert len(repo.found(*BUDGET, "--baseline", "known.json")) == len(BOTH)
 
 
 def test_a_baseline_drops_them_once_mended_but_not_after_a_partial_run(repo):

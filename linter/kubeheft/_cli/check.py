@@ -1,13 +1,14 @@
 """`kubeheft check`."""
 
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import click
 
 from kubeheft._cli import fixing
-from kubeheft._cli.options import SEVERITY, format_option, server_options, source_options, target_options
+from kubeheft._cli.options import SEVERITY, format_option, rule_options, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
@@ -17,43 +18,27 @@ from kubeheft._project.workspace import Workspace
 from kubeheft._report import text
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted
-from kubeheft._run.baseline import write_baseline
 from kubeheft._run.check import Outcome, check
 from kubeheft._run.settings import Flags
 
 _STDIN = Path("-")
 
 
-def _selectors(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...] | None:
-    selectors = tuple(" ".join(given).replace(",", " ").split())
-    if option.name == "select" and not selectors:
-        if given:
-            raise click.BadParameter("it names no rule.")
-        return None
-    return selectors
-
-
 @click.command("check", short_help="Lint Go and Python code.")
 @format_option("text", "concise", "json", "sarif", "github", "gitlab")
-@click.option(
-    "--select",
-    multiple=True,
-    metavar="RULES",
-    callback=_selectors,
-    help="Codes, prefixes or names to run, with commas between.",
-)
-@click.option("--ignore", multiple=True, metavar="RULES", callback=_selectors, help="Rules to leave out.")
-@click.option("--fail-on", type=SEVERITY, help="The least severity that fails. Default: warning.")
+@rule_options
 @click.option(
     "--min-severity",
     type=SEVERITY,
     help="Leave out milder findings, unless they fail the run. With `note`, text shows notes in full.",
 )
-@click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")
 @target_options
 @server_options
 @click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
-@click.option("--write-baseline", "new_baseline", metavar="FILE", help="Record today's findings, and exit 0.")
+@click.option("--no-baseline", is_flag=True, help="Show the findings that a baseline would hide.")
+@click.option(
+    "--write-baseline", "new_baseline", metavar="FILE", help="Record today's findings, and exit 0. `-` prints them."
+)
 @click.option("--fix", is_flag=True, help="Apply the fixes that keep the code's meaning.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, add those that change how fresh a read is.")
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff and change nothing.")
@@ -64,6 +49,7 @@ def command(
     form: str,
     min_severity: Severity | None,
     exit_zero: bool,
+    no_baseline: bool,
     new_baseline: str | None,
     fix: bool,
     unsafe_fixes: bool,
@@ -79,17 +65,24 @@ def command(
         raise click.UsageError("--write-baseline does not go with --fix, --diff or standard input.")
     if "" in (new_baseline, settings["baseline"]):
         raise click.UsageError("The baseline's name is empty.")
-    flags = Flags(**settings)
+    flags, is_recording = Flags(**settings), new_baseline is not None
     unsaved = _standard_input(paths, stdin_filename)
 
     def run(texts: dict[Path, bytes]) -> Outcome:
         with progress_bar("Checking") as progress:
             workspace = Workspace().with_unsaved(texts)
-            return check(workspace, list(texts) or paths, flags, progress=progress, use_baseline=new_baseline is None)
+            return check(
+                workspace,
+                list(texts) or paths,
+                flags,
+                progress=progress,
+                use_baseline=not (no_baseline or is_recording),
+                looks_beyond=not is_recording,
+            )
 
     outcome, fixed, sound = run(unsaved), 0, True
     if new_baseline is not None:
-        return _record(outcome, Path(new_baseline))
+        return _record(outcome, new_baseline)
     if diff:
         failed = fixing.preview(outcome, unsaved, unsafe_fixes)
     elif fix and unsaved:
@@ -102,6 +95,8 @@ def command(
             complain("warning", "--unsafe-fixes changes nothing without --fix or --diff")
         _report(outcome, form, fixed, min_severity)
         failed = outcome.fails
+    for path, hint in outcome.hints:
+        complain("note", f"{path}: {hint}; write it again with --write-baseline")
     report_gaps(outcome.survey)
     if outcome.survey.skipped or not sound:
         return UNTRUSTED
@@ -123,10 +118,16 @@ def _standard_input(paths: list[Path], name: str | None) -> dict[Path, bytes]:
     return {Path(name): data}
 
 
-def _record(outcome: Outcome, path: Path) -> int:
-    found = (entry.identity for entry in outcome.entries)
-    count = write_baseline(outcome.survey.workspace, path, found, outcome.survey.files)
-    show([printable(f"Wrote {counted(count, 'finding')} to {path}.")])
+def _record(outcome: Outcome, name: str) -> int:
+    from kubeheft._run.baseline.file import encode_baseline
+    from kubeheft._run.baseline.recording import entry_of, write_baseline
+
+    found = Counter(entry_of(outcome.survey, finding) for finding in outcome.findings)
+    if name == "-":
+        sys.stdout.buffer.write(encode_baseline(found))
+    else:
+        count = write_baseline(outcome.survey, Path(name), found)
+        show([printable(f"Wrote {counted(count, 'finding')} to {name}.")])
     report_gaps(outcome.survey)
     return UNTRUSTED if outcome.survey.skipped else CLEAN
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,14 @@ from kubeheft._findings import SEVERITIES
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _COUNT = click.IntRange(1, 1_000_000)
+
+
+def rule_options(command: _Command) -> _Command:
+    selecting = partial(click.option, multiple=True, metavar="RULES", callback=_selectors)
+    command = click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")(command)
+    command = click.option("--fail-on", type=SEVERITY, help="The least severity that fails. Default: warning.")(command)
+    command = selecting("--ignore", help="Rules to leave out.")(command)
+    return selecting("--select", help="Codes, prefixes or names to run, with commas between.")(command)
 
 
 def server_options(command: _Command) -> _Command:
@@ -34,6 +43,10 @@ def target_options(command: _Command) -> _Command:
 
 
 def source_options(command: _Command) -> _Command:
+    return click.argument("paths", nargs=-1, metavar="[PATH]...", callback=named_paths)(analysis_options(command))
+
+
+def analysis_options(command: _Command) -> _Command:
     command = click.option("--no-cache", "cache", flag_value=False, default=True, help="Read and write no cache.")(
         command
     )
@@ -45,8 +58,7 @@ def source_options(command: _Command) -> _Command:
         default=_cores,
         help="Most processes to use. Default: one a core.",
     )(command)
-    command = click.option("--include-tests", is_flag=True, help="Check test code too.")(command)
-    return click.argument("paths", nargs=-1, metavar="[PATH]...", callback=_paths)(command)
+    return click.option("--include-tests", is_flag=True, help="Check test code too.")(command)
 
 
 def format_option(*formats: str) -> Callable[[_Command], _Command]:
@@ -55,7 +67,16 @@ def format_option(*formats: str) -> Callable[[_Command], _Command]:
     )
 
 
-def _paths(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> list[Path]:
+def _selectors(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...] | None:
+    selectors = tuple(" ".join(given).replace(",", " ").split())
+    if option.name == "select" and not selectors:
+        if given:
+            raise click.BadParameter("it names no rule.")
+        return None
+    return selectors
+
+
+def named_paths(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> list[Path]:
     if "" in names:  # often an unset shell variable, which must not come to mean the whole folder
         raise click.UsageError("A path is empty.")
     return [Path(name) for name in names or (".",)]

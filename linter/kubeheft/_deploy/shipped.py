@@ -1,5 +1,6 @@
 """All that a project ships, as plain data."""
 
+import os.path
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -21,6 +22,7 @@ from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 
 _PLAN = re.compile(r"(goreleaser|skaffold)[^/]*\.ya?ml$")
+_SHAPES_ITS_FOLDER = re.compile(r"(values.*|kustomization)\.ya?ml")
 
 
 class Shipped(Struct, frozen=True):
@@ -37,6 +39,21 @@ class Shipped(Struct, frozen=True):
     def name_of(self, executable: Executable) -> str:
         named = (name for each, name in self.names if each == executable)
         return next(named, None) or plain_name(executable.location, self.root)
+
+    def depends_on(self, manifest: str) -> bool:
+        """Whether a manifest may have a say in how some program of the project is run."""
+        workloads = [launch.container.workload for launch in self.launches]
+        places = (
+            *(each.container.place for each in self.launches),
+            *(at for w in workloads for at in (w.place, *w.sized_at)),
+        )
+        return any(shapes(manifest, place.path) for place in places)
+
+
+def shapes(manifest: str, other: str) -> bool:
+    """Whether a manifest is the other, or else a file of values or a kustomization in a folder above it."""
+    folder, name = os.path.split(manifest)
+    return manifest == other or bool(_SHAPES_ITS_FOLDER.fullmatch(name) and other.startswith(f"{folder}/"))
 
 
 def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:

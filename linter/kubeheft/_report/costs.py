@@ -1,11 +1,11 @@
 """The inventory of requests as tables, for a terminal or for a pull-request comment."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from kubeheft._facts import Informer, Option
 from kubeheft._report import programs
+from kubeheft._report.markdown import code_span, escaped, markdown_table
 from kubeheft._report.programs import Quote
 from kubeheft._report.remarks import assumptions, daemon_set_hint, not_checked, not_followed, not_read
 from kubeheft._report.terminal import Terminal, printable
@@ -63,18 +63,18 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
         return kept
 
     if rows:
-        header, *table = programs.table(rows, _code)
-        lines += [programs.verdict(rows, _code), "", *_markdown_table(header, fitting(table), range(2, len(header)))]
+        header, *table = programs.table(rows, code_span)
+        lines += [programs.verdict(rows, code_span), "", *markdown_table(header, fitting(table), range(2, len(header)))]
     # The dearest requests of every program have room before the cheap ones of any.
     folds = [_fold(row) for row in rows]
-    shown = [fitting([_cells(item, row, _code) for item in fold[0]]) for row, fold in zip(rows, folds, strict=True)]
+    shown = [fitting([_cells(item, row, code_span) for item in fold[0]]) for row, fold in zip(rows, folds, strict=True)]
     for row, dear, (_, folded) in zip(rows, shown, folds, strict=True):
-        header, cheap = _header(row), fitting([_cells(item, row, _code) for item in folded])
-        section = [f"#### {programs.title(row, rows, _code)}", ""] if dear or cheap else []
-        section += _markdown_table(header, dear, range(len(header) - 3)) if dear else []
+        header, cheap = _header(row), fitting([_cells(item, row, code_span) for item in folded])
+        section = [f"#### {programs.title(row, rows, code_span)}", ""] if dear or cheap else []
+        section += markdown_table(header, dear, range(len(header) - 3)) if dear else []
         if cheap:
             section += [f"<details><summary>{_summary(folded)}</summary>", ""]
-            section += [*_markdown_table(header, cheap, range(len(header) - 3)), "</details>", ""]
+            section += [*markdown_table(header, cheap, range(len(header) - 3)), "</details>", ""]
         lines += section
         room -= 300
     lines += [f"{left_out:,} more are left out.", ""] if left_out else []
@@ -86,7 +86,7 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
         *not_read(survey),
         *not_followed(survey),
     )
-    lines += [f"- {remark}" for remark in _totals(inventory)] + [f"- {_escaped(remark)}" for remark in remarks]
+    lines += [f"- {remark}" for remark in _totals(inventory)] + [f"- {escaped(remark)}" for remark in remarks]
     return [*lines, f"- {_unresolved(inventory)}"]
 
 
@@ -178,22 +178,3 @@ def _unresolved(inventory: Inventory) -> str:
     return (
         f"{sentence if count else ''} A ? marks what could not be followed, in {counted(partly, 'request')}.".lstrip()
     )
-
-
-def _markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: range) -> list[str]:
-    rule = ["---:" if index in right else "---" for index in range(len(header))]
-    return [*(f"| {' | '.join(row)} |" for row in (header, rule, *rows)), ""]
-
-
-def _code(text: str) -> str:
-    """A code span, in which links, HTML and mentions are all inert."""
-    text = re.sub(r"\\(?=\|)", r"\\x5c", printable(text)).replace("|", "\\|")
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
-def _escaped(remark: str) -> str:
-    """Prose with a file's name in it: each word that is more than letters and digits becomes code."""
-    plain = r"\(?(?!www\.)[^\W_]+(?:[.,]\d+|-[^\W_]+)*[).,:]{0,2}"
-    words = re.findall(r"`[\w \"=-]+`(?=,? )|\S+", remark)
-    return " ".join(word if re.fullmatch(plain + r"|`[\w \"=-]+`", word) else _code(word) for word in words)

@@ -34,7 +34,7 @@ def not_followed(survey: "Survey") -> list[str]:
 
 
 def nothing_checked(survey: "Survey") -> str | None:
-    if survey.files:
+    if survey.analysed:
         return None
     reasons = survey.found.left_out
     if not reasons:

@@ -37,7 +37,7 @@ def github(outcome: Outcome) -> str:
         place = finding.place
         via = [printable(f"Via {relative(step.place.path)}:{step.place.line}: {step.note}") for step in finding.via]
         commands.append(
-            _command(
+            workflow_command(
                 _GITHUB_LEVELS[finding.severity],
                 "\n".join([*paragraphs(finding), *via]),
                 file=relative(place.path),
@@ -50,14 +50,16 @@ def github(outcome: Outcome) -> str:
         )
     for notice in outcome.notices:
         file = relative(notice.path)
-        commands.append(_command("notice", printable(notice.message), file=file, line=notice.line, title="kubeheft"))
+        commands.append(
+            workflow_command("notice", printable(notice.message), file=file, line=notice.line, title="kubeheft")
+        )
     for skipped in outcome.survey.skipped:
         message = printable(f"Not checked: {skipped.reason}")
-        commands.append(_command("error", message, file=relative(skipped.path), title="kubeheft"))
+        commands.append(workflow_command("error", message, file=relative(skipped.path), title="kubeheft"))
     return "".join(commands)
 
 
-def _command(level: str, message: str, **properties: object) -> str:
+def workflow_command(level: str, message: str, **properties: object) -> str:
     def escaped(value: object) -> str:
         return printable(str(value)).replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
 

@@ -43,7 +43,7 @@ def concise(outcome: Outcome, terminal: Terminal) -> list[str]:
 
 
 def summary(outcome: Outcome, terminal: Terminal, fixed: int) -> list[str]:
-    if not outcome.survey.files:
+    if not outcome.survey.analysed:
         return []
     findings = outcome.findings
     counts = Counter(finding.severity for finding in findings)
@@ -60,8 +60,8 @@ def summary(outcome: Outcome, terminal: Terminal, fixed: int) -> list[str]:
     found = (
         f"Found {tally}" if findings else terminal.paint("No findings", "bold" if outcome.survey.skipped else "good")
     )
-    lines = [f"{found} in {counted(len(outcome.survey.files), 'file')}{f' ({asides})' if asides else ''}."]
-    remarks = assumptions(outcome.survey) if outcome.survey.facts else []
+    lines = [f"{found} in {counted(len(outcome.survey.asked), 'file')}{f' ({asides})' if asides else ''}."]
+    remarks = assumptions(outcome.survey) if outcome.survey.facts or findings else []
     remarks += [*_version_hint(outcome), *_fix_hint(findings), *daemon_set_hint(outcome.survey)]
     if worst := max(findings, key=lambda finding: rank(finding.severity), default=None):
         remarks.append(f"Run `kubeheft explain {worst.code}` for a rule's reasons and examples.")
@@ -113,7 +113,7 @@ def _in_full(finding: Finding, outcome: Outcome, terminal: Terminal) -> list[str
     footnote("via", *steps[:1], *(f"-> {step}" for step in steps[1:]))
     if cost and cost.served_by != "rejected":
         footnote("cost", _estimate(cost))
-    everywhere = outcome.survey.resolver.for_file(place.path).target.versions
+    everywhere = outcome.survey.resolver.for_file(finding.home.path).target.versions
     if len(everywhere) > 1 and (versions := describe_versions(finding.versions)) not in finding.message:
         footnote("versions", f"Kubernetes {versions}")
     footnote("help", *filter(None, finding.advice.split("\n")))

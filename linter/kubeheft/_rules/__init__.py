@@ -6,10 +6,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Fact, Located, Place, Sender
+from kubeheft._facts import Fact, Located, Place
 from kubeheft._findings import Finding, Severity, rank
+from kubeheft._rules.causes import with_causes
 from kubeheft._rules.context import Context, Fleet, Thresholds
 from kubeheft._rules.cures.advice import with_advice
+from kubeheft._rules.demand import Burden, Demand, burden_of, demand_of, growth
 from kubeheft._rules.example import Example
 from kubeheft._rules.loads import Load, adds_load, identity
 from kubeheft._rules.overlap import Slot, settle
@@ -18,7 +20,23 @@ from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.support import supported_first
 
-__all__ = ["RULES", "Context", "Example", "Fleet", "Load", "Rule", "Thresholds", "adds_load", "identity", "run_rules"]
+__all__ = [
+    "RULES",
+    "Burden",
+    "Context",
+    "Demand",
+    "Example",
+    "Fleet",
+    "Load",
+    "Rule",
+    "Thresholds",
+    "adds_load",
+    "burden_of",
+    "demand_of",
+    "growth",
+    "identity",
+    "run_rules",
+]
 
 
 def run_rules(
@@ -32,15 +50,17 @@ def run_rules(
         findings = supported_first({slot: now[slot] for slot in now.keys() - excused}, on_all, supported)
     else:
         findings = [on_all[slot] for slot in sorted(on_all)]
-    senders_at: dict[Place, tuple[Sender, ...]] = defaultdict(tuple)
+    facts_at: dict[Place, list[Located]] = defaultdict(list)
     for fact in facts:
-        senders_at[fact.place] += fact.senders if isinstance(fact, Located) else ()
+        facts_at[fact.place] += [fact] if isinstance(fact, Located) else []
 
-    def with_senders(finding: Finding) -> Finding:
-        senders = finding.senders or senders_at[finding.place]
-        return replace(finding, senders=senders, per_node=context.fleet_of(finding.place.path, senders).per_node)
+    def completed(finding: Finding) -> Finding:
+        senders = finding.senders or tuple(sender for fact in facts_at[finding.place] for sender in fact.senders)
+        per_node = context.fleet_of(finding.place.path, senders).per_node
+        own = finding.facts or tuple(facts_at[finding.home])
+        return with_causes(replace(finding, senders=senders, per_node=per_node, facts=own))
 
-    return list(map(with_senders, findings))
+    return list(map(completed, findings))
 
 
 def _standing(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> dict[Slot, Finding]:

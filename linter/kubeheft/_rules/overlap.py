@@ -31,7 +31,9 @@ def settle(
         if chosen:
             # The same fault may stand in several programs.
             others = (sender for each in alike if each.finding.code == chosen.code for sender in each.finding.senders)
-            kept[slot] = replace(chosen, senders=tuple(dict.fromkeys((*chosen.senders, *others))))
+            as_grave = (each.finding for each in alike if each.finding.severity == chosen.severity)
+            facts = dict.fromkeys((*chosen.facts, *(fact for each in as_grave for fact in each.facts)))
+            kept[slot] = replace(chosen, senders=tuple(dict.fromkeys((*chosen.senders, *others))), facts=tuple(facts))
     return kept
 
 

@@ -82,5 +82,6 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             module=module,
             senders=tuple(senders) or (weighed.fact.senders if weighed else ()),
             replicas=replicas,
+            facts=(weighed.fact,) if weighed else (),
         )
         return Diagnosis(finding, cures, weighed)

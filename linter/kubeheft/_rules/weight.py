@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import Informer, Repeat, Request
+from kubeheft._facts import Informer, Located, Repeat, Request
 from kubeheft._findings import Severity, rank
 from kubeheft._rules.context import Fleet, Thresholds
 from kubeheft._server import Cost, Estimate, Query, reads_one_object
@@ -48,8 +48,7 @@ class Weighed(Struct, frozen=True):
 
     @property
     def _in_step(self) -> int:
-        is_fleet = self.fleet.is_stated or self.fleet.replicas >= FEWEST_IN_A_FLEET
-        return self.fleet.replicas if is_fleet and self.fact.pace != "apart" else 1
+        return in_step(self.fact, self.fleet)
 
     @property
     def _is_small(self) -> bool:
@@ -84,7 +83,7 @@ class Weighed(Struct, frozen=True):
     @property
     def weight(self) -> int:
         """The bytes that severity goes by, for sending it once from each replica that counts."""
-        return self.replicas * max(map(_weight, self.estimate.costs, self.estimate.queries))
+        return self.replicas * weight_of(self.estimate)
 
     @property
     def traffic(self) -> int:
@@ -104,6 +103,16 @@ class Weighed(Struct, frozen=True):
         pairs = zip(self.estimate.costs, self.estimate.queries, strict=True)
         costs, queries = zip(*(pair for pair in pairs if pair[0].kube_version in versions), strict=True)
         return replace(self, estimate=Estimate(costs, queries))
+
+
+def in_step(fact: Located, fleet: Fleet) -> int:
+    """How many replicas get to a fact at the same moment."""
+    is_fleet = fleet.is_stated or fleet.replicas >= FEWEST_IN_A_FLEET
+    return fleet.replicas if is_fleet and fact.pace != "apart" else 1
+
+
+def weight_of(estimate: Estimate) -> int:
+    return max(map(_weight, estimate.costs, estimate.queries))
 
 
 def _weight(cost: Cost, query: Query) -> int:

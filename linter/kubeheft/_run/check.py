@@ -1,26 +1,21 @@
 """Lints the given paths, and gives the findings that a user sees."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import Sender
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
-from kubeheft._rules import RULES, Context, Fleet, run_rules
-from kubeheft._run.baseline import Identity, identify, read_baseline
-from kubeheft._run.replicas import largest_fleet
-from kubeheft._run.selection import DEFAULT_CODES
+from kubeheft._run.identity import Identity, identify
+from kubeheft._run.judging import apply_comments, raise_findings
+from kubeheft._run.relocation import as_seen_from
 from kubeheft._run.settings import Flags, Settings
-from kubeheft._run.suppressions import Notice, suppress
+from kubeheft._run.suppressions import Notice
 from kubeheft._run.survey import Progress, Survey, survey
-from kubeheft._server import Target
-
-_NEED_MEMORY = frozenset(rule.code for rule in RULES if rule.needs_apiserver_memory)
 
 
 class Reported(Struct, frozen=True):
@@ -36,6 +31,7 @@ class Outcome(Struct, frozen=True):
     notices: tuple[Notice, ...]
     suppressed: int
     baselined: int
+    hints: tuple[tuple[Path, str], ...] = ()  # what should be done about each baseline
 
     @property
     def findings(self) -> list[Finding]:
@@ -54,11 +50,13 @@ class Outcome(Struct, frozen=True):
     def dropped_on_newest(self) -> int:
         """How many findings stand at calls where the newest target version alone gives none."""
         doubtful = [finding for finding in self.findings if not self._holds_on_newest(finding)]
-        remaining = {finding.place for finding in _raise(self.survey, _newest)} if doubtful else set()
-        return sum(finding.place not in remaining for finding in doubtful)
+        narrowed, settings_for = cache(_on_newest), self.survey.resolver.for_file
+        raised = raise_findings(self.survey, lambda path: narrowed(settings_for(path))) if doubtful else []
+        remaining = {finding.home for finding in raised}
+        return sum(finding.home not in remaining for finding in doubtful)
 
     def _holds_on_newest(self, finding: Finding) -> bool:
-        newest = self.survey.resolver.for_file(finding.place.path).target.versions[-1]
+        newest = self.survey.resolver.for_file(finding.home.path).target.versions[-1]
         return not finding.versions or newest in finding.versions
 
 
@@ -69,81 +67,46 @@ def check(
     *,
     progress: Progress | None = None,
     use_baseline: bool = True,
+    looks_beyond: bool = True,
 ) -> Outcome:
-    run = survey(workspace, paths, flags, progress, gets="only mistakes")
-    named = {run.resolver.for_file(path).baseline for path in run.files} if use_baseline else set()
-    baselines = {path: read_baseline(path) for path in sorted(filter(None, named))}
-    raised = _raise(run)
-    standing, notices = _apply_comments(run, raised)
+    """With `looks_beyond`, a file that is named also gets the findings that it causes in other files."""
+    run = survey(workspace, paths, flags, progress, gets="only mistakes", looks_beyond=looks_beyond)
+    standing, silenced, notices = apply_comments(run, raise_findings(run, run.resolver.for_file))
+    hidden, worse, hints = _by_baselines(run, standing) if use_baseline else (set(), {}, [])
 
     entries = []
-    seen: Counter[tuple[Path | None, Identity]] = Counter()
+    seen: Counter[Identity] = Counter()
     for finding in standing:
-        settings = run.resolver.for_file(finding.place.path)
         identity = identify(workspace, finding, run.sources)
-        known = baselines.get(settings.baseline, Counter()) if settings.baseline else Counter()
-        if finding.older_code and not known[identity] and known[older := replace(identity, code=finding.older_code)]:
-            identity = older
-        ordinal = seen[settings.baseline, identity]
-        seen[settings.baseline, identity] += 1
-        if ordinal >= known[identity]:
-            entries.append(Reported(finding, identity, ordinal, rank(finding.severity) >= rank(settings.fail_on)))
-    return Outcome(
-        run, tuple(entries), tuple(sorted(notices)), len(raised) - len(standing), len(standing) - len(entries)
-    )
+        seen[identity] += 1
+        if finding not in hidden and (shown := as_seen_from(run, finding)):
+            shown = replace(shown, message=f"{shown.message}. {worse[finding]}") if finding in worse else shown
+            fails = rank(finding.severity) >= rank(run.resolver.for_file(finding.place.path).fail_on)
+            entries.append(Reported(shown, identity, seen[identity] - 1, fails))
+    entries.sort(key=lambda entry: entry.finding.place)
+    suppressed, baselined = (sum(bool(as_seen_from(run, each)) for each in group) for group in (silenced, hidden))
+    return Outcome(run, tuple(entries), tuple(notices), suppressed, baselined, tuple(hints))
 
 
-def _raise(run: Survey, adapt: Callable[[Target], Target] = lambda target: target) -> list[Finding]:
-    settings_of = {fact.place.path: run.resolver.for_file(fact.place.path) for fact in run.facts}
-
-    def fleet_of(path: str, senders: Sequence[Sender]) -> Fleet:
-        return largest_fleet(settings_at(path, senders), senders)
-
-    def settings_at(path: str, senders: Sequence[Sender]) -> Settings:
-        """The settings for a finding at `path`. One in a manifest goes by those of its program's code."""
-        if path not in settings_of:
-            own = (fact for fact in run.facts if any(sender in getattr(fact, "senders", ()) for sender in senders))
-            path = next(own).place.path
-        return settings_of[path]
-
-    findings = []
-    for settings in dict.fromkeys(settings_of.values()):
-        # Rules see every fact, so that an override does not turn one finding per program into two.
-        context = Context(
-            adapt(settings.target), settings.thresholds, fleet_of, settings.apiserver_memory, settings.apiservers
-        )
-        raised = run_rules(run.facts, context, settings.codes, settings.ignored)
-        findings += [each for each in raised if settings_at(each.place.path, each.senders) is settings]
-    return sorted(findings, key=lambda finding: (finding.place, finding.code, finding.message))
-
-
-def _newest(target: Target) -> Target:
-    return target.only(target.versions[-1])
-
-
-def _apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Finding], list[Notice]]:
-    by_path = defaultdict(list)
+def _by_baselines(
+    run: Survey, findings: Sequence[Finding]
+) -> tuple[set[Finding], dict[Finding, str], list[tuple[Path, str]]]:
+    """The findings that baselines hide, those that they know in a milder form, and hints about the baselines."""
+    under: dict[Path | None, list[Finding]] = {run.resolver.for_file(path).baseline: [] for path in run.files}
     for finding in findings:
-        for path in {place.path for place in finding.places}:
-            by_path[path].append(finding)
-    silenced: set[Finding] = set()
-    notices: list[Notice] = []
-    annotated = (path for path in run.files if b"kubeheft:" in (run.workspace.source(path) or b""))
-    for path in sorted({*by_path, *annotated}):
-        judged = partial(_can_judge, run.resolver.for_file(path), path, findings)
-        kept, remarks = suppress(path, by_path[path], run.sources, judged, run.resolver.flags.noqa)
-        silenced.update(set(by_path[path]).difference(kept))
-        notices += remarks
-    return [finding for finding in findings if finding not in silenced], notices
+        under.setdefault(run.resolver.for_file(finding.place.path).baseline, []).append(finding)
+    hidden: set[Finding] = set()
+    worse: dict[Finding, str] = {}
+    hints = []
+    for path in sorted(filter(None, under)):
+        from kubeheft._run.baseline.matching import match
+
+        verdicts = match(run, under[path], path)
+        hidden |= verdicts.hidden
+        worse |= verdicts.worse
+        hints += [(path, verdicts.hint)] if verdicts.hint else []
+    return hidden, worse, hints
 
 
-def _can_judge(settings: Settings, path: str, findings: Sequence[Finding], codes: frozenset[str]) -> bool:
-    """Whether this run can tell that a suppression of these codes is unused.
-
-    A comment may be needed for a rule that is off in this run, or for its module's finding in another run.
-    """
-    modules = (finding.module for finding in findings if finding.module and finding.code in codes)
-    running = settings.codes - _NEED_MEMORY if settings.apiserver_memory is None else settings.codes
-    return (codes & DEFAULT_CODES or codes) <= running and not any(
-        Path(path).is_relative_to(module) for module in modules
-    )
+def _on_newest(settings: Settings) -> Settings:
+    return replace(settings, target=settings.target.only(settings.target.versions[-1]))

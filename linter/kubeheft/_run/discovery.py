@@ -1,14 +1,14 @@
 """Finds the files to check under the paths that a user names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from kubeheft._analysis import Skipped
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import SOURCE_SUFFIXES, is_built_for_tests
+from kubeheft._project.kinds import SOURCE_SUFFIXES, is_built_for_tests, side_kind
 from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.settings import Resolver
@@ -19,6 +19,8 @@ class Discovery(Struct, frozen=True):
     skipped: tuple[Skipped, ...]
     left_out: tuple[str, ...]  # the kinds of file that were passed over on purpose
     roots: tuple[Path, ...]
+    named: frozenset[str] = frozenset()  # the files, and manifests, that were given one by one
+    manifests: tuple[str, ...] = ()  # those among them
 
 
 def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) -> Discovery:
@@ -31,6 +33,8 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
     skipped: set[Skipped] = set()
     reasons: set[str] = set()
     roots = set()
+    named: set[str] = set()
+    manifests = []
     for given in paths:
         path = workspace.locate(given)
         if not workspace.exists(str(path)):
@@ -44,12 +48,29 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
             reasons.update(listing.left_out)
         elif path.suffix not in SOURCE_SUFFIXES:
             reasons.add("not .go or .py")
+            manifests += [str(path)] if side_kind(path.name) == "manifests" else []
         elif reason := workspace.left_out(path, root, include_tests):
             reasons.add(reason)
         else:
             candidates.add(str(path))
+            named.add(str(path))
 
-    files = []
+    files, unreadable, passed_over = admitted(workspace, candidates, resolver)
+    return Discovery(
+        tuple(files),
+        tuple(sorted(skipped.union(unreadable))),
+        tuple(sorted(reasons | passed_over)),
+        tuple(sorted(roots)),
+        frozenset(named.intersection(files).union(manifests)),
+        tuple(sorted(manifests)),
+    )
+
+
+def admitted(
+    workspace: Workspace, candidates: Iterable[str], resolver: Resolver
+) -> tuple[list[str], list[Skipped], set[str]]:
+    """The source files to check, those that cannot be read, and why others are left out."""
+    files, skipped, reasons = [], [], set()
     for file in sorted(candidates):
         if resolver.excludes(file):
             reasons.add("excluded")
@@ -57,11 +78,11 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
         try:
             data = workspace.source(file)
         except Unreadable as error:
-            skipped.add(Skipped(file, error.reason))
+            skipped.append(Skipped(file, error.reason))
             continue
-        if data is None or (not include_tests and is_built_for_tests(data)):
+        if data is None or (not resolver.flags.include_tests and is_built_for_tests(data)):
             reasons.add("generated" if data is None else "test")
             continue
         resolver.for_file(file)
         files.append(file)
-    return Discovery(tuple(files), tuple(sorted(skipped)), tuple(sorted(reasons)), tuple(sorted(roots)))
+    return files, skipped, reasons

@@ -14,11 +14,13 @@ from kubeheft._errors import InputError
 from kubeheft._findings import Severity
 from kubeheft._project.gitignore import IgnoreFile
 from kubeheft._project.workspace import Workspace
-from kubeheft._rules import Thresholds
+from kubeheft._rules import RULES, Thresholds
 from kubeheft._run.chart_versions import chart_versions
 from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
 from kubeheft._run.selection import DEFAULT_CODES, matching, narrow
 from kubeheft._server import Target, load_target, parse_bytes
+
+_NEED_MEMORY = frozenset(rule.code for rule in RULES if rule.needs_apiserver_memory)
 
 
 class Flags(Layer, frozen=True):
@@ -55,6 +57,11 @@ class Settings(Struct, frozen=True, eq=False):
     programs: Mapping[str, ProgramTable]
     apiserver_memory: int | None
     apiservers: int
+
+    @property
+    def running(self) -> frozenset[str]:
+        """The codes of the rules that can report something."""
+        return self.codes - _NEED_MEMORY if self.apiserver_memory is None else self.codes
 
 
 class Resolver:

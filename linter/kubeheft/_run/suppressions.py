@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 
 from kubeheft._errors import InputError
+from kubeheft._facts import Place
 from kubeheft._findings import Finding
 from kubeheft._run.selection import matching
 from kubeheft._run.sources import Sources
@@ -36,12 +37,16 @@ class Notice(Struct, frozen=True, order=True):
     message: str
 
 
+def has_comments(source: bytes | None) -> bool:
+    return b"kubeheft:" in (source or b"")
+
+
 def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppression], list[Notice]]:
     suppressions: list[Suppression] = []
     notices: list[Notice] = []
     data = sources.data(path)
     noqa = noqa and path.endswith(".py") and b"noqa" in data.lower()
-    if not noqa and b"kubeheft:" not in data:
+    if not noqa and not has_comments(data):
         return suppressions, notices
     comments = list(sources.comments(path))
     code_below: dict[int, int] = {}  # for each line that holds only a comment, the first line after it that does not
@@ -83,30 +88,35 @@ def _noqa(line: int, column: int, comment: str) -> Iterator[Suppression]:
             continue
 
 
-def suppress(
+def covered_places(
     path: str, findings: Sequence[Finding], sources: Sources, judged: Callable[[frozenset[str]], bool], noqa: bool
-) -> tuple[list[Finding], list[Notice]]:
-    """The findings of one file that no comment silences, and the notices about its comments.
+) -> tuple[list[tuple[Finding, Place]], list[Notice]]:
+    """The places of the findings that the comments of one file cover, and the notices about those comments.
 
     A comment is called unused only if its codes are `judged`.
     """
     suppressions, notices = parse(path, sources, noqa)
-    silenced: set[Finding] = set()
+    pairs = []
     for suppression in suppressions:
         named = [each for each in findings if not suppression.codes.isdisjoint((each.code, each.older_code))]
-        covered = _covered(path, suppression, named)
-        silenced.update(covered)
+        pairs += (covered := _covered(path, suppression, named))
         if not covered and not suppression.noqa and judged(suppression.codes):
             message = f"unused suppression: {suppression.selector} finds nothing here"
             notices.append(Notice(path, suppression.line, suppression.column, message))
-    return [finding for finding in findings if finding not in silenced], notices
+    return pairs, notices
 
 
-def _covered(path: str, suppression: Suppression, findings: list[Finding]) -> list[Finding]:
+def _covered(path: str, suppression: Suppression, findings: list[Finding]) -> list[tuple[Finding, Place]]:
+    placed = [(finding, place) for finding in findings for place in finding.places if place.path == path]
     if suppression.whole_file:
-        return findings
-    placed = [(place, finding) for finding in findings for place in finding.places if place.path == path]
-    around = [finding for place, finding in placed if place.first_line <= suppression.line <= place.last_line]
+        return placed
+    around = [(finding, place) for finding, place in placed if suppression.line in _lines(finding, place)]
     if around and suppression.trailing:
         return around  # it speaks of the code beside it, so it must not also hide the next call
-    return around + [finding for place, finding in placed if place.first_line == suppression.next_line]
+    return around + [(finding, place) for finding, place in placed if place.first_line == suppression.next_line]
+
+
+def _lines(finding: Finding, place: Place) -> range:
+    """The lines on which a comment speaks of a place. One inside a loop's body does not speak of the loop."""
+    is_whole = place in (finding.place, finding.home) or any(place in chain for chain in finding.callers)
+    return range(place.first_line, (place.last_line if is_whole else place.line) + 1)

@@ -1,6 +1,7 @@
 """The first half of every run: find the files and analyse them."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,15 @@ from msgspec.structs import replace
 
 from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse
 from kubeheft._facts import Fact, GetDetail, Place, Via, Workload, bounds_of
+from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES
 from kubeheft._run.declared import check_names, declared_programs
-from kubeheft._run.discovery import Discovery, discover
+from kubeheft._run.discovery import Discovery, admitted, discover
 from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
+from kubeheft._run.suppressions import has_comments
 from kubeheft._server import Target
 
 if TYPE_CHECKING:
@@ -26,19 +29,38 @@ _WITH_USE: dict[GetDetail, GetDetail] = {"only mistakes": "those repeated", "wha
 _NEED_USE_OF_GETS = frozenset(rule.code for rule in RULES if rule.needs_use_of_gets)
 
 
-class Survey(Struct, frozen=True):
+class Survey(Struct, frozen=True, dict=True):
     workspace: Workspace
     found: Discovery
-    files: tuple[str, ...]  # those that were analysed
-    facts: tuple[Fact, ...]
+    files: tuple[str, ...]  # those that were asked for and analysed
+    facts: tuple[Fact, ...]  # in those
     skipped: tuple[Skipped, ...]
     resolver: Resolver
     sources: Sources
     shipping: Shipping
+    # The rest of their projects, where that was analysed for what the files cause there.
+    files_beyond: tuple[str, ...] = ()
+    facts_beyond: tuple[Fact, ...] = ()
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        return frozenset((*self.files, *self.found.manifests))
+
+    @cached_property
+    def analysed(self) -> frozenset[str]:
+        return frozenset((*self.files, *self.files_beyond))
+
+    @cached_property
+    def roots(self) -> set[Path]:
+        return set(map(self.workspace.root_of, self.analysed))
+
+    def covers(self, folder: Path) -> bool:
+        """Whether every file below the folder that a run would check was analysed."""
+        return self.analysed.issuperset(discover(self.workspace, [folder], self.resolver).files)
 
     def targets(self) -> list[Target]:
         """What the files were priced on: more than one where their settings differ."""
-        settings = dict.fromkeys(self.resolver.for_file(path) for path in self.files)
+        settings = dict.fromkeys(self.resolver.for_file(path) for path in self.files or self.files_beyond)
         return list({each.target.describe(): each.target for each in settings}.values())
 
     def unread_manifests(self) -> list[Skipped]:
@@ -58,21 +80,28 @@ class Survey(Struct, frozen=True):
         return min(untied, key=lambda workload: (len(workload.place.path), workload.place), default=None)
 
     def _shipped(self) -> list["Shipped"]:
-        return [self.shipping.of(root) for root in self.found.roots] if self.facts else []
+        return [self.shipping.of(root) for root in self.found.roots] if self.facts or self.facts_beyond else []
 
 
 def survey(
-    workspace: Workspace, paths: Sequence[Path], flags: Flags, progress: Progress | None, gets: GetDetail
+    workspace: Workspace,
+    paths: Sequence[Path],
+    flags: Flags,
+    progress: Progress | None,
+    gets: GetDetail,
+    *,
+    looks_beyond: bool = False,
 ) -> Survey:
     allow_deep_recursion()  # a folder's project and settings are found from its parent's
     resolver = Resolver(workspace, flags)
     found = discover(workspace, paths, resolver)
     listings = {root: _without_excluded(workspace.listing(root), root, resolver) for root in found.roots}
     shipping = Shipping(workspace, listings)
-    needs_use = any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in found.files)
-    analysis = analyse(
+    beyond = _rest_of_projects(workspace, found, resolver, shipping) if looks_beyond else []
+    needs_use = any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in (*found.files, *beyond))
+    analysed = partial(
+        analyse,
         workspace,
-        found.files,
         jobs=flags.jobs,
         cache=flags.cache,
         progress=progress,
@@ -80,12 +109,35 @@ def survey(
         shipping=shipping,
         declared=declared_programs(resolver.configs()),
     )
+    analysis, asked = analysed(sorted((*found.files, *beyond))), set(found.files)
     for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():
         check_names(resolver.configs(), analysis.facts, shipping.of(root), found.files)
     failed = {skipped.path for skipped in analysis.skipped}
-    files = tuple(file for file in found.files if file not in failed)
-    skipped = tuple(sorted({*found.skipped, *analysis.skipped}))
-    return Survey(workspace, found, files, analysis.facts, skipped, resolver, Sources(workspace), shipping)
+    # A broken file elsewhere only spoils the run if the files that were asked for need it.
+    needed = analysed(found.files).skipped if beyond and found.files and not failed <= asked else analysis.skipped
+    return Survey(
+        workspace,
+        found,
+        files=tuple(file for file in found.files if file not in failed),
+        facts=tuple(fact for fact in analysis.facts if fact.place.path in asked),
+        skipped=tuple(sorted({*found.skipped, *needed})),
+        resolver=resolver,
+        sources=Sources(workspace),
+        shipping=shipping,
+        files_beyond=tuple(file for file in beyond if file not in failed),
+        facts_beyond=tuple(fact for fact in analysis.facts if fact.place.path not in asked),
+    )
+
+
+def _rest_of_projects(workspace: Workspace, found: Discovery, resolver: Resolver, shipping: Shipping) -> list[str]:
+    """The other files in which a named file may cause a finding, or a comment may silence one."""
+    causing = [file for file in found.files if file in found.named or has_comments(workspace.source(file))]
+    wanted = {(workspace.root_of(file), Path(file).suffix) for file in causing}
+    for manifest in found.manifests:
+        if shipping.of(root := workspace.root_of(manifest)).depends_on(manifest):
+            wanted.update((root, suffix) for suffix in SOURCE_SUFFIXES)
+    others = {file for root, suffix in wanted for file in workspace.listing(root).sources if file.endswith(suffix)}
+    return admitted(workspace, others.difference(found.files), resolver)[0]
 
 
 def _without_excluded(listing: Listing, root: Path, resolver: Resolver) -> Listing:

@@ -4,7 +4,14 @@ from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.cost import Cost, Range
 from kubeheft._server.fleet import MOST_STARTS, Surge, starts_that_fit, surge
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
-from kubeheft._server.pricing import Estimate, as_watch_list, estimate, estimate_if_everywhere, queries_of
+from kubeheft._server.pricing import (
+    Estimate,
+    as_watch_list,
+    estimate,
+    estimate_if_everywhere,
+    estimate_query,
+    queries_of,
+)
 from kubeheft._server.query import Query, parse_url
 from kubeheft._server.reach import reads_one_object
 from kubeheft._server.rejections import accepted_fields
@@ -34,6 +41,7 @@ __all__ = [
     "describe_versions",
     "estimate",
     "estimate_if_everywhere",
+    "estimate_query",
     "format_bytes",
     "has_watch_cache",
     "is_proxied",

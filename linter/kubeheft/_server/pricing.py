@@ -56,6 +56,11 @@ def estimate(subject: Query | Request | Informer, target: Target) -> Estimate:
     return _estimate(queries, bool(streams), target)
 
 
+def estimate_query(query: Query, target: Target, streams: bool) -> Estimate:
+    """What a query costs. With `streams`, it is an informer's list, which gives way to a watch where it can."""
+    return _estimate((query,), streams, target)
+
+
 def estimate_if_everywhere(fact: Request | Informer, target: Target) -> Estimate | None:
     """The other price of a list or watch whose scope is unknown, which `estimate` takes for one namespace."""
     query = queries_of(fact)[0]

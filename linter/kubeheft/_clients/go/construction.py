@@ -17,6 +17,7 @@ from kubeheft._flow.values import FunctionValue, Opaque, Value
 _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
 )
+_ON_DISK = "NewCachedDiscoveryClientForConfig"
 _NAMES = (
     "NewWithWatch",
     "GetAPIGroupResources",
@@ -40,6 +41,8 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         name, items = flow.callee(call), call.items
         if call.name == "GetAPIGroupResources" and items and items[0].receiver is None and "." in items[0].text:
             continue  # on a stored discovery client, this refreshes a shared mapper
+        if _DISCOVERS.search(name) and any(each.name == _ON_DISK for each in call.scope.index.calls):
+            continue  # every such client reads what an earlier one has stored
         library = CONTROLLER_RUNTIME if name.startswith(PACKAGE) else CLIENT_GO
         is_client = name.startswith(f"{PACKAGE}/pkg/client.New") and len(items) == 2
         if (

@@ -157,7 +157,7 @@ def _through(fact: F, chain: tuple[Invocation, ...]) -> F:
         return fact
     via = [Via(place_of(invocation.site), "sent for this caller") for invocation in reversed(chain)]
     # A fix would change what the other callers get.
-    return replace(fact, callers=(via[0].place,), via=_one_a_line(*via, *fact.via), options_at=None)
+    return replace(fact, callers=(via[0].place,), shaped_by=(), via=_one_a_line(*via, *fact.via), options_at=None)
 
 
 def _merged(alike: list[F]) -> F:

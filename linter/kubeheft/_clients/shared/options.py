@@ -72,11 +72,11 @@ def only_text(values: Values) -> str | None:
 
 
 def deciders(call: Ref, given: Given) -> Iterator[tuple[Ref, str]]:
-    """The places in other functions that decide the options."""
+    """The places in other functions and files that decide the options."""
     own = set(call.scope.enclosing())
     values = (value for name in sorted(given, key="resource_version".__ne__) for value in given[name])
     decided = (value.at for value in values if _is_decision(value))
-    elsewhere = {at.scope: at for at in decided if at.scope not in own and at.scope.outer}
+    elsewhere = {at.scope: at for at in decided if at.scope not in own}
     return ((ref, "the options come from here") for ref in list(elsewhere.values())[:_MAX_CALLERS])
 
 

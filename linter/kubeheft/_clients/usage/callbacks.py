@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kubeheft._clients.usage.frameworks import DECORATORS, HANDLER_FIELDS, SIGNATURES, TAKERS, Decorator, Handover
 from kubeheft._clients.usage.loops import Rhythm
-from kubeheft._clients.usage.pauses import scheduled_seconds
+from kubeheft._clients.usage.pauses import scheduled_period
 from kubeheft._flow.control.repetition import Level
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -36,7 +36,7 @@ def of_function(flow: Flow, scope: Scope) -> Rhythm | None:
         return rhythm
     for decorator in (scope.definition.to(node) for node in scope.node.decorators):
         if row := next((row for row in DECORATORS if _fits(flow, row, decorator)), None):
-            return Rhythm(row.kind, scheduled_seconds(flow, decorator) if row.kind == "timer" else None)
+            return Rhythm(row.kind, scheduled_period(flow, decorator) if row.kind == "timer" else None)
     return None
 
 

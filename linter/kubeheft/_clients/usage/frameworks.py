@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kubeheft._clients.usage.pauses import scheduled_seconds, seconds, takes_from_queue
+from kubeheft._clients.usage.pauses import Period, period, scheduled_period, takes_from_queue
 from kubeheft._facts import RepeatKind
 from kubeheft._flow.control.repetition import Level
 from kubeheft._flow.flow import Flow
@@ -22,21 +22,21 @@ class Handover(NamedTuple):
     level: Level
     call: Ref
 
-    def _seconds(self, durations: list[Ref]) -> float | None:
-        return seconds(self.flow, durations[0]) if durations else None
+    def _period(self, durations: list[Ref]) -> Period | None:
+        return period(self.flow, durations[0]) if durations else None
 
-    def next_argument(self) -> float | None:
+    def next_argument(self) -> Period | None:
         items, function = self.call.items, self.level.ref
-        return self._seconds(items[items.index(function) + 1 :]) if function in items else None
+        return self._period(items[items.index(function) + 1 :]) if function in items else None
 
-    def first_argument(self) -> float | None:
-        return self._seconds(self.call.items)
+    def first_argument(self) -> Period | None:
+        return self._period(self.call.items)
 
-    def first_after_context(self) -> float | None:
-        return self._seconds(self.call.items["Context" in self.flow.callee(self.call) :])
+    def first_after_context(self) -> Period | None:
+        return self._period(self.call.items["Context" in self.flow.callee(self.call) :])
 
-    def schedule(self) -> float | None:
-        return scheduled_seconds(self.flow, self.call)
+    def schedule(self) -> Period | None:
+        return scheduled_period(self.flow, self.call)
 
     def never_reports_done(self) -> bool:
         function = (self.level.inner or self.level).ref.scope
@@ -55,7 +55,7 @@ class Taker(NamedTuple):
     kind: RepeatKind
     callee: str = ""  # a pattern that is searched for in its qualified name
     name: str = ""  # and one for its name as written
-    period: Callable[[Handover], float | None] = lambda _: None
+    period: Callable[[Handover], Period | None] = lambda _: None
     when: Callable[[Handover], bool] = lambda _: True
 
 

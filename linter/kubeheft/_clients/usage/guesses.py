@@ -47,6 +47,11 @@ SIGNAL_CHANNEL = re.compile(r"(?i)sig(nal|usr\d|hup)?s?_?(ch|chan|c)?|hup\w*")
 COMPARES = {"DeepEqual", "Equal", "Equals"}
 HOLDS_A_LOCK = re.compile(r"(?i)(try_?)?acquired?(_?(lock|lease))?|is_?leader|is_?leading|holding")
 
+# The parameters of a helper that have a say in what it sends
+
+OPTION = re.compile(r"(?i)selector|label|field|filter|opts|options|limit|resource_?version|kwargs|\bsel\b")
+NAMESPACE = re.compile(r"(?i)namespace|\bns\b")
+
 # What is done with a result
 
 READS_CONTINUE_TOKEN = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kubeheft._clients.usage import guesses
-from kubeheft._clients.usage.pauses import pauses, seconds, takes_from_queue, timer_of
+from kubeheft._clients.usage.pauses import Period, pauses, period, takes_from_queue, timer_of
 from kubeheft._clients.usage.tasks import is_brief_task
 from kubeheft._facts import RepeatKind
 from kubeheft._flow.control.conditions import conditions
@@ -34,7 +34,7 @@ _FEW = 8
 
 class Rhythm(NamedTuple):
     kind: RepeatKind
-    period: float | None = None
+    period: Period | None = None
     unbounded: bool = False
 
 
@@ -80,7 +80,7 @@ def _over(flow: Flow, ref: Ref, over: Ref, loop: Loop) -> Rhythm | None:
         return Rhythm("wait") if _has_an_end(flow, ref, loop) else ticking
     if any(value.at.name in guesses.STREAMS for value in values):
         return Rhythm("wait" if ends_loop(ref, loop) else "event")
-    counts = over.name == "range" or (flow.language.name == "go" and not loop.targets and seconds(flow, over))
+    counts = over.name == "range" or (flow.language.name == "go" and not loop.targets and period(flow, over))
     if counts:
         return _counted(flow, ref, over, loop)
     literals = [v.at.node for v in values if isinstance(v, Built) and isinstance(v.at.node, Composite)]
@@ -101,7 +101,7 @@ def _counted(flow: Flow, ref: Ref, bound: Ref, loop: Loop) -> Rhythm | None:
 
 def _ticking(flow: Flow, channel: Ref) -> Rhythm | None:
     timer = timer_of(flow, channel)
-    return Rhythm("timer", seconds(flow, timer.items[0]) if timer.items else None) if timer else None
+    return Rhythm("timer", period(flow, timer.items[0]) if timer.items else None) if timer else None
 
 
 def _is_debounced(ref: Ref, loop: Loop) -> bool:
@@ -130,7 +130,7 @@ def _paced(flow: Flow, ref: Ref, loop: Loop, calls: list[Ref]) -> Rhythm:
     sleeps = [call for call in calls if call.name in guesses.SLEEPS and call.items]
     usual = [call for call in sleeps if not _follows_failure(call, loop)]
     if usual:
-        return Rhythm("timer", seconds(flow, usual[-1].items[0]))
+        return Rhythm("timer", period(flow, usual[-1].items[0]))
     if any(select.arms and select.arms[-1].test for select in selects):
         return Rhythm("event")
     return Rhythm("timer" if not sleeps and pauses(flow, ref, loop, depth=1) else "forever")

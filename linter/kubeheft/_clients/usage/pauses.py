@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from kubeheft._clients.shared.options import only_text
 from kubeheft._clients.usage import guesses
@@ -14,6 +16,11 @@ from kubeheft._syntax.tree import Attribute, Branch, Call, Constant, Node, Opera
 
 _UNITS = {"interval": 1, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 _TIMERS = {"NewTicker", "Tick", "After", "NewTimer"}
+
+
+class Period(NamedTuple):
+    seconds: float
+    written_at: tuple[Ref, ...]  # a constant or a flag first, and its use last
 
 
 def pauses(flow: Flow, at: Ref, *nodes: Node | None, depth: int = 2) -> bool:
@@ -47,32 +54,41 @@ def takes_from_queue(call: Ref) -> bool:
     return call.name in ("Get", "get") and not call.items and bool(guesses.QUEUE.search((call.receiver or call).name))
 
 
-def seconds(flow: Flow, duration: Ref, depth: int = 3) -> float | None:
-    """The longest that a duration may be, in seconds, or None if that is unknown. A flag counts with its default."""
-    numbers = [number for value in flow.values(duration) for number in _numbers(flow, value, depth)]
-    return max(map(float, filter(None, numbers))) if all(numbers) else None
+def period(flow: Flow, duration: Ref, depth: int = 3) -> Period | None:
+    """The longest that a duration may be, or None if that is unknown. A flag counts with its default."""
+    periods = [each for value in flow.values(duration) for each in _periods(flow, value, depth)]
+    longest = max(filter(None, periods), key=lambda each: each.seconds) if periods and all(periods) else None
+    return longest and Period(longest.seconds, (*longest.written_at, duration))
 
 
-def scheduled_seconds(flow: Flow, call: Ref) -> float | None:
+def scheduled_period(flow: Flow, call: Ref) -> Period | None:
     """The period that a call gives a scheduler: by keywords, as a cron line, or as in `every(5).minutes.do(job)`."""
-    given = [(unit, seconds(flow, each)) for name, unit in _UNITS.items() for each in call.keywords(name)]
+    given = [(unit, period(flow, each)) for name, unit in _UNITS.items() for each in call.keywords(name)]
     if given:
-        return sum(unit * (count or 0) for unit, count in given) if all(count for _, count in given) else None
+        parts = [Period(unit * each.seconds, each.written_at) for unit, each in given if each]
+        return _combined(sum, parts) if len(parts) == len(given) else None
     if every := re.search(r"(?i)every\((\d*)\)\s*\.(second|minute|hour|day)", call.text):
-        return int(every[1] or 1) * _UNITS[f"{every[2].lower()}s"]
-    line = only_text(flow.values(call.items[0])) if call.name == "AddFunc" and call.items else None
+        return Period(int(every[1] or 1) * _UNITS[f"{every[2].lower()}s"], (call,))
+    lines = flow.values(call.items[0]) if call.name == "AddFunc" and call.items else ()
+    line = only_text(lines)
     # A sixth field, which comes first, is for seconds.
-    return period_of(line) if line and len(line.split()) != 6 else None
+    seconds = period_of(line) if line and len(line.split()) != 6 else None
+    return Period(seconds, (lines[0].at, call)) if seconds else None
 
 
-def _numbers(flow: Flow, value: Value, depth: int) -> list[float | None]:
+def _periods(flow: Flow, value: Value, depth: int) -> list[Period | None]:
     if isinstance(value, Known):
-        return [value.value if isinstance(value.value, int | float) and value.value > 0 else None]
+        number = value.value
+        return [Period(float(number), (value.at,)) if isinstance(number, int | float) and number > 0 else None]
     if depth and isinstance(node := value.at.node, Operation) and node.operator == "*":
-        factors = [seconds(flow, value.at.to(operand), depth - 1) for operand in node.operands]
-        return [math.prod(filter(None, factors)) if all(factors) else None]
+        factors = [period(flow, value.at.to(operand), depth - 1) for operand in node.operands]
+        return [_combined(math.prod, list(filter(None, factors))) if all(factors) else None]
     defaults = (each for source in startup_values(flow, value) for each in source.default or ()) if depth else ()
-    return [number for each in defaults for number in _numbers(flow, each, depth - 1)] or [None]
+    return [found for each in defaults for found in _periods(flow, each, depth - 1)] or [None]
+
+
+def _combined(operation: Callable[[Iterable[float]], float], parts: list[Period]) -> Period:
+    return Period(operation(each.seconds for each in parts), tuple(at for each in parts for at in each.written_at))
 
 
 def timer_of(flow: Flow, channel: Ref) -> Ref | None:

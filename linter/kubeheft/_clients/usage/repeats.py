@@ -46,7 +46,11 @@ def trace_repeats(
         disjoint = is_item and depends_on(flow, level, element, lambda at: () if at.inner else identity, _is_shared)
         through = tuple(map(place_of, level.chain[level.handed and at is level.ref : -1]))
         listed_at = _list_behind(flow, at) if is_item and verb == "get" else ()
-        found.append(Repeat(rhythm.kind, place_of(at), through, rhythm.period, disjoint, listed_at, rhythm.unbounded))
+        seconds, written_at = rhythm.period or (None, ())
+        period_at = tuple(dict.fromkeys(map(place_of, written_at)))
+        found.append(
+            Repeat(rhythm.kind, place_of(at), through, seconds, disjoint, listed_at, rhythm.unbounded, period_at)
+        )
         return rhythm.kind in ("item", "wait")
 
     def is_full() -> bool:

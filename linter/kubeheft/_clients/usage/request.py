@@ -13,6 +13,7 @@ from kubeheft._clients.usage.loops import is_paging
 from kubeheft._clients.usage.repeats import trace_repeats
 from kubeheft._clients.usage.results import Result
 from kubeheft._clients.usage.retries import tight_retry
+from kubeheft._clients.usage.shapers import shaping_callers
 from kubeheft._facts import Request, Usage
 from kubeheft._flow.control.repetition import loops_around
 from kubeheft._flow.flow import Flow
@@ -42,7 +43,8 @@ def with_usage(
     if request.source != "live" or (request.verb == "get" and reader.gets in ("only mistakes", "what is sent")):
         return request
     repeats, bounds = trace_repeats(reader, call, identity, request.verb)
-    request = replace(request, repeats=repeats, bounds=bounds)
+    shaped_by = () if call.frame or request.verb == "get" else shaping_callers(flow, request, call)
+    request = replace(request, repeats=repeats, bounds=bounds, shaped_by=shaped_by)
     if request.verb == "get" and not repeats:
         return request
     if request.verb == "watch":

@@ -18,6 +18,7 @@ _POD_UNDER = {
     "CronJob": ("spec", "jobTemplate", "spec", "template", "spec"),
     "Pod": ("spec",),
 }
+_SIZES = ("replicas", "parallelism", "schedule")
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
 
@@ -91,6 +92,7 @@ def _workload(manifest: Table) -> Workload:
         max_unavailable=_rollout_step(kind, spec, "maxUnavailable"),
         max_surge=_rollout_step(kind, spec, "maxSurge"),
         period=period_of(text_at(spec, "schedule")),
+        sized_at=tuple(place_of(each, key) for each in tables([spec]) for key in _SIZES if key in each),
     )
 
 

@@ -19,9 +19,10 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
     flavour = {"unstructured": "dynamic"}.get(objects.form, objects.form)
     if not owner or setting(flow, owner, "NewCache"):
         return Feed(objects.resource, options=None, flavour=flavour)
-    entries = _by_object(flow, owner)
-    if entries is None:
+    tables = [_by_object(flow, owner, name) for name in ("ByObject", "SelectorsByObject")]  # the second up to v0.14
+    if None in tables:
         return Feed(objects.resource, options=None, flavour=flavour)
+    entries = [entry for table in tables for entry in table or ()]
     own = [value for key, value in entries if any(each.name == objects.name for each in objects_of(flow, key))]
 
     def chosen(field: str, *defaults: tuple[str, ...]) -> list[Value]:
@@ -32,8 +33,8 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
         "Namespaces", ("Cache", "DefaultNamespaces"), ("Cache", "Namespaces"), ("Cache", "Namespace"), ("Namespace",)
     )
     selectors = {
-        "field_selector": chosen("Field", ("Cache", "DefaultFieldSelector")),
-        "label_selector": chosen("Label", ("Cache", "DefaultLabelSelector")),
+        "field_selector": chosen("Field", ("Cache", "DefaultFieldSelector"), ("Cache", "DefaultSelector", "Field")),
+        "label_selector": chosen("Label", ("Cache", "DefaultLabelSelector"), ("Cache", "DefaultSelector", "Label")),
     }
     options = {
         name: option_of(selector_values(flow, tuple(values))) if values else UNSET for name, values in selectors.items()
@@ -44,13 +45,13 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
     return Feed(objects.resource, extent_of(flow, names), replace(FIRST_LIST, **options), None, flavour)
 
 
-def _by_object(flow: Flow, owner: Ref) -> list[tuple[Ref, Ref]] | None:
-    """The keys and values of `ByObject`. None when some are out of sight."""
-    tables = [value.at for value in setting(flow, owner, "Cache", "ByObject") if isinstance(value, Built)]
+def _by_object(flow: Flow, owner: Ref, name: str) -> list[tuple[Ref, Ref]] | None:
+    """The keys and values of a table such as `ByObject`. None when some are out of sight."""
+    tables = [value.at for value in setting(flow, owner, "Cache", name) if isinstance(value, Built)]
     entries = [(table.to(entry.key), table.to(entry.value)) for table in tables for entry in table.entries if entry.key]
     # One value may serve several keys through a variable.
     covered = {value.at.node for _, shared in entries for value in flow.values(shared)}
-    for value in setting(flow, owner, "Cache", "ByObject", Wildcard.ITEM):
+    for value in setting(flow, owner, "Cache", name, Wildcard.ITEM):
         if isinstance(value, Built) and (key := _key_of(value.at)):
             entries.append((key, value.at))
         elif value.at.node not in covered or not isinstance(value, Built):

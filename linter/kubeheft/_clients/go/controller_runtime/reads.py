@@ -18,7 +18,7 @@ from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import deciders, is_given, option_of, options_of
 from kubeheft._clients.shared.resources import one_of
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Mistake, Request
+from kubeheft._facts import CLIENT_ORIGIN, Fact, Mistake, Request
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, root_of
@@ -127,7 +127,7 @@ def _request(reader: Reader, read: Read) -> Request:
     resource = one_of([objects.resource for objects in read.objects] or [None])
     forms = {objects.form for objects in read.objects}
     scope, name, opening = extent_of(flow, namespace)
-    notes = [(origin.at, "the client comes from here") for origin in read.origins[:2] if origin.kind != "unknown"]
+    notes = [(origin.at, CLIENT_ORIGIN) for origin in read.origins[:2] if origin.kind != "unknown"]
     request = Request(
         place=place_of(call),
         library=CONTROLLER_RUNTIME,

@@ -1,0 +1,97 @@
+"""What the code asks of the server, with no price on it, so that two states of the code can be priced alike."""
+
+from collections.abc import Collection
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+from msgspec.structs import astuple, replace
+
+from kubeheft._facts import Encoding, Informer, Located, Request, Resource
+from kubeheft._holes import HOLE
+from kubeheft._rules.context import Fleet
+from kubeheft._rules.options import at_their_best
+from kubeheft._rules.weight import in_step, times, weight_of
+from kubeheft._server import Query, Target, estimate, estimate_query, parse_url
+
+_LEAST = 1000  # bytes: what anything counts for, so that a request that grows from nothing has a ratio
+
+
+class Demand(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A baseline stores these, so the fields are part of its format."""
+
+    url: str = ""  # empty for what is no request, such as the building of a client
+    encoding: Encoding = "json"
+    metadata_only: bool = False
+    paged: bool = False
+    streamed: bool = False  # an informer that syncs by a watch where the server can
+    a_minute: Annotated[float, Meta(ge=0, le=1e15)] = 0  # sendings by a clock or a handler
+    in_a_row: Annotated[int, Meta(ge=1, le=10**9)] = 1  # sendings by a loop that runs once
+    replicas: Annotated[int, Meta(ge=1, le=10**12)] | Literal["per-node"] = 1
+
+    @property
+    def query(self) -> Query:
+        query = parse_url(self.url, self.encoding, self.metadata_only)
+        assert query.resource
+        plural, group, version = (None if part == HOLE else part for part in astuple(query.resource))
+        resource = Resource(plural, group, version) if plural else None
+        return replace(query, resource=resource, paged=self.paged, from_code=True)
+
+
+class Burden(NamedTuple):
+    """The price of a demand, in bytes, for all its replicas."""
+
+    at_once: float  # the weight of one sending
+    at_start: float  # the traffic of what is sent once
+    a_minute: float  # the traffic of what is sent again and again
+
+    @property
+    def first_hour(self) -> float:
+        return self.at_start + 60 * self.a_minute
+
+    def over(self, other: "Burden") -> float:
+        """How many times the other it is, by the measure that has grown most."""
+        return max(self.at_once / other.at_once, self.first_hour / other.first_hour)
+
+
+def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
+    is_clocked = bool(times(repeat for repeat in fact.repeats if repeat.kind != "item"))
+    sendings = times(fact.repeats)
+    schedule = fleet.workload.period if fleet.workload else None
+    replicas = in_step(fact, fleet)
+    demand = Demand(
+        a_minute=float(f"{sendings if is_clocked else 60 * (sendings or 1) / schedule if schedule else 0:.4g}"),
+        in_a_row=1 if is_clocked else round(sendings or 1),
+        replicas="per-node" if fleet.per_node and replicas > 1 else replicas,
+    )
+    if not isinstance(fact, Request | Informer):
+        return demand
+    listed = replace(fact, watch_list=None) if isinstance(fact, Informer) else fact
+    query = estimate(replace(listed, options=at_their_best(fact.options)), _current(target)).query
+    return replace(
+        demand,
+        url=replace(query, namespace=query.namespace and HOLE).url,
+        encoding=query.encoding,
+        metadata_only=query.metadata_only,
+        paged=query.paged,
+        streamed=bool(isinstance(fact, Informer) and fact.watch_list and fact.watch_list.enabled),
+    )
+
+
+def burden_of(demand: Demand, target: Target) -> Burden:
+    weight = traffic = _LEAST
+    if demand.url:
+        priced = estimate_query(demand.query, _current(target), demand.streamed)
+        weight, traffic = max(weight_of(priced), _LEAST), max(priced.traffic, _LEAST)
+    replicas = target.cluster.nodes if demand.replicas == "per-node" else demand.replicas
+    return Burden(replicas * weight, replicas * traffic * demand.in_a_row, replicas * traffic * demand.a_minute)
+
+
+def growth(olds: Collection[Demand], news: Collection[Demand], target: Target) -> float:
+    """How many times dearer the dearest new demand is than the old one that comes nearest to it."""
+    before = [burden_of(each, target) for each in olds]
+    ratios = (min((burden_of(new, target).over(old) for old in before), default=1) for new in news)
+    return max(ratios, default=1)
+
+
+def _current(target: Target) -> Target:
+    return target.supported or target

@@ -1,0 +1,82 @@
+"""Tells which findings a baseline hides: those that it lists, wherever they have moved, unless they have got worse."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from kubeheft._findings import Finding, rank
+from kubeheft._rules import RULES, burden_of, growth
+from kubeheft._run.baseline.file import Entry, read_baseline
+from kubeheft._run.baseline.recording import entry_of, is_judged
+from kubeheft._run.identity import Identity
+from kubeheft._run.pairing import pair_up
+from kubeheft._run.survey import Survey
+from kubeheft._server import Target
+
+SEVERAL_TIMES = 3
+# Which of these stands at a call turns on the estimates, when the code is the same.
+_READS = frozenset(rule.code for rule in RULES if rule.pack == "reads")
+
+
+class Verdicts(NamedTuple):
+    hidden: set[Finding]
+    worse: dict[Finding, str]  # each with a sentence that says how
+    hint: str | None
+
+
+def match(run: Survey, findings: Sequence[Finding], path: Path) -> Verdicts:
+    known = read_baseline(path)
+    olds = [entry for entry, count in known.items() for _ in range(min(count, len(findings) + 1))]
+    identities = {entry.identity for entry in known}
+    news = [_as_known(entry_of(run, finding), finding, identities) for finding in findings]
+    judged = {entry for entry in known if is_judged(run, entry)}
+    movable = {entry for entry in judged if entry.severity}.union(news)
+    moved = (lambda entry, key=key: key(entry) if entry in movable else None for key in _MOVED)
+    pairs = pair_up(olds, news, [*_IN_PLACE, *moved])
+    worse = {}
+    for new, old in pairs.items():
+        if how := _worsening(olds[old], news[new], run.resolver.for_file(findings[new].home.path).target):
+            worse[findings[new]] = how
+    gone = judged.difference(olds[old] for old in pairs.values())
+    return Verdicts({findings[new] for new in pairs} - worse.keys(), worse, _hint(known, gone))
+
+
+def _hint(known: Counter[Entry], gone: set[Entry]) -> str | None:
+    if any(entry.severity is None for entry in known):
+        return "it does not say how bad its findings were, so it hides them however much they grow"
+    return f"it lists findings that are gone ({len(gone):,}), and would hide new ones like them" if gone else None
+
+
+_IN_PLACE: tuple[Callable[[Entry], Hashable | None], ...] = (
+    lambda e: (e.identity, e.sends),
+    lambda e: e.identity,
+    lambda e: (e.path, e.function, e.call, e.sends) if e.sends and e.code in _READS else None,
+)
+_MOVED: tuple[Callable[[Entry], Hashable | None], ...] = (
+    lambda e: (e.code, e.function, e.call),
+    lambda e: (e.code, e.path, e.function, e.sends),
+    lambda e: (e.code, e.call, e.sends),
+    lambda e: (e.code, e.sends),
+    lambda e: (e.code, e.path, e.call),
+)
+
+
+def _as_known(entry: Entry, finding: Finding, identities: set[Identity]) -> Entry:
+    """The entry under the code that the call has on older releases, if that is how the baseline knows it."""
+    older = replace(entry, code=finding.older_code or entry.code)
+    return older if entry.identity not in identities and older.identity in identities else entry
+
+
+def _worsening(old: Entry, new: Entry, target: Target) -> str | None:
+    if not old.severity or not new.severity:
+        return None
+    grown = growth(old.sends, new.sends, target)
+    is_priced_alike = old.weight == round(max((burden_of(each, target).at_once for each in old.sends), default=0))
+    if rank(new.severity) > rank(old.severity) and (grown > 1 or is_priced_alike):
+        return f"The baseline knows it as a {old.severity}"
+    if grown >= SEVERAL_TIMES:
+        return f"The baseline knows it with a load {grown:,.0f} times lighter"
+    return None

@@ -1,0 +1,116 @@
+"""Finds the changed lines that bring a difference about."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import astuple, replace
+
+from kubeheft._deploy.shipped import shapes
+from kubeheft._facts import Informer, Place, Request
+from kubeheft._rules.causes import multiplying, repeating, shaping
+from kubeheft._run.change.comparison import Difference, State
+from kubeheft._run.change.edits import Edits, Line
+from kubeheft._run.change.sites import Sending, Side
+
+_MOST_CAUSES = 3
+_SIZES = ("replica", "daemonset", "deployment", "schedule", "parallelism")
+_LONGEST_CALL = 12  # lines: a longer span is a loop or a closure, of which only the opening is meant
+_NEARBY = 30  # lines above a call in which its options may be put together
+
+
+class _Clue(NamedTuple):
+    path: str
+    span: range
+    is_old: bool
+
+
+def blame(difference: Difference, base: Side, head: Side, edits: Edits) -> list[Line]:
+    """The changed lines among those that bear on what has changed. Failing that, the nearest, or the call's own."""
+    aspects = _aspects(difference)
+    states = [(state, side) for state, side in ((difference.after, head), (difference.before, base)) if state]
+    own = [_clue(side, state.site.place, side is base) for state, side in states]
+    by_aspect = [
+        [_clue(side, place, side is base) for state, side in states for place in _evidence(state, aspect)]
+        for aspect in aspects
+    ]
+    found = [line for clues in by_aspect for line in _changed(clues, edits)]
+    found = (
+        (found if difference.before and difference.after else _changed(own, edits) or found)
+        or _in_settings(difference, head, edits)
+        or _nearby([*own, *(clue for clues in by_aspect for clue in clues)], edits)
+        or [Line(own[0].path, difference.latest.site.place.line)]
+    )
+    return list(dict.fromkeys(found))[:_MOST_CAUSES]
+
+
+def _aspects(difference: Difference) -> list[str]:
+    was, now = (state and state.sending for state in (difference.before, difference.after))
+    if not (was and now) or was.demand == now.demand:
+        return ["finding", "request", "rate", "replicas"]
+    old, new = was.demand, now.demand
+    changed = {
+        "request": replace(old, a_minute=new.a_minute, in_a_row=new.in_a_row, replicas=new.replicas) != new,
+        "rate": (old.a_minute, old.in_a_row) != (new.a_minute, new.in_a_row),
+        "replicas": old.replicas != new.replicas,
+    }
+    return [aspect for aspect, differs in changed.items() if differs]
+
+
+def _evidence(state: State, aspect: str) -> Iterator[Place]:
+    sending = state.sending
+    if aspect == "finding" and state.finding:
+        yield from (state.finding.place, *state.finding.causes)
+    elif aspect == "request" and sending:
+        yield from _of_request(sending)
+    elif aspect == "rate" and sending:
+        yield from repeating(sending.fact)
+        yield from sending.fleet.workload.sized_at if sending.fleet.workload and sending.fleet.workload.period else ()
+    elif aspect == "replicas" and sending and (sender := sending.fleet.sender):
+        yield from (*multiplying(sender), *reversed(sender.chain))
+
+
+def _of_request(sending: Sending) -> Iterator[Place]:
+    fact = sending.fact
+    yield from (*shaping(fact), fact.place)
+    if isinstance(fact, Request | Informer):
+        yield from (place for option in astuple(fact.options) for place in option.written_at)
+    if isinstance(fact, Request) and fact.options_at:
+        yield fact.options_at
+    if isinstance(fact, Informer) and fact.watch_list and fact.watch_list.decided_at:
+        yield fact.watch_list.decided_at.place
+
+
+def _clue(side: Side, place: Place, is_old: bool) -> _Clue:
+    last = place.last_line if place.last_line - place.first_line < _LONGEST_CALL else max(place.line, place.first_line)
+    return _Clue(side.inside(place.path), range(place.first_line, last + 1), is_old)
+
+
+def _changed(clues: Iterable[_Clue], edits: Edits) -> list[Line]:
+    lines = (hunk.line_for(clue.span, clue.is_old) for clue in clues for hunk in edits.of(clue.path, clue.is_old))
+    return list(filter(None, lines))[:1]
+
+
+def _in_settings(difference: Difference, head: Side, edits: Edits) -> list[Line]:
+    """A changed line of what sets the replicas from afar: kubeheft's settings, a chart's values or a kustomization."""
+    sending = difference.after and difference.after.sending
+    if not sending or not difference.before or {"replicas", "rate"}.isdisjoint(_aspects(difference)):
+        return []
+    if sending.fleet.is_stated:
+        paths = [str(config.path) for config in head.survey.resolver.configs()]
+    else:
+        shipped = sending.fleet.workload.place.path if sending.fleet.workload else ""
+        paths = [path for path in head.survey.workspace.listing(head.top).manifests if shapes(path, shipped)]
+    lines = [(path, line) for path in paths for hunk in edits.of(head.inside(path)) for line in hunk.new]
+    for path, line in lines:
+        if any(word in head.survey.sources.lines(path)[line - 1].lower() for word in _SIZES):
+            return [Line(head.inside(path), line)]
+    return []
+
+
+def _nearby(clues: Iterable[_Clue], edits: Edits) -> list[Line]:
+    near = (
+        (abs(hunk.new.start - clue.span.start), Line(hunk.path, hunk.new.start))
+        for clue in clues
+        for hunk in (() if clue.is_old else edits.of(clue.path))
+    )
+    return [line for distance, line in sorted(near)[:1] if distance <= _NEARBY]

@@ -1,0 +1,125 @@
+"""Pairs the calls of two revisions, and says of each whether it has become dearer or cheaper."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+from kubeheft._findings import Finding, Severity, rank
+from kubeheft._rules import RULES
+from kubeheft._run.change.sites import Sending, Side, Site
+from kubeheft._run.pairing import pair_up
+
+Kind = Literal["added", "removed", "dearer", "cheaper"]
+NOTICEABLE = 1.5  # times the load
+_PRECEDENCE = {rule.code: rule.precedence for rule in RULES}
+# From a call that has not changed at all, to one of which only the request is the same.
+_SAME_CALL: tuple[Callable[[Site], Hashable], ...] = (
+    lambda site: (site.kind, site.path, site.function, site.spelling, site.demands),
+    lambda site: (site.kind, site.path, site.function, site.demands),
+    lambda site: (site.kind, site.path, site.function, site.spelling),
+    lambda site: (site.path, site.function, site.spelling) if site.is_request else None,
+    lambda site: (site.kind, site.function, site.spelling),
+    lambda site: (site.kind, site.spelling, site.demands),
+    lambda site: (site.kind, site.path, site.function),
+    lambda site: (site.kind, site.demands),
+    lambda site: (site.kind, site.path, site.spelling),
+    lambda site: (site.kind, site.spelling) if not _is_get(site) else None,
+    lambda site: (site.kind, site.path) if not _is_get(site) else None,
+    lambda site: (site.kind, site.function) if not _is_get(site) else None,
+)
+
+
+class State(NamedTuple):
+    """A call in one revision, with the sending and the finding that a change is about."""
+
+    site: Site
+    sending: Sending | None
+    finding: Finding | None
+
+
+class Difference(NamedTuple):
+    kind: Kind
+    before: State | None
+    after: State | None
+
+    @property
+    def latest(self) -> State:
+        state = self.after or self.before
+        assert state
+        return state
+
+    @property
+    def fault(self) -> Finding | None:
+        """The finding that it adds or makes worse."""
+        return self.latest.finding if self.kind in ("added", "dearer") else None
+
+    @property
+    def size(self) -> float:
+        """The bytes that it is about, in the first hour."""
+        sendings = (state.sending for state in (self.before, self.after) if state and state.site.is_request)
+        return max((each.burden.first_hour for each in sendings if each), default=0)
+
+    @property
+    def severity(self) -> Severity:
+        return self.fault.severity if self.fault else "note"
+
+
+def differences(base: Side, head: Side) -> Iterator[Difference]:
+    pairs = pair_up(base.sites, head.sites, _SAME_CALL)
+    for position, site in enumerate(head.sites):
+        if position not in pairs:
+            yield Difference("added", None, _whole(site))
+        elif found := _difference(base.sites[pairs[position]], site, head):
+            yield found
+    kept = set(pairs.values())
+    yield from (Difference("removed", _whole(old), None) for at, old in enumerate(base.sites) if at not in kept)
+
+
+def _difference(old: Site, new: Site, head: Side) -> Difference | None:
+    grown, shrunk = list(_outgrowing(new.sendings, old.sendings)), list(_outgrowing(old.sendings, new.sendings))
+    dearer = [
+        Difference("dearer", State(old, was, old.standing), State(new, now, head.finding_for(new, now)))
+        for now, was in grown
+    ]
+    cheaper = [
+        Difference("cheaper", State(old, was, old.standing), State(new, now, new.standing)) for was, now in shrunk
+    ]
+    worst = max(dearer, key=lambda each: rank(each.severity), default=None)
+    if _gravity(new.standing)[0] > _gravity(old.standing)[0]:
+        return worst if worst and worst.fault else Difference("dearer", _whole(old), _whole(new))
+    is_milder = _gravity(new.finding)[0] < _gravity(old.standing)[0]
+    if worst and not (is_milder and (cheaper or not worst.fault)):
+        return worst
+    if cheaper:
+        return cheaper[0]
+    if _gravity(new.standing) > _gravity(old.standing):
+        return Difference("dearer", _whole(old), _whole(new))
+    return Difference("cheaper", _whole(old), _whole(new)) if _gravity(new.finding) < _gravity(old.standing) else None
+
+
+def _outgrowing(ones: Sequence[Sending], others: Sequence[Sending]) -> Iterator[tuple[Sending, Sending]]:
+    """Each sending that is noticeably dearer than all its counterparts, with the nearest of those."""
+    for one in ones if others else ():
+        alike = others
+        for trait in map(attrgetter, ("resource", "program")):
+            alike = [each for each in alike if trait(each) == trait(one)] or alike
+        for caller in one.fact.callers or [None]:
+            own = [each for each in alike if caller and caller.function in {at.function for at in each.fact.callers}]
+            nearest = min(own or alike, key=lambda each: one.burden.over(each.burden))
+            if one.burden.over(nearest.burden) >= NOTICEABLE:
+                yield one, nearest
+                break
+
+
+def _gravity(finding: Finding | None) -> tuple[int, int]:
+    """Of equally grave findings, the one with precedence hides the other, so mending it is no new fault."""
+    return (rank(finding.severity), _PRECEDENCE[finding.code]) if finding else (-1, 0)
+
+
+def _whole(site: Site) -> State:
+    guilty = (each for each in site.sendings if site.finding and each.fact in site.finding.facts)
+    return State(site, next(guilty, site.sendings[0] if site.sendings else None), site.standing)
+
+
+def _is_get(site: Site) -> bool:
+    return any(getattr(each.fact, "verb", "") == "get" for each in site.sendings)

@@ -1,0 +1,117 @@
+"""One revision as it is compared: its calls, each with what it sends and the finding that stands there."""
+
+import os.path
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import cast
+
+from msgspec import Struct
+
+from kubeheft._facts import Fact, Informer, Located, Place, Request, Resource
+from kubeheft._findings import Finding
+from kubeheft._rules import RULES, Burden, Demand, Fleet, burden_of, demand_of
+from kubeheft._run.judging import SettingsFor, apply_comments, raise_findings, raise_on
+from kubeheft._run.replicas import largest_fleet
+from kubeheft._run.survey import Survey
+
+_BESIDE = frozenset(rule.code for rule in RULES if rule.stands_beside)
+
+
+class Sending(Struct, frozen=True, eq=False):
+    """What one call sends for some of its callers, in one program."""
+
+    fact: Located
+    fleet: Fleet
+    demand: Demand
+    burden: Burden
+
+    @property
+    def program(self) -> str:
+        return self.fleet.program.name if self.fleet.program else ""
+
+    @property
+    def resource(self) -> Resource | None:
+        return getattr(self.fact, "resource", None)
+
+
+class Site(Struct, frozen=True, eq=False):
+    """A call that sends requests, or else a finding that is about something other than a request."""
+
+    place: Place
+    path: str  # from the top of the repository
+    function: str
+    spelling: str
+    is_request: bool
+    kind: frozenset[object]  # its verbs and resources, or the finding's code
+    sendings: tuple[Sending, ...]  # dearest first
+    finding: Finding | None
+    is_silenced: bool
+
+    @property
+    def demands(self) -> frozenset[Demand]:
+        return frozenset(each.demand for each in self.sendings)
+
+    @property
+    def standing(self) -> Finding | None:
+        return None if self.is_silenced else self.finding
+
+
+class Side(Struct, frozen=True, dict=True):
+    label: str  # the revision as the user would name it
+    top: Path  # of its files
+    survey: Survey
+    settings_for: SettingsFor
+
+    def inside(self, path: str) -> str:
+        return os.path.relpath(path, self.top)
+
+    def finding_for(self, site: Site, sending: Sending) -> Finding | None:
+        """What stands at a call because of one sending, where another may be more at fault."""
+        if not site.standing or sending.fact in site.standing.facts or len(site.sendings) == 1:
+            return site.standing
+        alone = raise_on([cast(Fact, sending.fact)], self.settings_for)
+        return next((each for each in alone if each.home == site.place and each.code not in _BESIDE), None)
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        standing, silenced, _ = apply_comments(self.survey, raise_findings(self.survey, self.settings_for))
+        sent: dict[Place, list[Located]] = defaultdict(list)
+        for fact in self.survey.facts:
+            if isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live"):
+                sent[fact.place].append(fact)
+        findings = [*standing, *silenced]
+        at_call = {each.home: each for each in findings if each.home in sent and each.code not in _BESIDE}
+        others = [each for each in findings if at_call.get(each.home) is not each]
+        sites = [self._site(place, facts, at_call.get(place), silenced) for place, facts in sent.items()]
+        sites += [self._site(each.home, [], each, silenced) for each in others]
+        # A submodule has its files in the working tree alone.
+        own = (site for site in sites if self.survey.workspace.root_of(site.place.path) == self.top)
+        return sorted(own, key=lambda site: site.place)
+
+    def _site(self, place: Place, facts: list[Located], finding: Finding | None, silenced: list[Finding]) -> Site:
+        code = finding.code if finding else ""
+        module = finding.module if finding else None
+        kinds = ((getattr(fact, "verb", "informer"), getattr(fact, "resource", None)) for fact in facts)
+        repeated = finding.facts if finding and code not in _BESIDE else ()
+        sendings = (sending for fact in facts or repeated for sending in self._sendings(fact))
+        return Site(
+            place,
+            self.inside(module or place.path),
+            "" if module else place.function,
+            "" if module else self.survey.sources.spelling(place),
+            bool(facts),
+            frozenset(kinds) or frozenset([code]),
+            tuple(sorted(sendings, key=lambda each: -each.burden.first_hour)),
+            finding,
+            finding in silenced,
+        )
+
+    def _sendings(self, fact: Located) -> Iterator[Sending]:
+        settings = self.settings_for(fact.place.path)
+        for senders in [list(own) for _, own in groupby(fact.senders, lambda sender: sender.program)] or [[]]:
+            fleet = largest_fleet(settings, senders)
+            demand = demand_of(fact, fleet, settings.target)
+            yield Sending(fact, fleet, demand, burden_of(demand, settings.target))
