@@ -17,11 +17,19 @@ inputs:
   fail-on:
     description: note, warning or error. Empty leaves it to the settings.
     default: ""
+  base:
+    description: >-
+      The revision to compare with. "auto" is what a pull request would be merged into, and nothing on other events.
+      Empty compares with nothing.
+    default: auto
+  only-changes:
+    description: Whether to pass old findings, where there is a revision to compare with.
+    default: "false"
   sarif-file:
     description: Where to also write a SARIF report.
     default: ""
   summary:
-    description: Whether to add the table of request costs to the job summary.
+    description: Whether to add the cost of the change, and the table of request costs, to the job summary.
     default: "true"
 
 runs:
@@ -49,21 +57,52 @@ runs:
         KUBE_VERSION: ${{ inputs.kube-version }}
         CLUSTER: ${{ inputs.cluster }}
         FAIL_ON: ${{ inputs.fail-on }}
+        BASE: ${{ inputs.base }}
+        ONLY_CHANGES: ${{ inputs.only-changes }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         SUMMARY: ${{ inputs.summary }}
       run: |
         kubeheft="$RUNNER_TEMP/kubeheft/bin/kubeheft"
-        arguments=(${KUBE_VERSION:+"--kube-version=$KUBE_VERSION"} ${CLUSTER:+"--cluster=$CLUSTER"} --)
+        target=(${KUBE_VERSION:+"--kube-version=$KUBE_VERSION"} ${CLUSTER:+"--cluster=$CLUSTER"})
+        paths=() below=()
         while IFS= read -r path; do
-          if [[ -n $path ]]; then arguments+=("$path"); fi
+          if [[ -n $path ]]; then paths+=("$path") below+=("--path=$path"); fi
         done <<<"$PATHS"
 
+        if [[ $BASE == auto ]]; then
+          BASE=
+          # A pull request is checked out as a merge, which names its first parent even in a shallow clone.
+          if [[ $GITHUB_EVENT_NAME == pull_request && $(git rev-parse HEAD 2>/dev/null) == "$GITHUB_SHA" ]]; then
+            BASE=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
+            if ! git cat-file -e "$BASE" 2>/dev/null && ! git fetch --quiet --no-tags --depth=1 origin "$BASE"; then
+              echo "::warning title=kubeheft::The change is not priced. Check out with fetch-depth: 2."
+              BASE=
+            fi
+          fi
+        fi
+
         status=0
-        "$kubeheft" check --format github ${FAIL_ON:+"--fail-on=$FAIL_ON"} "${arguments[@]}" || status=$?
+        run() {
+          local code=0
+          "$kubeheft" "$@" || code=$?
+          if ((code > status)); then status=$code; fi
+        }
+        if [[ -z $BASE ]]; then
+          run check --format github ${FAIL_ON:+"--fail-on=$FAIL_ON"} "${target[@]}" -- "${paths[@]}"
+        else
+          run diff --format github ${FAIL_ON:+"--fail-on=$FAIL_ON"} "${target[@]}" "${below[@]}" -- "$BASE"
+          if [[ $SUMMARY == true ]]; then
+            run diff --format markdown --exit-zero "${target[@]}" "${below[@]}" -- "$BASE" >>"$GITHUB_STEP_SUMMARY"
+            echo >>"$GITHUB_STEP_SUMMARY"
+          fi
+          if [[ $ONLY_CHANGES != true ]]; then
+            run check --format concise ${FAIL_ON:+"--fail-on=$FAIL_ON"} "${target[@]}" -- "${paths[@]}"
+          fi
+        fi
         if [[ -n $SARIF_FILE ]]; then
-          "$kubeheft" check --format sarif --exit-zero "${arguments[@]}" >"$SARIF_FILE" || status=$?
+          run check --format sarif --exit-zero "${target[@]}" -- "${paths[@]}" >"$SARIF_FILE"
         fi
         if [[ $SUMMARY == true ]]; then
-          "$kubeheft" cost --format markdown "${arguments[@]}" >>"$GITHUB_STEP_SUMMARY" || status=$?
+          run cost --format markdown "${target[@]}" -- "${paths[@]}" >>"$GITHUB_STEP_SUMMARY"
         fi
         exit "$status"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.pull_requests import DEARER, commit, edit, git, reshuffle, start
 from tests.samples import ALL_PODS, GO_PODS, ROOT, go, must, python, spawn, tool
 
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
@@ -57,10 +58,21 @@ def test_an_install_works_outside_the_checkout(faulty, origin, built, tmp_path, 
     assert not {"flake8", "semgrep"} & {path.name for path in programs.iterdir()}
 
 
-def test_pre_commit(repo, faulty, origin, tmp_path):
+@pytest.fixture(scope="module")
+def hook_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("pre-commit")
+
+
+@pytest.fixture
+def pre_commit(repo, origin, hook_home):
     revision = must("git", "rev-parse", "HEAD", cwd=origin).strip()
     hooks = {"repos": [{"repo": str(origin), "rev": revision, "hooks": [{"id": "kubeheft"}]}]}
     repo.write(".pre-commit-config.yaml", yaml.safe_dump(hooks))
+    environment = os.environ | {"PRE_COMMIT_HOME": str(hook_home)}
+    return lambda *arguments: spawn(tool("pre-commit"), "run", *arguments, env=environment)
+
+
+def test_pre_commit(repo, faulty, pre_commit):
     repo.write("kubeheft.toml", 'exclude = ["old"]\n')
     repo.write("old/c.py", python(ALL_PODS))
     repo.write("connection.py", "from kubernetes import client\n\napi = client.CoreV1Api()\n")
@@ -68,31 +80,79 @@ def test_pre_commit(repo, faulty, origin, tmp_path):
     must("git", "init")
     must("git", "add", ".")
 
-    def run(*arguments):
-        return spawn(
-            tool("pre-commit"), "run", *arguments, env=os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-        )
-
-    everything = run("--all-files")
+    everything = pre_commit("--all-files")
     assert everything.returncode == 1
     assert repo.run("check").out in everything.stdout
     assert "Found 3 errors" in everything.stdout
-    assert "--> sibling.py:3:5" in run("--files", "sibling.py").stdout
-    assert run("--files", "old/c.py", "connection.py").returncode == 0
+    assert "--> sibling.py:3:5" in pre_commit("--files", "sibling.py").stdout
+    assert pre_commit("--files", "old/c.py", "connection.py").returncode == 0
 
 
-def test_the_scripts_of_the_action(repo, faulty, origin, tmp_path):
+def adopt(repo):
+    repo.run("check", "--write-baseline", "known.json")
+    repo.write("kubeheft.toml", 'baseline = "known.json"\n')
+    commit(repo)
+
+
+@pytest.mark.parametrize("request_", DEARER, ids=str)
+def test_the_hook_stops_a_change_at_its_line_and_passes_a_later_move(repo, pre_commit, request_):
+    start(repo, request_.language)
+    adopt(repo)
+    request_.apply(repo)
+    git(repo, "add", "--all")
+    stopped = pre_commit()
+    assert stopped.returncode == 1
+    assert f"--> {request_.path}:{request_.line}:" in stopped.stdout
+
+    adopt(repo)
+    reshuffle(repo, request_.language)
+    git(repo, "add", "--all")
+    passed = pre_commit()
+    assert (passed.returncode, "Passed" in passed.stdout) == (0, True), passed.stdout
+
+
+@pytest.fixture(scope="module")
+def action(origin, tmp_path_factory):
+    """Installs as the action does, and gives a function that runs its main step, with the summary that it writes."""
+    folder = tmp_path_factory.mktemp("runner")
     _, install, check = yaml.safe_load((origin / "action.yml").read_text())["runs"]["steps"]
-    runner = {"RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": origin, "GITHUB_STEP_SUMMARY": tmp_path / "summary.md"}
+    runner = {"RUNNER_TEMP": folder, "GITHUB_ACTION_PATH": origin, "GITHUB_STEP_SUMMARY": folder / "summary.md"}
 
-    def run(step, **inputs):
+    def run(step=check, **inputs):
+        runner["GITHUB_STEP_SUMMARY"].write_text("")
         environment = dict.fromkeys(step["env"], "") | inputs | {name: str(path) for name, path in runner.items()}
-        return spawn("bash", "-eo", "pipefail", "-c", step["run"], env=os.environ | environment)
+        done = spawn("bash", "-eo", "pipefail", "-c", step["run"], env=os.environ | environment)
+        return done, runner["GITHUB_STEP_SUMMARY"].read_text()
 
-    assert run(install, PYTHON=sys.executable).returncode == 0
-    done = run(check, PATHS="my pkg\n", KUBE_VERSION=">=1.29, <1.31", SARIF_FILE="out.sarif", SUMMARY="true")
+    assert run(install, PYTHON=sys.executable)[0].returncode == 0
+    return run
+
+
+def test_the_action_on_a_push(repo, faulty, action):
+    push = {"BASE": "auto", "GITHUB_EVENT_NAME": "push"}
+    done, summary = action(
+        PATHS="my pkg\n", KUBE_VERSION=">=1.29, <1.31", SARIF_FILE="out.sarif", SUMMARY="true", **push
+    )
     assert (done.returncode, done.stdout.count("::error file=my pkg/b.go"), done.stdout.count("\n")) == (1, 1, 1)
     assert "KH101" in Path("out.sarif").read_text()
-    assert "`my pkg/b.go:11`" in runner["GITHUB_STEP_SUMMARY"].read_text()
-    assert run(check, PATHS=".", CLUSTER="small", FAIL_ON="error").returncode == 0
-    assert run(check, PATHS="missing").returncode == 2
+    assert "`my pkg/b.go:11`" in summary
+    assert action(PATHS=".", CLUSTER="small", FAIL_ON="error")[0].returncode == 0
+    assert action(PATHS="missing")[0].returncode == 2
+
+
+def test_the_action_on_a_pull_request_in_a_shallow_clone(repo, action, tmp_path, monkeypatch):
+    start(repo, "go")
+    git(repo, "switch", "--create", "topic")
+    edit(repo, "report.go", '"app=web"', '""')
+    commit(repo)
+    git(repo, "switch", "--create", "merged", "main")
+    git(repo, "merge", "--no-ff", "--message", "Merge", "topic")
+    git(repo, "clone", "--depth", "1", repo.root.as_uri(), tmp_path / "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    event = {"GITHUB_EVENT_NAME": "pull_request", "GITHUB_SHA": git(repo, "rev-parse", "HEAD")}
+
+    done, summary = action(PATHS=".", BASE="auto", SUMMARY="true", **event)
+    assert (done.returncode, done.stdout.count("::error file=report.go,line=10,")) == (1, 1)
+    assert "2.0 MB to 200 MB a minute" in summary
+    assert action(PATHS=".", BASE="HEAD")[0].returncode == 1
+    assert action(PATHS=".", BASE="HEAD", ONLY_CHANGES="true")[0].returncode == 0

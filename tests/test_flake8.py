@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from tests.pull_requests import DEARER, reshuffle, start
 from tests.samples import ALL_PODS, STORAGE_CLASSES, daemon_set, must, python, spawn, tool
 
 SOURCE = python(ALL_PODS, STORAGE_CLASSES)
@@ -107,3 +108,19 @@ def test_a_select_that_turns_the_plugin_off_is_pointed_out(repo, more, is_warned
     repo.write("a.py", SOURCE)
     repo.write(".flake8", f"[flake8]\nselect = E,W{more}\n")
     assert spawn(tool("flake8")).stderr.count("turns kubeheft off") == is_warned
+
+
+@pytest.mark.parametrize("request_", [each for each in DEARER if each.path.endswith(".py")], ids=str)
+def test_a_finding_is_reported_where_it_is_caused_and_once_in_a_whole_tree(repo, request_):
+    start(repo, "python")
+    assert flake8(request_.path) == []
+    request_.apply(repo)
+    [found] = flake8(request_.path)
+    assert found.startswith(f"{request_.path}:{request_.line}:")
+    assert flake8("-", "--stdin-display-name", request_.path, input=(repo.root / request_.path).read_text()) == [found]
+    assert flake8() == flake8("--jobs", "2") == ["./inventory.py:6:16: KH202"]
+
+    repo.run("check", "--write-baseline", "known.json")
+    repo.write("kubeheft.toml", 'baseline = "known.json"\n')
+    reshuffle(repo, "python")
+    assert flake8() == flake8(request_.path) == []

@@ -72,3 +72,28 @@ def test_each_program_that_shares_a_manager_gets_its_own_hidden_informer(repo):
     repo.write("cmd/a/main.go", program)
     repo.write("cmd/b/main.go", program)
     assert repo.found("--select", "KH303") == ["cmd/a/main.go:14 KH303", "cmd/b/main.go:14 KH303"]
+
+
+@pytest.mark.parametrize(
+    ("options", "is_wide"),
+    [
+        ("SelectorsByObject: cache.SelectorsByObject{&corev1.Pod{}: {Label: mine}}", False),
+        ("SelectorsByObject: cache.SelectorsByObject{&corev1.Node{}: {Label: mine}}", True),
+        ("DefaultSelector: cache.ObjectSelector{Label: mine}", False),
+    ],
+)
+def test_selectors_in_their_older_spelling(repo, options, is_wide):
+    code = """mine := labels.SelectorFromSet(labels.Set{"app": "web"})
+store, _ := cache.New(cfg, cache.Options{%s})
+store.Get(ctx, key, &corev1.Pod{})"""
+    repo.write("main.go", MAIN.replace('"os"', '"k8s.io/apimachinery/pkg/labels"') % (code % options))
+    assert bool(repo.found("--select", "KH303")) == is_wide
+
+
+@pytest.mark.parametrize(
+    ("client", "is_repeated"), [("memory.NewMemCacheClient", True), ("disk.NewCachedDiscoveryClientForConfig", False)]
+)
+def test_a_mapper_over_a_disk_cache_does_not_repeat_discovery(repo, client, is_repeated):
+    code = f"for range time.Tick(time.Second) {{\nrestmapper.NewDeferredDiscoveryRESTMapper({client}(cfg))\n}}"
+    repo.write("main.go", MAIN.replace('"os"', '"time"\n"k8s.io/client-go/restmapper"') % code)
+    assert bool(repo.found("--select", "KH403")) == is_repeated

@@ -127,7 +127,7 @@ def test_a_baseline_holds_them_as_lines_move_or_are_renamed_but_not_another_work
     repo.write("a.yaml", HASTY.replace("name: agent", "name: other"))
     assert repo.found(*BUDGET, "--baseline", "known.json") == []
     repo.write("b.yaml", HASTY.replace("name: agent", "name: third").replace("/agent", "/tool"))
-    repo.write("tool/main.go", go_main(listing("Pods")))
+    repo.write("tool/main.go", go_main(*informing("Services")))
     assert len(repo.found(*BUDGET, "--baseline", "known.json")) == len(BOTH)
 
 

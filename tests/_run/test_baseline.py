@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from tests.samples import ALL_PODS, GO_MOD, GO_PODS, SAVINGS, go, go_informer, python
+from tests.pull_requests import CALLS, DEARER, edit, reshuffle, start
+from tests.samples import ALL_PODS, GO_MOD, GO_PODS, ROOT, SAVINGS, go, go_informer, python
 
 KNOWN = ("--baseline", "known.json")
 
@@ -18,8 +19,10 @@ def baseline(repo):
 
 def test_the_format(baseline):
     document = json.loads(baseline.read_bytes())
-    assert document["schema"] == 1
-    assert document["known"][0] == {"path": "a.py", "code": "KH104", "function": "report", "call": ALL_PODS, "count": 1}
+    first = document["known"][0]
+    assert (document["schema"], first.pop("weight") > 10**9) == (2, True)
+    identity = {"path": "a.py", "code": "KH104", "function": "report", "call": ALL_PODS}
+    assert first == {**identity, "severity": "error", "sends": [{"url": "/api/v1/pods"}]}
 
 
 def test_it_survives_moved_lines_reformatting_and_other_estimates(repo, baseline):
@@ -65,7 +68,12 @@ def test_a_once_per_module_finding_is_known_on_any_informer(repo):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("<<<<<<< ours", "not a kubeheft baseline"), ('{"schema": 2}', "schema 2"), ('{"schema": 1}', "known")],
+    [
+        ("<<<<<<< ours", "not a kubeheft baseline"),
+        ('{"schema": 3}', "schema 3"),
+        ('{"schema": 2, "known": [{"path": "a", "code": "b", "sends": [{"url": "x"}]}]}', "not the URL"),
+        ('{"schema": 1}', "known"),
+    ],
 )
 def test_another_file_is_neither_read_nor_overwritten(repo, baseline, text, cause):
     baseline.write_text(text)
@@ -77,3 +85,73 @@ def test_another_file_is_neither_read_nor_overwritten(repo, baseline, text, caus
 def test_missing_places(repo, baseline):
     assert "none.json: no such file" in repo.refusal("check", "--baseline", "none.json")
     assert "cannot be written" in repo.refusal("check", "--write-baseline", "no/folder.json")
+
+
+@pytest.mark.parametrize("request_", DEARER, ids=str)
+def test_a_known_finding_that_gets_worse_is_new_and_one_that_moves_is_not(repo, request_):
+    start(repo, request_.language)
+    repo.run("check", "--write-baseline", "known.json")
+    request_.apply(repo)
+    result = repo.run("check", *KNOWN, "--format", "concise", "--ignore", "KH5")
+    [line] = [line for line in result.out.splitlines() if line.startswith(CALLS[request_.language])]
+    assert (result.status, line.endswith("The baseline knows it as a note")) == (1, True)
+
+    repo.run("check", "--write-baseline", "known.json")
+    reshuffle(repo, request_.language)
+    assert (repo.found(*KNOWN), repo.run("check", *KNOWN).err) == ([], "")
+
+
+@pytest.mark.parametrize(("period", "is_new"), [("200", False), ("30", True), ("3000", False)])
+def test_an_error_is_new_when_it_grows_several_times_over(repo, period, is_new):
+    start(repo, "python")
+    edit(repo, "report.py", '"app=web"', "")
+    repo.run("check", "--write-baseline", "known.json")
+    edit(repo, "settings.py", "300", period)
+    result = repo.run("check", *KNOWN, "--format", "concise")
+    assert (result.status, "with a load 10 times lighter" in result.out) == (is_new, is_new)
+
+
+def test_other_estimates_alone_make_nothing_new(repo):
+    repo.write("a.py", python(ALL_PODS))
+    repo.run("check", "--write-baseline", "known.json", "--cluster", "small", "--kube-version", "1.30")
+    assert '"severity": "error"' not in (repo.root / "known.json").read_text()
+    assert repo.found("--kube-version", "1.33") == ["a.py:6 KH104"]
+    assert repo.found(*KNOWN, "--kube-version", "1.33") == []
+
+
+def test_selecting_keeps_the_entries_of_other_rules(repo, baseline):
+    repo.write("c.py", python("while True:", '    api.read_namespaced_pod("a", "b")'))
+    for arguments in (["--select", "KH109"], []):
+        repo.run("check", *arguments, "--write-baseline", "known.json")
+        assert {"KH104", "KH109"} <= {entry["code"] for entry in json.loads(baseline.read_bytes())["known"]}
+    repo.write("c.py", python("pass"))
+    repo.run("check", "--select", "KH109", "--write-baseline", "known.json")
+    assert "KH109" not in baseline.read_text()
+
+
+def test_no_baseline_shows_what_it_hides(repo, baseline):
+    repo.write("kubeheft.toml", 'baseline = "known.json"\n')
+    assert (repo.found(), len(repo.found("--no-baseline"))) == ([], 2)
+
+
+def test_a_dash_prints_it(repo, baseline):
+    assert repo.run("check", "--write-baseline", "-")[:2] == (0, baseline.read_text())
+    assert not (repo.root / "-").exists()
+
+
+def test_entries_that_are_gone_are_pointed_out_by_a_run_that_can_tell(repo, baseline):
+    repo.write("a.py", python("pass"))
+    assert "findings that are gone (1)" in repo.run("check", *KNOWN).err
+    assert repo.run("check", "un café", *KNOWN).err == repo.run("check", *KNOWN, "--select", "KH2").err == ""
+
+
+def test_one_of_the_first_release_hides_what_it_hid_and_can_be_rewritten(repo):
+    shutil.copytree(ROOT / "tests/_run/fixtures/first_release", repo.root, dirs_exist_ok=True)
+    stored = json.loads((repo.root / "known.json").read_text())
+    result = repo.run("check", *KNOWN, "--format", "json")
+    assert (stored["schema"], result.status, result.json["findings"]) == (1, 0, [])
+    assert result.json["baselined"] == sum(entry["count"] for entry in stored["known"]) == 4
+    assert "write it again with --write-baseline" in result.err
+
+    repo.run("check", "--write-baseline", "known.json")
+    assert (repo.found(*KNOWN), repo.run("check", *KNOWN).err) == ([], "")

@@ -36,7 +36,7 @@ class UnitReader:
         self._wanted = frozenset(unit.wanted)
         self._problems: dict[str, str] = {}
         self._unreadable: dict[str, str] = {}
-        self._is_tied_to_checked_code = cache(self._find_ties_to_checked_code)
+        self._imports_client_code = cache(self._find_imports_of_client_code)
         self._support = support_for(unit.language)
         self._may_matter = may_matter_in_go if unit.language == "go" else may_matter
         openings = ('"',) if unit.language == "go" else ("import ", "from ")
@@ -122,16 +122,14 @@ class UnitReader:
         for path, problem in (unparsed | self._unreadable).items():
             file = self._source_set.files[path]
             is_checked = path in self._wanted and self._may_matter(file.source.data)
-            if is_checked or file in self._reader.flow.names.consulted or self._is_tied_to_checked_code(file):
+            if is_checked or file in self._reader.flow.names.consulted or self._imports_client_code(file):
                 yield Skipped(path, problem)
 
-    def _find_ties_to_checked_code(self, file: File) -> bool:
-        """Whether it may hold client code that a checked file calls, or may call a checked file that holds some."""
-        imports = self._reader.flow.names.seems_to_import
-        checked = [each for each in map(self._source_set.files.get, self._wanted) if each]
-        if self._may_matter(file.source.data) and any(imports(each, file) for each in checked):
-            return True
-        return any(imports(file, each) for each in checked if self._may_matter(each.source.data))
+    def _find_imports_of_client_code(self, file: File) -> bool:
+        """Whether the file may call the code that is checked for requests, and so decide what that sends."""
+        files = (self._source_set.files.get(path) for path in self._wanted)
+        senders = (each for each in files if each and self._may_matter(each.source.data))
+        return any(self._reader.flow.names.seems_to_import(file, each) for each in senders)
 
 
 def _is_idle(request: Request) -> bool:

@@ -20,6 +20,6 @@ def code_span(text: str) -> str:
 
 def escaped(remark: str) -> str:
     """Prose with a file's name in it: each word that is more than letters and digits becomes code."""
-    plain = r"\(?(?!www\.)[^\W_]+(?:[.,]\d+|-[^\W_]+)*[).,:]{0,2}"
+    plain = r"\(?(?!www\.)[^\W_]+(?:[.,]\d+|[-'][^\W_]+)*[).,:;]{0,2}"
     words = re.findall(r"`[\w \"=-]+`(?=,? )|\S+", remark)
     return " ".join(word if re.fullmatch(plain + r"|`[\w \"=-]+`", word) else code_span(word) for word in words)

@@ -46,7 +46,7 @@ class Burden(NamedTuple):
 
     @property
     def first_hour(self) -> float:
-        return self.at_start + 60 * self.a_minute
+        return max(self.at_start, 60 * self.a_minute)
 
     def over(self, other: "Burden") -> float:
         """How many times the other it is, by the measure that has grown most."""
@@ -58,8 +58,9 @@ def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
     sendings = times(fact.repeats)
     schedule = fleet.workload.period if fleet.workload else None
     replicas = in_step(fact, fleet)
+    rate = sendings if is_clocked else 60 * (sendings or 1) / schedule if schedule else 0
     demand = Demand(
-        a_minute=float(f"{sendings if is_clocked else 60 * (sendings or 1) / schedule if schedule else 0:.4g}"),
+        a_minute=rate and float(f"{rate:.4g}"),
         in_a_row=1 if is_clocked else round(sendings or 1),
         replicas="per-node" if fleet.per_node and replicas > 1 else replicas,
     )

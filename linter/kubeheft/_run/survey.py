@@ -1,5 +1,6 @@
 """The first half of every run: find the files and analyse them."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -97,7 +98,11 @@ def survey(
     found = discover(workspace, paths, resolver)
     listings = {root: _without_excluded(workspace.listing(root), root, resolver) for root in found.roots}
     shipping = Shipping(workspace, listings)
-    beyond = _rest_of_projects(workspace, found, resolver, shipping) if looks_beyond else []
+    shipped = (
+        each for each in found.manifests if looks_beyond and shipping.of(workspace.root_of(each)).depends_on(each)
+    )
+    found = replace(found, manifests=tuple(shipped))
+    beyond = _rest_of_projects(workspace, found, resolver) if looks_beyond else []
     needs_use = any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in (*found.files, *beyond))
     analysed = partial(
         analyse,
@@ -113,8 +118,11 @@ def survey(
     for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():
         check_names(resolver.configs(), analysis.facts, shipping.of(root), found.files)
     failed = {skipped.path for skipped in analysis.skipped}
-    # A broken file elsewhere only spoils the run if the files that were asked for need it.
-    needed = analysed(found.files).skipped if beyond and found.files and not failed <= asked else analysis.skipped
+    needed = analysis.skipped
+    if beyond and found.files and not failed <= asked:
+        # A broken file elsewhere spoils the run only if the files that were asked for need it, or may call it.
+        called = (each for each in needed if any(_may_call(workspace, file, each.path) for file in found.files))
+        needed = (*analysed(found.files).skipped, *called)
     return Survey(
         workspace,
         found,
@@ -129,15 +137,21 @@ def survey(
     )
 
 
-def _rest_of_projects(workspace: Workspace, found: Discovery, resolver: Resolver, shipping: Shipping) -> list[str]:
+def _rest_of_projects(workspace: Workspace, found: Discovery, resolver: Resolver) -> list[str]:
     """The other files in which a named file may cause a finding, or a comment may silence one."""
     causing = [file for file in found.files if file in found.named or has_comments(workspace.source(file))]
     wanted = {(workspace.root_of(file), Path(file).suffix) for file in causing}
-    for manifest in found.manifests:
-        if shipping.of(root := workspace.root_of(manifest)).depends_on(manifest):
-            wanted.update((root, suffix) for suffix in SOURCE_SUFFIXES)
+    wanted |= {(workspace.root_of(manifest), suffix) for manifest in found.manifests for suffix in SOURCE_SUFFIXES}
     others = {file for root, suffix in wanted for file in workspace.listing(root).sources if file.endswith(suffix)}
     return admitted(workspace, others.difference(found.files), resolver)[0]
+
+
+def _may_call(workspace: Workspace, file: str, other: str) -> bool:
+    """Whether a file is in the other's Go package, or has the name of its package or module anywhere in its text."""
+    path = Path(other)
+    name = path.parent.name if path.suffix == ".go" or path.stem == "__init__" else path.stem
+    is_beside = path.suffix == ".go" and Path(file).parent == path.parent
+    return file.endswith(path.suffix) and (is_beside or os.fsencode(name) in (workspace.source(file) or b""))
 
 
 def _without_excluded(listing: Listing, root: Path, resolver: Resolver) -> Listing:

@@ -60,7 +60,7 @@ def _state(comparison: Comparison, side: Side, state: State) -> Json:
     return {
         **_line(comparison, Line(side.inside(site.place.path), site.place.line)),
         "url": request and request.demand.url,
-        "programs": sorted({each.program for each in site.sendings} - {""}),
+        "programs": sorted(site.programs),
         "replicas": sending and sending.fleet.replicas,
         "per_node": sending and sending.fleet.per_node,
         "bytes_in_flight": request and round(request.burden.at_once),

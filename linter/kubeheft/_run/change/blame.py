@@ -28,7 +28,9 @@ def blame(difference: Difference, base: Side, head: Side, edits: Edits) -> list[
     """The changed lines among those that bear on what has changed. Failing that, the nearest, or the call's own."""
     aspects = _aspects(difference)
     states = [(state, side) for state, side in ((difference.after, head), (difference.before, base)) if state]
-    own = [_clue(side, state.site.place, side is base) for state, side in states]
+    calls = [(side, state.site.place) for state, side in states]
+    named = [_Clue(side.inside(at.path), range(at.line, at.line + 1), side is base) for side, at in calls]
+    own = named + [_clue(side, at, side is base) for side, at in calls]
     by_aspect = [
         [_clue(side, place, side is base) for state, side in states for place in _evidence(state, aspect)]
         for aspect in aspects

@@ -26,6 +26,7 @@ _SAME_CALL: tuple[Callable[[Site], Hashable], ...] = (
     lambda site: (site.kind, site.spelling) if not _is_get(site) else None,
     lambda site: (site.kind, site.path) if not _is_get(site) else None,
     lambda site: (site.kind, site.function) if not _is_get(site) else None,
+    lambda site: (site.kind, site.programs) if site.programs and not _is_get(site) else None,
 )
 
 

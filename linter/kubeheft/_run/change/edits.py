@@ -45,5 +45,5 @@ class Edits:
             ["".join(line.split()) for line in side.survey.sources.lines(str(side.top / path))]
             for side, path in ((self._base, old_path), (self._head, new_path))
         )
-        steps = SequenceMatcher(None, old, new).get_opcodes() if old != new else []
+        steps = SequenceMatcher(None, old, new).get_opcodes() if new and old != new else []
         return [Hunk(range(a + 1, b + 1), range(c + 1, d + 1), new_path) for tag, a, b, c, d in steps if tag != "equal"]

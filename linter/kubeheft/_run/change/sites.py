@@ -55,6 +55,10 @@ class Site(Struct, frozen=True, eq=False):
         return frozenset(each.demand for each in self.sendings)
 
     @property
+    def programs(self) -> frozenset[str]:
+        return frozenset(each.program for each in self.sendings) - {""}
+
+    @property
     def standing(self) -> Finding | None:
         return None if self.is_silenced else self.finding
 

@@ -49,4 +49,4 @@ def _totals(side: Side) -> dict[str, Total]:
 
 
 def _first_hour(total: Total) -> int:
-    return total.at_start + 60 * total.a_minute
+    return max(total.at_start, 60 * total.a_minute)
