@@ -253,3 +253,15 @@ def test_names_stay_text(repo):
     assert ("&lt;b&gt;|[a](b)" in html, "&lt;img" in html) == (True, True)
     assert not any(markup in html for markup in ("<b>", "<a ", "<img"))
     assert not any("\x1b" in repo.run("diff", "HEAD", "--format", form).out for form in ("text", "github"))
+
+
+def test_a_selector_that_is_in_doubt_both_times_is_no_change(repo):
+    start(repo, "python")
+    edit(repo, "report.py", '"app=web"', "config.selector()")
+    edit(repo, "report.py", "from inventory", "import config\nfrom inventory")
+    edit(repo, "settings.py", "300", "0.5")
+    commit(repo)
+    edit(repo, "report.py", "config.selector()", 'config.selector() if config.narrow else ""')
+    assert changes(repo) == []
+    edit(repo, "report.py", 'config.selector() if config.narrow else ""', '""')
+    assert brief(repo) == ["dearer error report.py:6"]

@@ -75,7 +75,9 @@ def compare(
                 raise InputError(f"{path}: no such file or folder in either revision")
         doubts += [_unread(old, each) for each in old.survey.skipped]
         old, new = _with_node_agents_of(_judged_like(old, new), new), _with_node_agents_of(new, old)
-        yield Comparison(repository.top, old, new, _changes(old, new), tuple(by_program(old, new)), tuple(doubts))
+        found = sorted(differences(old, new), key=_worst_first)
+        programs = tuple(by_program(old, new, found))
+        yield Comparison(repository.top, old, new, _changes(old, new, found), programs, tuple(doubts))
 
 
 def _inside(top: Path, path: Path) -> Path:
@@ -117,8 +119,7 @@ def _with_node_agents_of(side: Side, other: Side) -> Side:
     return replace(side, survey=replace(side.survey, facts=tuple(facts))) if agents else side
 
 
-def _changes(base: Side, head: Side) -> tuple[Change, ...]:
-    found = sorted(differences(base, head), key=_worst_first)
+def _changes(base: Side, head: Side, found: list[Difference]) -> tuple[Change, ...]:
     moves = ((each.before.site.path, each.after.site.path) for each in found if each.before and each.after)
     edits = Edits(base, head, {old: new for old, new in moves if not (head.top / old).exists()})
 

@@ -11,7 +11,8 @@ from kubeheft._run.pairing import pair_up
 
 Kind = Literal["added", "removed", "dearer", "cheaper"]
 NOTICEABLE = 1.5  # times the load
-_PRECEDENCE = {rule.code: rule.precedence for rule in RULES}
+# A hot retry or a restarting watch is a new fault that no figure shows. Other rules only name the same load otherwise.
+_PRECEDENCE = {rule.code: rule.precedence if rule.pack == "repetition" else 0 for rule in RULES}
 # From a call that has not changed at all, to one of which only the request is the same.
 _SAME_CALL: tuple[Callable[[Site], Hashable], ...] = (
     lambda site: (site.kind, site.path, site.function, site.spelling, site.demands),
@@ -106,8 +107,8 @@ def _outgrowing(ones: Sequence[Sending], others: Sequence[Sending]) -> Iterator[
             alike = [each for each in alike if trait(each) == trait(one)] or alike
         for caller in one.fact.callers or [None]:
             own = [each for each in alike if caller and caller.function in {at.function for at in each.fact.callers}]
-            nearest = min(own or alike, key=lambda each: one.burden.over(each.burden))
-            if one.burden.over(nearest.burden) >= NOTICEABLE:
+            nearest = min(own or alike, key=one.over)
+            if one.over(nearest) >= NOTICEABLE:
                 yield one, nearest
                 break
 

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubeheft._facts import Fact, Informer, Located, Place, Request, Resource
 from kubeheft._findings import Finding
+from kubeheft._holes import HOLE
 from kubeheft._rules import RULES, Burden, Demand, Fleet, burden_of, demand_of
+from kubeheft._rules.options import where_selecting
 from kubeheft._run.judging import SettingsFor, apply_comments, raise_findings, raise_on
 from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.survey import Survey
@@ -27,6 +30,13 @@ class Sending(Struct, frozen=True, eq=False):
     fleet: Fleet
     demand: Demand
     burden: Burden
+    if_selecting: Burden | None  # where it cannot be told whether, or by what, the request selects
+
+    def over(self, other: "Sending") -> float:
+        """How many times the other it is. Where both have a doubtful selector, only what can be seen of it changed."""
+        if self.if_selecting and other.if_selecting:
+            return self.if_selecting.over(other.if_selecting)
+        return self.burden.over(other.burden)
 
     @property
     def program(self) -> str:
@@ -118,4 +128,15 @@ class Side(Struct, frozen=True, dict=True):
         for senders in [list(own) for _, own in groupby(fact.senders, lambda sender: sender.program)] or [[]]:
             fleet = largest_fleet(settings, senders)
             demand = demand_of(fact, fleet, settings.target)
-            yield Sending(fact, fleet, demand, burden_of(demand, settings.target))
+            sure = _as_selecting(fact)
+            if_selecting = burden_of(demand_of(sure, fleet, settings.target), settings.target) if sure else None
+            yield Sending(fact, fleet, demand, burden_of(demand, settings.target), if_selecting)
+
+
+def _as_selecting(fact: Located) -> Located | None:
+    """The fact on the paths that set its selector, if that is in doubt."""
+    if not isinstance(fact, Request | Informer):
+        return None
+    selectors = fact.options.field_selector, fact.options.label_selector
+    is_doubtful = any(each.state == "unknown" or each.values == (HOLE,) for each in selectors)
+    return replace(fact, options=where_selecting(fact.options)) if is_doubtful else None

@@ -1,8 +1,10 @@
 """The load of each program before and after a change."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from kubeheft._run.change.comparison import Difference
 from kubeheft._run.change.sites import Side
 
 
@@ -20,11 +22,15 @@ class ProgramChange(NamedTuple):
     after: Total
 
 
-def by_program(base: Side, head: Side) -> list[ProgramChange]:
-    """The programs whose load differs, by the most growth first. One that only has a new name is left out."""
+def by_program(base: Side, head: Side, found: Iterable[Difference]) -> list[ProgramChange]:
+    """The programs that a difference touches, or that come or go, by the most growth first."""
+    touched = {s.program for each in found for state in (each.before, each.after) if state for s in state.site.sendings}
     old, new = _totals(base), _totals(head)
     gone, come = ([one[name] for name in one.keys() - other.keys()] for one, other in ((old, new), (new, old)))
-    rows = (ProgramChange(name, old.get(name, Total()), new.get(name, Total())) for name in sorted({*old, *new}))
+    rows = (
+        ProgramChange(name, old.get(name, Total()), new.get(name, Total()))
+        for name in sorted(touched | (old.keys() ^ new.keys()))
+    )
     changed = (row for row in rows if row.before != row.after and not _is_renamed(row, gone, come))
     return sorted(changed, key=lambda row: _first_hour(row.before) - _first_hour(row.after))
 
