@@ -20,13 +20,20 @@ import httpx
 from lab import install
 
 USERS = ("admin", "client", "profiler")  # the last has no rights until a test grants some
+# Those who take part in the staged outage.
+RESIDENTS = (
+    "system:serviceaccount:monitoring:node-agent",
+    "system:serviceaccount:shop:autoscaler",
+    "system:serviceaccount:shop:dashboard",
+    "system:serviceaccount:ingress:router",
+)
 START_TIMEOUT = 180
 
 # The harness works as admin, so the log holds only what the programs under test sent.
 AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
     "kind": "Policy",
-    "rules": [{"level": "Metadata", "users": ["client", "profiler"]}, {"level": "None"}],
+    "rules": [{"level": "Metadata", "users": ["client", "profiler", *RESIDENTS]}, {"level": "None"}],
 }
 
 
@@ -40,7 +47,7 @@ class Cluster:
         self.port, etcd_port, self.peer_port = _free_ports(3)
         self.url = f"https://127.0.0.1:{self.port}"
         self.etcd_url = f"http://127.0.0.1:{etcd_port}"
-        self.tokens = {user: secrets.token_hex(16) for user in USERS}
+        self.tokens = {user: secrets.token_hex(16) for user in (*USERS, *RESIDENTS)}
         self.certificate = folder / "server.crt"
         self.log = folder / "apiserver.log"
         self.apiserver = ExitStack()  # closing it stops the process
@@ -67,7 +74,7 @@ class Cluster:
         return response.json()
 
     def kubeconfig(self, user: str, port: int | None = None) -> Path:
-        path = self.folder / f"{user}-{port or self.port}.kubeconfig"
+        path = self.folder / f"{user.rpartition(':')[2]}-{port or self.port}.kubeconfig"
         server = {"server": f"https://127.0.0.1:{port or self.port}", "certificate-authority": str(self.certificate)}
         config = {
             "apiVersion": "v1",

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from kubeheft._cli.options import format_option, server_options, source_options, target_options
+from kubeheft._cli.options import format_option, html_report, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, report_gaps, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._project.workspace import Workspace
@@ -20,7 +20,7 @@ from kubeheft._run.settings import Flags
 
 
 @click.command("cost", short_help="Price every request and informer in the code.")
-@format_option("text", "json", "markdown")
+@format_option("text", "json", "markdown", "html")
 @target_options
 @server_options
 @click.option("--program", "programs", multiple=True, metavar="NAME", help="Only this program. May be repeated.")
@@ -28,10 +28,13 @@ from kubeheft._run.settings import Flags
 @source_options
 def command(paths: list[Path], form: str, programs: tuple[str, ...], unfolded: bool, **settings: Any) -> int:
     """Show the load of each program in PATH, and then its requests and informers, flagged or not, dearest first."""
+    html = html_report() if form == "html" else None
     with progress_bar("Reading") as progress:
         inventory = take_inventory(Workspace(), paths, Flags(**settings), programs=programs, progress=progress)
     rows = price_programs(inventory)
-    if form == "json":
+    if html:
+        html.write(html.cost_page(inventory, rows))
+    elif form == "json":
         sys.stdout.write(cost_json(inventory, rows, price_starts(inventory)))
     elif form == "markdown":
         show(costs.markdown(inventory, rows))

@@ -9,7 +9,7 @@ from kubeheft import __version__
 from kubeheft._cli.output import UNTRUSTED, complain
 from kubeheft._errors import InputError
 
-_COMMANDS = ("check", "cost", "diff", "estimate", "explain", "profile", "semgrep-rules")
+_COMMANDS = ("audit", "check", "cost", "diff", "estimate", "explain", "profile", "semgrep-rules")
 
 
 class _LazyGroup(click.Group):

@@ -3,11 +3,15 @@
 import os
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import click
 
+from kubeheft._errors import InputError
 from kubeheft._findings import SEVERITIES
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -74,6 +78,13 @@ def _selectors(context: click.Context, option: click.Parameter, given: tuple[str
             raise click.BadParameter("it names no rule.")
         return None
     return selectors
+
+
+def html_report() -> ModuleType:
+    """The module that writes HTML. It is asked for before the work, so that a missing extra is told at once."""
+    if missing := next((name for name in ("jinja2", "matplotlib") if not find_spec(name)), None):
+        raise InputError(f"--format html needs {missing}: install kubeheft with its `html` extra, as 'kubeheft[html]'")
+    return import_module("kubeheft._report.html.pages")
 
 
 def named_paths(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> list[Path]:

@@ -14,7 +14,7 @@ _ERASE = "\r\x1b[K"
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with what is done and the total. The line is erased at the end."""
+    """Gives a function to call with what is done and the total, or 0 if that is unknown. The line is then erased."""
     visible = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     due = monotonic() + _QUIET_SECONDS
     drawn = False
@@ -24,7 +24,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         if visible and (now := monotonic()) >= due:
             due, drawn = now + _REDRAW_SECONDS, True
             bar = "#" * (_BAR * min(done, total) // max(total, 1))
-            print(f"{_ERASE}{label} [{bar:{_BAR}}] {done:,}/{total:,}", end="", file=sys.stderr, flush=True)
+            state = f"[{bar:{_BAR}}] {done:,}/{total:,}" if total else f"{done:,}"
+            print(f"{_ERASE}{label} {state}", end="", file=sys.stderr, flush=True)
 
     try:
         yield update

@@ -48,8 +48,11 @@ def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded
         lines += [f"{_summary(folded)}; --all shows them.", ""] if folded else [""]
     if not unfolded and (left := len(rows[_OPEN_PROGRAMS:])):
         lines += [f"--program NAME or --all shows the requests of {counted(left, 'lighter program')}.", ""]
-    remarks = [*_totals(inventory), *programs.legend(rows), *_context(inventory), _unresolved(inventory)]
-    return lines + [line for remark in remarks for line in terminal.wrap(printable(remark))]
+    return lines + [line for remark in remarks(inventory, rows) for line in terminal.wrap(printable(remark))]
+
+
+def remarks(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
+    return [*_totals(inventory), *programs.legend(rows), *_context(inventory), _unresolved(inventory)]
 
 
 def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
@@ -79,27 +82,27 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
         room -= 300
     lines += [f"{left_out:,} more are left out.", ""] if left_out else []
     survey = inventory.survey
-    remarks = (
+    said = (
         *programs.legend(rows),
         *_context(inventory),
         *not_checked(survey),
         *not_read(survey),
         *not_followed(survey),
     )
-    lines += [f"- {remark}" for remark in _totals(inventory)] + [f"- {escaped(remark)}" for remark in remarks]
+    lines += [f"- {remark}" for remark in _totals(inventory)] + [f"- {escaped(remark)}" for remark in said]
     return [*lines, f"- {_unresolved(inventory)}"]
 
 
 def _fold(row: Row) -> tuple[list[Item], list[Item]]:
     """The requests to show, and the rest."""
     sent = [item for item in row.items if item.counts or item.source == "unknown"]
-    sent.sort(key=lambda item: -max(item.estimate.worst.weight, _moved(item, row)))
-    dear = [item for place, item in enumerate(sent) if place < _ALWAYS_OPEN or _moved(item, row) >= _CHEAP]
+    sent.sort(key=lambda item: -max(item.estimate.worst.weight, moved(item, row)))
+    dear = [item for place, item in enumerate(sent) if place < _ALWAYS_OPEN or moved(item, row) >= _CHEAP]
     shown = dear[:_MOST_OPEN]
     return shown, [item for item in row.items if item not in shown]
 
 
-def _moved(item: Item, row: Row) -> int:
+def moved(item: Item, row: Row) -> int:
     """The bytes that all replicas read in sending it once."""
     return item.estimate.worst.traffic * (1 if item.is_sent_apart else row.load.fleet.replicas)
 
@@ -127,14 +130,14 @@ def _cells(item: Item, row: Row, quote: Quote) -> list[str]:
     if cost is None or cost.served_by == "rejected":
         figures = ["rejected" if cost else "-", "-", "-", "-"]
     else:
-        sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, _moved(item, row))
+        sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, moved(item, row))
         figures = [programs.figure(size, item.is_assumed) for size in sizes]
         figures[-1] = figures[-1] if not item.is_sent_apart else "apart"
     source = "ListWatch" if item.source == "informer" and not item.counts else item.source
-    return [*figures[:columns], source, quote(_request(item)), quote(f"{relative(place.path)}:{place.line}")]
+    return [*figures[:columns], source, quote(request(item)), quote(f"{relative(place.path)}:{place.line}")]
 
 
-def _request(item: Item) -> str:
+def request(item: Item) -> str:
     query, fact = item.estimate.query, item.fact
     paging = "limit ignored" if item.estimate.worst.limit_honoured is False else "paged" if query.paged else "limit"
     everywhere = item.if_everywhere.worst.returned_bytes if item.if_everywhere else 0
@@ -173,7 +176,7 @@ def _context(inventory: Inventory) -> list[str]:
 def _unresolved(inventory: Inventory) -> str:
     count = len(inventory.unresolved)
     sentence = f"{counted(count, 'call')} could not be resolved" + ("; `--format json` lists them." if count else ".")
-    if not (partly := sum("?" in _request(item) for item in inventory.items if item.cost)):
+    if not (partly := sum("?" in request(item) for item in inventory.items if item.cost)):
         return sentence
     return (
         f"{sentence if count else ''} A ? marks what could not be followed, in {counted(partly, 'request')}.".lstrip()

@@ -12,9 +12,12 @@ from kubeheft._server import Cost, Estimate, Target, describe_versions, format_b
 _HEADER = ("Kubernetes", "Served by", "From etcd", "Returned", "Held", "Allocated")
 
 
-def text(priced: Sequence[tuple[str, Estimate]], target: Target, terminal: Terminal) -> list[str]:
+def text(priced: Sequence[tuple[str, Estimate | str]], target: Target, terminal: Terminal) -> list[str]:
     lines = []
     for url, estimate in priced:
+        if isinstance(estimate, str):
+            lines += [terminal.paint(printable(url), "frame"), "  Not priced: it is no list, watch or get.", ""]
+            continue
         alike = groupby(estimate.costs, key=lambda cost: replace(cost, kube_version="", reason=""))
         rows = [_row(list(costs)) for _, costs in alike]
         lines += [

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kubeheft._facts import Option, Place, Program, Sender, Via, Workload
 from kubeheft._report.words import component_name, relative
-from kubeheft._server import Cost, Surge
+from kubeheft._server import Cost, Estimate, Surge
 
 if TYPE_CHECKING:
     from kubeheft._run.check import Outcome
@@ -35,7 +35,7 @@ def check_json(outcome: "Outcome") -> str:
             "message": finding.message,
             "advice": finding.advice,
             "recipe": finding.recipe,
-            "cost": _cost(finding.cost),
+            "cost": cost_record(finding.cost),
             "via": _via(finding.via),
             "versions": finding.versions,
             "fix": finding.fix and {"title": finding.fix.title, "safe": finding.fix.safe},
@@ -64,8 +64,13 @@ def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["C
     )
 
 
-def estimate_json(costs: Sequence[Cost]) -> str:
-    return dumped({"schema": SCHEMA, "estimates": [_cost(cost) for cost in costs]})
+def estimate_json(priced: Sequence[tuple[str, Estimate | str]]) -> str:
+    def answer(url: str, each: Estimate | str) -> Json:
+        if isinstance(each, str):
+            return {"url": url, **dict.fromkeys(cost_record(Cost("", "rejected")) or ()), "error": each}
+        return {"url": url, **(cost_record(each.worst) or {}), "error": None}
+
+    return dumped({"schema": SCHEMA, "estimates": [answer(*each) for each in priced]})
 
 
 def _header(survey: "Survey") -> Json:
@@ -97,8 +102,8 @@ def _request(item: "Item") -> Json:
             "label_selector": _option(options.label_selector),
         },
         "url": item.url,
-        "cost": _cost(item.cost),
-        "cost_in_all_namespaces": _cost(item.if_everywhere.worst) if item.if_everywhere and item.cost else None,
+        "cost": cost_record(item.cost),
+        "cost_in_all_namespaces": cost_record(item.if_everywhere.worst) if item.if_everywhere and item.cost else None,
         "assumed_size": item.is_assumed,
         "programs": _names(item.senders),
         "per_node": item.fleet.per_node,
@@ -189,7 +194,7 @@ def _option(option: Option) -> Json:
     return {"state": option.state, "value": option.value}
 
 
-def _cost(cost: Cost | None) -> Json | None:
+def cost_record(cost: Cost | None) -> Json | None:
     if cost is None:
         return None
     memory = cost.memory_bytes

@@ -19,6 +19,10 @@ from kubeheft._run.survey import Survey
 SettingsFor = Callable[[str], Settings]
 
 
+def standing_findings(run: Survey) -> list[Finding]:
+    return apply_comments(run, raise_findings(run, run.resolver.for_file))[0]
+
+
 def raise_findings(run: Survey, settings_for: SettingsFor) -> list[Finding]:
     """The findings in all that was analysed, whether or not it was asked for."""
     findings = raise_on((*run.facts, *run.facts_beyond), settings_for)

@@ -2,7 +2,7 @@
 
 from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.cost import Cost, Range
-from kubeheft._server.fleet import MOST_STARTS, Surge, starts_that_fit, surge
+from kubeheft._server.fleet import MOST_STARTS, Surge, added_heap, resting_heap, starts_that_fit, surge
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
 from kubeheft._server.pricing import (
     Estimate,
@@ -36,6 +36,7 @@ __all__ = [
     "Surge",
     "Target",
     "accepted_fields",
+    "added_heap",
     "as_watch_list",
     "changes_per_hour",
     "describe_versions",
@@ -51,6 +52,7 @@ __all__ = [
     "parse_url",
     "queries_of",
     "reads_one_object",
+    "resting_heap",
     "starts_that_fit",
     "surge",
     "watch_bytes_per_second",

@@ -51,13 +51,15 @@ def starts_that_fit(surge_of: Callable[[int], Surge], memory_bytes: int) -> int:
 
 
 def extra_heap(costs: Sequence[Cost], replicas: int, resting: int, single: Sequence[Cost] = ()) -> int:
-    """The heap that the requests add to a resting server.
-
-    Go's collector lets the heap reach twice what is live, if that much is allocated at all.
-    """
+    """The heap that the requests add to a resting server."""
     copies = [*((cost, replicas) for cost in costs), *((cost, 1) for cost in single)]
     allocated = sum(count * cost.memory_bytes.expected for cost, count in copies)
     held = sum(count * cost.held_bytes for cost, count in copies)
+    return added_heap(held, allocated, resting)
+
+
+def added_heap(held: int, allocated: int, resting: int) -> int:
+    """Go's collector lets the heap reach twice what is live, if that much is allocated at all."""
     return min(allocated, resting + 2 * held)
 
 

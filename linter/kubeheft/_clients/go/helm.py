@@ -34,6 +34,8 @@ _ASSUMPTION = "Helm keeps a large record of each revision. Their share is assume
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
+    if any(module.module.startswith("helm.sh/helm/") for module in reader.go_mods):
+        return  # the library's own source, whose calls are found where they stand
     for call in calls_in(file, ("Run", "RunWithContext")) if reader.has_text(b"helm.sh/helm/v") else ():
         run = _RUN.fullmatch(reader.flow.callee(call))
         if run and run[1] in (*_READS, *_WRITES):

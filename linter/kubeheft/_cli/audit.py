@@ -1,0 +1,97 @@
+"""`kubeheft audit`."""
+
+import math
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
+from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
+from kubeheft._cli.progress import progress_bar
+from kubeheft._logs.tally import Selection
+from kubeheft._report.audit import pages
+from kubeheft._report.audit.records import audit_json
+from kubeheft._report.terminal import Terminal
+from kubeheft._report.words import counted
+from kubeheft._run.audit import Audit, audit
+from kubeheft._run.selection import suggestion
+from kubeheft._run.settings import Flags
+
+
+def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float:
+    if text is None:
+        return math.inf if option.name == "until" else -math.inf
+    try:
+        moment = datetime.fromisoformat(text.removesuffix(" UTC"))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a time such as 2026-03-01T14:05:00Z.") from None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+@click.command("audit", short_help="Say who loads the API server, from its logs.")
+@click.argument("logs", nargs=-1, required=True, metavar="LOG...")
+@format_option("text", "json", "markdown", "html")
+@click.option(
+    "--source",
+    "sources",
+    multiple=True,
+    type=Path,
+    metavar="PATH",
+    help="Trace the requests to this code. May be repeated.",
+)
+@click.option("--user", "users", multiple=True, metavar="NAME", help="Only this user's requests. May be repeated.")
+@click.option("--since", metavar="TIME", callback=_moment, help="Such as 2026-03-01T14:05. UTC, unless it has a zone.")
+@click.option("--until", metavar="TIME", callback=_moment, help="The same, for the end.")
+@click.option("--all", "unfolded", is_flag=True, help="Show every group in full.")
+@target_options
+@server_options
+@analysis_options
+def command(
+    logs: tuple[str, ...],
+    form: str,
+    sources: tuple[Path, ...],
+    users: tuple[str, ...],
+    since: float,
+    until: float,
+    unfolded: bool,
+    **settings: Any,
+) -> int:
+    """Group and price the requests in each LOG: a file, a folder of them, or `-` for standard input.
+
+    A log holds audit events, an export of them from EKS, AKS or GKE, kube-apiserver's own "HTTP" lines, or a table of
+    user, uri and count. It may be gzipped.
+    """
+    if since > until:
+        raise click.UsageError("--since is after --until.")
+    html = html_report() if form == "html" else None
+    with progress_bar("Reading") as progress:
+        result = audit(logs, Selection(frozenset(users), since, until), sources, Flags(**settings), progress)
+    if html:
+        html.write(html.audit_page(result))
+    elif form == "json":
+        sys.stdout.write(audit_json(result))
+    else:
+        show(pages.markdown(result) if form == "markdown" else pages.text(result, Terminal.of(sys.stdout), unfolded))
+    if not result.observed and (users or math.isfinite(since) or math.isfinite(until)):
+        near = suggestion(users[0], sorted(result.other_users)) if users else ""
+        complain("warning", f"no request passes --user, --since and --until{near}")
+    elif not result.span and (math.isfinite(since) or math.isfinite(until)):
+        complain("warning", "the log has no times, so --since and --until change nothing")
+    return _report_gaps(result)
+
+
+def _report_gaps(result: Audit) -> int:
+    useless = [file for file in result.files if not file.events and not file.is_empty]  # rotation leaves an empty one
+    for file in result.files:
+        if file.problem:
+            complain("error" if file in useless else "warning", f"{file.name}: {file.problem}")
+        if file.unreadable and file.events:
+            complain("warning", f"{file.name}: left out {counted(file.unreadable, 'record')}, cut or of another kind")
+    if result.inventory:
+        report_gaps(result.inventory.survey)
+    else:
+        report_newer_releases([result.settings.target])
+    return UNTRUSTED if useless or (result.inventory and result.inventory.survey.skipped) else CLEAN

@@ -1,0 +1,1 @@
+"""The formats of `kubeheft audit`. HTML is in `_report/html`."""

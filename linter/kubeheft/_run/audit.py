@@ -1,0 +1,140 @@
+"""Reads a log, and says who sent what, how much it cost, and from which line."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kubeheft._errors import InputError
+from kubeheft._findings import Finding, rank
+from kubeheft._holes import HOLE
+from kubeheft._logs.groups import Client, Group
+from kubeheft._logs.log import FileRead, read_log
+from kubeheft._logs.tally import Selection, Tally
+from kubeheft._project.workspace import Workspace
+from kubeheft._run.inventory import Inventory, take_inventory
+from kubeheft._run.judging import standing_findings
+from kubeheft._run.outage.contradictions import Contradiction, contradictions
+from kubeheft._run.outage.observed import finding_of, query_of, watched_lists
+from kubeheft._run.outage.storms import Storm, StormWatch
+from kubeheft._run.outage.timeline import Timeline, timeline_of
+from kubeheft._run.outage.tracing import Trace, Tracer
+from kubeheft._run.settings import Flags, Resolver, Settings
+from kubeheft._run.survey import Progress
+from kubeheft._server import Cost, Query, Target, estimate, resting_heap
+
+_MOST_JUDGED = 300  # groups, dearest first
+_NOT_SERVED = (400, 401, 403, 404, 410, 422)
+
+
+class Observed(Struct, frozen=True, eq=False):
+    group: Group
+    query: Query
+    cost: Cost  # of one request, or of all the pages of one list
+    least: Cost | None  # where the log has no query, the cost of a narrow one
+    trace: Trace | None = None
+    finding: Finding | None = None
+    contradictions: tuple[Contradiction, ...] = ()
+
+    @property
+    def load(self) -> int:
+        """The bytes that the server would allocate for all of it. What it throttled was still asked for."""
+        served = self.group.walks - sum(self.group.statuses[code] for code in _NOT_SERVED)
+        return max(served, 0) * self.cost.memory_bytes.expected
+
+
+class Audit(Struct, frozen=True):
+    files: list[FileRead]
+    observed: list[Observed]  # dearest first
+    others: int  # requests that read no resource
+    other_users: set[str]
+    span: tuple[float, float] | None
+    timeline: Timeline | None
+    storms: list[Storm]
+    settings: Settings
+    version_from_log: str | None
+    inventory: Inventory | None
+
+
+def audit(
+    names: Sequence[str], selection: Selection, sources: Sequence[Path], flags: Flags, progress: Progress | None = None
+) -> Audit:
+    workspace = Workspace()
+    settings = Resolver(workspace, flags).for_folder(Path.cwd())
+    if missing := next((path for path in sources if not path.exists()), None):  # before a long log is read
+        raise InputError(f"{missing}: no such file or folder")
+    with read_log(names, selection, flags.jobs, progress) as (files, tally, flights):
+        if not any(file.events for file in files):
+            raise InputError(f"{files[0].name}: {files[0].problem}")
+        version = None
+        if settings.target.is_assumed and tally.versions:
+            with suppress(InputError):  # older than the model
+                named = tally.versions.most_common(1)[0][0]
+                settings = Resolver(workspace, replace(flags, kube_version=named)).for_folder(Path.cwd())
+                version, flags = named, replace(flags, kube_version=named)
+        groups, owners = tally.groups()
+        inventory = take_inventory(workspace, sources, flags) if sources else None
+        traces = _traces(inventory, groups, tally) if inventory else {}
+        priced = sorted((_priced(each, traces.get(each), settings.target) for each in groups), key=_dearest_first)
+
+        watched, span = watched_lists(groups), _span(groups, tally.end)
+        watch = StormWatch((each.group for each in priced), watched)
+        costs, resting = {each.group: each.cost for each in priced}, resting_heap(settings.target.cluster)
+        timeline = span and timeline_of(watch.passing(flights), owners, costs, span, resting, settings.apiservers)
+    observed = [*_judged(priced[:_MOST_JUDGED], watched, settings, inventory), *priced[_MOST_JUDGED:]]
+    return Audit(
+        files, observed, tally.others, tally.passed_over, span, timeline, watch.storms(), settings, version, inventory
+    )
+
+
+def _traces(inventory: Inventory, groups: Sequence[Group], tally: Tally) -> dict[Group, Trace]:
+    tracer, by_client = Tracer(inventory, tally.writes), defaultdict[Client, list[Group]](list)
+    for group in groups:
+        by_client[group.client].append(group)
+    return {group: trace for client, own in by_client.items() for group, trace in tracer.trace(client, own).items()}
+
+
+def _priced(group: Group, trace: Trace | None, target: Target) -> Observed:
+    query, current = query_of(group), target.supported or target
+    if trace and trace.sources and trace.sources[0].confidence == "likely":  # the log does not show the Accept header
+        fact = trace.sources[0].item.fact
+        query = replace(query, encoding=fact.encoding, metadata_only=fact.metadata_only)
+    narrow = replace(query, resource_version="0", label_selector=HOLE if query.verb != "get" else "")
+    least = None if group.has_query else estimate(narrow, current).worst
+    return Observed(group, query, estimate(query, current).worst, least, trace)
+
+
+def _judged(
+    priced: Sequence[Observed], watched: set[Group], settings: Settings, inventory: Inventory | None
+) -> Iterator[Observed]:
+    run = inventory and inventory.survey
+    standing = standing_findings(run) if run else []
+    in_source = {each.home: each for each in standing if not each.module}
+    for each in priced:
+        finding = finding_of(each.group, each.query, each.group in watched, settings)
+        source = each.trace.sources[0] if each.trace and each.trace.sources else None
+        if not (run and source and source.confidence == "likely"):
+            yield replace(each, finding=finding)
+            continue
+        place = source.item.fact.place
+        # The code shows how the result is used, so its cure is the better one.
+        if (
+            (own := in_source.get(place))
+            and own.recipe
+            and rank(own.severity) >= rank(finding.severity if finding else "note")
+        ):
+            finding = replace(finding, advice=own.advice, recipe=own.recipe) if finding else own
+        found = tuple(contradictions(each.group, source, run.resolver.for_file(place.path)))
+        yield replace(each, finding=finding, contradictions=found)
+
+
+def _span(groups: Sequence[Group], end: float) -> tuple[float, float] | None:
+    starts = [span[0] for group in groups if (span := group.span)]
+    return (min(starts), end) if starts else None
+
+
+def _dearest_first(each: Observed) -> tuple[object, ...]:
+    return -each.load, -each.group.count, each.group.client, each.query.url

@@ -1,0 +1,102 @@
+"""Turns a group of logged requests into the fact that its code would give, so that it can be priced and judged."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from kubeheft._facts import UNSET, Informer, Option, Options, Repeat, Request, Usage, WatchListSetting, whole_line
+from kubeheft._findings import Finding, rank
+from kubeheft._logs.groups import Group
+from kubeheft._rules import Context, Fleet, run_rules
+from kubeheft._run.outage.agents import agent_of
+from kubeheft._run.outage.matching import is_reflector
+from kubeheft._run.settings import Settings
+from kubeheft._server import Query
+
+_FEWEST_ROUNDS = 3
+_SHORTEST_POLLING = 10  # seconds: what is over sooner is one burst
+_HOT_RETRY = 0.5  # seconds
+
+
+def polling_period(group: Group) -> float | None:
+    """The seconds between its sendings, to two figures, if they go on for a while."""
+    period, rounds = group.period, group.rounds
+    is_steady = period and rounds >= _FEWEST_ROUNDS and period * (rounds - 1) >= _SHORTEST_POLLING
+    return float(f"{period:.2g}") if is_steady else None
+
+
+def query_of(group: Group) -> Query:
+    """What is priced and shown: the group's shape, with the values that all its requests share."""
+    shape, first = group.shape, group.samples[0]
+    return replace(
+        shape,
+        namespace=group.namespace or shape.namespace,
+        label_selector=first.label_selector
+        if len(group.samples) == 1 and "name=" not in first.label_selector
+        else shape.label_selector,
+        encoding="protobuf" if shape.built_in and agent_of(group.client.agent).prefers_protobuf else "json",
+        paged=group.later_pages > 0,
+        from_code=not any(code in group.statuses for code in (400, 422)),
+    )
+
+
+def finding_of(group: Group, query: Query, is_watched: bool, settings: Settings) -> Finding | None:
+    """What the rules say of a group. With `is_watched`, the client also watches what it lists."""
+    if not group.has_query or group.verb == "deletecollection":
+        return None
+    fleet = Fleet(group.senders or 1, per_node=None)
+    context = Context(settings.target, settings.thresholds, lambda path, senders: fleet)
+    findings = run_rules([_fact_of(group, query, is_watched)], context, settings.codes, settings.ignored)
+    findings.sort(key=lambda each: -rank(each.severity))
+    if not findings:
+        return None
+    advice = (line for line in findings[0].advice.split("\n") if "kubeheft: ignore" not in line)
+    return replace(findings[0], advice="\n".join(advice), via=(), fix=None)
+
+
+def _fact_of(group: Group, query: Query, is_watched: bool) -> Request | Informer:
+    place, period = whole_line("log", 1), polling_period(group)
+    options = Options(
+        **{name: Option((value,)) if (value := getattr(query, name)) else UNSET for name in Options.__struct_fields__}
+    )
+    request = Request(
+        place=place,
+        library=agent_of(group.client.agent).library,
+        verb=query.verb,
+        resource=query.resource,
+        scope="namespace" if query.namespace else "cluster",
+        namespace=group.namespace,
+        options=options,
+        encoding=query.encoding,
+        metadata_only=query.metadata_only,
+        paged=True if query.paged else None if query.limit else False,  # one page may have held it all
+    )
+    if is_reflector(query) and (is_watched if query.verb == "list" else query.send_initial_events):
+        shared = {
+            name: getattr(request, name) for name in ("place", "library", "resource", "scope", "namespace", "encoding")
+        }
+        first = Options(
+            Option(("0",)),
+            limit=Option(("500",)),
+            field_selector=options.field_selector,
+            label_selector=options.label_selector,
+        )
+        streams = WatchListSetting("log", enabled=query.verb == "watch")
+        return Informer(**shared, options=first, watch_list=streams)
+    is_refused = sum(count for code, count in group.statuses.items() if code >= 429) > group.count / 2
+    is_hot = is_refused and group.rounds >= 10 and (group.period or _HOT_RETRY) < _HOT_RETRY
+    is_reopened = query.verb == "watch" and group.rounds >= _FEWEST_ROUNDS
+    usage = Usage(tight_retry=place if is_hot else None, reopened=place if is_reopened else None)
+    repeats = (Repeat("timer", place, period=period),) if period and not is_watched and query.verb != "watch" else ()
+    return replace(request, repeats=repeats, usage=usage)
+
+
+def watched_lists(groups: Collection[Group]) -> set[Group]:
+    """The lists whose client goes on to watch the same objects."""
+
+    def subject(group: Group) -> object:
+        shape = group.shape
+        return group.client, shape.resource, shape.namespace, shape.field_selector, shape.label_selector
+
+    watched = {subject(group) for group in groups if group.verb == "watch"}
+    return {group for group in groups if group.verb == "list" and subject(group) in watched}
