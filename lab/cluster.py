@@ -154,7 +154,7 @@ def wait_until(condition: Callable[[], object], what: str, timeout: float = STAR
 def _serving(command: list[str | Path], log: Path, answers: Callable[[], bool]) -> Iterator[None]:
     with log.open("wb") as output:
         # The collector's trace gives the peak heap without sampling, and an empty heap profile is cheap to ask for.
-        environment = {"PATH": os.environ["PATH"], "GODEBUG": "gctrace=1,memprofilerate=0"}
+        environment = {"PATH": os.environ["PATH"], "TZ": "UTC", "GODEBUG": "gctrace=1,memprofilerate=0"}
         process = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
 
     def ready() -> bool:

@@ -50,6 +50,11 @@ def test_an_install_works_outside_the_checkout(faulty, origin, built, tmp_path, 
     assert (done.returncode, done.stdout.count("error[KH104]")) == (1, 2)
     assert "list-hits-etcd" in must(programs / "kubeheft", "explain", "KH101")
     assert "func EachPod" in must(programs / "kubeheft", "explain", "client-go/page")
+    log = ROOT / "fixtures" / "outage" / "audit.log.gz"
+    assert "node-agent" in must(programs / "kubeheft", "audit", log)
+    lacking = spawn(programs / "kubeheft", "audit", log, "--format", "html")
+    assert (lacking.returncode, lacking.stderr.count("\n"), "`html` extra" in lacking.stderr) == (2, 1, True)
+    assert len(list(programs.parent.glob("lib/*/site-packages/kubeheft/_report/html/templates/*"))) == 3
     packs = Path(must(programs / "kubeheft", "semgrep-rules").strip())
     assert packs.is_relative_to(programs.parent)
     assert sorted(path.name for path in packs.rglob("*.yaml")) == sorted(

@@ -31,3 +31,25 @@ def test_the_change_shown_is_what_diff_prints(repo):
     DEARER[0].apply(repo)
     [(command, shown)] = re.findall(CONSOLE, (ROOT / "docs" / "changes.md").read_text("utf-8"), re.S)
     assert repo.run(*shlex.split(command)).out.startswith(shown)
+
+
+def test_the_outage_shown_is_what_audit_prints(repo):
+    shutil.copytree(ROOT / "fixtures" / "outage", repo.root, dirs_exist_ok=True)
+    first, second = re.findall(CONSOLE, (ROOT / "docs" / "outage.md").read_text("utf-8"), re.S)
+    for command, shown in (first, second):
+        assert shown.removeprefix("...\n") in repo.run(*shlex.split(command)).out
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "user.username,userAgent,requestURI,requests\na,b,/api/v1/pods,7",
+        "user,user_agent,resource_name,senders,requests\na,b,core/v1/pods,2,7",
+        "user,UserAgent,RequestUri,requests\na,b,/api/v1/pods,7",
+    ],
+    ids=["CloudWatch", "BigQuery", "Log Analytics"],
+)
+def test_the_columns_of_the_documented_queries_are_read(repo, table):
+    assert all(name in (ROOT / "docs" / "logs.md").read_text("utf-8") for name in table.split("\n")[0].split(","))
+    [group] = repo.run("audit", "-", "--format", "json", stdin=table).json["groups"]
+    assert [group[key] for key in ("user", "user_agent", "url", "count")] == ["a", "b", "/api/v1/pods", 7]

@@ -38,4 +38,15 @@ def test_a_release_newer_than_the_table_is_named_once(repo, command):
 
 
 def test_a_bad_url_prints_no_partial_answer(repo):
-    assert "'/healthz'" in repo.refusal("estimate", "/api/v1/pods", "/healthz")
+    assert "'/healthz'" in repo.refusal("estimate", "/healthz")
+    result = repo.run("estimate", "/healthz", "/api/v1/pods")
+    assert (result.status, "'/healthz'" in result.err, "2.0 GB" in result.out) == (2, True, True)
+
+
+@pytest.mark.parametrize("arguments", [[], ["-"]])
+def test_piped_urls_each_get_an_answer(repo, arguments):
+    result = repo.run("estimate", *arguments, "--format", "json", stdin='\ufeff/healthz\r\n\r\n"/api/v1/nodes"\r\n')
+    unpriced, priced = result.json["estimates"]
+    assert (result.status, unpriced["url"], priced["url"]) == (0, "/healthz", "/api/v1/nodes")
+    assert (unpriced["returned_bytes"], priced["error"], unpriced.keys()) == (None, None, priced.keys())
+    assert "holds no URL" in repo.refusal("estimate", *arguments)

@@ -66,6 +66,8 @@ def command(
     """
     if since > until:
         raise click.UsageError("--since is after --until.")
+    if "" in logs:
+        raise click.UsageError("A log's name is empty.")
     html = html_report() if form == "html" else None
     with progress_bar("Reading") as progress:
         result = audit(logs, Selection(frozenset(users), since, until), sources, Flags(**settings), progress)

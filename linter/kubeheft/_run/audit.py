@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._errors import InputError
-from kubeheft._findings import Finding, rank
+from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
 from kubeheft._logs.groups import Client, Group
 from kubeheft._logs.log import FileRead, read_log
@@ -114,19 +114,13 @@ def _judged(
     standing = standing_findings(run) if run else []
     in_source = {each.home: each for each in standing if not each.module}
     for each in priced:
-        finding = finding_of(each.group, each.query, each.group in watched, settings)
         source = each.trace.sources[0] if each.trace and each.trace.sources else None
+        finding = finding_of(each.group, each.query, each.group in watched, source and source.item.fact, settings)
         if not (run and source and source.confidence == "likely"):
             yield replace(each, finding=finding)
             continue
         place = source.item.fact.place
-        # The code shows how the result is used, so its cure is the better one.
-        if (
-            (own := in_source.get(place))
-            and own.recipe
-            and rank(own.severity) >= rank(finding.severity if finding else "note")
-        ):
-            finding = replace(finding, advice=own.advice, recipe=own.recipe) if finding else own
+        finding = finding or in_source.get(place)  # some faults show only in the code
         found = tuple(contradictions(each.group, source, run.resolver.for_file(place.path)))
         yield replace(each, finding=finding, contradictions=found)
 

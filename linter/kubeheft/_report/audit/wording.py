@@ -49,11 +49,9 @@ def verdict(audit: Audit, quote: Quote) -> list[str]:
     name, load = loads.most_common(1)[0]
     top = next(each for each in audit.observed if who(each.group.client) == name)
     group, plural = top.group, top.query.resource.plural if top.query.resource else "objects"
-    share = (
-        f"causes {load / loads.total():.0%} of the load in this log"
-        if load and len(loads) > 1
-        else "is the one client shown"
-    )
+    part = load / (loads.total() or 1)
+    share = f"causes {'over 99%' if part > 0.99 else f'{part:.0%}'} of the load in this log"
+    share = share if len(loads) > 1 else "is the one client shown"
     senders = f" from {group.senders:,} senders" if (group.senders or 0) > 1 else ""
     said = [f"{quote(name)} {share if load else 'comes first, and was served nothing'}."]
     times = "once" if group.walks == 1 else f"{group.walks:,} times"
@@ -71,8 +69,11 @@ def _worst_moment(audit: Audit) -> Iterator[str]:
         return
     resting, memory = audit.timeline.resting_bytes, audit.settings.apiserver_memory
     count, peak = worst.in_flight.total(), resting + worst.added_bytes
-    said = f"At the worst moment, {clock(worst.time)}, {counted(count, 'list')} in flight took an apiserver from an"
-    said += f" estimated {format_bytes(resting)} to {format_bytes(peak)}."
+    said = f"At the worst moment, {clock(worst.time)}, {counted(count, 'list')} in flight"
+    if worst.added_bytes > resting / 20:
+        said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}."
+    else:
+        said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}."
     yield said + (f" That is {peak / memory:.0%} of its {format_bytes(memory)}." if memory else "")
 
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from kubeheft._server import format_bytes
 
@@ -66,6 +66,8 @@ def memory_by_program(rows: Sequence[tuple[str, int, int, int]], limit: int | No
     """Each row has a name, the heap at rest, and what a rollout and a start of all replicas add to it."""
     names, resting, rollout, everything = zip(*rows, strict=True)
     labels = [name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…" for name in names]
+    highest = max(resting) + max(everything)
+    is_logarithmic = highest > 20 * min(resting)  # or a fleet would flatten all else
 
     def draw(axes: Axes, ticks: int) -> None:
         places = range(len(rows))
@@ -75,14 +77,23 @@ def memory_by_program(rows: Sequence[tuple[str, int, int, int]], limit: int | No
         axes.bar_label(bars, [format_bytes(a + b) for a, b in zip(resting, everything, strict=True)], padding=4)
         axes.set_yticks(places, labels)
         axes.invert_yaxis()
-        axes.xaxis.set_major_locator(MaxNLocator(ticks // 2))
+        if is_logarithmic:
+            axes.set_xscale("log")
+            axes.set_xlim(min(*resting, limit or highest) / 3, highest * 10 ** (3 / ticks))
+            axes.xaxis.set_minor_locator(NullLocator())
+        axes.xaxis.set_major_locator(LogLocator(numticks=ticks) if is_logarithmic else MaxNLocator(ticks // 2))
         axes.xaxis.set_major_formatter(_BYTES)
         axes.margins(x=1.2 / ticks)
         axes.grid(axis="x")
         if limit:
             axes.axvline(limit, color=_COLOUR["error"], linestyle="--")
 
-    legend = [("base", "the server at rest"), ("one", "a rollout"), ("two", "all replicas at once"), *_limit(limit)]
+    legend = [
+        ("base", "the server at rest"),
+        ("one", "a rollout"),
+        ("two", "all replicas at once" + ", on a scale of powers of ten" * is_logarithmic),
+        *_limit(limit),
+    ]
     return Chart(*_both_widths(draw, 0.8 + 0.4 * len(rows)), legend, description)
 
 

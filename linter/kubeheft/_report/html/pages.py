@@ -1,5 +1,6 @@
 """Fills the templates. Jinja escapes every text that goes in."""
 
+import re
 import sys
 from base64 import b64encode
 from collections import Counter
@@ -12,6 +13,7 @@ from markupsafe import Markup
 
 from kubeheft._facts import Place
 from kubeheft._findings import Finding, rank
+from kubeheft._logs.groups import Client
 from kubeheft._report import costs, programs
 from kubeheft._report.audit import wording
 from kubeheft._report.html import charts
@@ -61,7 +63,7 @@ def write(page: str) -> None:
 def audit_page(audit: Audit) -> str:
     flying = [
         Entry(
-            [Cell(wording.who(each.group.client)), Cell(wording.request(each)), Cell(f"{count:,}", count), _bytes(size)]
+            [Cell(_short_name(each.group.client)), Cell(wording.request(each)), Cell(f"{count:,}", count), _bytes(size)]
         )
         for each, count, size in wording.in_flight(audit)
     ]
@@ -145,7 +147,7 @@ def _timeline(audit: Audit) -> charts.Chart | None:
     steps: list[Counter[str]] = [Counter() for _ in timeline.moments]
     for step, moment in zip(steps, timeline.moments, strict=True):
         for group, size in timeline.shares(moment).items():
-            step[wording.who(group.client)] += round(size)
+            step[_short_name(group.client)] += round(size)
     named = [name for name, _ in sum(steps, Counter[str]()).most_common(len(charts.SERIES) - 1)]
     steps.append(steps[-1])  # the last step has an end too
     series = {name: [float(step[name]) for step in steps] for name in named}
@@ -171,6 +173,7 @@ def _group(each: Observed, audit: Audit) -> Entry:
     )
     figures = [Cell(text, order or 0) for text, order in zip(wording.cells(each, audit), orders, strict=True)]
     facts = [
+        ("User", group.client.user),
         ("User agent", group.client.agent),
         ("Served", f"from {each.cost.served_by}: {each.cost.reason}"),
         ("Example", group.example),
@@ -184,8 +187,13 @@ def _group(each: Observed, audit: Audit) -> Entry:
         for source in (each.trace.sources[:3] if each.trace else ())
         if audit.inventory
     ]
-    cells = [Cell(wording.who(group.client)), Cell(wording.request(each)), _severity(each.finding), *figures]
+    cells = [Cell(_short_name(group.client)), Cell(wording.request(each)), _severity(each.finding), *figures]
     return Entry(cells, [fact for fact in facts if fact[1]], excerpts, each.finding)
+
+
+def _short_name(client: Client) -> str:
+    """A ServiceAccount as namespace/name, which a narrow column has room for."""
+    return re.sub(r"^system:serviceaccount:([^:]+):", r"\1/", wording.who(client))
 
 
 def _to_set(setting: str | None) -> str:

@@ -40,13 +40,21 @@ def query_of(group: Group) -> Query:
     )
 
 
-def finding_of(group: Group, query: Query, is_watched: bool, settings: Settings) -> Finding | None:
-    """What the rules say of a group. With `is_watched`, the client also watches what it lists."""
+def finding_of(
+    group: Group, query: Query, is_watched: bool, call: Request | Informer | None, settings: Settings
+) -> Finding | None:
+    """What the rules say of a group. With `is_watched`, the client also watches what it lists.
+
+    The `call` that seems to send it says how the result is used, so that no cure is offered that would harm that.
+    """
     if not group.has_query or group.verb == "deletecollection":
         return None
     fleet = Fleet(group.senders or 1, per_node=None)
     context = Context(settings.target, settings.thresholds, lambda path, senders: fleet)
-    findings = run_rules([_fact_of(group, query, is_watched)], context, settings.codes, settings.ignored)
+    fact = _fact_of(group, query, is_watched)
+    if isinstance(fact, Request) and isinstance(call, Request):
+        fact = replace(fact, library=call.library, usage=replace(fact.usage, feeds_write=call.usage.feeds_write))
+    findings = run_rules([fact], context, settings.codes, settings.ignored)
     findings.sort(key=lambda each: -rank(each.severity))
     if not findings:
         return None
