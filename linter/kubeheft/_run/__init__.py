@@ -1,4 +1,4 @@
-"""The library entry points, `check.check` and `inventory.take_inventory`, which the CLI and flake8 share.
+"""The entry points that the CLI and flake8 share: `check`, `inventory`, `diff` and `audit`.
 
 Settings, selection, suppression, the baseline and sorting are applied here and nowhere else.
 """
