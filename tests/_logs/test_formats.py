@@ -9,7 +9,7 @@ import tarfile
 import pytest
 
 from kubeheft._logs import files, log
-from tests.logs import ON_A_NODE, RESUMED, START, audit, compact, lines, request, stamp
+from tests.logs import FIRST_SYNC, ON_A_NODE, RESUMED, START, audit, compact, lines, request, stamp
 from tests.samples import SAVINGS
 
 REQUESTS = [
@@ -110,11 +110,13 @@ def test_rotated_and_piped(repo):
 def test_several_processes_give_the_same(repo, monkeypatch):
     many = [request(ON_A_NODE.format(n % 7), at=n / 10, took=2, sender=n % 7) for n in range(200)]
     many += [request(RESUMED.format(n), at=n)[: 1 + n % 3] for n in range(30)]
+    many += [request(FIRST_SYNC, at=n, sender=n) for n in range(24)]
     alone = audit(repo, many, "--jobs", "1")
     monkeypatch.setattr(log, "BYTES_FOR_A_PROCESS", 1)
     shared = audit(repo, many, "--jobs", "3")
     assert (essence(shared), shared["worst_moment"]) == (essence(alone), alone["worst_moment"])
-    assert [each["count"] for each in shared["groups"]] == [200, 30]
+    assert sorted(each["count"] for each in shared["groups"]) == [24, 30, 200]
+    assert [each["syncs"] for each in shared["storms"]] == [each["syncs"] for each in alone["storms"]] == [24]
 
 
 def test_gke_has_no_query_so_its_prices_are_ranges(repo):

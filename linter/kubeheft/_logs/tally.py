@@ -36,7 +36,7 @@ class Tally:
     def __init__(self, selection: Selection, share: int = 0) -> None:
         """`share` sets the numbers of its groups apart from those of the tallies that it will be merged with."""
         self._selection, self._first_number = selection, share << 32
-        self._merged: dict[int, Group] = {}
+        self.merged: dict[int, Group] = {}  # by the numbers that other tallies gave the same groups
         self._groups: dict[tuple[Client, str, Query, bool], Group] = {}
         self._by_outline: dict[object, Group | None] = {}
         self.others = 0  # writes, and reads of what is not a resource
@@ -117,7 +117,7 @@ class Tally:
         for key, group in other._groups.items():
             if (own := self._groups.setdefault(key, group)) is not group:
                 own.merge(group)
-                self._merged[group.number] = own
+                self.merged[group.number] = own
         self.others += other.others
         self.writes |= other.writes
         self.passed_over |= other.passed_over
@@ -135,7 +135,7 @@ class Tally:
             owners[group.number] = firsts.get(_walk_of(group), group) if group.shape.continue_token else group
             if owners[group.number] is not group:
                 owners[group.number].absorb(group)
-        owners |= {number: owners[group.number] for number, group in self._merged.items()}
+        owners |= {number: owners[group.number] for number, group in self.merged.items()}
         return list(dict.fromkeys(owners.values())), owners
 
     def _group_of(self, user: str, event: Event, namespace: str | None) -> Group | None:

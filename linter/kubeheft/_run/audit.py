@@ -81,7 +81,7 @@ def audit(
         priced = sorted((_priced(each, traces.get(each), settings.target) for each in groups), key=_dearest_first)
 
         watched, span = watched_lists(groups), _span(groups, tally.end)
-        watch = StormWatch((each.group for each in priced), watched)
+        watch = StormWatch((each.group for each in priced), watched, tally.merged)
         costs, resting = {each.group: each.cost for each in priced}, resting_heap(settings.target.cluster)
         timeline = span and timeline_of(watch.passing(flights), owners, costs, span, resting, settings.apiservers)
     observed = [*_judged(priced[:_MOST_JUDGED], watched, settings, inventory), *priced[_MOST_JUDGED:]]

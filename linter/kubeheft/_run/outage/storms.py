@@ -1,7 +1,7 @@
 """Many first syncs or relists of one client in a short time."""
 
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from kubeheft._logs.flights import Flight
@@ -25,7 +25,8 @@ class Storm(NamedTuple):
 class StormWatch:
     """Looks at the flights on their way to the timeline."""
 
-    def __init__(self, groups: Iterable[Group], watched: Collection[Group]) -> None:
+    def __init__(self, groups: Iterable[Group], watched: Collection[Group], merged: Mapping[int, Group]) -> None:
+        self._same_as = {number: group.number for number, group in merged.items()}
         kinds = ((group, _kind_of(group, group in watched)) for group in groups if group.walks >= _FEWEST_SYNCS)
         self._syncs = {group.number: (group, kind) for group, kind in kinds if kind}
         self._recent: dict[int, deque[tuple[float, int]]] = {number: deque() for number in self._syncs}
@@ -35,7 +36,7 @@ class StormWatch:
     def passing(self, flights: Iterable[Flight]) -> Iterator[Flight]:
         for flight in flights:
             start, _, number, sender = flight
-            if number in self._syncs:
+            if (number := self._same_as.get(number, number)) in self._syncs:
                 recent, senders = self._recent[number], self._senders[number]
                 recent.append((start, sender))
                 senders[sender] += 1
