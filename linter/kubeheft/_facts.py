@@ -214,7 +214,7 @@ class Mistake(Struct, frozen=True):
     meant: str = ""
 
 
-class Located(Struct, frozen=True, kw_only=True):
+class Located(Struct, frozen=True, kw_only=True, tag=True, tag_field="fact"):
     """What every fact about a client library has."""
 
     place: Place
@@ -353,7 +353,7 @@ class EtcdRead(Located, frozen=True, kw_only=True):
     tight_retry: Place | None = None
 
 
-class Unresolved(Struct, frozen=True):
+class Unresolved(Struct, frozen=True, tag=True, tag_field="fact"):
     """A call that looks like an API read, and whose client could not be found."""
 
     place: Place

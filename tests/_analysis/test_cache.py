@@ -2,12 +2,16 @@
 
 import os
 import pickle
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from kubeheft._analysis import reading
+from kubeheft._analysis.cache import location
 from kubeheft._syntax import go, python
 from tests.programs import PROGRAMS
 
@@ -22,8 +26,11 @@ def cache(repo, tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
-def entries(cache):
-    return sorted(cache.rglob("*.msgpack"))
+def change(cache, statement, *values):
+    [path] = cache.glob("*.sqlite3")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.create_function("spoilt", 1, lambda value: value.replace(b"0", b"1"))
+        return database.execute(statement, values).fetchall()
 
 
 def forbid_parsing(monkeypatch):
@@ -31,10 +38,36 @@ def forbid_parsing(monkeypatch):
         monkeypatch.delattr(module, name)
 
 
-def test_a_warm_run_parses_nothing(repo, cache, monkeypatch):
+def test_a_second_run_analyses_nothing_and_judges_afresh(repo, cache, monkeypatch):
     assert repo.found() == FOUND
+    monkeypatch.delattr(reading, "UnitReader")
+    assert repo.found() == FOUND
+    repo.write("kubeheft.toml", 'exclude = ["none"]\nignore = ["KH1"]\n')
+    assert repo.found() == []
+
+
+def test_another_analysis_of_the_same_text_parses_nothing(repo, cache, monkeypatch):
+    repo.found()
     forbid_parsing(monkeypatch)
+    assert len(repo.run("cost", "--format", "json").json["requests"]) == 2
+
+
+def test_a_new_version_of_a_parser_starts_a_new_cache(repo, cache, monkeypatch, tmp_path):
+    repo.found()
+    (tmp_path / "site" / "tree_sitter_go-99.0.dist-info").mkdir(parents=True)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr(location, "_code", location._code.__wrapped__)
     assert repo.found() == FOUND
+    assert len(list(cache.glob("*.sqlite3"))) == 2
+
+
+def test_edits_do_not_make_it_grow(repo, cache):
+    def entries_after(number):
+        repo.write("a.py", PROGRAMS["a.py"].replace("500", str(number)))
+        repo.found()
+        return change(cache, "SELECT count(*) FROM entries")
+
+    assert len({str(entries_after(number)) for number in range(1, 6)}) == 1
 
 
 def test_no_cache_writes_nothing(repo, cache):
@@ -62,23 +95,33 @@ def test_words_are_found_in_files_that_changed_since_they_were_indexed(repo, cac
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"0", b"1"), lambda data: data[::-1]]
+    "spoil", [lambda data: b"", lambda data: data[:-9000], lambda data: data.replace(b"0", b"1"), lambda d: d[::-1]]
 )
-def test_corrupt_entries_are_ignored_and_replaced(repo, cache, spoil, monkeypatch):
+def test_a_corrupt_file_is_ignored_and_replaced(repo, cache, spoil, monkeypatch):
     repo.found()
-    for entry in entries(cache):
-        entry.write_bytes(spoil(entry.read_bytes()))
+    [path] = cache.glob("*.sqlite3")
+    path.write_bytes(spoil(path.read_bytes()))
     assert repo.found() == FOUND
     assert repo.found() == FOUND
     forbid_parsing(monkeypatch)
     assert repo.found() == FOUND
 
 
-def test_an_entry_under_the_name_of_another_is_ignored(repo, cache):
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE entries SET value = spoilt(value)",
+        "UPDATE entries SET value = 7",
+        "UPDATE entries SET (checksum, value) = (SELECT checksum, value FROM entries WHERE key LIKE 'facts%')",
+        "ALTER TABLE entries DROP COLUMN checksum",
+        "DELETE FROM entries WHERE key LIKE 'facts%' AND part >= 0",
+    ],
+)
+def test_changed_entries_are_ignored(repo, cache, statement):
     repo.found()
-    first, second = (entry for entry in entries(cache) if ".words." not in entry.name)
-    first.write_bytes(second.read_bytes())
-    assert repo.found() == FOUND
+    change(cache, statement)
+    repo.write("a.py", f"\n{PROGRAMS['a.py']}")
+    assert repo.found() == ["a.go:11 KH102", "a.py:6 KH102"]
 
 
 def test_loading_runs_no_code(repo, cache, tmp_path):
@@ -87,10 +130,17 @@ def test_loading_runs_no_code(repo, cache, tmp_path):
             return Path.touch, (tmp_path / "ran",)
 
     repo.found()
-    for entry in entries(cache):
-        entry.write_bytes(pickle.dumps(Touch()))
+    change(cache, "UPDATE entries SET value = ?", pickle.dumps(Touch()))
     assert repo.found() == FOUND
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_cache_that_another_process_holds_is_done_without(repo, cache):
+    repo.found()
+    repo.write("a.py", f"\n{PROGRAMS['a.py']}")
+    with closing(sqlite3.connect(next(cache.glob("*.sqlite3")))) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        assert repo.found() == ["a.go:11 KH102", "a.py:6 KH102"]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(repo, cache):
@@ -107,13 +157,15 @@ def test_runs_at_the_same_time_agree(repo, cache):
 
 def test_old_entries_are_removed_and_nothing_else(repo, cache):
     repo.found()
-    old = entries(cache)
-    foreign = old[0].with_name("notes.go.msgpack")
-    foreign.touch()
-    for path in (*old, foreign, cache / "pruned"):
+    change(cache, "UPDATE entries SET written = 0")
+    older, foreign = cache / f"0.0.1-{'0' * 16}.sqlite3", cache / "notes.sqlite3"
+    for path in (older, foreign, cache / "pruned"):
+        path.touch()
         os.utime(path, (0, 0))
     repo.write("b.py", PROGRAMS["a.py"] + "\n")
     for name in PROGRAMS:
         os.remove(name)
     repo.found()
-    assert [path for path in (*old, foreign) if path.exists()] == [foreign]
+    assert (older.exists(), foreign.exists()) == (False, True)
+    foreign.unlink()
+    assert change(cache, "SELECT min(written) > 0 FROM entries") == [(1,)]

@@ -5,25 +5,23 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Analysis
+from kubeheft._analysis.result import Answer, Reading
 from kubeheft._analysis.schedule import Schedule
-from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
-from kubeheft._project.workspace import Workspace
 
 
 def run(sizes, running_out, random):
     """Each fact that counts, as its file with the workers that found and traced it."""
     files = [[(unit, number) for number in range(size)] for unit, size in enumerate(sizes)]
     units = [Unit("go", Path(), wanted, wanted, []) for wanted in files]
-    schedule, busy = Schedule(Job(units, Workspace(), None, "also how it is used", Shipping(Workspace(), {}), {})), {}
+    schedule, busy = Schedule(units, [Reading()] * len(units)), {}
     while busy := busy | {each: batch for each in "abc" if each not in busy and (batch := schedule.next_for(each))}:
         batch = busy.pop(worker := random.choice(sorted(busy)))
         runs_out = any((number, bool(batch.found)) in running_out for _, number in batch.paths)
-        traced = tuple((file, batch.found[file], worker) for file in batch.paths) if batch.found else ()
-        schedule.record(worker, Analysis(traced, (), runs_out, {} if traced else dict.fromkeys(batch.paths, worker)))
-    return files, [fact for part in schedule.results() for fact in part.facts]
+        found = {} if batch.found else dict.fromkeys(batch.paths, Answer(worker))
+        traced = {file: Answer((file, finder, worker)) for file, finder in (batch.found or {}).items()}
+        schedule.record(worker, Reading(found, traced, depends_on_order=runs_out))
+    return files, [each.facts for parts in schedule.results() for part in parts for each in part.traced.values()]
 
 
 @settings(derandomize=True, deadline=None)

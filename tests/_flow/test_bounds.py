@@ -2,6 +2,7 @@
 
 import pytest
 
+from kubeheft._flow.evidence import Evidence
 from kubeheft._flow.memo import MAX_QUESTIONS, Memo
 
 
@@ -23,7 +24,7 @@ def test_options_that_are_taken_out_of_themselves(repo):
 
 
 def test_one_question_leads_to_a_bounded_number_of_others():
-    memo, asked = Memo(), []
+    memo, asked = Memo(Evidence(is_kept=False)), []
 
     def compute(path):
         asked.append(path)

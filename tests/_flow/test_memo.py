@@ -3,13 +3,14 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kubeheft._flow.evidence import Evidence
 from kubeheft._flow.memo import MAX_NESTING, Memo
 
 NODES = st.integers(0, 7)
 
 
 def reacher(edges):
-    memo = Memo()
+    memo = Memo(Evidence(is_kept=False))
 
     def compute(node):
         return frozenset({node}).union(*map(reach, edges(node)))

@@ -3,13 +3,11 @@
 import gc
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from kubeheft._analysis.exchange import Exchange
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Analysis
+from kubeheft._analysis.result import Reading
 from kubeheft._facts import Fact
 
 if TYPE_CHECKING:
@@ -43,24 +41,20 @@ class BatchReader:
         self._opened_for = -1, False
         self._reader: UnitReader | None = None
 
-    def read(self, batch: Batch) -> Analysis:
+    def read(self, batch: Batch) -> Reading:
         from kubeheft._analysis.reading import UnitReader
 
         if self._reader and self._opened_for != (batch.unit, batch.is_alone):
             self._reader = None
             gc.collect(0)
         self._opened_for = batch.unit, batch.is_alone
-        self._reader = self._reader or UnitReader(self._job.units[batch.unit], self._job, self._exchange(batch.unit))
-        return _on_one_stack(partial(self._reader.read, batch.paths, batch.found))
-
-    def _exchange(self, unit: int) -> Exchange | None:
-        with suppress(OSError):
-            if self._job.scratch:
-                return Exchange(f"{self._job.scratch}/{unit}", self._job.units[unit].files)
-        return None
+        self._reader = self._reader or UnitReader(self._job.units[batch.unit], self._job)
+        reading = _on_one_stack(partial(self._reader.read, batch.paths, batch.found))
+        self._job.store.flush()
+        return reading
 
 
-def _on_one_stack(work: Callable[[], Analysis]) -> Analysis:
+def _on_one_stack(work: Callable[[], Reading]) -> Reading:
     """The result of `work`, run under one huge frame.
 
     CPython maps and unmaps memory whenever its frames cross a 16 KiB block. One huge frame gets a block to spare.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from kubeheft._analysis.cache.store import Store
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
 from kubeheft._facts import Declared, GetDetail
@@ -12,8 +13,8 @@ from kubeheft._project.workspace import Workspace
 class Job(NamedTuple):
     units: Sequence[Unit]
     workspace: Workspace
-    cache: str | None
+    store: Store  # the cache, or else where the workers of a pool hand one another what they build
     gets: GetDetail
     shipping: Shipping
     declared: Mapping[str, Declared]  # by the name of the program
-    scratch: str | None = None  # where workers hand one another what they build, if the cache will not do
+    keeps_facts: bool = False

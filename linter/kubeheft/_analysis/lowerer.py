@@ -1,35 +1,37 @@
 """Gives flow its trees: from the cache or another worker, or else from a parser, which is only imported then."""
 
+import re
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
 
-from kubeheft._analysis.cache import CacheEntry, digest_of
-from kubeheft._analysis.exchange import Exchange
+from kubeheft._analysis.cache.store import Store, digest_of
+from kubeheft._clients.registry import client_packages
+from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Module, Statement
 
 T = TypeVar("T")
 
 _OUTLINE, _WHOLE = -1, -2  # parts of an entry; a body goes by the offset of its function
+_SMALL = 4096  # bytes
 _LARGEST_PARSED = 5 << 20  # a tree takes over a hundred times the memory of its text
 _BODY = list[Statement]
 
 
 class Lowerer:
-    def __init__(self, cache: str | None, exchange: Exchange | None, is_parsed_whole: Callable[[Source], bool]) -> None:
-        self._is_parsed_whole = is_parsed_whole
+    def __init__(self, store: Store) -> None:
         self.problems: list[tuple[Source, str]] = []  # why a file reads as empty, in whole or in part
-        self._cache = cache
-        self._exchange = exchange
-        self._entries: dict[Source, CacheEntry] = {}
+        self._store = store
+        self._key = cache(key_of_tree)
 
     def file(self, source: Source) -> Module:
         if len(source.data) > _LARGEST_PARSED:
             self.problems.append((source, f"too large to parse: the limit is {_LARGEST_PARSED >> 20} MiB"))
             return _nothing()
-        whole = self._is_parsed_whole(source)
+        whole = _is_parsed_whole(source)
         part = _WHOLE if whole else _OUTLINE
         module = self._part(source, part, Module, lambda language: language.lower_file(source, whole))
         return module or _nothing()
@@ -38,23 +40,45 @@ class Lowerer:
         return self._part(source, function.start, _BODY, lambda language: language.lower_body(source, function)) or []
 
     def _part(self, source: Source, part: int, shape: type[T], lower: Callable[[ModuleType], T]) -> T | None:
-        store, number = self._place(source, part)
-        if (lowered := store.read(number, shape)) is not None:
+        key = self._key(source) if self._store.path else ""
+        if (lowered := self._store.get(key, part, shape)) is not None:
             return lowered
         try:
             lowered = lower(import_module(f"kubeheft._syntax.{source.language}"))
         except UnreadableSource as error:
             self.problems.append((source, str(error)))
             return None
-        store.add(number, lowered)
+        self._store.put(key, part, lowered)
         return lowered
 
-    def _place(self, source: Source, part: int) -> tuple[CacheEntry | Exchange, int]:
-        if self._exchange:
-            return self._exchange, self._exchange.number(source.path, part)
-        if source not in self._entries:
-            self._entries[source] = CacheEntry(self._cache, digest_of(source.data), source.language)
-        return self._entries[source], part
+
+def key_of_tree(source: Source) -> str:
+    return f"{source.language} {digest_of(source.data)}"
+
+
+def may_hold_client_code(source: Source) -> bool:
+    return (may_matter_in_go if source.language == "go" else may_matter)(source.data)
+
+
+def imports_client(source: Source) -> bool:
+    return any(pattern.search(source.data) for pattern in _imports(source.language))
+
+
+@cache
+def _imports(language: str) -> list[re.Pattern[bytes]]:
+    packages = "|".join(map(re.escape, client_packages(language)))
+    openings = ('"',) if language == "go" else ("import ", "from ")
+    return [re.compile(f"{opening}(?:{packages})".encode()) for opening in openings]
+
+
+def _is_parsed_whole(source: Source) -> bool:
+    """Whether to parse a file's function bodies at once.
+
+    In other files, a syntax error inside a function is only noticed if the analysis needs that function.
+    """
+    if len(source.data) <= _SMALL:
+        return may_hold_client_code(source)
+    return source.language == "python" and (imports_client(source) or seems_to_call(source.data))
 
 
 def _nothing() -> Module:

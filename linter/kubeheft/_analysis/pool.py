@@ -10,8 +10,9 @@ from multiprocessing.connection import Connection, wait
 from tempfile import TemporaryDirectory
 
 from kubeheft._analysis.batches import Batch, BatchReader
+from kubeheft._analysis.cache.store import Store
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Analysis, Skipped
+from kubeheft._analysis.result import Reading, Skipped
 from kubeheft._analysis.schedule import Schedule
 
 
@@ -22,6 +23,7 @@ class _Worker:
         self._start()
 
     def _start(self) -> None:
+        self._job.store.close()
         self.pipe, far_end = Pipe()
         self.process = Process(target=_serve, args=(self._job, far_end, self.pipe), daemon=True)
         self.process.start()
@@ -32,20 +34,19 @@ class _Worker:
         with suppress(OSError):  # a crash shows when the answer is read
             self.pipe.send(batch)
 
-    def answer(self) -> Analysis:
+    def answer(self) -> Reading:
         with suppress(EOFError, OSError):
             return self.pipe.recv()  # type: ignore[no-any-return]
         _stop([self])
         self._start()
         paths = self.batch.paths
         if len(paths) == 1:
-            return Analysis(skipped=(Skipped(paths[0], "the analysis crashed on it"),))
+            return Reading(skipped=(Skipped(paths[0], "the analysis crashed on it"),))
         self.suspects = [self.batch._replace(paths=[path]) for path in reversed(paths)]
-        return Analysis()
+        return Reading()
 
 
-def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> list[Analysis]:
-    schedule = Schedule(job)
+def read_in_pool(job: Job, schedule: Schedule, processes: int, report: Callable[[Batch], None]) -> None:
     workers: list[_Worker] = []
     busy: dict[object, _Worker] = {}
 
@@ -62,7 +63,7 @@ def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> l
 
     with ExitStack() as cleanup:
         with _deaf_to_ctrl_c():
-            job = job._replace(scratch=_scratch_for(job, cleanup))
+            job = job if job.store.path else job._replace(store=_scratch(cleanup))
             cleanup.callback(_stop, workers)
         hire(1)
         for unit in job.units:  # while the first worker finds facts, and for the others to inherit
@@ -73,7 +74,6 @@ def read_in_pool(job: Job, processes: int, report: Callable[[Batch], None]) -> l
                 schedule.record(worker, worker.answer())
                 report(worker.batch)
             employ_idle()
-    return schedule.results()
 
 
 def _stop(workers: list[_Worker]) -> None:
@@ -100,15 +100,12 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
-def _scratch_for(job: Job, cleanup: ExitStack) -> str | None:
-    """A temporary folder in which workers hand one another their trees, or None if the cache will do.
-
-    Workers need much the same trees. It is None too if no folder can be made.
-    """
-    if not (job.cache and os.access(job.cache, os.W_OK)):
-        with suppress(OSError):
-            return cleanup.enter_context(TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True))
-    return None
+def _scratch(cleanup: ExitStack) -> Store:
+    """A temporary store in which workers hand one another their trees, as they need much the same ones."""
+    with suppress(OSError):
+        folder = cleanup.enter_context(TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True))
+        return Store(f"{folder}/trees.sqlite3")
+    return Store(None)
 
 
 def _serve(job: Job, pipe: Connection, parents_end: Connection) -> None:

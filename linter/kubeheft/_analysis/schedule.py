@@ -5,28 +5,39 @@ leads through much the same code for every fact, so one worker does all of it fo
 """
 
 from collections import deque
+from collections.abc import Sequence
 
 from kubeheft._analysis.batches import Batch
-from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Analysis
+from kubeheft._analysis.result import Reading
+from kubeheft._analysis.units import Unit
+from kubeheft._facts import Fact
 
 _SHARE = 8  # a batch takes this fraction of the files that are left, so that the last ones are small
 
 
 class _UnitWork:
-    def __init__(self, job: Job, unit: int, is_alone: bool = False) -> None:
-        self.whole = Batch(unit, job.units[unit].wanted, is_alone=is_alone)
-        self.unread = deque(self.whole.paths)
-        self.untraced: list[Analysis] = []
-        self.done: list[Analysis] = []
+    def __init__(self, whole: Batch, recalled: Reading) -> None:
+        self.whole = whole
+        self.unread = deque(path for path in whole.paths if path not in recalled.found)
+        self.untraced: dict[str, tuple[Fact, ...]] = {}
+        self.done: list[Reading] = []
         self.crew: list[object] = []  # the first reads from the front, the others from the back, and the second traces
+        self.is_partial = bool(recalled.found)
         self.is_shared = False
-        self.takes_help = not is_alone
+        self.takes_help = not whole.is_alone
+        self.add(recalled)
+
+    @property
+    def wants_a_worker(self) -> bool:
+        return bool(self.unread and self.takes_help if self.crew else self.unread or self.untraced)
+
+    def add(self, part: Reading) -> None:
+        self.done.append(part)
+        self.untraced |= {path: own.facts for path, own in part.found.items() if own.facts and path not in part.traced}
 
     def next_for(self, worker: object) -> Batch | None:
         if self.untraced and worker is self.crew[:2][-1] and (len(self.crew) > 1 or not self.unread):
-            found = {path: facts for part in self.untraced for path, facts in part.untraced.items()}
-            self.untraced = []
+            found, self.untraced = self.untraced, {}
             return self.whole._replace(paths=list(found), found=found)
         take = self.unread.popleft if worker is self.crew[0] else self.unread.pop
         paths = [take() for _ in range(-(-len(self.unread) // _SHARE))]
@@ -34,17 +45,21 @@ class _UnitWork:
 
 
 class Schedule:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._units = [_UnitWork(job, unit) for unit in range(len(job.units))]
+    def __init__(self, units: Sequence[Unit], recalled: Sequence[Reading]) -> None:
+        """`recalled` holds, for each unit, the answers that the cache gave."""
+        self._units = [_UnitWork(Batch(at, unit.wanted), recalled[at]) for at, unit in enumerate(units)]
         self._work_of: dict[object, _UnitWork] = {}
+
+    @property
+    def unread(self) -> int:
+        return sum(len(work.unread) for work in self._units)
 
     def next_for(self, worker: object) -> Batch | None:
         """The next batch for a worker. One that gets None must ask again after each answer of another."""
         own = self._work_of.get(worker)
         if own in self._units and (batch := own.next_for(worker)):
             return batch
-        waiting = [work for work in self._units if work.unread and (work.takes_help or not work.crew)]
+        waiting = [work for work in self._units if work.wants_a_worker]
         if not (chosen := max(waiting, key=lambda work: (not work.crew, len(work.unread)), default=None)):
             return None
         if own:
@@ -54,14 +69,16 @@ class Schedule:
         self._work_of[worker] = chosen
         return chosen.next_for(worker)
 
-    def record(self, worker: object, part: Analysis) -> None:
+    def record(self, worker: object, part: Reading) -> None:
         work = self._work_of[worker]
-        work.done.append(part)
-        work.untraced += [part] if part.untraced else []
+        work.add(part)
         # Where flow ran out of questions, its answers depend on what it was asked before. One worker starts over.
         work.takes_help &= not part.depends_on_order
-        if part.depends_on_order and work.is_shared and work in self._units:
-            self._units[work.whole.unit] = _UnitWork(self._job, work.whole.unit, is_alone=True)
+        is_spoilt = part.depends_on_order and work.is_shared
+        is_spoilt |= work.is_partial and (part.depends_on_order or part.met_broken_file)
+        if is_spoilt and work in self._units:
+            self._units[work.whole.unit] = _UnitWork(work.whole._replace(is_alone=True), Reading())
 
-    def results(self) -> list[Analysis]:
-        return [part for work in self._units for part in work.done]
+    def results(self) -> list[list[Reading]]:
+        """For each unit."""
+        return [work.done for work in self._units]

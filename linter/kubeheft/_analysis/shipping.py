@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kubeheft._analysis.cache.store import Store
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 
@@ -12,10 +13,11 @@ if TYPE_CHECKING:
 
 
 class Shipping:
-    def __init__(self, workspace: Workspace, listings: Mapping[Path, Listing]) -> None:
+    def __init__(self, workspace: Workspace, listings: Mapping[Path, Listing], store: Store) -> None:
         """Reads nothing yet. `listings` are those of the checked projects, less what their settings exclude."""
         self._workspace = workspace
         self._listings = listings
+        self._store = store
         self._read: dict[Path, Shipped] = {}
 
     def of(self, root: Path) -> "Shipped":

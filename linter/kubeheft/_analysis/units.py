@@ -10,7 +10,10 @@ from typing import NamedTuple
 from kubeheft._errors import InputError
 from kubeheft._facts import Language
 from kubeheft._project.gomod import GoMod
+from kubeheft._project.kinds import is_built_for_tests
+from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
+from kubeheft._syntax.source import Source, UnreadableSource
 
 
 class Unit(NamedTuple):
@@ -41,6 +44,20 @@ def units_of(workspace: Workspace, wanted: Iterable[str]) -> Iterator[Unit]:
         for members in _grouped(python, _python_groups(python, listing.python_roots, str(root))).values():
             if asked := [path for path in members if path in own]:
                 yield Unit("python", root, members, asked, [])
+
+
+def sources_of(unit: Unit, workspace: Workspace) -> tuple[list[Source], dict[str, str]]:
+    """The files that flow reads, and why some of them are empty."""
+    sources, unreadable, wanted = [], {}, set(unit.wanted)
+    for path in unit.files:
+        try:
+            raw = workspace.source(path)
+            if raw is not None and (path in wanted or not is_built_for_tests(raw)):
+                sources.append(Source(path, raw))
+        except (Unreadable, UnreadableSource) as error:
+            unreadable[path] = getattr(error, "reason", str(error))
+            sources.append(Source(path, b""))  # so that an import of it is not taken for one of a library
+    return sources, unreadable
 
 
 def _read_all(workspace: Workspace, paths: Sequence[str]) -> Iterator[GoMod]:

@@ -8,23 +8,21 @@ from functools import cached_property, partial
 
 from msgspec import Struct
 
-from kubeheft._analysis.cache import CacheEntry, digest_of
-from kubeheft._analysis.exchange import Exchange
+from kubeheft._analysis.cache.store import Store, digest_of
 from kubeheft._syntax.source import Source, words_of
 
 _MOST_CHANGED = 0.05  # of the files, before the index is made anew
 
 
 class _Index(Struct, array_like=True):
-    digests: list[str]  # of the files' contents; with no cache, their paths will do
+    digests: list[str]  # of the files' contents
     words: dict[bytes, bytes]  # positions among the digests, packed, as few are ever looked at
 
 
 class WordIndex:
-    def __init__(self, sources: Sequence[Source], cache: str | None, exchange: Exchange | None) -> None:
+    def __init__(self, sources: Sequence[Source], store: Store) -> None:
         self._sources = sources
-        self._cache = cache
-        self._exchange = exchange
+        self._store = store
 
     def sources_with(self, word: str) -> Iterable[Source]:
         wanted = word.encode()
@@ -35,22 +33,21 @@ class WordIndex:
     def _by_digest(self) -> dict[str, list[Source]]:
         by_digest = defaultdict(list)
         for source in self._sources:
-            by_digest[digest_of(source.data) if self._cache else source.path].append(source)
+            by_digest[digest_of(source.data) if self._store.path else source.path].append(source)
         return by_digest
 
     @cached_property
     def _indexes(self) -> list[_Index]:
         # Any name would be safe, as an index says which contents it is of. This one lasts while files come and go.
         name = f"{os.path.commonpath([self._sources[0].path, self._sources[-1].path])} {self._sources[0].language}"
-        entry = CacheEntry(self._cache, digest_of(os.fsencode(name)), "words")
-        if stored := entry.read(0, _Index):
-            changed = self._by_digest.keys() - stored.digests
+        key = f"words {digest_of(os.fsencode(name))}"
+        contents = self._by_digest
+        if stored := self._store.get(key, 0, _Index):
+            changed = contents.keys() - stored.digests
             if len(changed) <= _MOST_CHANGED * len(self._sources):
                 return [stored, self._index(changed)]
-        if self._exchange and (handed := self._exchange.read(0, _Index)):
-            return [handed]
-        entry.clear()
-        (self._exchange or entry).add(0, whole := self._index(self._by_digest))
+        self._store.put(key, 0, whole := self._index(contents))
+        self._store.flush()  # for the other workers
         return [whole]
 
     def _index(self, digests: Iterable[str]) -> _Index:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from kubeheft._facts import Fact, GetDetail, Place, Via
 from kubeheft._flow.flow import Flow
@@ -20,14 +20,11 @@ class Reader:
         self.root = root
         self.go_mods = go_mods
         self.gets = gets
-        self._surveys: dict[object, Any] = {}
+        self._surveys = flow.remember(lambda survey, *arguments: survey(self, *arguments))
 
     def once(self, survey: Callable[..., T], *arguments: object) -> T:
         """The result of `survey(self, *arguments)`, computed once. It is for what takes the whole program to know."""
-        key = (survey, *arguments)
-        if key not in self._surveys:
-            self._surveys[key] = survey(self, *arguments)
-        return self._surveys[key]  # type: ignore[no-any-return]
+        return self._surveys(survey, *arguments)  # type: ignore[no-any-return]
 
     def uses_any(self, *words: str) -> bool:
         return any(map(self.flow.sources.files_with, words))
@@ -42,7 +39,7 @@ class Reader:
 
 
 def _has_text(reader: Reader, texts: tuple[bytes, ...]) -> bool:
-    return any(file.has_any(*texts) for file in reader.flow.sources.files.values())
+    return any(map(reader.flow.sources.files_holding, texts))
 
 
 # Finds the facts that stand in one file.
@@ -79,7 +76,7 @@ def in_file(file: File, facts: Iterable[Fact]) -> list[Fact]:
 
 
 def place_of(ref: Ref) -> Place:
-    source, node = ref.scope.file.source, ref.node
+    source, node = ref.scope.file.layout, ref.node
     start, end = _name_span(node)
     line, column = source.position(start)
     shown = source.data[start : min(end, start + 400)].splitlines()[:1]

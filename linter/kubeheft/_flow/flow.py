@@ -61,7 +61,8 @@ class Flow:
         self.language = sources.language
         self.sources = sources
         self.names = names
-        self.memo = Memo()
+        self.remember = sources.evidence.remember
+        self.memo = Memo(sources.evidence)
         self.types = self.language.types(self)
         self.variables = Variables(self)
         self.members = self.language.members(self)

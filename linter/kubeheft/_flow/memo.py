@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
+from kubeheft._flow.evidence import Evidence
+
 T = TypeVar("T")
 
 MAX_NESTING = 220
@@ -11,12 +13,13 @@ MAX_QUESTIONS = 8000
 _CUT_SHORT = -1
 _NOTHING = 1 << 29
 
-# The value, the height of the questions that it took, and the other questions of the cycle that it closed.
-_Answer = tuple[Any, int, frozenset[Hashable] | None]
+# The value, its evidence, the height of the questions that it took, and the others of the cycle that it closed.
+_Answer = tuple[Any, int, int, frozenset[Hashable] | None]
 
 
 class _Draft(NamedTuple):
     value: Any
+    evidence: int
     needs: int  # the number of the earliest unfinished question that it ran into, or _CUT_SHORT
     depth: int
 
@@ -27,7 +30,8 @@ class Memo:
     An answer is kept for good only when asking afresh would give the same. Others last while their cycle is open.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
         self.ran_out = False  # of questions, at some time
         self._answers: dict[Hashable, _Answer] = {}
         self._drafts: dict[Hashable, _Draft] = {}
@@ -43,18 +47,20 @@ class Memo:
 
         The key names the question and then gives the arguments of `compute`, or else of `too_deep`.
         """
-        depth = len(self._open)
+        depth, evidence = len(self._open), self._evidence
         if answer := self._answers.get(key):
-            value, height, cycle = answer
+            value, used, height, cycle = answer
             if depth + height <= MAX_NESTING and (not cycle or self._open.keys().isdisjoint(cycle)):
                 if depth + height > self._deepest:
                     self._deepest = depth + height
+                evidence.used |= used
                 return value  # type: ignore[no-any-return]
         if key in self._open:
             self._needs = min(self._needs, self._open[key])
             return circular
         if self._drafts and (draft := self._drafts.get(key)) and (draft.needs != _CUT_SHORT or depth >= draft.depth):
             self._needs = min(self._needs, draft.needs)
+            evidence.used |= draft.evidence
             return draft.value  # type: ignore[no-any-return]
         number = self._asked = self._asked + 1 if depth else 0
         if depth == MAX_NESTING or number > MAX_QUESTIONS:
@@ -64,6 +70,7 @@ class Memo:
 
         outer_needs, outer_deepest, older_drafts = self._needs, self._deepest, len(self._drafts)
         self._open[key], self._needs, self._deepest = number, _NOTHING, depth + 1
+        outer_used, evidence.used = evidence.used, 0
         try:
             value = compute(*key[1:])
         except BaseException:
@@ -71,15 +78,17 @@ class Memo:
             raise
         finally:
             self._open.popitem()
+            used = evidence.used
+            evidence.used |= outer_used
         if self._needs >= number:
             cycle = self._close_cycle(older_drafts) if len(self._drafts) > older_drafts else None
-            self._answers[key] = value, self._deepest - depth, cycle
+            self._answers[key] = value, used, self._deepest - depth, cycle
             self._needs = outer_needs
         elif depth:
-            self._drafts[key] = _Draft(value, self._needs, depth)
+            self._drafts[key] = _Draft(value, used, self._needs, depth)
             self._needs = min(self._needs, outer_needs)
         else:
-            self._answers[key] = value, MAX_NESTING, None  # good only for asking from outside again
+            self._answers[key] = value, used, MAX_NESTING, None  # good only for asking from outside again
             self._drafts.clear()
         if outer_deepest > self._deepest:
             self._deepest = outer_deepest

@@ -34,7 +34,7 @@ def is_command_word(flow: Flow, word: str) -> bool:
     last = re.split(r"\W", word)[-1] or word
     files = {file for each in (last, word.replace("-", "_")) for file in flow.sources.files_with(each)}
     spelt = rb"""["']%b["' ]|def %b\(""" % (re.escape(word.encode()), word.replace("-", "_").encode())
-    return any(any(map(file.mentions, _FRAMEWORKS)) and re.search(spelt, file.source.data) for file in files)
+    return any(any(map(file.mentions, _FRAMEWORKS)) and file.matches(re.compile(spelt)) for file in files)
 
 
 def dispatched_words(flow: Flow, files: Sequence[File]) -> tuple[list[str], list[str]]:

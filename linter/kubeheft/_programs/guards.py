@@ -5,7 +5,6 @@ is off for everyone is one that someone will turn on.
 """
 
 from collections.abc import Callable, Collection, Iterator
-from functools import cache
 
 from kubeheft._deploy.launches import ROLE
 from kubeheft._flow import values
@@ -49,7 +48,7 @@ class Guards:
         """Sets up the guards. `runs_at` gives the runs that may get to a place, whatever the conditions."""
         self._flow = flow
         self._runs_at = runs_at
-        self._sources = cache(self._find_sources)
+        self._sources = flow.remember(self._find_sources)
         self._is_about_role = False
 
     def stopped(self, site: Ref, runs: Collection[Run]) -> set[Run]:

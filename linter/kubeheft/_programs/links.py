@@ -1,7 +1,6 @@
 """What must run, or be loaded, for a piece of code to run. Naming a function counts as calling or registering it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from kubeheft._clients.usage import callbacks
@@ -48,7 +47,7 @@ class Links:
         self._runs = runs
         self._is_go = flow.language.name == "go"
         self._is_used_whole = is_used_whole
-        self.to = cache(lambda code: tuple(dict.fromkeys(self._to(code))))
+        self.to = flow.remember(lambda code: tuple(dict.fromkeys(self._to(code))))
 
     def holder(self, site: Ref) -> Code:
         """The code that an expression runs with."""
@@ -90,7 +89,9 @@ class Links:
 
     def _to_package(self, folder: str) -> Iterator[Link]:
         files = self._flow.sources.folders[folder]
-        yield from map(Link, self._runs.executables_in(min(files, key=lambda file: len(file.source.data))))
+        # A file with a build constraint may be a generator, with a package clause of its own.
+        member = next((file for file in files if not file.has_any(b"//go:build", b"// +build")), files[0])
+        yield from map(Link, self._runs.executables_in(member))
         yield from (
             Link(PackageLoad(other))
             for other in sorted({f.folder for f in self._flow.names.importers(folder)} - {folder})

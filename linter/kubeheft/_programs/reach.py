@@ -1,6 +1,6 @@
 """Which runs get to a place, and by which chain."""
 
-from functools import cache, cached_property, partial
+from functools import partial
 
 from kubeheft._clients.shared.own_node import own_node_selections
 from kubeheft._clients.usage.occasions import pace_at
@@ -19,16 +19,21 @@ from kubeheft._programs.solver import OUTSIDER, Solver, Ways
 class Reach:
     def __init__(self, flow: Flow, runs: Runs) -> None:
         self._flow = flow
+        evidence = flow.sources.evidence
         self._runs = runs
-        self._links = Links(flow, runs, cache(self._is_of_one_replica))
+        self._links = Links(flow, runs, flow.remember(self._is_of_one_replica))
         # Each is nearer the truth than the one before, and dearer.
-        self._rough = Solver(Links(flow, runs, lambda _: True), runs, partial(self._through, is_guarded=False))
-        self._unguarded = Solver(self._links, runs, partial(self._through, is_guarded=False))
-        self._guarded = Solver(self._links, runs, partial(self._through, is_guarded=True))
+        self._rough = Solver(
+            evidence, Links(flow, runs, lambda _: True), runs, partial(self._through, is_guarded=False)
+        )
+        self._unguarded = Solver(evidence, self._links, runs, partial(self._through, is_guarded=False))
+        self._guarded = Solver(evidence, self._links, runs, partial(self._through, is_guarded=True))
         self._guards = Guards(flow, lambda site: self._unguarded.ways(self._links.holder(site)))
-        self._stopped = cache(self._find_stopped)
-        self._command_at = cache(lambda site: command_at(flow, site))
-        self._pace = cache(self._find_pace)
+        self._stopped = flow.remember(self._find_stopped)
+        self._command_at = flow.remember(lambda site: command_at(flow, site))
+        self._pace = flow.remember(self._find_pace)
+        self._selecting = flow.remember(self._find_selecting)
+        self.own_node_selections = flow.remember(lambda: list(own_node_selections(flow)))
 
     def ways_to(self, place: Ref) -> Ways:
         holder = self._links.holder(place)
@@ -45,16 +50,11 @@ class Reach:
         is_shared = has_commands(self._flow) and not all(any(map(self._command_at, w.chain)) for w in builders.values())
         if is_shared or len(set(map(self._runs.program, builders))) != 1:
             return False
-        return all(self._runs.is_single(run) and (run.launch or run not in self._selecting) for run in builders)
+        return all(self._runs.is_single(run) and (run.launch or run not in self._selecting()) for run in builders)
 
-    @cached_property
-    def own_node_selections(self) -> list[tuple[Ref, Ref]]:
-        return list(own_node_selections(self._flow))
-
-    @cached_property
-    def _selecting(self) -> set[Run]:
+    def _find_selecting(self) -> set[Run]:
         """The runs that may select by their own node."""
-        return {run for name, _ in self.own_node_selections for run in self._rough.ways(self._links.holder(name))}
+        return {run for name, _ in self.own_node_selections() for run in self._rough.ways(self._links.holder(name))}
 
     def _through(self, site: Ref, ways: Ways, is_guarded: bool) -> Ways:
         if site.scope.language.runs_definitions and _is_under_main_guard(site):

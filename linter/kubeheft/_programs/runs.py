@@ -3,7 +3,7 @@
 import os.path
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property  # noqa: TID251 (reads only what is shipped)
 from itertools import takewhile
 
 from msgspec import Struct
@@ -19,7 +19,8 @@ from kubeheft._flow.index.sources import File
 from kubeheft._programs.commands import SubCommand, dispatched_words, is_command_word
 from kubeheft._syntax.tree import Call, Evaluate, Loop, walk
 
-_MAIN_GUARD = re.compile(rb"""^if +__name__ *== *["']__main__["']""", re.M)
+_MAIN_GUARD = re.compile(rb"""(?m)^if +__name__ *== *["']__main__["']""")
+_MAIN_PACKAGE = re.compile(rb"package\s+main\b")
 _WORD = re.compile(r"[a-zA-Z][\w-]*")
 
 
@@ -39,11 +40,11 @@ class Runs:
         self._shipped = shipped
         self._declared = declared
         self._names = {each.entry: name for name, each in declared.items() if each.entry}
-        self.of = cache(self._of)
-        self.program = cache(self._program)
-        self.executables_in = cache(self._executables_in)
-        self._has_role = cache(self._find_role)
-        self._dispatched = cache(lambda executable: dispatched_words(flow, self._files(executable)))
+        self.of = flow.remember(self._of)
+        self.program = flow.remember(self._program)
+        self.executables_in = flow.remember(self._executables_in)
+        self._has_role = flow.remember(self._find_role)
+        self._dispatched = flow.remember(lambda executable: dispatched_words(flow, self._files(executable)))
 
     def _of(self, executable: Executable) -> tuple[Run, ...]:
         names, arguments = self._dispatched(executable)
@@ -121,7 +122,7 @@ class Runs:
             else:
                 # Where nothing in sight starts a declared entry point or a kopf module, something else does.
                 is_library = executable.location in self._names and not self._is_marked(file)
-                is_start = is_library or (name == "main" and (self._is_go or not _MAIN_GUARD.search(file.source.data)))
+                is_start = is_library or (name == "main" and (self._is_go or not file.matches(_MAIN_GUARD)))
             yield from [executable] * is_start
 
     def _executables_in(self, file: File) -> tuple[Executable, ...]:
@@ -132,14 +133,13 @@ class Runs:
 
     def _is_marked(self, file: File) -> bool:
         if self._is_go:
-            return file.module.top.name == "main"
-        data = file.source.data
-        return file.path.endswith("/__main__.py") or bool(_MAIN_GUARD.search(data))
+            return bool(file.matches(_MAIN_PACKAGE)) and file.module.top.name == "main"
+        return file.path.endswith("/__main__.py") or bool(file.matches(_MAIN_GUARD))
 
     def as_loose_script(self, file: File) -> Iterator[Executable]:
         """The executable that a Python module with no importers is, if kopf loads it or it works at the top level."""
         is_packaged = f"{file.folder}/__init__.py" in self._flow.sources.files
-        working = (each for each in file.body(file.module.top) if isinstance(each, Evaluate | Loop))
+        working = (each for each in file.top.body if isinstance(each, Evaluate | Loop))
         works = not is_packaged and any(isinstance(node, Call) for node in walk(*working))
         uses_kopf = "kopf" in file.imports and os.path.basename(file.path) != "__init__.py"
         yield from [Executable(file.path)] * ((works or uses_kopf) and not self.executables_in(file))

@@ -1,7 +1,6 @@
 """Splits each fact by the programs that reach it, wherever they make something different of it."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -29,7 +28,8 @@ class Senders:
         self._declared = declared
         self.runs = Runs(flow, shipped, declared)
         self._reach = Reach(flow, self.runs)
-        self._ways = cache(lambda place: self._reach.ways_to(self._ref(place)))
+        self._ways = flow.remember(lambda place: self._reach.ways_to(self._ref(place)))
+        self._own_nodes = flow.remember(self._find_own_nodes)
 
     def split(self, fact: F) -> Iterator[F]:
         if isinstance(fact, Request | Informer | Override):
@@ -115,14 +115,13 @@ class Senders:
         return Sender(
             program=self.runs.program(run),
             workload=run.launch.container.workload if run.launch else None,
-            own_node=None if run.launch else self._own_nodes.get(run),
+            own_node=None if run.launch else self._own_nodes().get(run),
             chain=tuple(map(place_of, way.chain)),
         )
 
-    @cached_property
-    def _own_nodes(self) -> dict[Run, Place]:
+    def _find_own_nodes(self) -> dict[Run, Place]:
         found: dict[Run, Place] = {}
-        for name, source in self._reach.own_node_selections:
+        for name, source in self._reach.own_node_selections():
             # A helper may select by the name that one program reads for itself and another is handed.
             for run in (run for run in self._reach.ways_to(name) if self._is_loaded(run, place_of(source))):
                 found.setdefault(run, place_of(name))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from kubeheft._deploy.executables import Executable
+from kubeheft._flow.evidence import Evidence
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._programs.links import Code, Link, Links
 from kubeheft._programs.runs import Run, Runs
@@ -24,6 +25,7 @@ class Way(NamedTuple):
 
 Ways = dict[Run, Way]
 START = Way(0, 0, (), ())
+_Readers = dict[object, list[tuple[Code, Link]]]  # the links that lead on from each piece of code, with where they end
 
 
 class Solver:
@@ -32,33 +34,52 @@ class Solver:
     It takes in all that leads there before it settles any of it, so no answer depends on the order of asking.
     """
 
-    def __init__(self, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
+    def __init__(self, evidence: Evidence, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
+        self._evidence = evidence
         self._links = links
         self._runs = runs
         self._through = through
         self._ways: dict[Code, Ways] = {}
+        self._rests_on: dict[object, int] = defaultdict(int)  # the evidence for the ways to each piece of code
 
     def ways(self, code: Code) -> Ways:
         if code not in self._ways:
-            fresh = self._discover(code)
-            readers: dict[object, list[tuple[Code, Link]]] = defaultdict(list)
-            pending = deque((each, link) for each in reversed(fresh) for link in self._links.to(each))
-            for each, link in pending:
-                readers[link.source].append((each, link))
-                readers[link.needs].append((each, link))
-            # A way is only ever replaced by a better one, so this ends.
-            while pending:
-                each, link = pending.popleft()
-                ways = self._ways[each]
-                if better := {run: way for run, way in self._along(link) if run not in ways or way[:3] < ways[run][:3]}:
-                    ways |= better
-                    pending += readers[each]
+            self._settle(self._discover(code))
+        self._evidence.used |= self._rests_on[code]
         return self._ways[code]
+
+    def _settle(self, fresh: list[Code]) -> None:
+        readers: _Readers = defaultdict(list)
+        pending = deque((each, link) for each in reversed(fresh) for link in self._links.to(each))
+        for each, link in pending:
+            readers[link.source].append((each, link))
+            readers[link.needs].append((each, link))
+        # A way is only ever replaced by a better one, so this ends.
+        while pending:
+            each, link = pending.popleft()
+            ways = self._ways[each]
+            arrivals, used = self._evidence.behind(list[tuple[Run, Way]], self._along(link))
+            self._rests_on[each] |= used
+            if better := {run: way for run, way in arrivals if run not in ways or way[:3] < ways[run][:3]}:
+                ways |= better
+                pending += readers[each]
+        self._pass_on_evidence(readers)
+
+    def _pass_on_evidence(self, readers: _Readers) -> None:
+        """Makes each piece of code rest on all that the code which leads to it rests on."""
+        rests_on, pending = self._rests_on, deque(readers)
+        while pending:
+            source = pending.popleft()
+            for each, _ in readers.get(source, ()):
+                if rests_on[source] & ~rests_on[each]:
+                    rests_on[each] |= rests_on[source]
+                    pending.append(each)
 
     def _discover(self, code: Code) -> list[Code]:
         fresh, found = [code], {code}
         for each in fresh:
-            for link in self._links.to(each):
+            links, self._rests_on[each] = self._evidence.behind(self._links.to, each)
+            for link in links:
                 for other in (link.source, link.needs):
                     if other and not isinstance(other, Executable) and other not in self._ways and other not in found:
                         found.add(other)

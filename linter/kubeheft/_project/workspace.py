@@ -27,7 +27,8 @@ class Workspace:
     Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, is_temporary: bool = False) -> None:
+        self.is_temporary = is_temporary  # no later run will find its files at the same paths
         self._working = os.getcwd()
         self._unsaved: Mapping[str, bytes] = {}
         self._sources: dict[str, bytes | None] = {}

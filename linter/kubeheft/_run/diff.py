@@ -55,7 +55,11 @@ def compare(
             doubts.extend(f"{name} at {label} is not in this clone" for name in repository.export(commit, folder))
         try:
             run = survey(
-                Workspace(), [top / each for each in inside if (top / each).exists()], flags, progress, "what is sent"
+                Workspace(is_temporary=bool(commit)),
+                [top / each for each in inside if (top / each).exists()],
+                flags,
+                progress,
+                "what is sent",
             )
         except InputError as error:
             raise InputError(str(error).replace(f"{folder}/", f"{label}:")) from None

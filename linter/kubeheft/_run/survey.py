@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse
+from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse, open_cache
 from kubeheft._facts import Fact, GetDetail, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.listing import Listing
@@ -97,7 +97,8 @@ def survey(
     resolver = Resolver(workspace, flags)
     found = discover(workspace, paths, resolver)
     listings = {root: _without_excluded(workspace.listing(root), root, resolver) for root in found.roots}
-    shipping = Shipping(workspace, listings)
+    store = open_cache(flags.cache)
+    shipping = Shipping(workspace, listings, store)
     shipped = (
         each for each in found.manifests if looks_beyond and shipping.of(workspace.root_of(each)).depends_on(each)
     )
@@ -108,7 +109,7 @@ def survey(
         analyse,
         workspace,
         jobs=flags.jobs,
-        cache=flags.cache,
+        store=store,
         progress=progress,
         gets=_WITH_USE.get(gets, gets) if needs_use else gets,
         shipping=shipping,

@@ -27,11 +27,11 @@ _BOUNDS = {
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return in_file(file, reader.once(_survey)) if b"etcd" in file.source.data or b"clientv3" in file.source.data else []
+    return in_file(file, reader.once(_survey)) if file.has_any(b"etcd") or file.has_any(b"clientv3") else []
 
 
 def _survey(reader: Reader) -> list[Fact]:
-    files = [file for file in reader.flow.sources.files_with("etcd") if re.search(_PACKAGE.encode(), file.source.data)]
+    files = [file for file in reader.flow.sources.files_with("etcd") if file.matches(re.compile(_PACKAGE.encode()))]
     return list(etcd_facts(reader, files, _CLIENTV3))
 
 

@@ -52,7 +52,7 @@ def _imported_by(file: File) -> dict[_Injected, Ref]:
 
 def _importers(reader: Reader) -> dict[_Injected, list[Ref]]:
     importers: dict[_Injected, list[Ref]] = {}
-    for file in reader.flow.sources.files.values():
+    for file in reader.flow.sources.files_holding(b"/injection/"):
         for injected, at in _imported_by(file).items():
             importers.setdefault(injected, []).append(at)
     return importers

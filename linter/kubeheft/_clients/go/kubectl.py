@@ -10,7 +10,7 @@ from kubeheft._flow.index.scopes import Ref
 
 
 def _starts(reader: Reader) -> Iterator[Ref]:
-    files = (file for file in reader.flow.sources.files.values() if file.has_any(b'/exec"'))
+    files = reader.flow.sources.files_holding(b'/exec"')
     calls = (call for file in files for call in calls_in(file, ("Command", "CommandContext")))
     return (call for call in calls if reader.flow.callee(call).startswith(("os/exec.", "k8s.io/utils/exec.")))
 

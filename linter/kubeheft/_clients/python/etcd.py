@@ -29,9 +29,9 @@ _DIALECT = Dialect(
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return in_file(file, reader.once(_survey)) if b"etcd" in file.source.data else []
+    return in_file(file, reader.once(_survey)) if file.has_any(b"etcd") else []
 
 
 def _survey(reader: Reader) -> list[Fact]:
-    files = [file for file in reader.flow.sources.files.values() if b"etcd" in file.source.data]
+    files = reader.flow.sources.files_holding(b"etcd")
     return list(etcd_facts(reader, files, _DIALECT))

@@ -78,7 +78,8 @@ def _is_in_helper(flow: Flow, call: Ref) -> bool:
 
 
 def _has_paths(reader: Reader) -> bool:
-    return any(f.has_any(*_API_PATHS) and f.has_any(*_KUBERNETES) for f in reader.flow.sources.files.values())
+    holding = reader.flow.sources.files_holding
+    return not set(holding(*_API_PATHS)).isdisjoint(holding(*_KUBERNETES))
 
 
 def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:

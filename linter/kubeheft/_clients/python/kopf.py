@@ -40,7 +40,7 @@ _VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    informers = reader.once(_survey) if b"kopf" in file.source.data else []
+    informers = reader.once(_survey) if file.has_any(b"kopf") else []
     return [each for each in informers if any(place.path == file.path for place in each.accessors)]
 
 

@@ -16,7 +16,7 @@ _MODULES = ("subprocess.", "os.", "asyncio.create_", "asyncio.subprocess.")
 
 
 def _starts(reader: Reader) -> Iterator[Ref]:
-    files = (f for f in reader.flow.sources.files.values() if f.has_any(b"subprocess", b"os.system", b"popen"))
+    files = reader.flow.sources.files_holding(b"subprocess", b"os.system", b"popen")
     calls = (call for file in files for call in calls_in(file, _NAMES))
     return (call for call in calls if reader.flow.callee(call).startswith(_MODULES))
 

@@ -42,7 +42,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if (
             call.receiver
             and has_api
-            and (name.startswith("pykube") or (name.startswith("?") and b"pykube" in file.source.data))
+            and (name.startswith("pykube") or (name.startswith("?") and file.has_any(b"pykube")))
         ):
             yield from for_each_caller(reader.flow, call, partial(_requests, reader))
 

@@ -1,7 +1,7 @@
 """What all etcd client libraries have in common: how their clients are built, shared and used."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from kubeheft._clients.reader import Reader, calls_in, place_of
@@ -32,7 +32,7 @@ class Dialect(NamedTuple):
     shares_connection: Callable[[Flow, Ref], bool] = lambda _flow, _call: False
 
 
-def etcd_facts(reader: Reader, files: Sequence[File], dialect: Dialect) -> Iterator[Fact]:
+def etcd_facts(reader: Reader, files: Collection[File], dialect: Dialect) -> Iterator[Fact]:
     flow = reader.flow
 
     def calls(*names: str) -> list[Ref]:

@@ -116,4 +116,4 @@ def _is_required(source: StartupValue) -> bool:
     name = last_name(holder) if holder else re.split(r"\W", call.items[0].text)[-1] if call.items else ""
     refusal = _REFUSES.replace(b"%b", re.escape(name.encode()) or b"(?!)")
     marked = rb'Required\("%b"' % re.escape(source.label.encode())
-    return bool(re.search(b"%b|%b" % (refusal, marked), call.scope.file.source.data))
+    return bool(call.scope.file.matches(re.compile(b"%b|%b" % (refusal, marked))))

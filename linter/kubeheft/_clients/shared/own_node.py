@@ -13,7 +13,7 @@ OWN_NAME = re.compile(
     r"(?i)^_?(my|own|this|local|current|self)?_?(node|host)_?name$|^(my|own|this|local)?_?node$|^self$"
 )
 _OWN_VARIABLE = re.compile(r"(?i)node_?(name|id)$|^(k8s_|kube_|kubernetes_|my_)?node$")
-_NAMES_A_VARIABLE = re.compile(rb"""NODE(?:_?NAME|_?ID)?["']|Hostname\(|gethostname\(""")
+_NAMES_A_VARIABLE = re.compile(rb"""NODE(?:_?NAME|_?ID)?["']""")
 _SELECTS = re.compile(rb"spec\.nodeName|metadata\.name\b|ObjectNameField|[=!]=")
 _WORDS = ("nodeName", "NodeName", "node_name", "NODE_NAME")
 
@@ -59,7 +59,8 @@ def _is_given_once(name: Name, scope: Scope) -> bool:
 def own_node_selections(flow: Flow) -> Iterator[tuple[Ref, Ref]]:
     """Each selector or comparison that picks objects by the program's own node, with where that name is read."""
     files = sorted({file for word in _WORDS for file in flow.sources.files_with(word)}, key=lambda file: file.path)
-    if not any(_NAMES_A_VARIABLE.search(file.source.data) for file in flow.sources.files.values()):
+    naming = (file.matches(_NAMES_A_VARIABLE) for file in flow.sources.files_holding(b"NODE"))
+    if not flow.sources.files_holding(b"Hostname(", b"gethostname(") and not any(naming):
         return
     for file in files:
         for scope in file.scopes_at(sorted(offset for word in _WORDS for offset in file.places(word, _may_select))):

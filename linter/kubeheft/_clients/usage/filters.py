@@ -79,7 +79,7 @@ def _of_predicate(flow: Flow, predicate: FunctionValue, position: int, holds: bo
     scope = predicate.scope
     parameters = [parameter.name for parameter in scope.node.parameters if parameter is not scope.receiver]
     element = Element(Ref(scope.node, scope), parameters[position : position + 1])
-    body = element.after_aliases(scope.file.body(scope.node))
+    body = element.after_aliases(scope.body)
     if len(body) == 1 and isinstance(body[0], Return):
         return _of_conditions(flow, element, split(body[0].value, holds, body[0]), into_helpers=False)
     return None

@@ -28,7 +28,7 @@ def is_only_shown(flow: Flow, point: Ref, depth: int = _MOST_CALLS_AWAY) -> bool
 
 def _nodes(scope: Scope) -> Iterator[Ref]:
     bodies = scope.nested() if scope.outer else [scope]
-    return (Ref(node, inner) for inner in bodies for node in walk(*inner.file.body(inner.node)))
+    return (Ref(node, inner) for inner in bodies for node in walk(*inner.body))
 
 
 def _is_within(node: Node, whole: Node) -> bool:

@@ -26,9 +26,7 @@ def interest_of(flow: Flow, function: Value, depth: int = 2) -> Interest | None:
     if not isinstance(function, FunctionValue) or not depth:
         return None
     at = Ref(function.scope.node, function.scope, function.closure)
-    found = (
-        _of_condition(flow, at.to(test), holds, depth) for test, holds, _ in _gates(at.scope.file.body(at.scope.node))
-    )
+    found = (_of_condition(flow, at.to(test), holds, depth) for test, holds, _ in _gates(at.scope.body))
     return next(filter(None, found), None)
 
 

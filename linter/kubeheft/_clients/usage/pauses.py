@@ -36,7 +36,7 @@ def pauses(flow: Flow, at: Ref, *nodes: Node | None, depth: int = 2) -> bool:
     helpers = (
         t.scope for call in calls for t in flow.calls.targets(call, Mode.CLASSES) if isinstance(t, FunctionValue)
     )
-    return any(pauses(flow, Ref(s.node, s), *s.file.body(s.node), depth=depth - 1) for s in helpers)
+    return any(pauses(flow, Ref(s.node, s), *s.body, depth=depth - 1) for s in helpers)
 
 
 def _waits(call: Call) -> bool:

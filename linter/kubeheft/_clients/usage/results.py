@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property  # noqa: TID251 (a Result lasts for one question)
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage import guesses

@@ -246,7 +246,7 @@ def _raises_unless_harmless(flow: Flow, call: Ref) -> bool:
     return any(
         _leaves_unless_harmless(Ref(branch, helper), branch) and isinstance(branch.arms[0].body[-1], Jump)
         for helper in helpers
-        for branch in helper.file.body(helper.node)
+        for branch in helper.body
         if isinstance(branch, Branch) and branch.arms
     )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import TYPE_CHECKING
 
 from kubeheft._flow.evaluate.standard import standard_result
@@ -52,7 +51,7 @@ _MAX_IMPLEMENTATIONS = 3  # more is a plug-in point, and anything may come back
 class Calls:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self._frame = cache(Frame)
+        self._frame = flow.remember(Frame)
 
     def callees(self, call: Ref, types: Mode = Mode.TYPES) -> Values:
         """The functions that a call may mean, as far as types tell.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -68,7 +67,7 @@ class _Lost(Exception):
 class Uses:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self.invocation = cache(_invocation)
+        self.invocation = flow.remember(_invocation)
 
     def follow(self, ref: Ref, path: AccessPath = (), nearby: bool = False) -> Trail:
         return self._flow.memo.ask(

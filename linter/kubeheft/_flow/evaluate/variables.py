@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cache
 from typing import TYPE_CHECKING, get_args
 
 from kubeheft._flow.control.conditions import surely_filled
@@ -38,11 +37,11 @@ _STATEMENTS = frozenset(get_args(Statement))
 class Variables:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self.mentions = cache(self._mentions)
-        self._own_writes = cache(self._find_own_writes)
-        self._writes_elsewhere = cache(self._find_writes_elsewhere)
-        self._reaching = cache(self._solve)
-        self._reads = cache(self._find_reads)
+        self.mentions = flow.remember(self._mentions)
+        self._own_writes = flow.remember(self._find_own_writes)
+        self._writes_elsewhere = flow.remember(self._find_writes_elsewhere)
+        self._reaching = flow.remember(self._solve)
+        self._reads = flow.remember(self._find_reads)
 
     def read(self, ref: Ref, variable: Variable, path: AccessPath, mode: Mode) -> list[Value]:
         frame = ref.frame_of(variable.scope)
@@ -174,7 +173,7 @@ class Variables:
         for position, write in sorted(enumerate(writes), key=lambda item: item[1].kind != "lend"):
             # A callee's result for a lent variable includes what it left alone.
             effects[_statement_of(write.mention)].append(Effect(2 << position, write.kind in ("assign", "lend")))
-        return Reaching(scope.file.body(scope.node), effects)
+        return Reaching(scope.body, effects)
 
     def _declared(self, variable: Variable, path: AccessPath) -> Values:
         scope = variable.scope

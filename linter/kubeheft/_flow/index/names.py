@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -44,9 +43,9 @@ class Names(ABC):
         self._modules = dict(sorted(modules.items(), key=lambda item: -len(item[0])))
         self._libraries = tuple(libraries)
         self.consulted: set[File] = set()  # the files in which an imported name was looked for
-        self.lookup = cache(self._lookup)
-        self.member = cache(self._member)
-        self.importers = cache(self._importers)
+        self.lookup = sources.evidence.remember(self._lookup)
+        self.member = sources.evidence.remember(self._member)
+        self.importers = sources.evidence.remember(self._importers)
 
     def _lookup(self, scope: Scope, name: str) -> tuple[Meaning, ...]:
         """What a name may stand for where it is written in `scope`."""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os.path
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Protocol
 
+from kubeheft._flow.evidence import Evidence, noted_property
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.languages.language import Language
 from kubeheft._syntax.source import Source, words_of
@@ -25,46 +27,64 @@ class TreeSupplier(Protocol):
 
 
 class File:
+    """One file. Each way of looking at it notes its own evidence, and `source` is the least exact of them."""
+
     def __init__(self, source: Source, lowerer: TreeSupplier, sources: SourceSet) -> None:
-        self.source = source
         self.language = sources.language
         self.path = source.path
         self.folder = os.path.dirname(source.path)
+        self.evidence = sources.evidence
+        self.bit = sources.evidence.bit_for("outline", source.path)
+        self._source = source
         self._lowerer = lowerer
         self._sources = sources
         self._places: dict[tuple[str, Neighbourhood | None], list[int]] = {}
+        self._matches: dict[re.Pattern[bytes], list[re.Match[bytes]]] = {}
 
-    @cached_property
+    @property
+    def source(self) -> Source:
+        self.evidence.note("source", self.path)
+        return self._source
+
+    @property
+    def layout(self) -> Source:
+        """The source, for reading only positions, and the text of nodes that were reached by other means."""
+        return self._source
+
+    @noted_property
     def module(self) -> Module:
-        return self._lowerer.file(self.source)
+        return self._lowerer.file(self._source)
 
-    @cached_property
+    @noted_property
     def top(self) -> Scope:
         return Scope(self, self.module.top, None)
 
-    @cached_property
+    @noted_property
     def imports(self) -> dict[str, list[Import]]:
         by_alias = defaultdict(list)
         for entry in dict.fromkeys(self.module.imports):
             by_alias[entry.alias].append(entry)
         return dict(by_alias)
 
-    def body(self, function: Function) -> list[Statement]:
+    def lower(self, function: Function) -> list[Statement]:
         if function.body is None:
-            function.body = self._lowerer.body(self.source, function)
+            function.body = self._lowerer.body(self._source, function)
         return function.body
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
         """The byte offsets at which a word stands. A word is one name, with no dots or spaces."""
-        if self._sources.is_indexed and self not in self._sources.files_with(word):
+        if not self._sources.is_indexed:
+            self.evidence.note("word", name=word)
+        elif self not in self._sources.files_with(word):
             return []
+        self.evidence.used |= self.bit
         if (found := self._places.get((word, around))) is None:
-            found = self._filtered(word, around) if around else self.source.occurrences(word.encode())
+            found = self._filtered(word, around) if around else self._source.occurrences(word.encode())
             self._places[word, around] = found
         return found
 
     def _filtered(self, word: str, around: Neighbourhood) -> list[int]:
-        data, width = self.source.data, len(word.encode())
+        data, width = self._source.data, len(word.encode())
         return [
             at
             for at in self.places(word)
@@ -79,7 +99,17 @@ class File:
 
     def has_any(self, *texts: bytes) -> bool:
         """Whether the file holds any of the texts. Many times quicker than a regular expression with alternatives."""
-        return any(map(self.source.data.__contains__, texts))
+        for text in texts if self.bit else ():
+            self.evidence.note("text", name=text)
+        return any(map(self._source.data.__contains__, texts))
+
+    def matches(self, pattern: re.Pattern[bytes]) -> list[re.Match[bytes]]:
+        """The matches of a pattern. Its flags must be written in it."""
+        self.evidence.note("pattern", name=pattern.pattern)
+        self.evidence.used |= self.bit
+        if pattern not in self._matches:
+            self._matches[pattern] = list(pattern.finditer(self._source.data))
+        return self._matches[pattern]
 
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
         if self._sources.is_indexed and not around:
@@ -112,26 +142,38 @@ class SourceSet:
     def __init__(
         self,
         language: Language,
-        sources: Iterable[Source],
+        sources: Sequence[Source],
         lowerer: TreeSupplier,
         sources_with: Callable[[str], Iterable[Source]],
+        evidence: Evidence,
     ) -> None:
         self.language = language
+        self.evidence = evidence
         self._sources_with = sources_with
+        self._data = {source.path: source.data for source in sources}
         self.files = {source.path: File(source, lowerer, self) for source in sorted(sources, key=lambda s: s.path)}
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
-        self._by_word: dict[str, dict[File, None]] = {}
+        self.files_with = evidence.remember(self._with_word)
+        self._holding = evidence.remember(self._with_text)
         # Until then files are searched one by one, as a program with no client code never needs the index of words.
         self.is_indexed = False
 
-    def files_with(self, word: str) -> Collection[File]:
-        if word not in self._by_word:
-            paths = sorted(source.path for source in self._sources_with(word))
-            self._by_word[word] = dict.fromkeys(map(self.files.__getitem__, paths))
-            self.is_indexed = True
-        return self._by_word[word]
+    def _with_word(self, word: str) -> Collection[File]:
+        self.evidence.note("word", name=word)
+        self.is_indexed = True
+        return dict.fromkeys(map(self.files.__getitem__, sorted(source.path for source in self._sources_with(word))))
+
+    def files_holding(self, *texts: bytes, word: str = "") -> Collection[File]:
+        """The files in which any of the texts stands. With a `word`, only the files that have it are searched."""
+        found = [self._holding(text, word) for text in texts]
+        return found[0] if len(found) == 1 else dict.fromkeys(sorted(chain(*found), key=lambda file: file.path))
+
+    def _with_text(self, text: bytes, word: str) -> Collection[File]:
+        self.evidence.note("text", name=text)
+        files = self.files_with(word) if word else self.files.values()
+        return dict.fromkeys(file for file in files if text in self._data[file.path])
 
     def in_folder(self, folder: str, word: str) -> list[File]:
         """The files of a folder that may have the word: all that do, and perhaps others."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 class Types(ABC):
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self.methods = cache(self._methods)
+        self.methods = flow.remember(self._methods)
 
     def declared(self, annotation: Ref, path: AccessPath) -> Values:
         """Values that stand for any value of a type, or for its part at `path`. Empty when the type does not tell."""

@@ -44,7 +44,7 @@ def _overrides(reader: Reader) -> list[Fact]:
 
 
 def planned(reader: Reader) -> list[Plan]:
-    built = (plan for file in reader.flow.sources.files.values() for plan in reader.once(_built_in, file))
+    built = (plan for file in reader.flow.sources.files_holding(*_MENTIONS) for plan in reader.once(_built_in, file))
     return [*built, *reader.once(_from_factories)]
 
 
@@ -53,14 +53,14 @@ def _built_in(reader: Reader, file: File) -> list[Plan]:
 
 
 def _from_factories(reader: Reader) -> list[Plan]:
-    files = (file for file in reader.flow.sources.files.values() if file.has_any(b"SharedInformerFactory"))
+    files = reader.flow.sources.files_holding(b"SharedInformerFactory")
     return list(factory_plans(reader, [call for file in files for call in reader.once(_constructors_in, file)]))
 
 
 def _constructors_in(reader: Reader, file: File) -> list[Ref]:
     if not file.has_any(*_MENTIONS):
         return []
-    names = {"UntilWithSync", *map(bytes.decode, _CONSTRUCTOR.findall(file.source.data))}
+    names = {"UntilWithSync", *(found[0].decode() for found in file.matches(_CONSTRUCTOR))}
     if file.has_any(b"Config{") and file.mentions("ListerWatcher"):
         names.add("New")
     return [call for call in calls_in(file, names) if call.items and reader.flow.callee(call)]

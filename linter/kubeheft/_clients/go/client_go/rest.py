@@ -27,7 +27,7 @@ _PATHS = ("AbsPath", "RequestURI")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    if b"Get()" not in file.source.data or not re.search(rb"\b(Resource|AbsPath|RequestURI)\(", file.source.data):
+    if not file.has_any(b"Get()") or not re.search(rb"\b(Resource|AbsPath|RequestURI)\(", file.source.data):
         return
     for call in calls_in(file, _SENDS):
         steps = _steps(reader.flow, call)

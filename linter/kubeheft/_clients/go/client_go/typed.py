@@ -48,7 +48,7 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
     count = len(call.items) - (verb == "get")
     if not client or count not in (1, 2) or not _takes_options(flow, call, verb):
         return
-    own = [t for t in flow.calls.targets(call) if isinstance(t, FunctionValue) and t.scope.file.body(t.scope.node)]
+    own = [t for t in flow.calls.targets(call) if isinstance(t, FunctionValue) and t.scope.body]
     if own and not all(
         isinstance(callee, FunctionValue) and not callee.scope.node.receiver for callee in flow.calls.callees(call)
     ):
@@ -86,7 +86,7 @@ def _takes_options(flow: Flow, call: Ref, verb: Verb) -> bool:
 
 
 def is_fake(flow: Flow, client: Ref, depth: int = 4) -> bool:
-    if b'fake"' not in client.scope.file.source.data:
+    if not client.scope.file.has_any(b'fake"'):
         return False
     values = [value for value in flow.values(client) if not is_empty(value)]
     return bool(values) and all(

@@ -137,7 +137,7 @@ def source_of(reader: Reader, origin: ClientOrigin, objects: list[Objects]) -> R
 def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> ReadFrom:
     flow = reader.flow
     if not owner:
-        may_cache_all = any(b"Unstructured: " in file.source.data for file in flow.sources.files_with("CacheOptions"))
+        may_cache_all = any(file.has_any(b"Unstructured: ") for file in flow.sources.files_with("CacheOptions"))
         return "cache" if objects.form != "unstructured" else "unknown" if may_cache_all else "live"
     if any(isinstance(value, FunctionValue) for value in setting(flow, owner, "NewClient")):
         return "unknown"

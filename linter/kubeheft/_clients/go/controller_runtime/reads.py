@@ -56,11 +56,11 @@ def _requests(reader: Reader, call: Ref) -> list[Request]:
 
 
 def is_used(reader: Reader) -> bool:
-    return any(PACKAGE.encode() in file.source.data for file in reader.flow.sources.files.values())
+    return reader.has_text(PACKAGE.encode())
 
 
 def candidates_in(file: File, names: Collection[str]) -> list[Ref]:
-    may_have_objects = b"k8s.io" in file.source.data or b"/api" in file.source.data
+    may_have_objects = file.has_any(b"k8s.io") or file.has_any(b"/api")
     return [call for call in calls_in(file, names, 2, _may_be_read) if call.receiver] if may_have_objects else []
 
 

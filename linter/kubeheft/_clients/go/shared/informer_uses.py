@@ -36,7 +36,7 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     # A lister is mostly kept in a struct, whose methods are spread over the package.
     package = [other for folder in sorted({file.folder for file in files}) for other in flow.sources.folders[folder]]
     names: Iterable[Ref] = _pod_nodes(files) if is_pods else ()
-    if is_nodes and not any(_NODE_LIST.search(file.source.data) for file in package):
+    if is_nodes and not any(file.matches(_NODE_LIST) for file in package):
         scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_at(file.places(word)))
         names = (name for scope in scopes for name in _node_names(flow, scope))
     own_names = [name for name in names if seems_own_node(flow, name)]

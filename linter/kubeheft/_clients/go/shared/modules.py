@@ -17,6 +17,7 @@ from kubeheft._syntax.tree import Assign, Call, Constant, Entry, Index, Node
 _ALPHA_VARIABLE_READ = range(27, 31)
 _GATE_READ = range(31, 38)  # from v0.38 the gate is locked on, and a switch to false is refused
 _PROTOBUF_FROM = 32
+_PROTOBUF_SET = re.compile(rb"ContentType\s*[=:]\s*(\S*ContentTypeProtobuf|\S*kubernetes\.protobuf)")
 _WATCH_LIST_ON_FROM = 35
 _AHEAD_OF_CONTROLLER_RUNTIME = 12
 
@@ -63,11 +64,7 @@ def is_builtin(resource: Resource | None) -> bool:
 
 
 def _asks_for_protobuf(reader: Reader) -> bool:
-    files = reader.flow.sources.files_with("ContentType")
-    return any(
-        re.search(rb"ContentType\s*[=:]\s*(\S*ContentTypeProtobuf|\S*kubernetes\.protobuf)", f.source.data)
-        for f in files
-    )
+    return any(file.matches(_PROTOBUF_SET) for file in reader.flow.sources.files_with("ContentType"))
 
 
 def watch_list_setting(reader: Reader, file: File) -> WatchListSetting:

@@ -34,7 +34,7 @@ def find(reader: Reader, file: File) -> list[Fact]:
 def _starts_in(reader: Reader, file: File) -> list[tuple[Ref, Ref, Resource]]:
     """Each call that needs an informer, with the controller and its resource."""
     starts = []
-    for call in calls_in(file, {*_METHODS, *map(bytes.decode, _REGISTERS.findall(file.source.data))}):
+    for call in calls_in(file, {*_METHODS, *(found[0].decode() for found in file.matches(_REGISTERS))}):
         controller = call.receiver if call.name in _METHODS else next(iter(call.items[1:]), None)
         kinds = reader.flow.kinds(controller) if controller else []
         if controller and (resource := next(filter(None, (controlled_by(f"{kind}.Cache") for kind in kinds)), None)):

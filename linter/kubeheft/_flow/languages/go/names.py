@@ -3,7 +3,6 @@
 import os.path
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 
 from kubeheft._flow.index.names import BUILTINS, Meaning, Names, Own, Variable, within
 from kubeheft._flow.index.scopes import Scope
@@ -21,7 +20,7 @@ _BEFORE_DECLARED_NAME = re.compile(
 class GoNames(Names):
     def __init__(self, sources: SourceSet, root: str, modules: Mapping[str, str], libraries: Sequence[str]) -> None:
         super().__init__(sources, root, modules, libraries)
-        self._folder = cache(self._find_folder)
+        self._folder = sources.evidence.remember(self._find_folder)
 
     def _top_level(self, file: File, name: str) -> tuple[Meaning, ...]:
         return (
@@ -63,11 +62,8 @@ class GoNames(Names):
             if nearest and within(location, nearest[1])
             else location[len(self._root) :]
         )
-        quoted = f'{path}"'.encode()
-        candidates = self._sources.files_with(re.split(r"\W", path)[-1]) if path else []
-        return frozenset(
-            [*self._sources.folders.get(location, ()), *(f for f in candidates if quoted in f.source.data)]
-        )
+        importing = self._sources.files_holding(f'{path}"'.encode(), word=re.split(r"\W", path)[-1]) if path else ()
+        return frozenset([*self._sources.folders.get(location, ()), *importing])
 
     def _find_folder(self, path: str) -> str | None:
         for module, folder in self._modules.items():
@@ -86,7 +82,7 @@ class GoNames(Names):
             return ()
         clause = re.compile(rb"(?m)^package %b\b" % name.encode())
         folders = filter(None, (self._folder(entry.module) for entry in file.module.imports))
-        return tuple(Own(f) for f in dict.fromkeys(folders) if clause.search(self._sources.folders[f][0].source.data))
+        return tuple(Own(f) for f in dict.fromkeys(folders) if self._sources.folders[f][0].matches(clause))
 
 
 def _may_declare(before: bytes, _after: bytes) -> object:

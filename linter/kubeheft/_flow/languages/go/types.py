@@ -1,7 +1,6 @@
 """Go's methods, which stand apart from their types, and the interfaces that they implement."""
 
 import re
-from functools import cache
 
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
@@ -18,8 +17,8 @@ _METHOD = re.compile(rb"func\b[^\n]{0,200}?\)[ \t]*([\w\x80-\xff]+)[ \t]*[(\[]")
 class GoTypes(Types):
     def __init__(self, flow: Flow) -> None:
         super().__init__(flow)
-        self._method_names = cache(_method_names)
-        self._declared_methods = cache(self._methods_of_file)
+        self._method_names = flow.remember(_method_names)
+        self._declared_methods = flow.remember(self._methods_of_file)
 
     def _tells(self, name: str) -> bool:
         return "." in name or (name.islower() and name != "any")
@@ -88,7 +87,7 @@ def _same_signature(one: Function, other: Function) -> bool:
 
 
 def _method_names(file: File) -> set[bytes]:
-    return set(_METHOD.findall(file.source.data))
+    return {found[1] for found in file.matches(_METHOD)}
 
 
 def _lists_method(before: bytes, after: bytes) -> bool:

@@ -127,7 +127,7 @@ class PythonMembers(Members):
 def _functions_that_return(file: File, kind: str) -> list[str]:
     """The top-level functions that are annotated to return a class. Their callers need not name it."""
     pattern = rb"(?m)^def (\w+)\([^()]*\) *-> *[\w.\"']*\b%b\b" % re.escape(kind.encode())
-    return [name.decode() for name in re.findall(pattern, file.source.data)]
+    return [found[1].decode() for found in file.matches(re.compile(pattern))]
 
 
 def _follows_def(before: bytes, _after: bytes) -> bool:

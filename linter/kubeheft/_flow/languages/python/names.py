@@ -3,7 +3,7 @@
 import os.path
 import sys
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, partial  # noqa: TID251 (reads only the files' names)
 
 from kubeheft._flow.index.names import Meaning, Names, Own, Variable, within
 from kubeheft._flow.index.scopes import Scope

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Scope
@@ -19,7 +18,7 @@ _BASES = re.compile(rb"class +[^\s(:]+ *[(\[](?=((?:#[^\n]*+|[^#)]|\)(?!\s*:)){0
 class PythonTypes(Types):
     def __init__(self, flow: Flow) -> None:
         super().__init__(flow)
-        self._headers = cache(_class_headers)
+        self._headers = flow.remember(_class_headers)
 
     def _tells(self, name: str) -> bool:
         return "." in name and not name.startswith(("typing.", "collections.", "?"))
@@ -53,4 +52,4 @@ class PythonTypes(Types):
 
 def _class_headers(file: File) -> list[tuple[int, set[bytes]]]:
     """Where the bases of each class start, with their words."""
-    return [(found.end(), words_of(found[1])) for found in _BASES.finditer(file.source.data)]
+    return [(found.end(), words_of(found[1])) for found in file.matches(_BASES)]

@@ -1,0 +1,108 @@
+"""After an edit the cache gives what a fresh run gives, and only what could change is analysed again."""
+
+import shutil
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from kubeheft._analysis.reading import UnitReader
+from kubeheft._project.workspace import Workspace
+from kubeheft._run.settings import Flags
+from kubeheft._run.survey import survey
+from tests.editing import edit_something
+from tests.pull_requests import edit, start
+from tests.samples import ROOT, go, python
+
+PROJECTS = ["go", "python", "demo", "shapes/across-packages", "shapes/controller-runtime", "shapes/python-flow"]
+
+
+@pytest.fixture
+def analysed(monkeypatch, tmp_path):
+    """The names of the files whose facts were found, and of those whose facts were traced."""
+    monkeypatch.setenv("KUBEHEFT_CACHE_DIR", str(tmp_path / "cache"))
+    names = {"_find": [], "_trace": []}
+
+    def noting(step, work):
+        return lambda self, path, *found: names[step].append(Path(path).name) or work(self, path, *found)
+
+    for step in names:
+        monkeypatch.setattr(UnitReader, step, noting(step, getattr(UnitReader, step)))
+    return names.values()
+
+
+def result(cache):
+    run = survey(Workspace(), [Path()], Flags(cache=cache), None, "also how it is used")
+    return run.facts, run.skipped, run.unread_manifests(), run.unpriced_daemon_set()
+
+
+def redone(analysed):
+    for names in analysed:
+        names.clear()
+    cached, work = result(cache=True), [sorted(names) for names in analysed]
+    assert cached == result(cache=False)
+    return work
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("project", PROJECTS)
+def test_random_edits(repo, analysed, project, seed):
+    if project in ("go", "python"):
+        start(repo, project)
+    else:
+        shutil.copytree(ROOT / "fixtures" / project, repo.root, dirs_exist_ok=True)
+    files = sorted(path for path in repo.root.rglob("*") if path.suffix in (".go", ".py", ".yaml", ".mod"))
+    random, removed, sound = Random(f"{project} {seed}"), {}, {}
+    whole, spared = len(redone(analysed)[0]), 0
+    for _ in range(25):
+        if result(cache=True)[1]:  # a file that stayed broken would keep every run out of the cache
+            for path, text in sound.items():
+                path.write_text(text)
+        sound = {path: path.read_text() for path in files if path not in removed}
+        for _ in range(random.choice([1, 1, 2])):
+            edit_something(random, files, removed)
+        spared += 0 < len(redone(analysed)[0]) < whole
+    assert spared
+
+
+@pytest.fixture
+def helpers(repo, analysed):
+    """Two files of requests in each language, which take their limits from two functions of a third."""
+    repo.write("go.mod", "module example.com/app\n")
+    repo.write("limits.go", "package app\n\nfunc a() int64 {\n\treturn 1\n}\n\nfunc b() int64 {\n\treturn 2\n}\n")
+    repo.write("limits.py", "def a():\n    return 1\n\n\ndef b():\n    return 2\n")
+    for name in "ab":
+        listing = f'cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{{Limit: {name}()}})'
+        repo.write(f"{name}.go", go(listing).replace("Report", name.upper()))
+        repo.write(f"{name}.py", "import limits\n" + python(f"api.list_node(limit=limits.{name}())"))
+    redone(analysed)
+
+
+@pytest.mark.parametrize("suffix", [".go", ".py"])
+def test_a_changed_body_spoils_only_what_read_it_and_moves_the_rest(repo, analysed, helpers, suffix):
+    edit(repo, f"limits{suffix}", "return 1", "return (\n\n3)")
+    assert redone(analysed) == [[f"a{suffix}", f"limits{suffix}"], [f"a{suffix}"]]
+
+
+@pytest.mark.parametrize(("suffix", "comment"), [(".go", "// é\n"), (".py", "# é\n")])
+def test_a_comment_between_functions_spoils_no_other_file(repo, analysed, helpers, suffix, comment):
+    repo.write(f"limits{suffix}", comment + (repo.root / f"limits{suffix}").read_text())
+    assert redone(analysed) == [[f"limits{suffix}"], []]
+
+
+def test_a_new_caller_is_seen_in_a_body_that_nothing_had_read(repo, analysed):
+    repo.write("pods.py", "def pods(api, limit=5):\n    api.list_pod_for_all_namespaces(limit=limit)\n")
+    repo.write("other.py", "from pods import pods\n\n\ndef first():\n    pods(1)\n\n\ndef second():\n    print(2)\n")
+    redone(analysed)
+    edit(repo, "other.py", "print(2)", "pods(2, 700)")
+    assert redone(analysed) == [["other.py", "pods.py"], ["pods.py"]]
+
+
+@pytest.mark.parametrize("language", ["go", "python"])
+def test_a_changed_manifest_is_only_traced_again(repo, analysed, language):
+    start(repo, language)
+    redone(analysed)
+    [manifest] = repo.root.rglob("*.yaml")
+    manifest.write_text(manifest.read_text().replace("Deployment", "DaemonSet"))
+    found, traced = redone(analysed)
+    assert (found, len(traced)) == ([], 1)
