@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
 from kubeheft._findings import Finding, Fix
 from kubeheft._fix.edits import Edit
 from kubeheft._fix.rewrite import Rewrite, diff, encoding_of, write
+from kubeheft._fix.text_edits import TextEdit, edit_between
 
-__all__ = ["Rewrite", "diff", "plan_fixes", "write"]
+__all__ = ["Rewrite", "TextEdit", "diff", "edits_of", "plan_fixes", "write"]
 
 
 class _Source(Protocol):
@@ -26,6 +28,14 @@ def plan_fixes(findings: Iterable[Finding], unsafe: bool, unsaved: Mapping[str, 
             by_path[fix.place.path][fix].append(finding)
     rewrites = (_plan_file(path, by_path[path], (unsaved or {}).get(path)) for path in sorted(by_path))
     return [rewrite for rewrite in rewrites if rewrite]
+
+
+def edits_of(fix: Fix, data: bytes) -> list[TextEdit]:
+    """What one fix changes in `data`, the contents of the file at its place. Empty when it cannot be placed."""
+    if not (rewrite := _plan_file(fix.place.path, {fix: []}, data)):
+        return []
+    encoding = encoding_of(rewrite.path, data)
+    return [edit_between(data.decode(encoding), rewrite.after.decode(encoding))]
 
 
 def _plan_file(path: str, fixes: Mapping[Fix, list[Finding]], before: bytes | None) -> Rewrite | None:
@@ -49,6 +59,7 @@ def _plan_file(path: str, fixes: Mapping[Fix, list[Finding]], before: bytes | No
     return Rewrite(path, before, after.decode().encode(encoding), tuple(fixed)) if after else None
 
 
+@lru_cache(maxsize=1)  # the fixes of a file are asked for one after another
 def _open(path: str, text: bytes) -> _Source:
     # Imported here because libcst alone takes as long to load as a whole check.
     if path.endswith(".go"):

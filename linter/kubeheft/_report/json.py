@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kubeheft._facts import Option, Place, Program, Sender, Via, Workload
+from kubeheft._findings import Fix
+from kubeheft._report.fixes import edits_in
 from kubeheft._report.words import component_name, relative
 from kubeheft._server import Cost, Estimate, Surge
 
@@ -31,14 +33,14 @@ def check_json(outcome: "Outcome") -> str:
             "code": finding.code,
             "name": finding.name,
             "severity": finding.severity,
-            **_place(finding.place),
+            **_span(finding.place),
             "message": finding.message,
             "advice": finding.advice,
             "recipe": finding.recipe,
             "cost": cost_record(finding.cost),
             "via": _via(finding.via),
             "versions": finding.versions,
-            "fix": finding.fix and {"title": finding.fix.title, "safe": finding.fix.safe},
+            "fix": finding.fix and _fix(outcome.survey, finding.fix),
             "programs": _names(finding.senders),
             "per_node": finding.per_node,
         }
@@ -86,10 +88,25 @@ def _header(survey: "Survey") -> Json:
     }
 
 
+def _fix(survey: "Survey", fix: Fix) -> Json:
+    edits = [
+        {
+            "path": relative(fix.place.path),
+            "line": edit.line,
+            "column": edit.column,
+            "end_line": edit.end_line,
+            "end_column": edit.end_column,
+            "text": edit.text,
+        }
+        for edit in edits_in(survey, fix)
+    ]
+    return {"title": fix.title, "safe": fix.safe, "edits": edits}
+
+
 def _request(item: "Item") -> Json:
     fact, options = item.fact, item.fact.options
     return {
-        **_place(fact.place),
+        **_span(fact.place),
         "via": _via(fact.via),
         "source": item.source,
         "verb": item.verb,
@@ -184,6 +201,10 @@ def _surge(surge: Surge) -> Json:
 
 def _place(place: Place) -> Json:
     return {**_line(place), "column": place.column}
+
+
+def _span(place: Place) -> Json:
+    return {**_place(place), "end_line": place.line, "end_column": place.end_column}
 
 
 def _via(via: Sequence[Via]) -> list[Json]:

@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 from kubeheft import __version__
 from kubeheft._facts import Place
+from kubeheft._findings import Fix
+from kubeheft._report.fixes import edits_in
 from kubeheft._report.json import Json, dumped
 from kubeheft._report.review import fingerprint, paragraphs
 from kubeheft._report.terminal import printable
@@ -13,6 +15,7 @@ from kubeheft._report.words import relative
 from kubeheft._rules import RULES, Rule
 from kubeheft._rules.reference import describe
 from kubeheft._run.check import Outcome, Reported
+from kubeheft._run.survey import Survey
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _INDEX = {rule.code: index for index, rule in enumerate(RULES)}
@@ -28,7 +31,7 @@ def sarif(outcome: Outcome) -> str:
         "tool": {"driver": {"name": "kubeheft", "version": __version__, "rules": [_rule(rule) for rule in RULES]}},
         "invocations": [{"executionSuccessful": not skipped, "toolExecutionNotifications": notifications}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(entry) for entry in outcome.entries],
+        "results": [_result(outcome.survey, entry) for entry in outcome.entries],
     }
     return dumped({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -45,7 +48,7 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(entry: Reported) -> Json:
+def _result(survey: Survey, entry: Reported) -> Json:
     finding = entry.finding
     return {
         "ruleId": finding.code,
@@ -58,7 +61,26 @@ def _result(entry: Reported) -> Json:
             for number, step in enumerate(finding.via, 1)
         ],
         "partialFingerprints": {"kubeheft/v1": fingerprint(entry)},
+        **(_fixes(survey, finding.fix) if finding.fix else {}),
     }
+
+
+def _fixes(survey: Survey, fix: Fix) -> Json:
+    replacements = [
+        {
+            "deletedRegion": {
+                "startLine": edit.line,
+                "startColumn": edit.column,
+                "endLine": edit.end_line,
+                "endColumn": edit.end_column,
+            },
+            "insertedContent": {"text": edit.text},
+        }
+        for edit in edits_in(survey, fix)
+    ]
+    change = {"artifactLocation": _artifact(fix.place.path), "replacements": replacements}
+    title = fix.title if fix.safe else f"{fix.title} (unsafe: it changes how fresh the read is)"
+    return {"fixes": [{"description": _message(title), "artifactChanges": [change]}]} if replacements else {}
 
 
 def _notification(level: str, text: str, path: str, **more: Json) -> Json:
@@ -80,4 +102,8 @@ def _location(place: Place) -> Json:
 
 
 def _physical(path: str, **more: Json) -> Json:
-    return {"physicalLocation": {"artifactLocation": {"uri": quote(os.fsencode(relative(path)))}, **more}}
+    return {"physicalLocation": {"artifactLocation": _artifact(path), **more}}
+
+
+def _artifact(path: str) -> Json:
+    return {"uri": quote(os.fsencode(relative(path)))}

@@ -90,6 +90,7 @@ def as_findings(comparison: Comparison) -> Outcome:
                 place=whole_line(str(comparison.top / change.causes[0].path), change.causes[0].number),
                 message=f"{change.difference.kind.capitalize()}: {headline(comparison, change)}. {fault.message}",
                 via=tuple(Via(replace(each.place, path=in_checkout(each.place.path)), each.note) for each in steps),
+                fix=None,  # its place may be in a copy of another revision
             )
             identity = identify(head.survey.workspace, fault, head.survey.sources)
             entries.append(Reported(moved, identity, sum(each.identity == identity for each in entries), change.fails))
