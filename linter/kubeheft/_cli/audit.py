@@ -10,6 +10,7 @@ import click
 
 from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
+from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._logs.tally import Selection
 from kubeheft._report.audit import pages
@@ -34,6 +35,7 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
 @click.command("audit", short_help="Say who loads the API server, from its logs.")
 @click.argument("logs", nargs=-1, required=True, metavar="LOG...")
 @format_option("text", "json", "markdown", "html")
+@output_file_option
 @click.option(
     "--source",
     "sources",

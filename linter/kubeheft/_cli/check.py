@@ -10,6 +10,7 @@ import click
 from kubeheft._cli import fixing
 from kubeheft._cli.options import SEVERITY, format_option, rule_options, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
@@ -26,6 +27,7 @@ _STDIN = Path("-")
 
 @click.command("check", short_help="Lint Go and Python code.")
 @format_option("text", "concise", "json", "sarif", "github", "gitlab")
+@output_file_option
 @rule_options
 @click.option(
     "--min-severity",

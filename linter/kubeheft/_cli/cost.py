@@ -8,6 +8,7 @@ import click
 
 from kubeheft._cli.options import format_option, html_report, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, report_gaps, show
+from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._project.workspace import Workspace
 from kubeheft._report import costs
@@ -21,6 +22,7 @@ from kubeheft._run.settings import Flags
 
 @click.command("cost", short_help="Price every request and informer in the code.")
 @format_option("text", "json", "markdown", "html")
+@output_file_option
 @target_options
 @server_options
 @click.option("--program", "programs", multiple=True, metavar="NAME", help="Only this program. May be repeated.")

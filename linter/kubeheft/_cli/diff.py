@@ -16,6 +16,7 @@ from kubeheft._cli.options import (
     target_options,
 )
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._report.diff import pages, records
 from kubeheft._report.review import gitlab
@@ -29,6 +30,7 @@ from kubeheft._run.settings import Flags
 @click.argument("base")
 @click.argument("head", required=False)
 @format_option("text", "json", "markdown", "github", "gitlab", "sarif")
+@output_file_option
 @rule_options
 @target_options
 @server_options

@@ -19,7 +19,7 @@ from kubeheft._server import load_target, parse_bytes
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Replicas = Annotated[int, Meta(ge=1, le=2**63 - 1)] | Literal["per-node"]  # TOML has no larger integer
 
-_FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
+FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
 _MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^\s*kubeheft\s*[.=]", re.M)
 _WORD_OR_NUMBER = ("fail-on", "namespaces", "replicas", "nodes", "apiservers")
 _EXPECTED = {
@@ -87,7 +87,7 @@ class Config(Struct, frozen=True, eq=False):
 
 
 def config_in(folder: str) -> Config | None:
-    for name in _FILE_NAMES:
+    for name in FILE_NAMES:
         path = os.path.join(folder, name)
         if os.path.lexists(path) and (config := config_at(Path(path), Path(folder))):
             return config
