@@ -34,6 +34,8 @@ _STDIN = Path("-")
     type=SEVERITY,
     help="Leave out milder findings, unless they fail the run. With `note`, text shows notes in full.",
 )
+@click.option("--statistics", is_flag=True, help="Count the findings of each rule, in place of listing them.")
+@click.option("--show-settings", is_flag=True, help="Show the settings for each PATH, and check nothing.")
 @target_options
 @server_options
 @click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
@@ -50,6 +52,8 @@ def command(
     paths: list[Path],
     form: str,
     min_severity: Severity | None,
+    statistics: bool,
+    show_settings: bool,
     exit_zero: bool,
     no_baseline: bool,
     new_baseline: str | None,
@@ -68,6 +72,14 @@ def command(
     if "" in (new_baseline, settings["baseline"]):
         raise click.UsageError("The baseline's name is empty.")
     flags, is_recording = Flags(**settings), new_baseline is not None
+    if statistics and (diff or is_recording or (fix and stdin_filename)):
+        raise click.UsageError("--statistics does not go with --diff, --write-baseline or --fix of standard input.")
+    if show_settings and (statistics or fix or diff or is_recording or stdin_filename):
+        raise click.UsageError("--show-settings checks nothing, so it takes no other action and no standard input.")
+    if (statistics or show_settings) and form not in ("text", "concise", "json"):
+        raise click.UsageError(f"{'--statistics' if statistics else '--show-settings'} prints text or json only.")
+    if show_settings:
+        return _show_settings(paths, flags, form, use_baseline=not no_baseline)
     unsaved = _standard_input(paths, stdin_filename)
 
     def run(texts: dict[Path, bytes]) -> Outcome:
@@ -95,7 +107,11 @@ def command(
             outcome = run({}) if fixed else outcome
         elif unsafe_fixes:
             complain("warning", "--unsafe-fixes changes nothing without --fix or --diff")
-        _report(outcome, form, fixed, min_severity)
+        shown = outcome.at_least(min_severity) if min_severity else outcome
+        if statistics:
+            _count(shown, form, fixed)
+        else:
+            _report(shown, form, fixed, whole_notes=min_severity == "note")
         failed = outcome.fails
     for path, hint in outcome.hints:
         complain("note", f"{path}: {hint}; write it again with --write-baseline")
@@ -134,11 +150,32 @@ def _record(outcome: Outcome, name: str) -> int:
     return UNTRUSTED if outcome.survey.skipped else CLEAN
 
 
-def _report(outcome: Outcome, form: str, fixed: int, least: Severity | None) -> None:
-    outcome = outcome.at_least(least) if least else outcome
+def _show_settings(paths: list[Path], flags: Flags, form: str, use_baseline: bool) -> int:
+    from kubeheft._report.settings import settings_json, settings_text
+    from kubeheft._run.in_force import settings_in_force
+
+    found = settings_in_force(Workspace(), paths, flags, use_baseline)
+    if form == "json":
+        sys.stdout.write(settings_json(found))
+    else:
+        show(settings_text(found, Terminal.of(sys.stdout)))
+    return CLEAN
+
+
+def _count(outcome: Outcome, form: str, fixed: int) -> None:
+    from kubeheft._report.statistics import statistics_json, statistics_text
+
+    terminal = Terminal.of(sys.stdout)
+    if form == "json":
+        sys.stdout.write(statistics_json(outcome))
+    else:
+        show([*statistics_text(outcome, terminal), *text.summary(outcome, terminal, fixed)[:1]])
+
+
+def _report(outcome: Outcome, form: str, fixed: int, whole_notes: bool) -> None:
     terminal = Terminal.of(sys.stdout)
     if form == "text":
-        show([*text.text(outcome, terminal, least == "note"), *text.summary(outcome, terminal, fixed)])
+        show([*text.text(outcome, terminal, whole_notes), *text.summary(outcome, terminal, fixed)])
     elif form == "concise":
         show([*text.concise(outcome, terminal), *text.summary(outcome, terminal, fixed)[:1]])
     elif form == "json":

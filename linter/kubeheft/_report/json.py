@@ -46,12 +46,17 @@ def check_json(outcome: "Outcome") -> str:
         }
         for finding in outcome.findings
     ]
+    return dumped(around_findings(outcome, findings=findings))
+
+
+def around_findings(outcome: "Outcome", **findings: object) -> Json:
+    """The document of a check, with its findings in the given form."""
     notices = [
         {"path": relative(notice.path), "line": notice.line, "column": notice.column, "message": notice.message}
         for notice in outcome.notices
     ]
     counts = {"suppressed": outcome.suppressed, "baselined": outcome.baselined}
-    return dumped({**_header(outcome.survey), "findings": findings, **counts, "suppression_notes": notices})
+    return {**_header(outcome.survey), **findings, **counts, "suppression_notes": notices}
 
 
 def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["ComponentStart"]) -> str:

@@ -80,10 +80,15 @@ class Resolver:
         folder = os.path.dirname(path)
         return any(self.matches(config, config.table.exclude, path, is_folder) for config in self._chain(folder))
 
-    def for_file(self, path: str) -> Settings:
-        config = next(reversed(self._chain(os.path.dirname(path))), None)
-        overrides = (o for o in config.table.overrides if self.matches(config, o.paths, path)) if config else ()
-        return self._merged(config, tuple(overrides), self._charted(self._workspace.root_of(path)))
+    def sources_of(self, path: str, is_folder: bool = False) -> tuple[tuple[Config, ...], tuple[PathOverride, ...]]:
+        """The configurations above a path, nearest last, and the overrides of the nearest that match it."""
+        chain = self._chain(path if is_folder else os.path.dirname(path))
+        overrides = chain[-1].table.overrides if chain else ()
+        return chain, tuple(each for each in overrides if self.matches(chain[-1], each.paths, path, is_folder))
+
+    def for_file(self, path: str, is_folder: bool = False) -> Settings:
+        chain, overrides = self.sources_of(path, is_folder)
+        return self._merged(chain[-1] if chain else None, overrides, self._charted(self._workspace.root_of(path)))
 
     def for_folder(self, folder: Path) -> Settings:
         chain = self._chain(str(folder))
