@@ -4,16 +4,20 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from kubeheft._rules import RULES
+from tests.samples import must
 
 ROOT = Path(__file__).parents[1]
-SEMGREP = shlex.split(os.environ.get("SEMGREP", "uv tool run --constraints requirements-semgrep.txt semgrep"))
+PINNED = shlex.join(["uv", "tool", "run", "--constraints", str(ROOT / "requirements-semgrep.txt"), "semgrep"])
+SEMGREP = shlex.split(os.environ.get("SEMGREP", PINNED))
 PACKS = sorted({rule.pack for rule in RULES})
 CORE = {"KH101", "KH102", "KH103", "KH301", "KH401", "KH402"}
 RULE_FILES = sorted((ROOT / "rules").glob("*/*.yaml"))
@@ -83,3 +87,16 @@ def test_the_rules_about_what_a_read_costs_share_no_call(results):
 def test_lookalikes_raise_nothing(results):
     assert list(ROOT.glob("fixtures/*/*/lookalikes.*"))
     assert [id_of(result) for result in results if "lookalikes" in result["path"]] == []
+
+
+@pytest.mark.parametrize("marker", ['"$(kubeheft semgrep-rules)"', "--yaml"])
+def test_the_documented_commands_give_the_same_findings_with_bare_ids(results, tmp_path, marker):
+    for pack in PACKS:
+        shutil.copytree(ROOT / "fixtures" / pack, tmp_path / "fixtures" / pack)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/semgrep.md").read_text(), re.S)
+    [script] = [block[block.rfind("\n", 0, block.index(marker)) + 1 :] for block in blocks if marker in block]
+    semgrep = f'semgrep() {{ command {shlex.join(SEMGREP)} "$@" --disable-version-check --json; }}'
+    kubeheft = f'kubeheft() {{ {shlex.quote(sys.executable)} -m kubeheft "$@"; }}'
+    report = json.loads(must("sh", "-ec", "\n".join([semgrep, kubeheft, script]), cwd=tmp_path))
+    found = sorted((each["check_id"], each["path"], each["start"]["line"]) for each in report["results"])
+    assert found == sorted((id_of(each), each["path"], each["start"]["line"]) for each in results)

@@ -1,5 +1,6 @@
 """`kubeheft semgrep-rules`."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -8,8 +9,27 @@ from kubeheft._cli.output import show
 
 
 @click.command("semgrep-rules", short_help="Print the folder that holds the semgrep packs.")
-def command() -> None:
-    """Print the folder of the semgrep packs, for `semgrep -c "$(kubeheft semgrep-rules)"`."""
+@click.option("--yaml", "as_one_file", is_flag=True, help="Print the rules themselves, as one file.")
+def command(as_one_file: bool) -> None:
+    """Print the folder of the semgrep packs.
+
+    \b
+        semgrep scan --no-rewrite-rule-ids -c "$(kubeheft semgrep-rules)"
+
+    Without that flag semgrep puts the folder's path before each rule's id. It puts nothing before the ids of a file in
+    the working directory, which --yaml gives you.
+    """
     package = Path(__file__).resolve().parents[1]
     installed = package / "semgrep_rules"
-    show([str(installed if installed.is_dir() else package.parents[1] / "rules")])  # the latter in a checkout
+    folder = installed if installed.is_dir() else package.parents[1] / "rules"  # the latter in a checkout
+    if as_one_file:
+        sys.stdout.write(_joined(folder))
+    else:
+        show([str(folder)])
+
+
+def _joined(folder: Path) -> str:
+    import yaml
+
+    rules = [rule for path in sorted(folder.glob("*/*.yaml")) for rule in yaml.safe_load(path.read_bytes())["rules"]]
+    return yaml.safe_dump({"rules": rules}, sort_keys=False, width=120)
