@@ -9,7 +9,17 @@ from kubeheft import __version__
 from kubeheft._cli.output import UNTRUSTED, complain
 from kubeheft._errors import InputError
 
-_COMMANDS = ("audit", "check", "cost", "diff", "estimate", "explain", "profile", "semgrep-rules")
+_COMMANDS = (
+    "audit",
+    "check",
+    "cost",
+    "diff",
+    "estimate",
+    "explain",
+    "profile",
+    "schema",
+    "semgrep-rules",
+)
 
 
 class _LazyGroup(click.Group):

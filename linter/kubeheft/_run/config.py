@@ -37,42 +37,61 @@ _EXPECTED = {
 }
 
 
-class Limits(Struct, frozen=True):
-    warning: int | str | None = None
-    error: int | str | None = None
+def _says(description: str) -> Meta:
+    """What the JSON schema, and so an editor, says of a key."""
+    return Meta(description=description)
 
 
-class Layer(Struct, frozen=True, kw_only=True, rename="kebab"):
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """The cost at which a finding gets each severity."""
+
+    warning: Annotated[int | str | None, _says('A size such as "500 MB", or bytes. Default: 100 MB.')] = None
+    error: Annotated[int | str | None, _says('A size such as "2Gi", or bytes. Default: 1 GB.')] = None
+
+
+class Layer(Struct, frozen=True, kw_only=True, rename="kebab", forbid_unknown_fields=True):
     """The settings that one source gives: a file, one of its overrides, or the command line."""
 
-    select: tuple[str, ...] | None = None
-    ignore: tuple[str, ...] = ()
-    kube_version: str | None = None
-    etcd_version: str | None = None
-    cluster: str | None = None
-    nodes: Count | None = None
-    apiserver_memory: int | str | None = None
-    apiservers: Count | None = None
-    thresholds: Limits = Limits()
-    fail_on: Severity | None = None
-    replicas: Replicas | None = None
+    select: Annotated[
+        tuple[str, ...] | None, _says('The rules to run: codes, prefixes, names or "ALL". Default: all but the opt-in.')
+    ] = None
+    ignore: Annotated[tuple[str, ...], _says("The rules to leave out: codes, prefixes or names.")] = ()
+    kube_version: Annotated[
+        str | None, _says('The Kubernetes releases that you run, such as "1.34" or ">=1.29,<1.33".')
+    ] = None
+    etcd_version: Annotated[str | None, _says('Such as "3.5.9". Default: a recent one.')] = None
+    cluster: Annotated[str | None, _says('A preset, or the path of a cluster profile. Default: "large".')] = None
+    nodes: Annotated[Count | None, _says("Scales the cluster to this many nodes.")] = None
+    apiserver_memory: Annotated[int | str | None, _says('The memory of one apiserver, such as "32Gi".')] = None
+    apiservers: Annotated[Count | None, _says("How many apiservers share the requests. Default: 1.")] = None
+    thresholds: Annotated[Limits, _says("The cost at which a finding is a warning or an error.")] = Limits()
+    fail_on: Annotated[Severity | None, _says('The lowest severity that fails a run. Default: "warning".')] = None
+    replicas: Annotated[Replicas | None, _says("How many copies of the code run. Default: as in the manifests.")] = None
 
 
 class PathOverride(Layer, frozen=True):
-    paths: tuple[str, ...]
+    """Settings for some files only."""
+
+    paths: Annotated[tuple[str, ...], _says("The files that it applies to, as patterns like those of .gitignore.")]
 
 
-class ProgramTable(Struct, frozen=True):
-    entry: str | None = None
-    replicas: Replicas | None = None
-    namespaces: Literal["all", "one"] | None = None
+class ProgramTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """What the repository does not show about one program."""
+
+    entry: Annotated[str | None, _says("Its Go package's folder or Python file, to declare or rename it.")] = None
+    replicas: Annotated[Replicas | None, _says("How many copies of it run. Default: as in the manifests.")] = None
+    namespaces: Annotated[
+        Literal["all", "one"] | None, _says("The scope of a request whose namespace is known only at run time.")
+    ] = None
 
 
 class SettingsTable(Layer, frozen=True):
-    exclude: tuple[str, ...] = ()
-    baseline: str | None = None
-    overrides: tuple[PathOverride, ...] = ()
-    programs: dict[str, ProgramTable] = {}
+    """The settings of kubeheft: a kubeheft.toml, or [tool.kubeheft] in a pyproject.toml."""
+
+    exclude: Annotated[tuple[str, ...], _says("The files not to check, as patterns like those of .gitignore.")] = ()
+    baseline: Annotated[str | None, _says("The file of known findings, which a check hides.")] = None
+    overrides: Annotated[tuple[PathOverride, ...], _says("Settings for some files only, applied in order.")] = ()
+    programs: Annotated[dict[str, ProgramTable], _says("A table for each program, named as in `kubeheft cost`.")] = {}
 
     @property
     def sets_replicas(self) -> bool:

@@ -18,6 +18,13 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"; did you mean {by_lower[near[0]]!r}?" if near else ""
 
 
+def selectors() -> dict[str, str]:
+    """Each way to choose rules, in its usual spelling, with a few words on what it stands for."""
+    packs = {rule.code[:-2]: f"the {rule.pack} rules" for rule in RULES}
+    codes, names = {rule.code: rule.name for rule in RULES}, {rule.name: rule.code for rule in RULES}
+    return {"ALL": "all but the opt-in rules", **packs, **codes, **names}
+
+
 def matching(selector: str) -> frozenset[str]:
     """The codes that a code, prefix or name stands for."""
     if codes := frozenset(rule.code for rule in RULES if rule.code.startswith(_prefix(selector))):
