@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
 from kubeheft._cli.output_file import output_file_option
@@ -33,7 +34,7 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
 
 
 @click.command("audit", short_help="Say who loads the API server, from its logs.")
-@click.argument("logs", nargs=-1, required=True, metavar="LOG...")
+@click.argument("logs", nargs=-1, required=True, metavar="LOG...", shell_complete=completers.paths)
 @format_option("text", "json", "markdown", "html")
 @output_file_option
 @click.option(
@@ -42,6 +43,7 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
     multiple=True,
     type=Path,
     metavar="PATH",
+    shell_complete=completers.paths,
     help="Trace the requests to this code. May be repeated.",
 )
 @click.option("--user", "users", multiple=True, metavar="NAME", help="Only this user's requests. May be repeated.")

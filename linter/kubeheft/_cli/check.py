@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kubeheft._cli import fixing
+from kubeheft._cli import completers, fixing
 from kubeheft._cli.options import SEVERITY, format_option, rule_options, server_options, source_options, target_options
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
 from kubeheft._cli.output_file import output_file_option
@@ -38,15 +38,23 @@ _STDIN = Path("-")
 @click.option("--show-settings", is_flag=True, help="Show the settings for each PATH, and check nothing.")
 @target_options
 @server_options
-@click.option("--baseline", metavar="FILE", help="Hide the findings that this file lists.")
+@click.option(
+    "--baseline", metavar="FILE", help="Hide the findings that this file lists.", shell_complete=completers.paths
+)
 @click.option("--no-baseline", is_flag=True, help="Show the findings that a baseline would hide.")
 @click.option(
-    "--write-baseline", "new_baseline", metavar="FILE", help="Record today's findings, and exit 0. `-` prints them."
+    "--write-baseline",
+    "new_baseline",
+    metavar="FILE",
+    help="Record today's findings, and exit 0. `-` prints them.",
+    shell_complete=completers.paths,
 )
 @click.option("--fix", is_flag=True, help="Apply the fixes that keep the code's meaning.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, add those that change how fresh a read is.")
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff and change nothing.")
-@click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
+@click.option(
+    "--stdin-filename", metavar="PATH", help="The file that standard input stands for.", shell_complete=completers.paths
+)
 @source_options
 def command(
     paths: list[Path],

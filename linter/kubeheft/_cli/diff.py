@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._cli.options import (
     analysis_options,
     format_option,
@@ -40,6 +41,7 @@ from kubeheft._run.settings import Flags
     multiple=True,
     metavar="PATH",
     callback=named_paths,
+    shell_complete=completers.paths,
     help="Only the calls below this. May be repeated. Default: the working directory.",
 )
 @click.option("--all", "unfolded", is_flag=True, help="Show the small changes too.")

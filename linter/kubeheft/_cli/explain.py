@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._cli.output import show
 from kubeheft._errors import InputError
 from kubeheft._recipes import recipes
@@ -13,7 +14,7 @@ from kubeheft._run.selection import find_rule
 
 
 @click.command("explain", short_help="Show one rule in full, the table of all, or the code of a cure.")
-@click.argument("rule", required=False)
+@click.argument("rule", required=False, shell_complete=completers.explained)
 def command(rule: str | None) -> None:
     """Explain RULE, given by code or name. With no RULE, list them all.
 

@@ -1,5 +1,6 @@
 """The top-level command, and how errors reach the user."""
 
+import os
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -12,6 +13,7 @@ from kubeheft._errors import InputError
 _COMMANDS = (
     "audit",
     "check",
+    "completion",
     "cost",
     "diff",
     "estimate",
@@ -42,6 +44,10 @@ def _kubeheft() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Ctrl-C and a closed pipe are left to the caller, as click would give both the exit status of findings."""
     try:
+        if instruction := os.environ.get("_KUBEHEFT_COMPLETE"):  # click would look at it only in its own `main`
+            from kubeheft._cli.completion import answer
+
+            return answer(_kubeheft, instruction)
         with _kubeheft.make_context("kubeheft", list(arguments)) as context:
             return int(_kubeheft.invoke(context) or 0)
     except click.exceptions.Exit as done:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._errors import InputError
 from kubeheft._findings import SEVERITIES
 
@@ -20,7 +21,9 @@ _COUNT = click.IntRange(1, 1_000_000)
 
 
 def rule_options(command: _Command) -> _Command:
-    selecting = partial(click.option, multiple=True, metavar="RULES", callback=_selectors)
+    selecting = partial(
+        click.option, multiple=True, metavar="RULES", callback=_selectors, shell_complete=completers.selectors
+    )
     command = click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")(command)
     command = click.option("--fail-on", type=SEVERITY, help="The least severity that fails. Default: warning.")(command)
     command = selecting("--ignore", help="Rules to leave out.")(command)
@@ -35,10 +38,18 @@ def server_options(command: _Command) -> _Command:
 
 
 def target_options(command: _Command) -> _Command:
-    command = click.option("--config", metavar="FILE", help="Settings to use in place of the project's own.")(command)
+    command = click.option(
+        "--config",
+        metavar="FILE",
+        help="Settings to use in place of the project's own.",
+        shell_complete=completers.paths,
+    )(command)
     command = click.option("--nodes", type=_COUNT, metavar="N", help="Scale the cluster to this many nodes.")(command)
     command = click.option(
-        "--cluster", metavar="NAME|FILE", help="small, medium, large (the default), or a cluster profile."
+        "--cluster",
+        metavar="NAME|FILE",
+        help="small, medium, large (the default), or a cluster profile.",
+        shell_complete=completers.clusters,
     )(command)
     command = click.option("--etcd-version", metavar="VERSION", help="Such as 3.5.9. Default: a recent one.")(command)
     return click.option(
@@ -47,7 +58,10 @@ def target_options(command: _Command) -> _Command:
 
 
 def source_options(command: _Command) -> _Command:
-    return click.argument("paths", nargs=-1, metavar="[PATH]...", callback=named_paths)(analysis_options(command))
+    paths = click.argument(
+        "paths", nargs=-1, metavar="[PATH]...", callback=named_paths, shell_complete=completers.paths
+    )
+    return paths(analysis_options(command))
 
 
 def analysis_options(command: _Command) -> _Command:

@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._errors import InputError
 from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.writing import write_atomically
@@ -20,7 +21,13 @@ _NAME_OTHER_FILES = ("logs", "baseline", "new_baseline", "config", "cluster", "p
 
 
 def output_file_option(command: Callable[..., int]) -> Callable[..., int]:
-    @click.option("--output-file", "-o", metavar="FILE", help="Write the report here, with no colour.")
+    @click.option(
+        "--output-file",
+        "-o",
+        metavar="FILE",
+        help="Write the report here, with no colour.",
+        shell_complete=completers.paths,
+    )
     @wraps(command)
     def redirected(output_file: str | None, **parameters: Any) -> int:
         if output_file is None:

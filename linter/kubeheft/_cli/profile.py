@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._cli.output import complain
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
@@ -18,10 +19,18 @@ from kubeheft._server.profile_file import read_profile
 
 
 @click.command("profile", short_help="Measure a live cluster and write a cluster profile.")
-@click.option("--kubeconfig", metavar="FILE", help="Default: $KUBECONFIG, or ~/.kube/config.")
+@click.option(
+    "--kubeconfig", metavar="FILE", help="Default: $KUBECONFIG, or ~/.kube/config.", shell_complete=completers.paths
+)
 @click.option("--context", metavar="NAME", help="Default: the kubeconfig's current context.")
 @click.option(
-    "--output", "-o", metavar="FILE", default="kubeheft-cluster.toml", show_default=True, help="- is standard output."
+    "--output",
+    "-o",
+    metavar="FILE",
+    default="kubeheft-cluster.toml",
+    show_default=True,
+    help="- is standard output.",
+    shell_complete=completers.paths,
 )
 @click.option(
     "--sample-secrets", is_flag=True, help="Read some Secrets to learn their size. They are only counted otherwise."
