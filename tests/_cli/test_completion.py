@@ -54,6 +54,7 @@ def completed(repo):
         ("cost --cluster pro", "cost --cluster prod.toml"),
         ("check service/m", "check service/main.go"),
         ("audit -o pro", "audit -o prod.toml"),
+        ("init s", "init service/"),
         ("explain hidden-i", "explain hidden-informer"),
         ("explain client-go/pag", "explain client-go/page"),
     ],

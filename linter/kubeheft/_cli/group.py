@@ -18,6 +18,7 @@ _COMMANDS = (
     "diff",
     "estimate",
     "explain",
+    "init",
     "profile",
     "schema",
     "semgrep-rules",

@@ -25,3 +25,13 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
         os.replace(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def create(path: Path, data: bytes) -> None:
+    """Writes a file whose name is free, and leaves none if that fails. Raises OSError."""
+    path.touch(exist_ok=False)
+    try:
+        write_atomically(path, data)
+    except BaseException:
+        path.unlink()
+        raise

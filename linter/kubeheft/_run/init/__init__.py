@@ -1,0 +1,1 @@
+"""What `init` learns about a project, and the files that it writes."""
