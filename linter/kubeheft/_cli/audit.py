@@ -8,8 +8,10 @@ from typing import Any
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
+from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._logs.tally import Selection
 from kubeheft._report.audit import pages
@@ -32,14 +34,16 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
 
 
 @click.command("audit", short_help="Say who loads the API server, from its logs.")
-@click.argument("logs", nargs=-1, required=True, metavar="LOG...")
+@click.argument("logs", nargs=-1, required=True, metavar="LOG...", shell_complete=completers.paths)
 @format_option("text", "json", "markdown", "html")
+@output_file_option
 @click.option(
     "--source",
     "sources",
     multiple=True,
     type=Path,
     metavar="PATH",
+    shell_complete=completers.paths,
     help="Trace the requests to this code. May be repeated.",
 )
 @click.option("--user", "users", multiple=True, metavar="NAME", help="Only this user's requests. May be repeated.")

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kubeheft._cli import completers
 from kubeheft._cli.options import (
     analysis_options,
     format_option,
@@ -16,6 +17,7 @@ from kubeheft._cli.options import (
     target_options,
 )
 from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._report.diff import pages, records
 from kubeheft._report.review import gitlab
@@ -29,6 +31,7 @@ from kubeheft._run.settings import Flags
 @click.argument("base")
 @click.argument("head", required=False)
 @format_option("text", "json", "markdown", "github", "gitlab", "sarif")
+@output_file_option
 @rule_options
 @target_options
 @server_options
@@ -38,6 +41,7 @@ from kubeheft._run.settings import Flags
     multiple=True,
     metavar="PATH",
     callback=named_paths,
+    shell_complete=completers.paths,
     help="Only the calls below this. May be repeated. Default: the working directory.",
 )
 @click.option("--all", "unfolded", is_flag=True, help="Show the small changes too.")
