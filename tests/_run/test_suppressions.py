@@ -137,3 +137,8 @@ def test_any_text_parses_to_places_that_exist(name):
 
     check()
     assert len(marks) > 10
+
+
+def test_a_comment_speaks_of_the_next_line_though_that_starts_with_another(repo):
+    repo.write("a.go", go("// kubeheft: ignore[KH104] one-off", f"/* all */ {GO_PODS}", GO_PODS))
+    assert repo.found() == ["a.go:13 KH104"]

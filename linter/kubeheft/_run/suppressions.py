@@ -50,8 +50,11 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
         return suppressions, notices
     comments = list(sources.comments(path))
     code_below: dict[int, int] = {}  # for each line that holds only a comment, the first line after it that does not
-    for line, column, _ in reversed(comments):
-        if not sources.lines(path)[line - 1][: column - 1].strip():
+    leading: set[int] = set()  # the lines that start with a comment
+    for line, column, comment in reversed(comments):
+        text = sources.lines(path)[line - 1]
+        leading |= set() if text[: column - 1].strip() else {line}
+        if text.strip() == comment.partition("\n")[0].strip():
             code_below[line] = code_below.get(line + 1, line + 1)
     for line, column, comment in comments:
         if noqa:
@@ -67,7 +70,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
             continue
         if not any(character.isalnum() for character in body[3]):
             notices.append(Notice(path, line, column, "this suppression gives no reason; add one after the brackets"))
-        below = code_below.get(line, line + 1)
+        below = code_below.get(line + 1, line + 1) if line in leading else line + 1
         for selector in selectors:
             try:
                 codes = matching(selector)
@@ -75,7 +78,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
                 notices.append(Notice(path, line, column, f"this suppression names an {error}"))
                 continue
             whole_file = body[1] == "ignore-file"
-            suppressions.append(Suppression(line, column, selector, codes, whole_file, below, line not in code_below))
+            suppressions.append(Suppression(line, column, selector, codes, whole_file, below, line not in leading))
     return suppressions, notices
 
 
