@@ -82,6 +82,7 @@ class Plugin:
 
     def _outcome(self) -> "tuple[Outcome, str]":
         """The check that covers this file, and the file's path in it."""
+        from kubeheft._project.reading import as_saved
         from kubeheft._project.workspace import Workspace
         from kubeheft._run.check import check
 
@@ -94,7 +95,7 @@ class Plugin:
             return Plugin._whole, str(workspace.locate(Path(self._filename)))
         # flake8 also takes scripts and standard input, whose names do not say that they are Python.
         path = Path(self._filename if self._filename.endswith(".py") else f"{self._filename}.py")
-        workspace = workspace.with_unsaved({path: _as_saved(self._text)})
+        workspace = workspace.with_unsaved({path: as_saved(str(path), self._text)})
         return check(workspace, [path], _flags(self._options)), str(workspace.locate(path))
 
 
@@ -145,15 +146,3 @@ def _flags(options: Namespace) -> "Flags":
         cache=True,
         noqa=not options.disable_noqa,
     )
-
-
-def _as_saved(text: str) -> bytes:
-    """flake8 has decoded the file, and its coding line must stay true."""
-    from io import BytesIO
-    from tokenize import detect_encoding
-
-    data = text.encode(errors="replace")
-    try:
-        return text.encode(detect_encoding(BytesIO(data).readline)[0], errors="replace")
-    except SyntaxError:
-        return data

@@ -70,12 +70,14 @@ def test_edits_are_placed_in_unsaved_text(repo):
 
 def test_columns_count_the_characters_of_a_declared_encoding(marked_findings):
     source, [finding] = marked_findings("a.py", "# coding: latin-1\né = «f()»\n", "add-version")
-    assert list(map(astuple, edits_of(finding.fix, source.encode("latin-1")))) == [(2, 7, 2, 7, 'resource_version="0"')]
+    assert list(map(astuple, edits_of([finding.fix], source.encode("latin-1")))) == [
+        (2, 7, 2, 7, 'resource_version="0"')
+    ]
 
 
 def test_a_fix_that_cannot_be_placed_has_no_edits(marked_findings):
     source, [finding] = marked_findings("a.py", "«f(**options)»\n", "add-version")
-    assert edits_of(finding.fix, source.encode()) == []
+    assert edits_of([finding.fix], source.encode()) == []
 
 
 def test_sarif_gives_the_same_edits(repo):

@@ -52,6 +52,17 @@ class Lowerer:
         return lowered
 
 
+def parses(path: str, text: bytes) -> bool:
+    """Whether all of a Go or Python file is free of syntax errors."""
+    try:
+        source = Source(path, text)
+        if len(text) <= _LARGEST_PARSED:
+            import_module(f"kubeheft._syntax.{source.language}").lower_file(source, whole=True)
+    except UnreadableSource:
+        return False
+    return True
+
+
 def key_of_tree(source: Source) -> str:
     return f"{source.language} {digest_of(source.data)}"
 

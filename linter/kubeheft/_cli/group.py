@@ -22,6 +22,7 @@ _COMMANDS = (
     "profile",
     "schema",
     "semgrep-rules",
+    "server",
 )
 
 

@@ -21,11 +21,15 @@ _COUNT = click.IntRange(1, 1_000_000)
 
 
 def rule_options(command: _Command) -> _Command:
+    command = click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")(command)
+    command = click.option("--fail-on", type=SEVERITY, help="The least severity that fails. Default: warning.")(command)
+    return selection_options(command)
+
+
+def selection_options(command: _Command) -> _Command:
     selecting = partial(
         click.option, multiple=True, metavar="RULES", callback=_selectors, shell_complete=completers.selectors
     )
-    command = click.option("--exit-zero", is_flag=True, help="Exit 0 despite findings.")(command)
-    command = click.option("--fail-on", type=SEVERITY, help="The least severity that fails. Default: warning.")(command)
     command = selecting("--ignore", help="Rules to leave out.")(command)
     return selecting("--select", help="Codes, prefixes or names to run, with commas between.")(command)
 
@@ -94,10 +98,16 @@ def _selectors(context: click.Context, option: click.Parameter, given: tuple[str
     return selectors
 
 
+def require_extra(feature: str, extra: str, *modules: str) -> None:
+    if missing := next((name for name in modules if not find_spec(name)), None):
+        raise InputError(
+            f"{feature} needs {missing}: install kubeheft with its `{extra}` extra, as 'kubeheft[{extra}]'"
+        )
+
+
 def html_report() -> ModuleType:
     """The module that writes HTML. It is asked for before the work, so that a missing extra is told at once."""
-    if missing := next((name for name in ("jinja2", "matplotlib") if not find_spec(name)), None):
-        raise InputError(f"--format html needs {missing}: install kubeheft with its `html` extra, as 'kubeheft[html]'")
+    require_extra("--format html", "html", "jinja2", "matplotlib")
     return import_module("kubeheft._report.html.pages")
 
 

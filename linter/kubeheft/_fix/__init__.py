@@ -1,7 +1,7 @@
 """Turns findings into new file contents."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
@@ -30,9 +30,9 @@ def plan_fixes(findings: Iterable[Finding], unsafe: bool, unsaved: Mapping[str, 
     return [rewrite for rewrite in rewrites if rewrite]
 
 
-def edits_of(fix: Fix, data: bytes) -> list[TextEdit]:
-    """What one fix changes in `data`, the contents of the file at its place. Empty when it cannot be placed."""
-    if not (rewrite := _plan_file(fix.place.path, {fix: []}, data)):
+def edits_of(fixes: Sequence[Fix], data: bytes) -> list[TextEdit]:
+    """What some fixes of one file change in `data`, its contents. Empty when none can be placed."""
+    if not fixes or not (rewrite := _plan_file(fixes[0].place.path, {fix: [] for fix in fixes}, data)):
         return []
     encoding = encoding_of(rewrite.path, data)
     return [edit_between(data.decode(encoding), rewrite.after.decode(encoding))]

@@ -49,5 +49,18 @@ def read_stored(path: str | os.PathLike[str]) -> str:
     return _plain_line_ends(UnicodeDammit(data, user_encodings=["utf-8", "latin-1"]).unicode_markup or "")
 
 
+def as_saved(path: str, text: str) -> bytes:
+    """The bytes of a file that another program has decoded. A Python file's coding line must stay true."""
+    from io import BytesIO
+    from tokenize import detect_encoding
+
+    text = text.removeprefix("\ufeff")
+    data = text.encode(errors="replace")
+    try:
+        return text.encode(detect_encoding(BytesIO(data).readline)[0], "replace") if path.endswith(".py") else data
+    except SyntaxError:
+        return data
+
+
 def _plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

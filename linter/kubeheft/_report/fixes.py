@@ -14,4 +14,4 @@ def edits_in(survey: "Survey", fix: Fix) -> list["TextEdit"]:
     from kubeheft._fix import edits_of
 
     path = fix.place.path
-    return edits_of(fix, survey.workspace.source(path) or b"") if path in survey.asked else []
+    return edits_of([fix], survey.workspace.source(path) or b"") if path in survey.asked else []

@@ -67,7 +67,7 @@ def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
     if not isinstance(fact, Request | Informer):
         return demand
     listed = replace(fact, watch_list=None) if isinstance(fact, Informer) else fact
-    query = estimate(replace(listed, options=at_their_best(fact.options)), _current(target)).query
+    query = estimate(replace(listed, options=at_their_best(fact.options)), target.current).query
     return replace(
         demand,
         url=replace(query, namespace=query.namespace and HOLE).url,
@@ -81,7 +81,7 @@ def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
 def burden_of(demand: Demand, target: Target) -> Burden:
     weight = traffic = _LEAST
     if demand.url:
-        priced = estimate_query(demand.query, _current(target), demand.streamed)
+        priced = estimate_query(demand.query, target.current, demand.streamed)
         weight, traffic = max(weight_of(priced), _LEAST), max(priced.traffic, _LEAST)
     replicas = target.cluster.nodes if demand.replicas == "per-node" else demand.replicas
     return Burden(replicas * weight, replicas * traffic * demand.in_a_row, replicas * traffic * demand.a_minute)
@@ -92,7 +92,3 @@ def growth(olds: Collection[Demand], news: Collection[Demand], target: Target) -
     before = [burden_of(each, target) for each in olds]
     ratios = (min((burden_of(new, target).over(old) for old in before), default=1) for new in news)
     return max(ratios, default=1)
-
-
-def _current(target: Target) -> Target:
-    return target.supported or target

@@ -98,7 +98,7 @@ def _traces(inventory: Inventory, groups: Sequence[Group], tally: Tally) -> dict
 
 
 def _priced(group: Group, trace: Trace | None, target: Target) -> Observed:
-    query, current = query_of(group), target.supported or target
+    query, current = query_of(group), target.current
     if trace and trace.sources and trace.sources[0].confidence == "likely":  # the log does not show the Accept header
         fact = trace.sources[0].item.fact
         query = replace(query, encoding=fact.encoding, metadata_only=fact.metadata_only)

@@ -1,7 +1,7 @@
 """Lints the given paths, and gives the findings that a user sees."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -71,21 +71,38 @@ def check(
 ) -> Outcome:
     """With `looks_beyond`, a file that is named also gets the findings that it causes in other files."""
     run = survey(workspace, paths, flags, progress, gets="only mistakes", looks_beyond=looks_beyond)
+    return _judged(run, use_baseline)(run)
+
+
+def check_each(
+    workspace: Workspace, files: Sequence[str], flags: Flags, progress: Progress | None = None
+) -> dict[str, Outcome]:
+    """What a check of each file alone gives, for the work of one check."""
+    run = survey(workspace, list(map(Path, files)), flags, progress, gets="only mistakes", looks_beyond=True)
+    outcome_for = _judged(run, use_baseline=True)
+    return {file: outcome_for(run.narrowed_to(file)) for file in files}
+
+
+def _judged(run: Survey, use_baseline: bool) -> Callable[[Survey], Outcome]:
+    """Judges all that was analysed. The function gives the outcome for the survey, or for a part of it."""
     standing, silenced, notices = apply_comments(run, raise_findings(run, run.resolver.for_file))
     hidden, worse, hints = _by_baselines(run, standing) if use_baseline else (set(), {}, [])
 
-    entries = []
-    seen: Counter[Identity] = Counter()
-    for finding in standing:
-        identity = identify(workspace, finding, run.sources)
-        seen[identity] += 1
-        if finding not in hidden and (shown := as_seen_from(run, finding)):
-            shown = replace(shown, message=f"{shown.message}. {worse[finding]}") if finding in worse else shown
-            fails = rank(finding.severity) >= rank(run.resolver.for_file(finding.place.path).fail_on)
-            entries.append(Reported(shown, identity, seen[identity] - 1, fails))
-    entries.sort(key=lambda entry: entry.finding.place)
-    suppressed, baselined = (sum(bool(as_seen_from(run, each)) for each in group) for group in (silenced, hidden))
-    return Outcome(run, tuple(entries), tuple(notices), suppressed, baselined, tuple(hints))
+    def outcome_for(view: Survey) -> Outcome:
+        entries = []
+        seen: Counter[Identity] = Counter()
+        for finding in standing:
+            identity = identify(run.workspace, finding, run.sources)
+            seen[identity] += 1
+            if finding not in hidden and (shown := as_seen_from(view, finding)):
+                shown = replace(shown, message=f"{shown.message}. {worse[finding]}") if finding in worse else shown
+                fails = rank(finding.severity) >= rank(run.resolver.for_file(finding.place.path).fail_on)
+                entries.append(Reported(shown, identity, seen[identity] - 1, fails))
+        entries.sort(key=lambda entry: entry.finding.place)
+        suppressed, baselined = (sum(bool(as_seen_from(view, each)) for each in group) for group in (silenced, hidden))
+        return Outcome(view, tuple(entries), tuple(notices), suppressed, baselined, tuple(hints))
+
+    return outcome_for
 
 
 def _by_baselines(

@@ -55,6 +55,19 @@ class Survey(Struct, frozen=True, dict=True):
     def roots(self) -> set[Path]:
         return set(map(self.workspace.root_of, self.analysed))
 
+    def narrowed_to(self, path: str) -> "Survey":
+        """The same analysis, as if only one of its files or manifests had been asked for."""
+        files, facts = (*self.files, *self.files_beyond), (*self.facts, *self.facts_beyond)
+        manifests = tuple(each for each in self.found.manifests if each == path)
+        return replace(
+            self,
+            found=replace(self.found, named=self.found.named & {path}, manifests=manifests),
+            files=tuple(file for file in self.files if file == path),
+            facts=tuple(fact for fact in facts if fact.place.path == path),
+            files_beyond=tuple(file for file in files if file != path),
+            facts_beyond=tuple(fact for fact in facts if fact.place.path != path),
+        )
+
     def covers(self, folder: Path) -> bool:
         """Whether every file below the folder that a run would check was analysed."""
         return self.analysed.issuperset(discover(self.workspace, [folder], self.resolver).files)

@@ -34,6 +34,11 @@ class Target(Struct, frozen=True):
         return recent if self.is_assumed and 0 < len(recent.servers) < len(self.servers) else None
 
     @property
+    def current(self) -> "Target":
+        """The supported releases, or else all."""
+        return self.supported or self
+
+    @property
     def versions(self) -> tuple[str, ...]:
         return tuple(server.version for server in self.servers)
 

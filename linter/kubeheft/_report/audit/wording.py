@@ -150,7 +150,7 @@ def remarks(audit: Audit) -> list[str]:
     said = [f"Read {counted(reads, 'request')} in {counted(len(audit.observed), 'group')}{span}."]
     said[0] += f" Left out {counted(audit.others, 'other request')}, such as writes." if audit.others else ""
     said[0] += f" Could not read {counted(unreadable, 'record')}." if unreadable else ""
-    priced = f"Priced for {(target.supported or target).describe()}."
+    priced = f"Priced for {target.current.describe()}."
     priced += " The version is that of the control plane's own user agents." if audit.version_from_log else ""
     priced += " No log shows sizes, so run `kubeheft profile` for your own." if target.cluster.name in PRESETS else ""
     return [*said, *lacks(audit).values(), priced]

@@ -1,0 +1,1 @@
+"""The language server: an adapter over `_run`, on pygls."""

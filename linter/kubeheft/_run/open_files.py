@@ -1,0 +1,76 @@
+"""Checks and prices the files that an editor has open. One that is half typed counts as it last was whole."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kubeheft._analysis import allow_deep_recursion, parses
+from kubeheft._errors import InputError
+from kubeheft._project.kinds import SOURCE_SUFFIXES
+from kubeheft._project.workspace import Workspace
+from kubeheft._run.check import Outcome, check_each
+from kubeheft._run.inventory import Inventory, take_inventory
+from kubeheft._run.settings import Flags
+from kubeheft._run.sources import Sources
+from kubeheft._run.survey import Progress
+
+
+class OpenFiles:
+    def __init__(self, flags: Flags) -> None:
+        allow_deep_recursion()
+        self._flags = flags
+        self._whole: dict[str, bytes] = {}  # the latest text of each that parsed
+        self._analysed: set[Path] = set()
+
+    def check(self, texts: Mapping[str, bytes], progress: Progress) -> dict[str, Outcome | InputError]:
+        """For each file its outcome, or why its project cannot be checked. Paths are as `Workspace.locate` gives them.
+
+        `progress` may raise to end the work, but is not asked in a project's first analysis, which later ones build on.
+        """
+        self._whole = {path: text for path, text in self._whole.items() if path in texts}
+        for path, text in texts.items():
+            if path.endswith(SOURCE_SUFFIXES) and text != self._whole.get(path) and parses(path, text):
+                self._whole[path] = text
+        results: dict[str, Outcome | InputError] = {}
+        for root, files in _by_project(texts).items():
+            try:
+                results |= self._check_project(files, texts, progress if root in self._analysed else None)
+                self._analysed.add(root)
+            except InputError as error:
+                results |= dict.fromkeys(files, error)
+        return results
+
+    def _check_project(
+        self, files: Sequence[str], texts: Mapping[str, bytes], progress: Progress | None
+    ) -> dict[str, Outcome]:
+        # Only reading what the project ships tells whether a manifest is whole.
+        manifests = {path: texts[path] for path in files if not path.endswith(SOURCE_SUFFIXES)}
+        outcomes = check_each(_workspace({**texts, **self._whole, **manifests}), files, self._flags, progress)
+        unread = {each.path for each in outcomes[files[0]].survey.unread_manifests()}
+        self._whole |= {path: text for path, text in manifests.items() if path not in unread}
+        if unread & self._whole.keys():
+            return check_each(_workspace({**texts, **self._whole}), files, self._flags, progress)
+        return outcomes
+
+    def price(self, checked: Outcome, progress: Progress) -> Inventory:
+        """The requests of the project, in the same texts as were checked."""
+        run = checked.survey
+        paths = [*run.found.roots, *map(Path, run.found.files)]
+        return take_inventory(run.workspace, paths, self._flags, progress=progress)
+
+
+def holds_comment(path: str, text: bytes, line: int, comment: str) -> bool:
+    """Whether a text parses, and has the comment at the end of that line and not inside a string."""
+    comments = Sources(_workspace({path: text})).comments(path)
+    is_there = any(at == line and found.endswith(comment) for at, _, found in comments)
+    return is_there and (not path.endswith(SOURCE_SUFFIXES) or parses(path, text))
+
+
+def _workspace(texts: Mapping[str, bytes]) -> Workspace:
+    return Workspace().with_unsaved({Path(path): text for path, text in texts.items()})
+
+
+def _by_project(texts: Mapping[str, bytes]) -> dict[Path, list[str]]:
+    workspace, by_root = Workspace(), dict[Path, list[str]]()
+    for path in texts:
+        by_root.setdefault(workspace.root_of(path), []).append(path)
+    return by_root
