@@ -11,10 +11,16 @@ from typing import Any, Generic, Literal, ParamSpec, Protocol, TypeVar
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Of one file, by its path. outline: all but the bodies of its functions. body: that of a function, by its name.
-# source: any of its text.
-# Of all files. word: where it stands. text: which files hold it. pattern: what it matches.
-Kind = Literal["outline", "body", "source", "word", "text", "pattern"]
+Kind = Literal[
+    "outline",  # of one file: all but the bodies of its functions
+    "body",  # of one file's function, by its name
+    "source",  # any text of one file
+    "holders",  # which files hold a text
+    # These speak of the files whose outlines the same answer rests on. A word also speaks of which files have it.
+    "word",  # where it stands
+    "text",  # whether it is there
+    "pattern",  # what it matches
+]
 Item = tuple[Kind, str, Any]  # with a path, and a name or bytes
 
 

@@ -42,9 +42,8 @@ class Edit:
 
     def changes(self, item: Item) -> bool:
         kind, path, name = item
-        old, new = self._old.data, self._new.data
-        if isinstance(name, bytes):
-            return (name in old) != (name in new) if kind == "text" else _matches(name, old) != _matches(name, new)
+        if kind == "holders":
+            return self._flips(name)
         if kind == "word":
             return name.encode() in self._words_gained_or_lost
         return path == self.path and (not self._is_exact or kind == "source" or name in self._bodies)
@@ -52,9 +51,17 @@ class Edit:
     def is_outline(self, item: Item) -> bool:
         return item[:2] == ("outline", self.path)
 
-    def moves_word(self, item: Item) -> bool:
-        """Whether it is a word of a changed line. Whoever looked for that in this file may now find something else."""
-        return item[0] == "word" and item[2].encode() in self._words_of_changed_lines
+    def changes_search(self, item: Item) -> bool:
+        """Whether a search of this file may now find something else."""
+        kind, _, sought = item
+        if kind == "pattern":
+            return _matches(sought, self._old.data) != _matches(sought, self._new.data)
+        if kind == "word":
+            return sought.encode() in self._words_of_changed_lines
+        return kind == "text" and self._flips(sought)
+
+    def _flips(self, text: bytes) -> bool:
+        return (text in self._old.data) != (text in self._new.data)
 
     @cached_property
     def _words_of_changed_lines(self) -> set[bytes]:

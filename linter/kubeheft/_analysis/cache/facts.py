@@ -113,8 +113,8 @@ def _spoiler(edits: Sequence["Edit"], items: Sequence[Item]) -> Callable[[int], 
         return sum(1 << position for position, item in enumerate(items) if is_meant(item))
 
     changed = bits(lambda item: any(edit.changes(item) for edit in edits))
-    searches = [(bits(edit.is_outline), bits(edit.moves_word)) for edit in edits]
-    return lambda used: bool(used & changed) or any(used & file and used & words for file, words in searches)
+    searches = [(bits(edit.is_outline), bits(edit.changes_search)) for edit in edits]
+    return lambda used: bool(used & changed) or any(used & file and used & sought for file, sought in searches)
 
 
 def _holding(

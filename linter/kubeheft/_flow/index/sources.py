@@ -99,6 +99,7 @@ class File:
 
     def has_any(self, *texts: bytes) -> bool:
         """Whether the file holds any of the texts. Many times quicker than a regular expression with alternatives."""
+        self.evidence.used |= self.bit
         for text in texts if self.bit else ():
             self.evidence.note("text", name=text)
         return any(map(self._source.data.__contains__, texts))
@@ -171,7 +172,7 @@ class SourceSet:
         return found[0] if len(found) == 1 else dict.fromkeys(sorted(chain(*found), key=lambda file: file.path))
 
     def _with_text(self, text: bytes, word: str) -> Collection[File]:
-        self.evidence.note("text", name=text)
+        self.evidence.note("holders", name=text)
         files = self.files_with(word) if word else self.files.values()
         return dict.fromkeys(file for file in files if text in self._data[file.path])
 
