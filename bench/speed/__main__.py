@@ -1,6 +1,7 @@
 """Measure kubeheft's speed and memory on any directory, beside two plain semgrep rules. Exits 1 on a missed target."""
 
 import argparse
+import asyncio
 import json
 import math
 import os
@@ -11,8 +12,11 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice, repeat
 from pathlib import Path
 
+from bench.speed.editor import typed
+from bench.speed.edits import functions_added, statements_added
 from bench.speed.measure import Command, median_seconds, peak_bytes
 from bench.speed.projects import count_lines, many_lists, multiply, plain_python
 
@@ -35,16 +39,42 @@ def whole(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Ro
     yield "Whole tree, no cache", figures, f"{theirs / mine:.1f} times faster", "3 or more", theirs >= 3 * mine
 
 
+def again(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    name, requests = _busiest(tree, options)
+    path, ours = tree / name, Command([*_KUBEHEFT, "check", "."], tree)
+    text = path.read_text()
+    cases = [
+        ("Whole tree, unchanged", repeat(text), 12),
+        (f"Whole tree, after a new statement in `{name}`", statements_added(text, path.suffix, requests), 6),
+        (f"Whole tree, after a new function in `{name}`", functions_added(text, path.suffix), 0),
+    ]
+    for what, texts, target in cases:
+        edited = ours._replace(prepare=lambda texts=texts: path.write_text(next(texts)))
+        yield _faster(what, *median_seconds(edited, _semgrep(options, ".", tree), runs=options.runs), target)
+    path.write_text(text)
+
+
 def file(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
-    requests = json.loads(Command([*_KUBEHEFT, "cost", "--format", "json", "."], tree).run())["requests"]
-    busiest = Counter(request["path"] for request in requests).most_common(1)
-    if not options.file and not busiest:
-        sys.exit("error: the directory sends no request; name a file with --file")
-    name = options.file or busiest[0][0]
+    name = _busiest(tree, options)[0]
     ours = Command([*_KUBEHEFT, "check", name], tree)
-    mine, theirs = median_seconds(ours, _semgrep(options, name, tree), runs=options.runs)
-    figures = f"{mine:.2f} s; semgrep {theirs:.2f} s"
-    yield f"`{name}`, warm cache", figures, f"{theirs / mine:.1f} times faster", "6 or more", theirs >= 6 * mine
+    yield _faster(f"`{name}`, unchanged", *median_seconds(ours, _semgrep(options, name, tree), runs=options.runs), 6)
+
+
+def editor(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    name, requests = _busiest(tree, options)
+    texts = statements_added((tree / name).read_text(), Path(name).suffix, requests)
+    mine, _ = asyncio.run(typed(tree, name, islice(texts, 4 * options.runs)))
+    [theirs] = median_seconds(_semgrep(options, name, tree), runs=options.runs)
+    yield _faster(f"New diagnostics after a new statement in `{name}`", mine, theirs, 10)
+
+
+def editor_memory(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
+    name, requests = _busiest(tree, options)
+    texts = statements_added((tree / name).read_text(), Path(name).suffix, requests)
+    _, resident = asyncio.run(typed(tree, name, islice(texts, 1000)))
+    early, late = max(resident[:100]), max(resident[-100:])
+    figures = f"{late / 1e6:.0f} MB in the last 100, against {early / 1e6:.0f} MB in the first"
+    yield "The server's memory over 1,000 edits", figures, f"{late / early - 1:+.1%}", "under +5%", late < 1.05 * early
 
 
 def scale(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
@@ -81,7 +111,21 @@ def flake8(tree: Path, scratch: Path, options: argparse.Namespace) -> Iterator[R
     yield what, f"{on:.2f} s against {off:.2f} s", f"{on / off - 1:+.1%}", "under +10%", on < 1.1 * off
 
 
-PARTS = {part.__name__: part for part in (whole, file, scale, lists, flake8)}
+PARTS = {part.__name__: part for part in (whole, again, file, editor, editor_memory, scale, lists, flake8)}
+
+
+def _faster(what: str, mine: float, theirs: float, target: int) -> Row:
+    figures, aim = f"{mine:.2f} s; semgrep {theirs:.2f} s", f"{target} or more" if target else "none"
+    return what, figures, f"{theirs / mine:.1f} times faster", aim, theirs >= target * mine
+
+
+def _busiest(tree: Path, options: argparse.Namespace) -> tuple[str, list[int]]:
+    """The file with the most requests, or the one that was named, and the lines of those."""
+    requests = json.loads(Command([*_KUBEHEFT, "cost", "--format", "json", "."], tree).run())["requests"]
+    counts = Counter(request["path"] for request in requests)
+    if not (name := options.file or max(counts, key=lambda path: (counts[path], path), default=None)):
+        sys.exit("error: the directory sends no request; name a file with --file")
+    return name, [request["line"] for request in requests if request["path"] == name]
 
 
 def _semgrep(options: argparse.Namespace, path: str, tree: Path) -> Command:

@@ -4,6 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ import psutil
 class Command(NamedTuple):
     arguments: list[str]
     folder: Path
+    prepare: Callable[[], object] = lambda: None  # before each timed run
 
     def run(self) -> str:
         done = subprocess.run(self.arguments, cwd=self.folder, capture_output=True, text=True, errors="replace")
@@ -31,6 +33,7 @@ def median_seconds(*commands: Command, runs: int) -> list[float]:
     seconds: list[list[float]] = [[] for _ in commands]
     for _ in range(runs + 1):
         for command, taken in zip(commands, seconds, strict=True):
+            command.prepare()
             start = time.perf_counter()
             command.run()
             taken.append(time.perf_counter() - start)
