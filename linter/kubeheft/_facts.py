@@ -214,7 +214,7 @@ class Mistake(Struct, frozen=True):
     meant: str = ""
 
 
-class Located(Struct, frozen=True, kw_only=True, tag=True, tag_field="fact"):
+class Located(Struct, frozen=True, kw_only=True, cache_hash=True, tag=True, tag_field="fact"):
     """What every fact about a client library has."""
 
     place: Place

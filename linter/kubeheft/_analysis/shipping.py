@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from kubeheft._analysis.cache.shipped import recall_or_read
 from kubeheft._analysis.cache.store import Store
+from kubeheft._deploy.shipped import Shipped
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
-
-if TYPE_CHECKING:
-    from kubeheft._deploy.shipped import Shipped
 
 
 class Shipping:
@@ -20,12 +18,10 @@ class Shipping:
         self._store = store
         self._read: dict[Path, Shipped] = {}
 
-    def of(self, root: Path) -> "Shipped":
+    def of(self, root: Path) -> Shipped:
         # With no repository to mark the top, a Go module may be a project inside the folder that is checked.
         root = min((top for top in self._listings if root.is_relative_to(top)), default=root)
         if root not in self._read:
-            from kubeheft._deploy.shipped import read_shipped
-
             listing = self._listings.get(root) or self._workspace.listing(root)
-            self._read[root] = read_shipped(self._workspace, str(root), listing)
+            self._read[root] = recall_or_read(self._workspace, str(root), listing, self._store)
         return self._read[root]

@@ -6,28 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 
-from msgspec import Struct
-
 from kubeheft._deploy.images.builds import Builds
+from kubeheft._deploy.shipped import Executable, plain_name
 from kubeheft._errors import InputError
 from kubeheft._holes import HOLE
-from kubeheft._project.kinds import HEADER_BYTES
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 
 _SAYS_NOTHING = {"cmd", "main", "pkg", "src", "bin", "internal", "cmds"}
-_SAYS_NOTHING_IN_PYTHON = {"main", "__main__", "__init__", "app", "cli", "run", "entrypoint"}
 _PLATFORMS = {"linux", "windows", "amd64", "arm64", "ubuntu", "ubi", "alpine", "debian", "distroless", "fips", "dev"}
-_MAIN_PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?package main\b", re.M)
 # As pyproject.toml, setup.cfg and setup.py all write it, in a section for scripts.
 _SCRIPTS = re.compile(r"scripts[\"'\]]*\s*[=:]?\s*[\[{]?((?:\s*(?:#.*|[\"']?[\w.-]+[\"']?\s*=\s*[\"']?[\w.]+\s*:.*))+)")
 _SCRIPT = re.compile(r"([\w.-]+)[\"']?\s*=\s*[\"']?([\w.]+)\s*:\s*([\w.]+)")
 _PROJECT_NAME = re.compile(r"""^\s*name\s*=\s*["']?([\w.-]+)""", re.M)
-
-
-class Executable(Struct, frozen=True, order=True):
-    location: str  # the folder of a Go main package, or a Python file
-    function: str = ""  # that a Python script entry calls
 
 
 class Executables:
@@ -163,7 +154,7 @@ class Executables:
         mains = []
         for folder, path in one_of_each.items():
             with suppress(InputError):
-                mains += [Executable(folder)] if _MAIN_PACKAGE.search(self._workspace.read(path, HEADER_BYTES)) else []
+                mains += [Executable(folder)] if self._workspace.is_main_package(path) else []
         return mains
 
     @cached_property
@@ -183,13 +174,6 @@ class Executables:
                 with suppress(InputError):
                     texts[f"{folder}/{name}"] = self._workspace.text(f"{folder}/{name}")
         return texts
-
-
-def plain_name(location: str, root: str) -> str:
-    """An executable's name, going by that of its folder or file alone."""
-    stem, folder = os.path.basename(location).removesuffix(".py"), os.path.dirname(location)
-    is_bare = location.endswith(".py") and stem in _SAYS_NOTHING_IN_PYTHON and folder != root
-    return os.path.basename(folder) if is_bare else stem
 
 
 @cache

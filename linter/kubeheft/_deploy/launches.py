@@ -7,55 +7,23 @@ from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._deploy.executables import Executable, Executables, grouped, name_parts
+from kubeheft._deploy.executables import Executables, grouped, name_parts
 from kubeheft._deploy.images.builds import Builds, image_name
 from kubeheft._deploy.images.choice import stage_of
-from kubeheft._deploy.images.dockerfiles import Dockerfile, Stage
-from kubeheft._deploy.manifests.workloads import Environment, PodContainer
+from kubeheft._deploy.images.dockerfiles import Dockerfile
+from kubeheft._deploy.shipped import ROLE, Executable, Launch, PodContainer, Stage
 from kubeheft._deploy.starts import Start, Starts
 from kubeheft._errors import InputError
-from kubeheft._holes import HOLE
 from kubeheft._project.kinds import HEADER_BYTES
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 
-# A flag or variable with such a name picks what a program is, where others turn a feature on.
-ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)$")
 _SAMPLES = re.compile(
     r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
 )
 _PYTHON_FILE = re.compile(rb"""["']([\w./-]+\.py)["']""")
-
-
-class Launch(Struct, frozen=True, kw_only=True):
-    """One way in which a container starts an executable."""
-
-    executable: Executable
-    argv: tuple[str, ...]
-    environment: Environment
-    container: PodContainer
-    stage: Stage | None = None
-    on_occasion: bool = False  # by a lifecycle hook or by another program, and not as the pod starts
-
-    def flag(self, name: str) -> str | None:
-        """The value of a flag, or None when it is not passed. One with no value is "true"."""
-        for word, following in zip(reversed(self.argv), ("-", *reversed(self.argv)), strict=False):
-            given, has_value, value = word.lstrip("-").partition("=")
-            if word.startswith("-") and given == name:
-                return value if has_value else "true" if following.startswith("-") else following
-        return None
-
-    def variable(self, name: str) -> str | None:
-        """The value of an environment variable: None when it is not set, and HOLE when it is out of sight."""
-        values = [value for each, value in self.environment if each == name]
-        return None if not values else HOLE if values[-1] is None else values[-1]
-
-    def is_filled(self, name: str) -> bool:
-        """Whether a value that is out of sight is one that the pod or the install fills in, such as its namespace."""
-        return (name, None) not in self.environment and name not in self.container.hidden_flags
 
 
 def tie(

@@ -1,28 +1,97 @@
-"""All that a project ships, as plain data."""
+"""All that a project ships, as plain data. It needs no parser, so a run that has it from the cache loads none."""
 
 import os.path
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from kubeheft._deploy.executables import Executable, Executables, plain_name
-from kubeheft._deploy.images.builds import Builds
-from kubeheft._deploy.images.dockerfiles import read_dockerfile
-from kubeheft._deploy.launches import Launch, tie
-from kubeheft._deploy.manifests.access import Grant, read_grants
-from kubeheft._deploy.manifests.definitions import Definition, read_definitions
-from kubeheft._deploy.manifests.documents import Origin, Table
-from kubeheft._deploy.manifests.kustomize import shipped_objects
-from kubeheft._deploy.manifests.reading import Manifests
-from kubeheft._deploy.manifests.switches import Switch, may_hold_switch, switches_in
-from kubeheft._deploy.manifests.workloads import read_containers
-from kubeheft._facts import Workload, whole_line
-from kubeheft._project.listing import Listing
-from kubeheft._project.workspace import Workspace
+from kubeheft._facts import Place, RequestScope, Workload
+from kubeheft._holes import HOLE
 
-_PLAN = re.compile(r"(goreleaser|skaffold)[^/]*\.ya?ml$")
+# A flag or variable with such a name picks what a program is, where others turn a feature on.
+ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)$")
 _SHAPES_ITS_FOLDER = re.compile(r"(values.*|kustomization)\.ya?ml")
+_SAYS_NOTHING_IN_PYTHON = {"main", "__main__", "__init__", "app", "cli", "run", "entrypoint"}
+
+# A value is HOLE when the install or the pod fills it in, and None when nothing is known of it.
+Environment = tuple[tuple[str, str | None], ...]
+
+
+class Executable(Struct, frozen=True, order=True):
+    location: str  # the folder of a Go main package, or a Python file
+    function: str = ""  # that a Python script entry calls
+
+
+class Switch(Struct, frozen=True):
+    place: Place
+    enabled: bool | None  # None when the value is filled in later
+    alpha: bool = False  # the variable that client-go read before it had feature gates
+    holder: Place | None = None  # the container or the stage of a Dockerfile that it belongs to
+
+
+class Stage(Struct, frozen=True):
+    place: Place
+    name: str = ""
+    entrypoint: tuple[str, ...] = ()
+    command: tuple[str, ...] = ()
+    environment: tuple[tuple[str, str], ...] = ()
+    switches: tuple[Switch, ...] = ()
+
+
+class PodContainer(Struct, frozen=True, kw_only=True):
+    workload: Workload
+    place: Place
+    name: str
+    image: str
+    command: tuple[str, ...]
+    arguments: tuple[str, ...]
+    environment: Environment
+    hidden_flags: tuple[str, ...]  # those whose value is a variable that nothing is known of
+    takes_more_environment: bool  # from a ConfigMap or Secret
+    hooks: tuple[tuple[str, ...], ...]  # the commands of its lifecycle hooks
+    optional: bool  # its chart leaves the workload out by default
+
+
+class Launch(Struct, frozen=True, kw_only=True):
+    """One way in which a container starts an executable."""
+
+    executable: Executable
+    argv: tuple[str, ...]
+    environment: Environment
+    container: PodContainer
+    stage: Stage | None = None
+    on_occasion: bool = False  # by a lifecycle hook or by another program, and not as the pod starts
+
+    def flag(self, name: str) -> str | None:
+        """The value of a flag, or None when it is not passed. One with no value is "true"."""
+        for word, following in zip(reversed(self.argv), ("-", *reversed(self.argv)), strict=False):
+            given, has_value, value = word.lstrip("-").partition("=")
+            if word.startswith("-") and given == name:
+                return value if has_value else "true" if following.startswith("-") else following
+        return None
+
+    def variable(self, name: str) -> str | None:
+        """The value of an environment variable: None when it is not set, and HOLE when it is out of sight."""
+        values = [value for each, value in self.environment if each == name]
+        return None if not values else HOLE if values[-1] is None else values[-1]
+
+    def is_filled(self, name: str) -> bool:
+        """Whether a value that is out of sight is one that the pod or the install fills in, such as its namespace."""
+        return (name, None) not in self.environment and name not in self.container.hidden_flags
+
+
+class Grant(Struct, frozen=True):
+    account: str
+    plurals: tuple[str, ...]  # "*" is all of them
+    everywhere: bool
+
+
+class Definition(Struct, frozen=True):
+    kind: str
+    plural: str
+    group: str
+    namespaced: bool
 
 
 class Shipped(Struct, frozen=True):
@@ -56,50 +125,13 @@ def shapes(manifest: str, other: str) -> bool:
     return manifest == other or bool(_SHAPES_ITS_FOLDER.fullmatch(name) and other.startswith(f"{folder}/"))
 
 
-def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
-    manifests = Manifests(workspace, listing.manifests)
-    objects = shipped_objects(manifests)
-    containers = list(dict.fromkeys(container for each in objects for container in read_containers(each)))
-    dockerfiles = [read_dockerfile(path, manifests.content(path)) for path in listing.dockerfiles]
-    builds = Builds()
-    for file in dockerfiles:
-        builds.take_script(file.path, file.script, file.variables, is_image=True)
-    for path in (*listing.scripts, *(path for path in listing.manifests if "/.github/" in path)):
-        builds.take_script(path, manifests.content(path), {})
-    for path in (path for path in listing.manifests if _PLAN.search(path)):
-        builds.take_plan(path, manifests.data(path))
-
-    executables = Executables(workspace, root, listing, builds)
-    launches = tie(workspace, root, listing, containers, dockerfiles, builds, executables)
-    tied = {(launch.container.workload.kind, launch.container.workload.name) for launch in launches}
-    workloads = dict.fromkeys(container.workload for container in containers)
-    in_images = (switch for file in dockerfiles for stage in file.stages for switch in stage.switches)
-    return Shipped(
-        root=root,
-        modules=list(executables.go_modules),
-        names=[
-            (each, executables.name_of(each)) for each in (*executables.go_mains, *executables.script_entries.values())
-        ],
-        launches=launches,
-        untied=[workload for workload in workloads if (workload.kind, workload.name) not in tied],
-        grants=read_grants(objects),
-        definitions=read_definitions([*objects, *_ignored_objects(workspace, listing)]),
-        switches=list(dict.fromkeys((*_switches(manifests), *in_images))),
-        unread=manifests.problems,
-    )
+def plain_name(location: str, root: str) -> str:
+    """An executable's name, going by that of its folder or file alone."""
+    stem, folder = os.path.basename(location).removesuffix(".py"), os.path.dirname(location)
+    is_bare = location.endswith(".py") and stem in _SAYS_NOTHING_IN_PYTHON and folder != root
+    return os.path.basename(folder) if is_bare else stem
 
 
-def _ignored_objects(workspace: Workspace, listing: Listing) -> list[Table]:
-    """The objects in manifests that Git ignores. They ship no workload, but a definition among them is still true."""
-    manifests = Manifests(workspace, (*listing.manifests, *listing.ignored_manifests))
-    paths = (path for path in listing.ignored_manifests if path.endswith((".yaml", ".yml")))
-    return [each for path in paths for each in manifests.objects(path)]
-
-
-def _switches(manifests: Manifests) -> Iterator[Switch]:
-    for path in (path for path in manifests.paths if may_hold_switch(manifests.content(path))):
-        if path.endswith("sonnet"):  # only running it would tell
-            yield Switch(whole_line(path, 1), None)
-            continue
-        for document in manifests.documents(path, manifests.text(path)):
-            yield from switches_in(document, Origin(path, 1))
+def widest_allowed(grants: Iterable[Grant], account: str, plural: str) -> RequestScope:
+    own = [grant for grant in grants if grant.account == account and not {plural, "*"}.isdisjoint(grant.plurals)]
+    return "cluster" if any(grant.everywhere for grant in own) else "namespace" if own else "unknown"

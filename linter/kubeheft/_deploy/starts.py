@@ -7,9 +7,10 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from kubeheft._deploy.executables import Executable, Executables, nearness
+from kubeheft._deploy.executables import Executables, nearness
 from kubeheft._deploy.images.builds import Builds, last_name
 from kubeheft._deploy.images.shell import commands_in, option
+from kubeheft._deploy.shipped import Executable
 from kubeheft._errors import InputError
 from kubeheft._project.workspace import Workspace
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kubeheft._api import find_resource
 from kubeheft._clients.shared.resources import plural_of
-from kubeheft._deploy.manifests.definitions import Definition
+from kubeheft._deploy.shipped import Definition
 from kubeheft._facts import Informer, Override, Request, Resource
 
 F = TypeVar("F", Request, Informer, Override)

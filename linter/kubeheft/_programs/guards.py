@@ -6,7 +6,7 @@ is off for everyone is one that someone will turn on.
 
 from collections.abc import Callable, Collection, Iterator
 
-from kubeheft._deploy.launches import ROLE
+from kubeheft._deploy.shipped import ROLE
 from kubeheft._flow import values
 from kubeheft._flow.control.conditions import conditions, leaves
 from kubeheft._flow.evaluate.startup import StartupValue, startup_values

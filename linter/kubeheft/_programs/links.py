@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from kubeheft._clients.usage import callbacks
-from kubeheft._deploy.executables import Executable
+from kubeheft._deploy.shipped import Executable
 from kubeheft._flow import values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable

@@ -4,7 +4,7 @@ from functools import partial
 
 from kubeheft._clients.shared.own_node import own_node_selections
 from kubeheft._clients.usage.occasions import pace_at
-from kubeheft._deploy.executables import Executable
+from kubeheft._deploy.shipped import Executable
 from kubeheft._facts import PACES
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow

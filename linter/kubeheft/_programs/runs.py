@@ -9,9 +9,7 @@ from itertools import takewhile
 from msgspec import Struct
 
 from kubeheft._clients.reader import place_of
-from kubeheft._deploy.executables import Executable
-from kubeheft._deploy.launches import ROLE, Launch
-from kubeheft._deploy.shipped import Shipped
+from kubeheft._deploy.shipped import ROLE, Executable, Launch, Shipped
 from kubeheft._facts import Declared, Place, Program, whole_line
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Scope

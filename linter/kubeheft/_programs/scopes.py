@@ -2,8 +2,7 @@
 
 import re
 
-from kubeheft._deploy.manifests.access import widest_allowed
-from kubeheft._deploy.shipped import Shipped
+from kubeheft._deploy.shipped import Shipped, widest_allowed
 from kubeheft._facts import Informer, OpenNamespace, Request, RequestScope, Setting, Via
 from kubeheft._holes import HOLE
 from kubeheft._programs.runs import Run

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from kubeheft._deploy.executables import Executable
+from kubeheft._deploy.shipped import Executable
 from kubeheft._flow.evidence import Evidence
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._programs.links import Code, Link, Links

@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from kubeheft._deploy.launches import Launch
-from kubeheft._deploy.manifests.switches import Switch
-from kubeheft._deploy.shipped import Shipped
+from kubeheft._deploy.shipped import Launch, Shipped, Switch
 from kubeheft._facts import Place, Via, WatchListSetting
 from kubeheft._programs.runs import Run
 

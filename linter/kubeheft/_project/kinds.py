@@ -27,6 +27,7 @@ _GENERATED = re.compile(
     rb"^(?://|#|/\*| \*)?[ \t]*(?:(?:code |auto-?)?generated\b.*\bdo not edit|@generated\b)", re.I | re.M
 )
 _FIRST_CODE = re.compile(rb"^(?:package|import|from|def|class) ", re.M)
+_MAIN_PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?package main\b", re.M)
 HEADER_BYTES = 8192
 
 
@@ -39,9 +40,13 @@ def is_generated(data: bytes) -> bool:
     return _GENERATED.search(header, 0, code.start() if code else len(header)) is not None
 
 
+def is_of_main_package(data: bytes) -> bool:
+    return b"package main" in data[:HEADER_BYTES] and _MAIN_PACKAGE.search(data, 0, HEADER_BYTES) is not None
+
+
 def is_built_for_tests(data: bytes) -> bool:
     """Whether a Go file is compiled only when a tag such as `test` or `e2e` is given."""
-    if not (line := _BUILD_LINE.search(data, 0, HEADER_BYTES)):
+    if b"//go:build" not in data[:HEADER_BYTES] or not (line := _BUILD_LINE.search(data, 0, HEADER_BYTES)):
         return False
     alternatives = (re.split(r"[\s&()]+", each) for each in line[1].decode(errors="replace").split("||"))
     return b"!(" not in line[1] and all(any(map(_TEST_TAG.fullmatch, tags)) for tags in alternatives)

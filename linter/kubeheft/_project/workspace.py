@@ -15,6 +15,7 @@ from kubeheft._project.kinds import (
     Reason,
     folder_reason,
     is_generated,
+    is_of_main_package,
     reason_to_skip,
 )
 from kubeheft._project.listing import Listing, walk
@@ -33,6 +34,7 @@ class Workspace:
         self._unsaved: Mapping[str, bytes] = {}
         self._sources: dict[str, bytes | None] = {}
         self._tops: dict[str, str | None] = {}
+        self._roots: dict[str, Path] = {}
         self._listings: dict[Path, Listing] = {}
         self._ignores: dict[tuple[str, str], Ignores] = {}
 
@@ -63,6 +65,9 @@ class Workspace:
             self._sources[path] = self._read_source(path)
         return self._sources[path]
 
+    def is_main_package(self, path: str) -> bool:
+        return is_of_main_package(self.source(path) or self.read(path, HEADER_BYTES))
+
     def _read_source(self, path: str) -> bytes | None:
         try:
             data = self.read(path)
@@ -83,9 +88,14 @@ class Workspace:
 
     def root_of(self, path: str | Path) -> Path:
         """The top of the project that holds `path`: the same for a file alone as for its tree."""
-        path = os.path.abspath(path)
-        folder = path if os.path.isdir(path) else os.path.dirname(path)
-        return Path(self._top(folder) or (self._working if Path(folder).is_relative_to(self._working) else folder))
+        if path in self._sources:  # as it mostly is, and then it is known to be a file
+            folder = os.path.dirname(path)
+        else:
+            folder = os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path))
+        if folder not in self._roots:
+            is_below = os.path.join(folder, "").startswith(os.path.join(self._working, ""))
+            self._roots[folder] = Path(self._top(folder) or (self._working if is_below else folder))
+        return self._roots[folder]
 
     def _top(self, folder: str) -> str | None:
         """The nearest repository that holds the folder, or else the outermost project."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -21,6 +21,9 @@ class PricedFacts:
     def __init__(self, facts: Sequence[Fact], context: Context) -> None:
         self._facts = facts
         self._context = context
+        self._by_kind: dict[type, list[Any]] = {}
+        for fact in facts:
+            self._by_kind.setdefault(type(fact), []).append(fact)
         self._live: dict[str, list[tuple[Request, Weighed]]] = {}
         self.weigh = cache(self._weigh)
         self.target = context.target
@@ -28,7 +31,7 @@ class PricedFacts:
         self.apiserver_memory = context.apiserver_memory
 
     def all(self, kind: type[F]) -> list[F]:
-        return [fact for fact in self._facts if isinstance(fact, kind)]
+        return self._by_kind.get(kind, [])
 
     def live(self, *verbs: str) -> list[tuple[Request, Weighed]]:
         """The requests that surely reach a server, and that it accepts."""

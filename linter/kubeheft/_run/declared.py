@@ -2,15 +2,12 @@
 
 import os.path
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
+from kubeheft._deploy.shipped import Shipped, plain_name
 from kubeheft._errors import InputError
 from kubeheft._facts import Declared, Fact, Located
 from kubeheft._run.config import Config
 from kubeheft._run.selection import suggestion
-
-if TYPE_CHECKING:
-    from kubeheft._deploy.shipped import Shipped
 
 
 def declared_programs(configs: Iterable[Config]) -> dict[str, Declared]:
@@ -30,13 +27,11 @@ def _location(entry: str) -> str:
     return next((path for path in files if os.path.isfile(path)), entry)
 
 
-def check_names(configs: Iterable[Config], facts: Sequence[Fact], shipped: "Shipped", files: Iterable[str]) -> None:
+def check_names(configs: Iterable[Config], facts: Sequence[Fact], shipped: Shipped, files: Iterable[str]) -> None:
     """Raises InputError if the settings name a program that does not exist.
 
     A misspelt name would change nothing and say nothing. Only a run over a whole project can tell.
     """
-    from kubeheft._deploy.executables import plain_name
-
     known = {sender.program.name for fact in facts if isinstance(fact, Located) for sender in fact.senders}
     # These may be programs that send nothing.
     known |= {name for _, name in shipped.names} | {launch.argv[0] for launch in shipped.launches}

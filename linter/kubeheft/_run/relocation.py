@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from kubeheft._deploy.shipped import shapes
 from kubeheft._facts import Place, Via, whole_line
 from kubeheft._findings import Finding
 from kubeheft._run.identity import from_root
@@ -25,8 +26,6 @@ def as_seen_from(run: Survey, finding: Finding) -> Finding | None:
 
 def _in_chart_settings(run: Survey, finding: Finding) -> Place | None:
     """The top of a named file of values, or kustomization, that lies above a manifest which causes the finding."""
-    from kubeheft._deploy.shipped import shapes
-
     paths = [place.path for place in (finding.place, *finding.causes) if place.path not in run.analysed]
     return next((whole_line(each, 1) for each in run.found.manifests if any(shapes(each, p) for p in paths)), None)
 

@@ -73,6 +73,7 @@ class Resolver:
         self._settings: dict[tuple[Config | None, tuple[PathOverride, ...], frozenset[str]], Settings] = {}
         self._charted = cache(partial(chart_versions, workspace))
         self._named: dict[Path, Config] = {}
+        self.for_file = cache(self._for_file)
         self._merged(None, ())  # a bad flag is reported as such, and even when there is no file to check
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
@@ -86,7 +87,7 @@ class Resolver:
         overrides = chain[-1].table.overrides if chain else ()
         return chain, tuple(each for each in overrides if self.matches(chain[-1], each.paths, path, is_folder))
 
-    def for_file(self, path: str, is_folder: bool = False) -> Settings:
+    def _for_file(self, path: str, is_folder: bool = False) -> Settings:
         chain, overrides = self.sources_of(path, is_folder)
         return self._merged(chain[-1] if chain else None, overrides, self._charted(self._workspace.root_of(path)))
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse, open_cache
+from kubeheft._deploy.shipped import Shipped
 from kubeheft._facts import Fact, GetDetail, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.listing import Listing
@@ -21,9 +21,6 @@ from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import has_comments
 from kubeheft._server import Target
-
-if TYPE_CHECKING:
-    from kubeheft._deploy.shipped import Shipped
 
 Progress = Callable[[int, int], None]
 _WITH_USE: dict[GetDetail, GetDetail] = {"only mistakes": "those repeated", "what is sent": "also how it is used"}
@@ -93,7 +90,7 @@ class Survey(Struct, frozen=True, dict=True):
         untied = (workload for each in self._shipped() for workload in each.untied if workload.replicas is None)
         return min(untied, key=lambda workload: (len(workload.place.path), workload.place), default=None)
 
-    def _shipped(self) -> list["Shipped"]:
+    def _shipped(self) -> list[Shipped]:
         return [self.shipping.of(root) for root in self.found.roots] if self.facts or self.facts_beyond else []
 
 

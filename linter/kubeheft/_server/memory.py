@@ -6,7 +6,7 @@ For each object that passes through it, a stage costs a sum of terms: so much fo
 
 import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import msgspec
@@ -71,6 +71,7 @@ class Allocation(Struct, frozen=True):
         }
 
 
+@lru_cache(maxsize=1000)
 def at_rest(resource: Resource | None, collection: ResourceSize) -> Allocation:
     """The allocation for a whole collection in the watch cache."""
     built_in = find_resource(resource.plural, resource.group) if resource else None

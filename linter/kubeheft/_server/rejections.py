@@ -23,7 +23,8 @@ def rejection(query: Query, server: Server, cluster: Cluster) -> str | None:
     if problem or query.verb == "get":
         return problem
     problem = _watch_problem(query, server) if query.verb == "watch" else _list_problem(query, server)
-    return problem or _selector_problem(query, server, cluster)
+    selects = query.label_selector or query.field_selector or query.shard_selector
+    return problem or (_selector_problem(query, server, cluster) if selects else None)
 
 
 def accepted_fields(resource: Resource, server: Server, cluster: Cluster) -> tuple[str, ...]:

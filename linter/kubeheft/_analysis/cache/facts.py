@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Raw, Struct, msgpack
 from msgspec.structs import astuple, replace
 
-from kubeheft._analysis.cache.store import digest_of
+from kubeheft._analysis.cache.store import digest_of, digest_of_values
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.result import Answer, Reading
 from kubeheft._analysis.units import Unit, sources_of
@@ -44,8 +44,8 @@ class KeptFacts:
         self._sources, unreadable = sources_of(unit, job.workspace)
         self._contents = [digest_of(source.data) for source in self._sources]
         paths = [source.path for source in self._sources]
-        self._setting = _digest(paths, unreadable, unit.wanted, unit.go_mods, job.declared)
-        self._key = "facts " + _digest(unit.root, unit.language, os.path.commonpath(unit.wanted), job.gets)
+        self._setting = digest_of_values(paths, unreadable, unit.wanted, unit.go_mods, job.declared)
+        self._key = "facts " + digest_of_values(unit.root, unit.language, os.path.commonpath(unit.wanted), job.gets)
         self._texts_kept: Sequence[str] = ()
         self._is_current = False
 
@@ -90,7 +90,7 @@ class KeptFacts:
                 store.put(self._key, position, source.data)
 
     def _shipped(self, facts: Mapping[str, object]) -> str:
-        return _digest(self._job.shipping.of(self._unit.root)) if facts else ""
+        return digest_of_values(self._job.shipping.of(self._unit.root)) if facts else ""
 
     def _edits_since(self, record: _Record) -> "list[Edit] | None":
         from kubeheft._analysis.cache.edits import Edit
@@ -150,7 +150,3 @@ def _moved(value: Any, edit: "Edit") -> Any:
 
 def _evidence(answer: Answer) -> tuple[str, bytes]:
     return answer.reader, answer.evidence.to_bytes(answer.evidence.bit_length() // 8 + 1)
-
-
-def _digest(*values: object) -> str:
-    return digest_of(ascii(values).encode())

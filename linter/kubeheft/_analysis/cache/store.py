@@ -93,5 +93,9 @@ def digest_of(data: bytes) -> str:
     return blake2b(data, digest_size=20).hexdigest()
 
 
+def digest_of_values(*values: object) -> str:
+    return digest_of(ascii(values).encode())
+
+
 def _checksum(key: str, part: int, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(f"{key} {part}".encode()))

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from kubeheft._deploy.executables import Executables, nearness
 from kubeheft._deploy.images.builds import Builds
-from kubeheft._deploy.images.dockerfiles import Dockerfile, Stage
+from kubeheft._deploy.images.dockerfiles import Dockerfile
+from kubeheft._deploy.shipped import Stage
 from kubeheft._holes import HOLE
 
 _FILE_NAME = re.compile(r"(?i)(docker|container)file")

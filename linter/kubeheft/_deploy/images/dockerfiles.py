@@ -10,19 +10,11 @@ from dockerfile_parse.util import extract_key_values
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._deploy.manifests.switches import Switch, switch_of
+from kubeheft._deploy.manifests.switches import switch_of
+from kubeheft._deploy.shipped import Stage
 from kubeheft._facts import Place, whole_line
 
 _LONGEST_VALUE = 2000  # as each line may double the one before
-
-
-class Stage(Struct, frozen=True):
-    place: Place
-    name: str = ""
-    entrypoint: tuple[str, ...] = ()
-    command: tuple[str, ...] = ()
-    environment: tuple[tuple[str, str], ...] = ()
-    switches: tuple[Switch, ...] = ()
 
 
 class Dockerfile(Struct, frozen=True):

@@ -1,18 +1,10 @@
 """What RBAC lets each ServiceAccount list."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-
-from msgspec import Struct
+from collections.abc import Sequence
 
 from kubeheft._deploy.manifests.documents import Table, tables, text_at, texts
-from kubeheft._facts import RequestScope
-
-
-class Grant(Struct, frozen=True):
-    account: str
-    plurals: tuple[str, ...]  # "*" is all of them
-    everywhere: bool
+from kubeheft._deploy.shipped import Grant
 
 
 def read_grants(objects: Sequence[Table]) -> list[Grant]:
@@ -29,8 +21,3 @@ def read_grants(objects: Sequence[Table]) -> list[Grant]:
         accounts = (text_at(subject, "name") for subject in tables(binding.get("subjects")))
         grants += [Grant(account, tuple(sorted(plurals)), everywhere) for account in accounts]
     return list(dict.fromkeys(grants))
-
-
-def widest_allowed(grants: Iterable[Grant], account: str, plural: str) -> RequestScope:
-    own = [grant for grant in grants if grant.account == account and not {plural, "*"}.isdisjoint(grant.plurals)]
-    return "cluster" if any(grant.everywhere for grant in own) else "namespace" if own else "unknown"

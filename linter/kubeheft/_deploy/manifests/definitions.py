@@ -2,17 +2,9 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from kubeheft._deploy.manifests.documents import Table, text_at
+from kubeheft._deploy.shipped import Definition
 from kubeheft._holes import HOLE
-
-
-class Definition(Struct, frozen=True):
-    kind: str
-    plural: str
-    group: str
-    namespaced: bool
 
 
 def read_definitions(objects: Iterable[Table]) -> list[Definition]:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
-
 from kubeheft._deploy.manifests.documents import Origin, Table, text_at
+from kubeheft._deploy.shipped import Switch
 from kubeheft._facts import Place, whole_line
 from kubeheft._holes import HOLE
 
@@ -15,13 +14,6 @@ _NAME = re.compile(rf"(?:KUBE_FEATURE_)?WatchListClient|{_ALPHA}")
 _ASSIGNED = re.compile(rf"""(?<![\w${{.])({_NAME.pattern})=["']?(\{{\?\}}|[$\w]*)""")
 # What Go's strconv.ParseBool takes, and YAML's other spellings.
 _ON, _OFF = ("true", "t", "1", "yes", "on"), ("false", "f", "0", "no", "off")
-
-
-class Switch(Struct, frozen=True):
-    place: Place
-    enabled: bool | None  # None when the value is filled in later
-    alpha: bool = False  # the variable that client-go read before it had feature gates
-    holder: Place | None = None  # the container or the stage of a Dockerfile that it belongs to
 
 
 def may_hold_switch(content: str) -> bool:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from msgspec import Struct
-
 from kubeheft._cron import period_of
 from kubeheft._deploy.manifests.documents import Table, at, tables, text_at, texts
+from kubeheft._deploy.shipped import Environment, PodContainer
 from kubeheft._facts import Place, Workload, whole_line
 from kubeheft._holes import HOLE
 
@@ -21,23 +20,6 @@ _POD_UNDER = {
 _SIZES = ("replicas", "parallelism", "schedule")
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
-
-# A value is HOLE when the install or the pod fills it in, and None when nothing is known of it.
-Environment = tuple[tuple[str, str | None], ...]
-
-
-class PodContainer(Struct, frozen=True, kw_only=True):
-    workload: Workload
-    place: Place
-    name: str
-    image: str
-    command: tuple[str, ...]
-    arguments: tuple[str, ...]
-    environment: Environment
-    hidden_flags: tuple[str, ...]  # those whose value is a variable that nothing is known of
-    takes_more_environment: bool  # from a ConfigMap or Secret
-    hooks: tuple[tuple[str, ...], ...]  # the commands of its lifecycle hooks
-    optional: bool  # its chart leaves the workload out by default
 
 
 def pod_of(manifest: Table) -> Any:
