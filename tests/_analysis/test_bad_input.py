@@ -3,7 +3,7 @@
 import pytest
 
 from kubeheft._clients.go import etcd
-from tests.programs import GO, PYTHON
+from tests.programs import GO, PROGRAMS, PYTHON
 from tests.samples import ALL_PODS, go, python
 
 BAD = {
@@ -97,3 +97,8 @@ def test_a_broken_file_that_only_shares_a_word_is_passed_over(repo):
 def test_a_file_too_large_to_parse(repo):
     repo.write("table.py", PYTHON + "x = 1\n" * 1_000_000)
     assert outcome(repo)[:2] == (2, {"table.py": "too large to parse: the limit is 5 MiB"})
+
+
+def test_a_script_whose_name_is_not_utf_8(repo):
+    repo.write("caf\udce9.py", f'{PROGRAMS["a.py"]}\n\nif __name__ == "__main__":\n    pods(None)\n')
+    assert [each["code"] for _ in range(2) for each in repo.findings()] == ["KH102", "KH102"]

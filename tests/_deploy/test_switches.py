@@ -1,6 +1,6 @@
 import pytest
 
-from kubeheft._analysis import Shipping
+from kubeheft._analysis import Shipping, open_cache
 from kubeheft._project.workspace import Workspace
 from tests.samples import SAVINGS
 
@@ -8,7 +8,7 @@ ENV = "KUBE_FEATURE_WatchListClient"
 
 
 def switches(repo):
-    return Shipping(Workspace(), {}).of(repo.root).switches
+    return Shipping(Workspace(), {}, open_cache(False)).of(repo.root).switches
 
 
 @pytest.mark.parametrize(

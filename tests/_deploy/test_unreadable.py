@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from kubeheft._analysis import Shipping
+from kubeheft._analysis import Shipping, open_cache
 from kubeheft._project.workspace import Workspace
 from tests._programs.shipping import EVERY_NODE, cost, workload, write
 
@@ -164,4 +164,6 @@ def test_a_wrong_type_in_any_field(repo, wrong):
             f"k{number}/kustomization.yaml": as_kustomization(plan),
         }
     assert unread(repo, files) == []
-    assert "a-a" in {launch.container.workload.name for launch in Shipping(Workspace(), {}).of(repo.root).launches}
+    assert "a-a" in {
+        launch.container.workload.name for launch in Shipping(Workspace(), {}, open_cache(False)).of(repo.root).launches
+    }

@@ -25,7 +25,7 @@ class WordIndex:
         self._store = store
 
     def sources_with(self, word: str) -> Iterable[Source]:
-        wanted = word.encode()
+        wanted = os.fsencode(word)
         digests = [index.digests[at] for index in self._indexes for at in array("I", index.words.get(wanted, b""))]
         return (source for digest in digests for source in self._by_digest.get(digest, ()))
 

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 MAX_NESTING = 220
 # New questions that one from outside may lead to. A last resort, as it alone depends on what is known already.
-MAX_QUESTIONS = 8000
+MAX_QUESTIONS = 30_000
 _CUT_SHORT = -1
 _NOTHING = 1 << 29
 

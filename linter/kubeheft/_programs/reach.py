@@ -15,6 +15,8 @@ from kubeheft._programs.links import Links
 from kubeheft._programs.runs import Run, Runs
 from kubeheft._programs.solver import OUTSIDER, Solver, Ways
 
+_FEW_RUNS = 8
+
 
 class Reach:
     def __init__(self, flow: Flow, runs: Runs) -> None:
@@ -50,7 +52,10 @@ class Reach:
         is_shared = has_commands(self._flow) and not all(any(map(self._command_at, w.chain)) for w in builders.values())
         if is_shared or len(set(map(self._runs.program, builders))) != 1:
             return False
-        return all(self._runs.is_single(run) and (run.launch or run not in self._selecting()) for run in builders)
+        return all(map(self._is_single, builders))
+
+    def _is_single(self, run: Run) -> bool:
+        return self._runs.is_single(run) and bool(run.launch or run not in self._selecting())
 
     def _find_selecting(self) -> set[Run]:
         """The runs that may select by their own node."""
@@ -78,7 +83,9 @@ class Reach:
 
     def _find_stopped(self, site: Ref) -> set[Run]:
         runs = self._unguarded.ways(self._links.holder(site)).keys() - {OUTSIDER}
-        return self._guards.stopped(site, runs) if self._runs.may_part(runs) else set()
+        # With no types to go by, tracing each tested value is dear. Among many lone programs it changes no weight.
+        is_idle = not self._flow.language.declares_types and len(runs) > _FEW_RUNS and all(map(self._is_single, runs))
+        return self._guards.stopped(site, runs) if not is_idle and self._runs.may_part(runs) else set()
 
     def _find_pace(self, site: Ref) -> int:
         return PACES.index(pace_at(self._flow, site))

@@ -35,7 +35,8 @@ class Senders:
         if isinstance(fact, Request | Informer | Override):
             fact = as_defined(fact, self._shipped.definitions)  # type: ignore[type-var]
         alike: dict[F, list[Sender]] = {}
-        for run, (place, way) in self._arrivals(fact).items():
+        # The order in which runs are found depends on what was traced before.
+        for run, (place, way) in sorted(self._arrivals(fact).items(), key=lambda pair: self._rank(pair[0])):
             pace = "apart" if run.launch and run.launch.on_occasion else PACES[way.pace]
             own = self._in_run(replace(fact, pace=pace), run, place)
             alike.setdefault(own, []).extend([self._sender(run, way)] if run is not OUTSIDER else [])
@@ -107,6 +108,12 @@ class Senders:
         runs = self._ways(place).keys() - {OUTSIDER} or self._reach.loaders_of(self._ref(place)).keys() - {OUTSIDER}
         is_common = any(each.executable == run.executable and not each.words for each in runs) and not run.launch
         return run is OUTSIDER or not runs or run in runs or (is_common and not run.called_as)
+
+    def _rank(self, run: Run) -> tuple[object, ...]:
+        """Of the manifests that ship one program, that with the shortest path comes first."""
+        launch = run.launch
+        shipped = (len(launch.container.place.path), launch.container.place, launch.argv) if launch else ()
+        return run.executable, run.called_as, run.words, shipped
 
     def _name(self, run: Run) -> str:
         return "" if run is OUTSIDER else self.runs.program(run).name

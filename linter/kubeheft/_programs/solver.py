@@ -1,7 +1,7 @@
 """Follows links backwards from some code to the runs that get there, and remembers what it found."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from kubeheft._deploy.shipped import Executable
@@ -52,17 +52,19 @@ class Solver:
         readers: _Readers = defaultdict(list)
         pending = deque((each, link) for each in reversed(fresh) for link in self._links.to(each))
         for each, link in pending:
-            readers[link.source].append((each, link))
-            readers[link.needs].append((each, link))
+            for source in {link.source, link.needs}:
+                readers[source].append((each, link))
+        is_waiting = set(pending)
         # A way is only ever replaced by a better one, so this ends.
         while pending:
-            each, link = pending.popleft()
-            ways = self._ways[each]
-            arrivals, used = self._evidence.behind(list[tuple[Run, Way]], self._along(link))
+            each, link = step = pending.popleft()
+            is_waiting.remove(step)
+            better, used = self._evidence.behind(self._better_ways, self._ways[each], link)
             self._rests_on[each] |= used
-            if better := {run: way for run, way in arrivals if run not in ways or way[:3] < ways[run][:3]}:
-                ways |= better
-                pending += readers[each]
+            if better:
+                self._ways[each] |= better
+                pending += (following := [step for step in readers[each] if step not in is_waiting])
+                is_waiting.update(following)
         self._pass_on_evidence(readers)
 
     def _pass_on_evidence(self, readers: _Readers) -> None:
@@ -87,18 +89,25 @@ class Solver:
         self._ways |= {each: {} if self._links.to(each) else {OUTSIDER: START} for each in fresh}
         return fresh
 
-    def _along(self, link: Link) -> Iterator[tuple[Run, Way]]:
+    def _better_ways(self, known: Ways, link: Link) -> Ways:
+        """The ways along a link that beat those known."""
         source, site, needs = link
         if isinstance(source, Executable):
-            yield from ((run, START) for run in self._runs.of(source))
-            return
+            return {run: START for run in self._runs.of(source) if known.get(run) != START}
         ways = self._ways[source]
         ways = self._through(site, ways) if site and ways else ways
         builders = self._ways[needs] if needs else ways
+        better: Ways = {}
+        step = site and site.order
         for run, way in ways.items():
+            pace, length, order, chain = way
+            if (rival := known.get(run)) and rival[:2] < (pace, length + bool(site)):
+                continue
             # What an executable builds before it picks a sub-command is there for all of them.
             if run in builders or run is OUTSIDER or any(_is_above(other, run) for other in builders):
-                yield run, Way(way.pace, way.length + 1, (*way.order, site.order), (*way.chain, site)) if site else way
+                longer = Way(pace, length + 1, (*order, step), (*chain, site)) if site and step else way
+                better |= {run: longer} if not rival or longer[:3] < rival[:3] else {}
+        return better
 
 
 def _is_above(one: Run, other: Run) -> bool:

@@ -23,7 +23,8 @@ def must_be_fresh(flow: Flow, get: Ref, holders: Sequence[Ref]) -> bool | None:
     if not (variables := _variables(flow, get, holders)):
         return None
     tests = {call: [call.to(each.test) for each in conditions(call)] for call in later}
-    decided = (call for call in later if is_computed_from(flow, tests[call], variables, _is_error))
+    deciding = {test for test in set().union(*tests.values()) if is_computed_from(flow, [test], variables, _is_error)}
+    decided = (call for call in later if not deciding.isdisjoint(tests[call]))
     if any(_leads_to_a_write(flow, call) for call in decided) or _is_written(flow, later, variables, _MOST_HELPERS):
         return True
     returned = (get.to(each.value) for each in get.scope.index.all(Return) if each.value and each.start > get.node.end)

@@ -79,12 +79,12 @@ class File:
             return []
         self.evidence.used |= self.bit
         if (found := self._places.get((word, around))) is None:
-            found = self._filtered(word, around) if around else self._source.occurrences(word.encode())
+            found = self._filtered(word, around) if around else self._source.occurrences(os.fsencode(word))
             self._places[word, around] = found
         return found
 
     def _filtered(self, word: str, around: Neighbourhood) -> list[int]:
-        data, width = self._source.data, len(word.encode())
+        data, width = self._source.data, len(os.fsencode(word))
         return [
             at
             for at in self.places(word)

@@ -22,8 +22,10 @@ from kubeheft._flow.values import (
     is_empty,
     opaque,
 )
+from kubeheft._syntax.source import words_of
 from kubeheft._syntax.tree import Call
 
+_RETURN_TYPE = re.compile(rb"""\ndef (\w+)\([^()]*\) *-> *([\w."']*)""")
 _FEW_FILES = 24
 _FEW_SUBCLASSES = 8
 
@@ -126,8 +128,7 @@ class PythonMembers(Members):
 
 def _functions_that_return(file: File, kind: str) -> list[str]:
     """The top-level functions that are annotated to return a class. Their callers need not name it."""
-    pattern = rb"(?m)^def (\w+)\([^()]*\) *-> *[\w.\"']*\b%b\b" % re.escape(kind.encode())
-    return [found[1].decode() for found in file.matches(re.compile(pattern))]
+    return [found[1].decode() for found in file.matches(_RETURN_TYPE) if kind.encode() in words_of(found[2])]
 
 
 def _follows_def(before: bytes, _after: bytes) -> bool:

@@ -2,16 +2,20 @@
 
 import os.path
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial  # noqa: TID251 (reads only the files' names)
 
 from kubeheft._flow.index.names import Meaning, Names, Own, Variable, within
 from kubeheft._flow.index.scopes import Scope
-from kubeheft._flow.index.sources import File
+from kubeheft._flow.index.sources import File, SourceSet
 from kubeheft._syntax.tree import Import
 
 
 class PythonNames(Names):
+    def __init__(self, sources: SourceSet, root: str, modules: Mapping[str, str], libraries: Sequence[str]) -> None:
+        super().__init__(sources, root, modules, libraries)
+        self._module = sources.evidence.remember(self._find_module)
+
     def _top_level(self, file: File, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
         """What a name means at a file's top level. `seen` are the modules on the way, which may import one another."""
         imported = partial(self._imported, file, seen)
@@ -59,7 +63,7 @@ class PythonNames(Names):
                     return True
         return False
 
-    def _module(self, file: File, module: str) -> str | None:
+    def _find_module(self, file: File, module: str) -> str | None:
         tail = module.lstrip(".").replace(".", "/")
         if dots := len(module) - len(module.lstrip(".")):
             location = os.path.normpath(os.path.join(file.folder, "../" * (dots - 1), tail))
