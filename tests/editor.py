@@ -123,9 +123,9 @@ class Editor:
 
 
 @asynccontextmanager
-async def editing(root, *flags, capabilities=CAPABLE):
+async def editing(root, *flags, capabilities=CAPABLE, program=None):
     editor = Editor(root)
-    await editor.client.start_io(tool("kubeheft"), "server", *flags, cwd=root)
+    await editor.client.start_io(program or tool("kubeheft"), "server", *flags, cwd=root)
     editor.process = editor.client._server
     try:
         await editor.client.initialize_async(types.InitializeParams(capabilities, root_uri=root.as_uri()))

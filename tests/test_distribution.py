@@ -1,5 +1,6 @@
 """Each way of installing kubeheft, done for real from a copy of the working tree."""
 
+import asyncio
 import os
 import shutil
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.editor import editing
 from tests.pull_requests import DEARER, commit, edit, git, reshuffle, start
 from tests.samples import ALL_PODS, GO_PODS, ROOT, go, must, python, spawn, tool
 
@@ -20,7 +22,7 @@ def origin(tmp_path_factory):
     for path in ROOT.iterdir():
         if path.is_file() and path.name != ".git":  # it is a file in a linked work tree
             shutil.copy(path, folder)
-    for name in ("linter", "recipes", "rules"):
+    for name in ("linter", "recipes", "rules", "docs"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for arguments in (["init"], ["add", "."], ["commit", "--message", "Release"]):
         must(*GIT, *arguments, cwd=folder)
@@ -41,19 +43,25 @@ def faulty(repo):
 
 
 @pytest.mark.parametrize("source", ["*.whl", "*.tar.gz", "git"])
-def test_an_install_works_outside_the_checkout(faulty, origin, built, tmp_path, source):
+def test_an_install_works_outside_the_checkout(repo, faulty, origin, built, tmp_path, source):
     programs = tmp_path / "environment" / "bin"
     must(tool("uv"), "venv", "--python", sys.executable, programs.parent)
-    requirement = f"git+{origin.as_uri()}" if source == "git" else next(built.glob(source))
-    must(tool("uv"), "pip", "install", "--python", programs / "python", requirement)
+    url = f"git+{origin.as_uri()}" if source == "git" else next(built.glob(source)).as_uri()
+    must(tool("uv"), "pip", "install", "--python", programs / "python", url)
     done = spawn(programs / "kubeheft", "check")
     assert (done.returncode, done.stdout.count("error[KH104]")) == (1, 2)
     assert "list-hits-etcd" in must(programs / "kubeheft", "explain", "KH101")
     assert "func EachPod" in must(programs / "kubeheft", "explain", "client-go/page")
     log = ROOT / "fixtures" / "outage" / "audit.log.gz"
     assert "node-agent" in must(programs / "kubeheft", "audit", log)
-    lacking = spawn(programs / "kubeheft", "audit", log, "--format", "html")
-    assert (lacking.returncode, lacking.stderr.count("\n"), "`html` extra" in lacking.stderr) == (2, 1, True)
+    needing = {
+        "html": ["audit", log, "--format", "html"],
+        "lsp": ["server"],
+        "profile": ["profile", "--kubeconfig", "none"],
+    }
+    for extra, command in needing.items():
+        lacking = spawn(programs / "kubeheft", *command)
+        assert (lacking.returncode, lacking.stderr.count("\n"), f"[{extra}]" in lacking.stderr) == (2, 1, True)
     assert len(list(programs.parent.glob("lib/*/site-packages/kubeheft/_report/html/templates/*"))) == 3
     packs = Path(must(programs / "kubeheft", "semgrep-rules").strip())
     assert packs.is_relative_to(programs.parent)
@@ -61,6 +69,38 @@ def test_an_install_works_outside_the_checkout(faulty, origin, built, tmp_path, 
         path.name for path in ROOT.glob("rules/*/*.yaml")
     )
     assert not {"flake8", "semgrep"} & {path.name for path in programs.iterdir()}
+
+    git(repo, "init")
+    commit(repo)
+    sayings = {
+        "cost": "list pods",
+        "diff HEAD": "No request is dearer",
+        "estimate /api/v1/pods": "etcd",
+        "schema": "kube-version",
+        "completion bash": "complete",
+        "init --no-baseline": "kubeheft.toml",
+    }
+    for command, saying in sayings.items():
+        assert saying in must(programs / "kubeheft", *command.split())
+
+    must(
+        tool("uv"),
+        "pip",
+        "install",
+        "--python",
+        programs / "python",
+        "--constraints",
+        ROOT / "requirements.txt",
+        f"kubeheft[lsp] @ {url}",
+    )
+    [finding] = asyncio.run(shown_in_an_editor(repo.root, programs / "kubeheft"))
+    assert finding.code_description.href.startswith(programs.parent.as_uri())
+
+
+async def shown_in_an_editor(root, program):
+    async with editing(root, program=str(program)) as editor:
+        editor.open("a.py")
+        return await editor.diagnostics("a.py")
 
 
 @pytest.fixture(scope="module")

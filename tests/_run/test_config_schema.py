@@ -15,7 +15,9 @@ BLOCKS = [
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
     for block in re.findall(r"```toml\n(.*?)```", page.read_text("utf-8"), re.S)
 ]
-EXAMPLES = [block for block in BLOCKS if "[resources." not in block]  # those are cluster profiles
+EXAMPLES = [
+    block for block in BLOCKS if not re.search(r"\[(resources|language-server)\.", block)
+]  # profiles, and Helix
 
 
 def verdicts(repo, text):
