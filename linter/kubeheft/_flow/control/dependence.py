@@ -7,7 +7,6 @@ from kubeheft._flow.evaluate.calls import positional
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Invocation, Ref, Scope
-from kubeheft._flow.index.writes import writes_at
 from kubeheft._syntax.tree import Loop, Name, Node, walk
 
 Seeds = Callable[[Level], Iterable[Ref]]  # picks expressions at each level of the chain
@@ -60,10 +59,7 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
         for variable in flow.names.lookup(ref.scope, ref.node.id):
             if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
                 found.add(variable)
-                writes = (write for mention in flow.variables.mentions(variable) for write in writes_at(mention))
-                pending += [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
-                parameter = variable.scope.parameters.get(variable.name)
-                pending += [Ref(parameter.default, variable.scope.outer)] if parameter and parameter.default else []
+                pending += flow.variables.inputs(variable)
     return found
 
 

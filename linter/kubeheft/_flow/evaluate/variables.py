@@ -38,6 +38,7 @@ class Variables:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
         self.mentions = flow.remember(self._mentions)
+        self.inputs = flow.remember(self._inputs)
         self._own_writes = flow.remember(self._find_own_writes)
         self._writes_elsewhere = flow.remember(self._find_writes_elsewhere)
         self._reaching = flow.remember(self._solve)
@@ -156,6 +157,13 @@ class Variables:
     def _find_own_writes(self, variable: Variable) -> list[Write]:
         names = variable.scope.index.names.get(variable.name, ())
         return [write for name in names for write in writes_at(Ref(name, variable.scope))]
+
+    def _inputs(self, variable: Variable) -> list[Ref]:
+        """The expressions that a local variable is given, its default among them."""
+        writes = (write for mention in self.mentions(variable) for write in writes_at(mention))
+        given = [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
+        parameter, outer = variable.scope.parameters.get(variable.name), variable.scope.outer
+        return given + ([Ref(parameter.default, outer)] if parameter and parameter.default and outer else [])
 
     def _mentions(self, variable: Variable, for_writing: bool = False) -> list[Ref]:
         scope, name = variable
