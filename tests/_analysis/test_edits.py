@@ -13,8 +13,9 @@ from kubeheft._run.survey import survey
 from tests.editing import edit_something
 from tests.pull_requests import edit, start
 from tests.samples import ROOT, go, python
+from tests.tangles import Tangle
 
-PROJECTS = ["go", "python", "demo", "shapes/across-packages", "shapes/controller-runtime", "shapes/python-flow"]
+PROJECTS = ["demo", "shapes/across-packages", "shapes/controller-runtime", "shapes/python-flow"]
 
 
 @pytest.fixture
@@ -45,14 +46,21 @@ def redone(analysed):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("suffix", ["go", "py"])
+def test_random_changes_to_a_tangle(repo, analysed, suffix, seed):
+    tangle = Tangle(repo, Random(seed), suffix)
+    whole, spared = len(redone(analysed)[0]), 0
+    for _ in range(40):
+        tangle.change()
+        spared += len(redone(analysed)[0]) < whole
+    assert spared > 20
+
+
 @pytest.mark.parametrize("project", PROJECTS)
-def test_random_edits(repo, analysed, project, seed):
-    if project in ("go", "python"):
-        start(repo, project)
-    else:
-        shutil.copytree(ROOT / "fixtures" / project, repo.root, dirs_exist_ok=True)
+def test_random_edits_to_a_fixture(repo, analysed, project):
+    shutil.copytree(ROOT / "fixtures" / project, repo.root, dirs_exist_ok=True)
     files = sorted(path for path in repo.root.rglob("*") if path.suffix in (".go", ".py", ".yaml", ".mod"))
-    random, removed, sound = Random(f"{project} {seed}"), {}, {}
+    random, removed, sound = Random(project), {}, {}
     whole, spared = len(redone(analysed)[0]), 0
     for _ in range(25):
         if result(cache=True)[1]:  # a file that stayed broken would keep every run out of the cache
