@@ -1,6 +1,7 @@
 """After an edit the cache gives what a fresh run gives, and only what could change is analysed again."""
 
 import shutil
+from itertools import permutations
 from pathlib import Path
 from random import Random
 
@@ -12,7 +13,7 @@ from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
 from tests.editing import edit_something
 from tests.pull_requests import edit, start
-from tests.samples import ROOT, go, python
+from tests.samples import ALL_PODS, ROOT, go, python
 from tests.tangles import Tangle
 
 PROJECTS = ["demo", "shapes/across-packages", "shapes/controller-runtime", "shapes/python-flow"]
@@ -104,6 +105,32 @@ def test_a_new_caller_is_seen_in_a_body_that_nothing_had_read(repo, analysed):
     redone(analysed)
     edit(repo, "other.py", "print(2)", "pods(2, 700)")
     assert redone(analysed) == [["other.py", "pods.py"], ["pods.py"]]
+
+
+def test_a_caller_too_far_away_to_shape_a_request_still_decides_who_sends_it(repo, analysed):
+    for name in "ab":
+        repo.write(f"{name}.py", python(ALL_PODS))
+    steps = "".join(f"def step{number}():\n    step{number + 1}()\n\n\n" for number in range(12))
+    repo.write("steps.py", f"import a\nimport b\n\n\n{steps}def step12():\n    a.report()\n    b.report()\n")
+    repo.write(
+        "tool.py", 'import steps\n\n\ndef run():\n    steps.step0()\n\n\nif __name__ == "__main__":\n    run()\n'
+    )
+    redone(analysed)
+    for old, new in permutations(("    step1()", "    pass")):
+        edit(repo, "steps.py", old, new)
+        assert redone(analysed) == [["steps.py"], ["a.py", "b.py"]]
+
+
+def test_every_file_that_takes_part_of_a_shared_answer_rests_on_it(repo, analysed):
+    repo.write("resources.py", 'def kind():\n    return "pods"\n')
+    for name in "ab":
+        repo.write(
+            f"{name}.py", "import kopf\nimport resources\n\n\n@kopf.on.event(resources.kind())\ndef handle(): ...\n"
+        )
+    repo.write("c.py", 'import kopf\n\n\n@kopf.on.event("nodes")\ndef handle(): ...\n')
+    redone(analysed)
+    edit(repo, "resources.py", "pods", "nodes")
+    assert redone(analysed)[0] == ["a.py", "b.py", "c.py", "resources.py"]
 
 
 @pytest.mark.parametrize("language", ["go", "python"])
