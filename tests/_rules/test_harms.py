@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests._programs.shipping import go_main, listing, workload, write
 from tests.samples import ALL_PODS, GO_MOD, go_informer, python
 
 OPERATOR = """\
@@ -67,3 +68,61 @@ def test_a_program_that_watches_all_events_is_not_told_to_stream_them(repo, othe
     repo.write("main.go", source + "\nfunc main() { WatchPods(nil, nil) }\n")
     repo.write("go.mod", GO_MOD)
     assert repo.found("--select", "KH301") == found
+
+
+WATCHER = """\
+package main
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+)
+
+var cs = kubernetes.NewForConfigOrDie(nil)
+
+func again(open func() (watch.Interface, error)) (watch.Interface, error) { return open() }
+
+func source() *cache.ListWatch {
+	return &cache.ListWatch{WatchFunc: func(given metav1.ListOptions) (watch.Interface, error) {
+		return %s
+	}}
+}
+
+func main() {
+	informers.NewSharedInformerFactory(cs, 0).Core().V1().Pods().Informer()
+	%s
+}
+"""
+WATCH = "cs.CoreV1().Nodes().Watch(ctx, %s)"
+DROPPING = WATCH % "metav1.ListOptions{}"
+RETRIED = 'watchtools.NewRetryWatcher("1", source())'
+REFLECTED = "cache.NewSharedInformer(source(), &corev1.Node{}, 0)"
+
+
+@pytest.mark.parametrize("opening", [DROPPING, f"again(func() (watch.Interface, error) {{ return {DROPPING} }})"])
+@pytest.mark.parametrize(("use", "recipe"), [(RETRIED, "client-go/follow"), (REFLECTED, "client-go/forward")])
+def test_a_retry_watcher_is_not_told_to_forward_its_options(repo, opening, use, recipe):
+    write(repo, {"main.go": WATCHER % (opening, use)})
+    [finding] = repo.findings("--select", "KH305")
+    assert finding["recipe"] == recipe
+
+
+def test_a_reflector_beside_a_retry_watcher_is_told_to_forward_its_options(repo):
+    own = "WatchFunc: func(o metav1.ListOptions) (watch.Interface, error) { return %s }"
+    retried = f'watchtools.NewRetryWatcher("1", &cache.ListWatch{{{own % (WATCH % "o")}}})'
+    reflected = f"cache.NewSharedInformer(&cache.ListWatch{{{own % DROPPING}}}, &corev1.Node{{}}, 0)"
+    write(repo, {"main.go": WATCHER % (WATCH % "given", f"{retried}\n{reflected}")})
+    [finding] = repo.findings("--select", "KH305")
+    assert finding["recipe"] == "client-go/forward"
+
+
+@pytest.mark.parametrize(("options", "has_selectors"), [("", False), ('LabelSelector: "a"', True)])
+def test_only_selectors_that_exist_are_to_be_added(repo, options, has_selectors):
+    write(repo, {"main.go": WATCHER % (WATCH % f"metav1.ListOptions{{{options}}}", REFLECTED)})
+    [finding] = repo.findings("--select", "KH305")
+    assert ("selectors" in finding["advice"]) == has_selectors

@@ -10,6 +10,7 @@ from kubeheft._rules.cures.copies import (
 )
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
+from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import highest
@@ -71,12 +72,15 @@ def _cure(override: Override) -> Cure:
         # Passing the options on would make things worse here.
         start = f'starts from "{override.starts_from.value}"' if override.starts_from.value else "falls behind"
         changes = f"Do not just pass the options on: a RetryWatcher that {start} gets a 410, and then stops for good."
+        changes += " An informer calls handlers in place of filling a channel, and retries a denial for ever."
         step = "replace the RetryWatcher with an informer on the same objects, which lists first and again after a 410"
         return Cure(step, "follow", library, saving=_RESUMES, needs=WATCH_VERBS, changes=changes)
     if override.kind == "watch-version-overwritten":
         changes = 'To page the first list, clear the version only when it is "0".'
         return Cure("leave the resourceVersion of watches alone", "forward", library, saving=_RESUMES, changes=changes)
     step = "add your selectors to the options that the reflector passes in, and send those"
+    if never_selects(override.options):
+        step = "send the options that the reflector passes in"
     saving = "the watch cache then serves each sync" if override.kind == "list-options-dropped" else _RESUMES
     return Cure(step, "forward", library, saving=saving)
 

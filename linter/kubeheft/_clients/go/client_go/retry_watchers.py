@@ -2,26 +2,45 @@
 
 from msgspec.structs import replace
 
+from kubeheft._clients.reader import Reader, calls_in
 from kubeheft._clients.shared.options import option_of
 from kubeheft._facts import Override
 from kubeheft._flow.control.conditions import conditions
-from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.values import FunctionValue
 from kubeheft._syntax.tree import Return
 
-_STARTERS = ("NewRetryWatcher", "NewRetryWatcherWithContext", "Until")
+# The position of the first version among the arguments. The watcher comes next.
+_STARTERS = {"NewRetryWatcher": 0, "NewRetryWatcherWithContext": 1, "Until": 1}
+_OPENERS = ("WatchFunc", "WatchFuncWithContext", "Watch", "WatchWithContext")
 
 
-def as_retried(flow: Flow, override: Override, watch: Ref) -> Override:
-    """The override, with what is known of the RetryWatcher that the function around its ListWatch starts, if any."""
-    function = watch.scope.outer
-    calls = (Ref(call, function) for call in function.index.calls if call.name in _STARTERS) if function else ()
-    starter = next((call for call in calls if "tools/watch." in flow.callee(call) and len(call.items) > 1), None)
-    if not starter:
+def as_retried(reader: Reader, override: Override, opener: Scope) -> Override:
+    """The override, with what is known of the RetryWatcher that opens its watches with this function, if any."""
+    if not (starter := _starter_of(reader, opener)):
         return override
-    version = starter.items[starter.name != "NewRetryWatcher"]
+    version = reader.flow.values(starter.items[_STARTERS[starter.name]])
     is_a_wait = starter.name == "Until" or _returns_on_an_event(starter)
-    return replace(override, starts_from=option_of(flow.values(version)), is_a_wait=is_a_wait)
+    return replace(override, starts_from=option_of(version), is_a_wait=is_a_wait)
+
+
+def _starter_of(reader: Reader, opener: Scope) -> Ref | None:
+    """The call that is given the function. One that is given something untraced is taken to have those inside it."""
+    starters = reader.once(_openers_by_starter)
+    traced = (call for call, openers in starters.items() if opener in openers)
+    around = (call for call, openers in starters.items() if not openers and call.scope in opener.enclosing())
+    return next(traced, None) or next(around, None)
+
+
+def _openers_by_starter(reader: Reader) -> dict[Ref, set[Scope]]:
+    flow, found = reader.flow, {}
+    for file in flow.sources.files_holding(b'client-go/tools/watch"'):
+        for call in calls_in(file, _STARTERS):
+            watchers = call.items[_STARTERS[call.name] + 1 :]
+            if watchers and "tools/watch." in flow.callee(call):
+                values = (value for name in _OPENERS for value in flow.values(watchers[0], name))
+                found[call] = {value.scope for value in values if isinstance(value, FunctionValue)}
+    return found
 
 
 def _returns_on_an_event(starter: Ref) -> bool:

@@ -19,7 +19,7 @@ from kubeheft._clients.shared.options import Given, deciders, is_given, options_
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import Fact, Override, Request, Unresolved, Verb
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import FunctionValue, Known, Opaque, Values, is_empty
 from kubeheft._holes import HOLE
@@ -60,7 +60,8 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
     driver = reflector.driver_of(flow, call, given) if verb != "get" else None
     target = target_of(flow, client) if "tools/cache." not in flow.callee(call) else None
     if driver and driver.kind == "reflector":
-        yield from _in_list_watch(reader, call, target, given, wraps=bool(own) or (count == 1 and not target))
+        wraps = bool(own) or (count == 1 and not target)
+        yield from _in_list_watch(reader, call, driver.scope, target, given, wraps)
     elif not target and (own or count == 1):
         return
     elif not target and not flow.callee(call):
@@ -115,9 +116,9 @@ def request_of(
 
 
 def _in_list_watch(
-    reader: Reader, call: Ref, target: ClientTarget | None, given: dict[str, Values], wraps: bool
+    reader: Reader, call: Ref, function: Scope, target: ClientTarget | None, given: dict[str, Values], wraps: bool
 ) -> Iterator[Fact]:
-    """The facts of a call inside a ListWatch: its request, and any override of the reflector's options.
+    """The facts of a call inside a `function` of a ListWatch: its request, and any override of the reflector's options.
 
     One that `wraps` another ListWatch sends nothing itself, but can still override the options.
     """
@@ -149,7 +150,7 @@ def _in_list_watch(
             options=request.options,
             via=via,
         )
-        yield as_retried(reader.flow, override, call)
+        yield as_retried(reader, override, function)
 
 
 def _paged(reader: Reader, call: Ref, target: ClientTarget, given: Given, runs: tuple[Ref, ...]) -> Request:
