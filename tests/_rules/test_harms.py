@@ -126,3 +126,24 @@ def test_only_selectors_that_exist_are_to_be_added(repo, options, has_selectors)
     write(repo, {"main.go": WATCHER % (WATCH % f"metav1.ListOptions{{{options}}}", REFLECTED)})
     [finding] = repo.findings("--select", "KH305")
     assert ("selectors" in finding["advice"]) == has_selectors
+
+
+@pytest.mark.parametrize(
+    ("opening", "use", "must_wait"),
+    [
+        (DROPPING, REFLECTED, True),
+        (WATCH % "metav1.ListOptions{ResourceVersion: given.ResourceVersion}", REFLECTED, True),
+        (WATCH % "given", REFLECTED, False),
+        (DROPPING, RETRIED, False),
+    ],
+)
+def test_streaming_waits_for_any_watch_of_the_program_that_cannot_ask_for_it(repo, opening, use, must_wait):
+    write(repo, {"main.go": WATCHER % (opening, use)})
+    [finding] = repo.findings("--select", "KH301")
+    assert finding["advice"].startswith("First send all the reflector's options at main.go:19,") == must_wait
+
+
+def test_streaming_does_not_wait_for_another_program(repo):
+    sound, faulty = (WATCHER % (opening, REFLECTED) for opening in (WATCH % "given", DROPPING))
+    write(repo, {"cmd/a/main.go": sound, "cmd/b/main.go": faulty})
+    assert [each["advice"].split()[0] for each in repo.findings("--select", "KH301")] == ["Upgrade", "First"]

@@ -1,9 +1,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from os.path import basename
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Informer, WatchListSetting
+from kubeheft._facts import Informer, Located, Override, Place, Request, Via, WatchListSetting
 from kubeheft._rules import links
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.cures.cure import Cure
@@ -60,9 +62,30 @@ def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, 
     severity = weighed.severity() if helps_server and setting.enabled is not None else "note"
     # The switch covers every informer, and Events are then streamed from etcd in place of being paged.
     condition = "its informer on all Events can be narrowed first" if _watches_all_events(facts, informer) else ""
-    cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving, condition=condition))
     via = [*informer.via, *filter(None, [setting.decided_at])]
+    if blockers := _watches_that_cannot_stream(facts, informer, setting):
+        where = ", ".join(f"{basename(place.path)}:{place.line}" for place in blockers)
+        step = f"first send all the reflector's options at {where}, or no sync will end there. Then {step}"
+        via += [Via(place, "this watch cannot ask for a stream") for place in blockers]
+    cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving, condition=condition))
     return RULE.finding(informer.place, severity, message, cures, weighed=weighed, via=via, module=setting.module)
+
+
+def _watches_that_cannot_stream(facts: PricedFacts, informer: Informer, setting: WatchListSetting) -> list[Place]:
+    """The watches of the program's reflectors that leave out the options which ask for the final bookmark."""
+    entries = {sender.program.entry for sender in informer.senders}
+
+    def shares_the_switch(watch: Located) -> bool:
+        if entries and watch.senders:
+            return any(sender.program.entry in entries for sender in watch.senders)
+        return Path(watch.place.path).is_relative_to(setting.module)
+
+    overrides = facts.all(Override)
+    watches = (each for each in facts.all(Request) if each.source == "informer" and each.verb == "watch")
+    lacking: list[Located] = [each for each in watches if each.options.allow_watch_bookmarks.state == "unset"]
+    lacking += [each for each in overrides if each.kind == "watch-options-dropped"]
+    retried = {each.place for each in overrides if each.starts_from}
+    return sorted({each.place for each in lacking if shares_the_switch(each)} - retried)
 
 
 def _watches_all_events(facts: PricedFacts, informer: Informer) -> bool:
@@ -96,6 +119,9 @@ Servers have WatchList by default on 1.32 and from 1.34, over etcd 3.4.31, 3.5.1
 from v0.35, and controller-runtime from v0.23. kubeheft reads the version from go.mod, and looks for the switch in code,
 manifests, Helm charts and Dockerfiles. For kopf the switch is `settings.watching.initial_streaming`. kopf has no
 fallback, so it is only reported when every target version has WatchList.
+
+A ListWatch whose watch drops the reflector's options (KH305) never asks for the stream, and its informer then waits for
+ever. The advice names such watches, which must be mended first.
 
 A switch counts for the program whose code or container holds it. There is one finding for each program, on its dearest
 informer, and one for each module's informers that no program reaches. It is a note when the library's version is
