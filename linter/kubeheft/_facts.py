@@ -185,6 +185,7 @@ class Repeat(Struct, frozen=True):
     period: float | None = None  # seconds
     # item: each round asks for a different part (its own namespace, resource or cluster), so nothing is read twice.
     disjoint: bool = False
+    alike: bool = False  # item, for a list or watch: nothing in the call comes from the item
     listed_at: tuple[Place, ...] = ()  # item, for a get: the lists whose result the loop goes through
     unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
     period_at: tuple[Place, ...] = ()  # where the period is written: a constant or a flag first, and its use last
@@ -326,7 +327,7 @@ class Override(Located, frozen=True, kw_only=True):
     scope: RequestScope = "unknown"
     options: Options = Options()
     via: tuple[Via, ...] = ()
-    # The ListWatch has no list, so it serves a RetryWatcher: where that starts, and whether it only awaits a state.
+    # For a ListWatch that serves a RetryWatcher: where that starts, and whether it only awaits a state.
     starts_from: Option | None = None
     is_a_wait: bool = False
 

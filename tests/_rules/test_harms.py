@@ -147,3 +147,23 @@ def test_streaming_does_not_wait_for_another_program(repo):
     sound, faulty = (WATCHER % (opening, REFLECTED) for opening in (WATCH % "given", DROPPING))
     write(repo, {"cmd/a/main.go": sound, "cmd/b/main.go": faulty})
     assert [each["advice"].split()[0] for each in repo.findings("--select", "KH301")] == ["Upgrade", "First"]
+
+
+def per_item(repo, selector):
+    call = f"api.list_pod_for_all_namespaces(label_selector={selector})"
+    loop = python("for item in items:", f"    print({call}.items)")
+    repo.write("a.py", loop.replace("report()", "report(items, common)"))
+    [finding] = repo.findings()
+    assert finding["code"] == "KH201"
+    return finding
+
+
+def test_lists_are_not_merged_into_one_of_everything(repo):
+    assert per_item(repo, "item")["recipe"] != "kubernetes/once"
+    assert "20 MB moved, in place of 200 MB" in per_item(repo, "common")["advice"]
+
+
+def test_merged_lists_are_priced_with_the_selector_that_serves_all_items(repo):
+    advice = per_item(repo, 'f"job={item},tier"')["advice"]
+    assert "one list of 200 MB, in place of one of 20 MB for each item" in advice
+    assert "Send the label selector job,tier," in advice

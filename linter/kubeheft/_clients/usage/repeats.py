@@ -48,8 +48,10 @@ def trace_repeats(
         listed_at = _list_behind(flow, at) if is_item and verb == "get" else ()
         seconds, written_at = rhythm.period or (None, ())
         period_at = tuple(dict.fromkeys(map(place_of, written_at)))
+        may_be_alike = is_item and not disjoint and verb != "get"
+        alike = may_be_alike and not depends_on(flow, level, element, lambda at: () if at.inner else [call])
         found.append(
-            Repeat(rhythm.kind, place_of(at), through, seconds, disjoint, listed_at, rhythm.unbounded, period_at)
+            Repeat(rhythm.kind, place_of(at), through, seconds, disjoint, alike, listed_at, rhythm.unbounded, period_at)
         )
         return rhythm.kind in ("item", "wait")
 

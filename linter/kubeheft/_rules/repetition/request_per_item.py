@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from kubeheft._facts import UNSET, Repeat, Request, Via
+from kubeheft._facts import Repeat, Request, Via
 from kubeheft._rules import links
 from kubeheft._rules.cures.copies import copies, from_informer, informer_beside
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.cures.lists import completed, lighter_lists
+from kubeheft._rules.cures.once import once
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
@@ -40,18 +39,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
 def _cures(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Cure]:
     if request.verb == "list" and (informer := informer_beside(facts, request)):
         yield from_informer(request, informer)
-    step = f"{request.verb} once, outside the loop, for all the items, and look each up in a map"
-    changes = "The last item then sees data as old as the first."
-    if request.verb == "list" and any(each.kind == "wait" for each in request.repeats[: request.repeats.index(loop)]):
-        step = "wait for all the items together, with one list a round"
-        changes = "Their order must allow that. One list before the loop would miss the changes that they wait for."
-    once = replace(request, repeats=tuple(each for each in request.repeats if each.kind != "item" or each.disjoint))
-    # One list for all the items cannot select by the field or the name of one.
-    if request.options.field_selector.state == "set" and not request.options.field_selector.value:
-        once = replace(once, options=replace(once.options, field_selector=UNSET))
-    once = replace(once, usage=replace(once.usage, waste=None))
-    saving = "one watch in place of many" if request.verb == "watch" else ""
-    yield from completed(facts, Cure(step, "once", request.library, once, saving=saving, changes=changes))
+    yield from completed(facts, once(facts, request, loop))
     if request.verb == "list":
         yield from copies(facts, request)
         yield from lighter_lists(facts, request)
@@ -77,7 +65,10 @@ often several calls away from the list, and the finding shows the way.
 
 List once and index the result. Where each item waits for a change, wait for all of them together instead. A loop that
 asks each namespace for its own objects reads nothing twice and is not reported. Neither is one over resources or
-clusters.""",
+clusters.
+
+Where the selector comes from the item, one list must get what any of them selects. It is priced that way. Across
+namespaces, it is not advised where it would move more than the loop does.""",
     examples=(
         Example(
             "go",
