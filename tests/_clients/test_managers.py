@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests._programs.shipping import workload, write
+
 MAIN = """package main
 
 import (
@@ -97,3 +99,36 @@ def test_a_mapper_over_a_disk_cache_does_not_repeat_discovery(repo, client, is_r
     code = f"for range time.Tick(time.Second) {{\nrestmapper.NewDeferredDiscoveryRESTMapper({client}(cfg))\n}}"
     repo.write("main.go", MAIN.replace('"os"', '"time"\n"k8s.io/client-go/restmapper"') % code)
     assert bool(repo.found("--select", "KH403")) == is_repeated
+
+
+HELPERS = """package shared
+
+import (
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+)
+
+func Source(from cache.Cache, kind client.Object) source.Source { return source.Kind(from, kind, nil) }
+
+func Own(mgr ctrl.Manager, kind client.Object) { ctrl.NewControllerManagedBy(mgr).For(kind).Complete(nil) }
+
+func Manager() (ctrl.Manager, error) { return ctrl.NewManager(cfg, ctrl.Options{}) }
+"""
+
+
+@pytest.mark.parametrize("manager", ["ctrl.NewManager(cfg, ctrl.Options{})", "shared.Manager()"])
+@pytest.mark.parametrize("watch", ["shared.Source(mgr.GetCache(), &corev1.%s{})", "shared.Own(mgr, &corev1.%s{})"])
+def test_a_kind_that_is_passed_to_a_helper_stays_with_its_program(repo, manager, watch):
+    def program(kind):
+        code = f"mgr, _ := {manager}\n{watch % kind}\nmgr.GetClient().List(ctx, &corev1.{kind}List{{}})"
+        return (MAIN % code).replace('"os"', '"example.com/app/shared"')
+
+    files = {"cmd/agent/main.go": program("Service"), "cmd/central/main.go": program("Pod")}
+    write(repo, {**files, "shared/shared.go": HELPERS, "a.yaml": workload("command: [/agent]")})
+    assert repo.found("--select", "KH302,KH303") == []
+    repo.write("a.yaml", workload("command: [/central]"))
+    [finding] = repo.findings("--select", "KH302,KH303")
+    assert (finding["code"], finding["path"]) == ("KH302", "shared/shared.go")
+    assert "cmd/agent/main.go" not in [each["path"] for each in finding["via"]]

@@ -45,13 +45,16 @@ class Senders:
     def _arrivals(self, fact: Located) -> dict[Run, tuple[Place, Way]]:
         """Where the fact stands for each run, and how the run gets there."""
         found: dict[Run, tuple[Place, Way]] = {}
-        for place in fact.callers or (fact.accessors if isinstance(fact, Informer) else ()) or (fact.place,):
+        ends = (fact.accessors if isinstance(fact, Informer) else ()) or (fact.place,)
+        for place in fact.callers or ends:
             for run, way in self._ways(place).items():
                 if not fact.callers:
                     found.setdefault(run, (place, way))
-                elif self._gets_to(run, fact.place) and (run not in found or way[:3] < found[run][1][:3]):
-                    pace = max(way.pace, self._ways(fact.place).get(run, way).pace)
-                    found[run] = fact.place, way._replace(pace=pace, chain=(*way.chain, self._ref(place)))
+                    continue
+                end = next((each for each in ends if self._gets_to(run, each)), None)
+                if end and (run not in found or way[:3] < found[run][1][:3]):
+                    pace = max(way.pace, self._ways(end).get(run, way).pace)
+                    found[run] = end, way._replace(pace=pace, chain=(*way.chain, self._ref(place)))
         if isinstance(fact, Informer) and fact.built_at:
             built = self._ways(fact.built_at).keys() - {OUTSIDER}
             found = {run: each for run, each in found.items() if run in built} or found

@@ -1,6 +1,7 @@
 """The informers that a controller-runtime manager or cache is told to run."""
 
 from functools import partial
+from typing import NamedTuple
 
 from kubeheft._clients.go.client_go.informers import planned
 from kubeheft._clients.go.controller_runtime.cache_scope import feed_of
@@ -10,13 +11,14 @@ from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Plan, informe
 from kubeheft._clients.go.shared.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.shared.targets import InformerKey, Objects, objects_of
 from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.shared.callers import deciding_calls
 from kubeheft._clients.shared.namespaces import Extent
 from kubeheft._facts import Fact, OpenNamespace
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
-from kubeheft._flow.values import Opaque
-from kubeheft._syntax.tree import Call
+from kubeheft._flow.values import Bounded, Mode, Opaque
+from kubeheft._syntax.tree import Call, Parameter
 
 # The position of the object among the arguments.
 _WATCHES = {
@@ -31,10 +33,15 @@ _WATCHES = {
 }
 
 
+class Watch(NamedTuple):
+    site: Ref  # the call that decides it: the watch itself, or a caller of the helper that it stands in
+    call: Ref  # the watch, as that site runs it
+    objects: Objects
+
+
 def find(reader: Reader, file: File) -> list[Fact]:
-    flow = reader.flow
     calls = _watches_in(file) if reader.once(is_used) else ()
-    kinds = dict.fromkeys(objects.identity for call in calls for objects in _watched_by(flow, call))
+    kinds = dict.fromkeys(watch.objects.identity for call in calls for watch in reader.once(_watches_by, call))
     plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.stands_in(file)]
     has_whole_caches = any(plan.built and plan.feed.extent.scope == "cluster" for plan in plans)
     return informer_facts(reader, plans, partial(reader.once, planned) if has_whole_caches else tuple)
@@ -44,11 +51,19 @@ def informers_on(reader: Reader, identity: InformerKey) -> list[Plan]:
     """The plans of the informers on a kind: one for each manager that watches it."""
     flow = reader.flow
     watches = reader.once(all_watches).get(identity, [])
-    by_owner: dict[Ref | None, list[Ref]] = {}
-    for call, _ in watches:
-        for owner in owners_among(reader, _managers(flow, call.items[0] if call.name == "Kind" else call)):
-            by_owner.setdefault(owner, []).append(call)
-    return [plan_for(reader, calls, owner, watches[0][1]) for owner, calls in by_owner.items()]
+    by_owner: dict[Ref | None, list[Watch]] = {}
+    for watch in watches:
+        for owner in owners_among(reader, _managers(flow, _holder_of(watch.call))):
+            by_owner.setdefault(owner, []).append(watch)
+    return [_plan_of(reader, own, owner) for owner, own in by_owner.items()]
+
+
+def _plan_of(reader: Reader, watches: list[Watch], owner: Ref | None) -> Plan:
+    calls = list(dict.fromkeys(watch.call.unframed for watch in watches))
+    plan = plan_for(reader, calls, owner, watches[0].objects)
+    if not (notes := [(watch.site, "watched for this caller") for watch in watches if watch.call.frame]):
+        return plan
+    return plan._replace(notes=(*plan.notes, *notes), callers=tuple(dict.fromkeys(watch.site for watch in watches)))
 
 
 def plan_for(reader: Reader, calls: list[Ref], owner: Ref | None, objects: Objects) -> Plan:
@@ -62,12 +77,12 @@ def plan_for(reader: Reader, calls: list[Ref], owner: Ref | None, objects: Objec
     return Plan(calls[0], owner, feed, tuple(notes), tuple(calls), CONTROLLER_RUNTIME)
 
 
-def all_watches(reader: Reader) -> dict[InformerKey, list[tuple[Ref, Objects]]]:
-    watches: dict[InformerKey, list[tuple[Ref, Objects]]] = {}
+def all_watches(reader: Reader) -> dict[InformerKey, list[Watch]]:
+    watches: dict[InformerKey, list[Watch]] = {}
     files = {file.path: file for name in _WATCHES for file in reader.flow.sources.files_with(name)}
     for call in (call for _, file in sorted(files.items()) for call in _watches_in(file)):
-        for objects in _watched_by(reader.flow, call):
-            watches.setdefault(objects.identity, []).append((call, objects))
+        for watch in reader.once(_watches_by, call):
+            watches.setdefault(watch.objects.identity, []).append(watch)
     return watches
 
 
@@ -75,9 +90,28 @@ def _watches_in(file: File) -> list[Ref]:
     return calls_in(file, [name for name in _WATCHES if name != "Watch" or file.has_any(b".Kind{")])
 
 
-def _watched_by(flow: Flow, call: Ref) -> list[Objects]:
-    if len(call.items) <= _WATCHES[call.name] or not flow.callee(call).startswith(PACKAGE):
+def _watches_by(reader: Reader, call: Ref) -> list[Watch]:
+    """What a call watches. In a helper it is read for each caller, so that each kind stays with its own cache."""
+    flow = reader.flow
+    if len(call.items) <= _WATCHES[call.name] or not flow.callee(call).startswith(PACKAGE) or not _kinds(flow, call):
         return []
+    readings = deciding_calls(flow, call, partial(_is_decided, flow))
+    return [Watch(site, reached, objects) for site, reached in readings for objects in _kinds(flow, reached)]
+
+
+def _is_decided(flow: Flow, call: Ref) -> bool:
+    """Whether neither the kind of a watch nor the cache of a source is left to a further caller."""
+    parts = call.items[:2] if call.name == "Kind" else [call.items[_WATCHES[call.name]]]
+    values = (value for part in parts for value in flow.evaluate(part, (), Mode.NEARBY))
+    return not any(isinstance(value, Bounded) and isinstance(value.at.node, Parameter) for value in values)
+
+
+def _holder_of(call: Ref) -> Ref:
+    """The cache of a source, or else the call itself, which is made on a builder, a cache or a field indexer."""
+    return call.items[0] if call.name == "Kind" else call
+
+
+def _kinds(flow: Flow, call: Ref) -> list[Objects]:
     example = call.items[_WATCHES[call.name]]
     if "Kind{" in example.text:  # `&source.Kind{Type: …}`, before v0.15
         example = next(iter(flow.values(example)[0].at.keywords("Type")), example)

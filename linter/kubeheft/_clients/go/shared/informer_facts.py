@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     accessors: tuple[Ref, ...] = ()
     library: Library = CLIENT_GO
     hidden: bool = False
+    callers: tuple[Ref, ...] = ()  # where an accessor stands in a helper, the calls that ask for this informer
 
     def stands_in(self, file: File) -> bool:
         """Whether the informer may stand in a file. For each program, it stands at the first accessor reached."""
@@ -91,6 +92,7 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
     return Informer(
         place=place_of(plan.at),
         library=plan.library,
+        callers=tuple(map(place_of, plan.callers)),
         resource=feed.resource,
         scope=feed.extent.scope,
         namespace=feed.extent.namespace,
