@@ -167,3 +167,39 @@ def test_merged_lists_are_priced_with_the_selector_that_serves_all_items(repo):
     advice = per_item(repo, 'f"job={item},tier"')["advice"]
     assert "one list of 200 MB, in place of one of 20 MB for each item" in advice
     assert "Send the label selector job,tier," in advice
+
+
+CACHED_LIST = """\
+package main
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func main() {
+	mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})
+	mgr.GetClient().List(ctx, &corev1.PodList{}, client.MatchingFields{"owner": "a"}%s)
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("option", "opening"),
+    [
+        ("", "If the program only needs"),
+        (', client.InNamespace("shop")', "Scope the cache for this kind to shop,"),
+        (', client.InNamespace("shop"))\nmgr.GetClient().Get(ctx, key, &corev1.Pod{}', "If the program only needs"),
+    ],
+)
+def test_a_cache_is_scoped_outright_only_where_its_reads_show_the_scope(repo, option, opening):
+    write(repo, {"main.go": CACHED_LIST % option})
+    [finding] = repo.findings("--select", "KH303")
+    assert finding["advice"].startswith(opening)
+
+
+def test_an_informer_on_secrets_is_narrowed_only_on_a_condition(repo):
+    write(repo, {"a.go": go_informer("Secrets")})
+    [finding] = repo.findings("--select", "KH302")
+    assert finding["advice"].startswith("If the program only needs some of them, limit it")

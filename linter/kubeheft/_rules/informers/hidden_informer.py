@@ -44,7 +44,14 @@ def _cures(facts: PricedFacts, informer: Informer) -> Iterator[Cure]:
         )
     step = "scope the cache for this kind to a namespace or a label, with cache.Options.ByObject"
     changes = "A read outside that scope then fails, or finds nothing."
-    yield Cure(step, "scope", informer.library, replace(informer, scope="namespace"), changes=changes)
+    condition = "the program only needs those of one namespace or label"
+    # A cached get may have no fact, and then its namespace is not known.
+    are_all_seen = bool(reads) and {read.place for read in reads} == set(informer.accessors)
+    if are_all_seen and all(read.namespace for read in reads):
+        names = ", ".join(sorted({str(read.namespace) for read in reads}))
+        step, condition = f"scope the cache for this kind to {names}, with cache.Options.ByObject", ""
+    after = replace(informer, scope="namespace")
+    yield Cure(step, "scope", informer.library, after, changes=changes, condition=condition)
 
 
 RULE: Rule = Rule(

@@ -100,7 +100,7 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     step = "limit it to a namespace, or to those with a label"
     if not library.informer:
         step += f", with {library.label_selector}, as a handler's own filter does not reach the server"
-    cures = [_scoped(informer, step, label_selector=SOMETHING)]
+    cures = [_scoped(informer, step, "the program only needs some of them", label_selector=SOMETHING)]
     if informer.scope == "cluster":  # a label does not help where the informer's list is read from etcd
         cures.append(replace(cures[0], step="limit it to a namespace", after=replace(informer, scope="namespace")))
     if library.metadata_only:
