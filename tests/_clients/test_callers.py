@@ -68,3 +68,38 @@ def test_a_fleet_multiplies_only_its_own_callers_request(repo):
         for each in cost(repo)["requests"]
     ]
     assert found == [("cluster", "unset", ["central"], None), ("namespace", "set", ["agent"], True)]
+
+
+NAMESAKE = """\
+from kubernetes import client
+
+class Pods:
+    def __init__(self, core):
+        self.core = core
+
+    def list_pod_for_all_namespaces(self):
+        return %s
+"""
+UNTRACED = "import kubernetes\n\ndef report(api):\n    print(api.list_pod_for_all_namespaces().items)\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("self.core.list_pod_for_all_namespaces()", ["pods.py:8 KH104"]),
+        ("self.core.list_pod_for_all_namespaces(limit=500, _continue=self.token)", []),
+        ("[]", ["report.py:4 KH104"]),
+    ],
+)
+def test_a_wrapper_with_the_clients_method_name_is_not_the_client(repo, body, found):
+    repo.write("pods.py", NAMESAKE % body)
+    repo.write("report.py", UNTRACED)
+    assert repo.found("--kube-version", "1.34") == found
+
+
+def test_a_wrapper_is_imported_from_a_root_that_has_an_init_file(repo):
+    for name in ("__init__.py", "cluster/__init__.py", "reports/__init__.py"):
+        repo.write(name)
+    repo.write("cluster/pods.py", NAMESAKE % "self.core.list_pod_for_all_namespaces()")
+    repo.write("reports/all.py", "from cluster.pods import Pods\nprint(Pods(None).list_pod_for_all_namespaces())\n")
+    assert repo.found() == ["cluster/pods.py:8 KH104"]

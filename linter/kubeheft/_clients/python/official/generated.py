@@ -37,7 +37,7 @@ from kubeheft._clients.usage.request import with_usage
 from kubeheft._facts import UNKNOWN, Fact, Informer, Interest, Options, Request, Resource, Usage, Verb
 from kubeheft._flow.control.repetition import meeting
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
+from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Known, Missing, Mode, Opaque, Value
 from kubeheft._holes import HOLE
@@ -105,9 +105,28 @@ def _is_client(reader: Reader, mention: Ref) -> bool:
     values = reader.flow.evaluate(mention, (), Mode.TYPES)
     if values and not any(isinstance(value, Opaque) and "Mock" not in value.name for value in values):
         return False
+    if all(getattr(value, "name", "?").startswith("?") for value in values) and _may_be_wrapper(reader, mention):
+        return False
     # In a program with no Kubernetes in it, `list_node` could be anyone's.
     is_telling = re.search("namespaced|all_namespaces|custom_object", mention.name)
     return bool(is_telling) or reader.uses_any("kubernetes", "kubernetes_asyncio")
+
+
+def _may_be_wrapper(reader: Reader, mention: Ref) -> bool:
+    """Whether a method of an untraced object may be one of the program's own, whose request is found inside it."""
+    classes = reader.once(_wrapping_classes, mention.name)
+    return bool(classes) and classes.isdisjoint(mention.scope.enclosing())
+
+
+def _wrapping_classes(reader: Reader, name: str) -> set[Scope]:
+    """The classes with a method of this name that hands the work on to its namesake."""
+    files = reader.flow.sources.files_holding(f"def {name}(".encode())
+    methods = (scope for file in files for scope in file.scopes_at(file.places(name)) if scope.node.name == name)
+    return {
+        method.outer
+        for method in methods
+        if method.outer and method.receiver and any(name in scope.index.attributes for scope in method.nested())
+    }
 
 
 def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> Iterator[Fact]:

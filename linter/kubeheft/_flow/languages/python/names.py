@@ -71,7 +71,8 @@ class PythonNames(Names):
         for location in self._by_name.get(steps[-1], ()):
             if location.endswith(f"/{tail}") and f"{location}.py" != file.path:
                 base = location[: -len(tail) - 1]
-                is_source_root = f"{base}/__init__.py" not in self._sources.files
+                # Scripts at the top of a project import from there, even beside an `__init__.py`.
+                is_source_root = base == self._root or f"{base}/__init__.py" not in self._sources.files
                 is_package = f"{base}/{steps[0]}/__init__.py" in self._sources.files
                 if (
                     base == file.folder
