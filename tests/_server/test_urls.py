@@ -101,6 +101,11 @@ def test_the_share_that_a_selector_matches(selector, percent):
     assert cost(f"/api/v1/nodes?{selector}").objects_returned == 40 * percent
 
 
+@pytest.mark.parametrize("selector", [f"kubernetes.io/hostname={HOLE}", "kubernetes.io/hostname=a,pool=gpu"])
+def test_a_hostname_matches_one_node(selector):
+    assert cost(f"/api/v1/nodes?labelSelector={selector}").objects_returned == 1
+
+
 def shard(start, end, field="uid"):
     """A range of sixteenths of all hashes."""
     return f"shardRange(object.metadata.{field}, '0x{start << 60:016x}', '0x{end << 60:016x}')"

@@ -22,7 +22,9 @@ _USUAL_PLATFORM = {
     for prefix in ("", "beta.")
     for name, value in (("os", "linux"), ("arch", "amd64"))
 }
-_ON_EVERY_NODE = {*_USUAL_PLATFORM, "kubernetes.io/hostname", "topology.kubernetes.io/zone"}
+_HOSTNAME = "kubernetes.io/hostname"
+_ONE_NODE = 1 / 5000  # of the largest cluster that Kubernetes supports
+_ON_EVERY_NODE = {*_USUAL_PLATFORM, _HOSTNAME, "topology.kubernetes.io/zone"}
 _EVENTS_OF_ONE_OBJECT = 10
 
 
@@ -107,7 +109,7 @@ def _label_share(term: Term) -> float:
         names_usual = _USUAL_PLATFORM[term.key] in term.values or (term.test == "in" and HOLE in term.values)
         return MOST if names_usual == (term.test == "in") else 1 - MOST
     if term.key == HOLE or term.test == "in":
-        return ONE_VALUE * len(term.values)
+        return (_ONE_NODE if term.key == _HOSTNAME else ONE_VALUE) * len(term.values)
     if term.key in _ON_EVERY_NODE and not term.values:
         return MOST if term.test == "exists" else ONE_VALUE
     return HAS_LABEL if term.test == "exists" else MOST
