@@ -203,3 +203,27 @@ def test_an_informer_on_secrets_is_narrowed_only_on_a_condition(repo):
     write(repo, {"a.go": go_informer("Secrets")})
     [finding] = repo.findings("--select", "KH302")
     assert finding["advice"].startswith("If the program only needs some of them, limit it")
+
+
+@pytest.mark.parametrize(
+    ("use", "is_offered"), [("println(n.Spec.PodCIDR)", False), ("if n.Name == own { println(n.Spec.PodCIDR) }", True)]
+)
+def test_an_agent_that_reads_every_node_is_not_told_to_follow_its_own(repo, use, is_offered):
+    poll = f"nodes, _ := {listing('Nodes')}", f"for _, n := range nodes.Items {{ {use} }}", "time.Sleep(time.Second)"
+    write(repo, {"cmd/agent/main.go": go_main("for {", *poll, "}"), "a.yaml": workload("command: [/agent]")})
+    [finding] = repo.findings("--select", "KH202")
+    assert ("metadata.name=<this node>" in finding["advice"]) == is_offered
+
+
+def test_a_get_of_what_was_just_listed_is_not_shown_another_list(repo):
+    loop = f"for pod in {ALL_PODS}.items:", "    print(api.read_namespaced_pod(pod.metadata.name, 'a').status)"
+    repo.write("a.py", python(*loop))
+    [finding] = repo.findings("--select", "KH205")
+    assert (finding["advice"].split(",")[0], finding["recipe"]) == ("Use the objects of the list", None)
+
+
+@pytest.mark.parametrize(("limit", "is_explained"), [("", False), (", limit=500", True)])
+def test_a_scan_that_outlasts_paging_says_so(repo, limit, is_explained):
+    repo.write("a.py", python(f"print(api.list_pod_for_all_namespaces(label_selector='a=b'{limit}).items)"))
+    [finding] = repo.findings("--select", "KH103", "--kube-version", "1.30")
+    assert ("a limit does not shorten the scan" in finding["message"]) == is_explained

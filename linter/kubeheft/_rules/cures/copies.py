@@ -25,7 +25,7 @@ def copies(facts: PricedFacts, request: Request) -> Iterator[Cure]:
     if informer := informer_beside(facts, request):
         yield from_informer(request, informer)
     elif request.library.informer and not is_events(request) and not is_proxied(request.resource):
-        yield _new_copy(facts, request)
+        yield from _new_copy(facts, request)
 
 
 def from_informer(request: Request, informer: Informer) -> Cure:
@@ -65,12 +65,14 @@ def holds_own_pods(informer: Informer) -> bool:
     return labels.state == "unset" and fields.state == "set" and fields.values == (f"spec.nodeName={HOLE}",)
 
 
-def _new_copy(facts: PricedFacts, request: Request) -> Cure:
+def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Cure]:
     copy, condition = _copy_for(facts, request), ""
     own_field = _ONE_FOR_EACH_NODE.get(key_of(request.resource)) if request.resource else None
     kept = "the same objects" if (copy.scope, _selectors(copy)) == (request.scope, _selectors(request)) else None
     # Each node watching all the others grows with the square of the cluster, as polling them does.
     if facts.weigh(request).fleet.per_node and own_field and copy.scope == "cluster" and never_selects(copy.options):
+        if own_field == "metadata.name" and not _picks_one(request):
+            return  # code that lists Nodes and picks none by name is after the others too
         copy = replace(copy, options=replace(copy.options, field_selector=Option((f"{own_field}={HOLE}",))))
         condition, kept = "each replica only needs what is on its own node", f"those with {own_field}=<this node>"
     step = f"keep a local copy of {kept or collection(copy)}, with {request.library.informer}"
@@ -79,7 +81,12 @@ def _new_copy(facts: PricedFacts, request: Request) -> Cure:
     if is_large and request.library.language == "python" and request.library.paging:
         step += f", and page that list with {request.library.paging}"
     needs = WATCH_VERBS + (", in all namespaces" if copy.scope != request.scope else "")
-    return Cure(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
+    yield Cure(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
+
+
+def _picks_one(request: Request) -> bool:
+    waste = request.usage.waste
+    return request.verb == "get" or not never_selects(request.options) or bool(waste and waste.kind == "name")
 
 
 def _copy_for(facts: PricedFacts, request: Request) -> Informer:

@@ -8,7 +8,7 @@ from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
-from kubeheft._rules.options import may_select_nothing, where_selecting
+from kubeheft._rules.options import always_limited, may_select_nothing, where_selecting
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed
@@ -28,6 +28,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         weighed = weighed.on(weighed.etcd_versions)
         read, returned = format_bytes(weighed.cost.etcd_bytes), format_bytes(weighed.cost.returned_bytes)
         message = f"Selecting from {collection(request)} reads {read} from etcd to return {returned}, {on(weighed)}"
+        if always_limited(request.options):
+            message += ", as a limit does not shorten the scan"
         severity = weighed.severity()
         cures, fix = lighter_lists(facts, request), add_version(facts, request, weighed)
         yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via, fix=fix)

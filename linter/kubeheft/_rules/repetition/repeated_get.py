@@ -70,7 +70,7 @@ def _just_listed(request: Request, weighed: Weighed, loop: Repeat, listed: Weigh
     message = f"This get fetches each of the {plural(request)} again that a list has just returned"
     message += f", {when(clock)}" if clock else ""
     step, changes = "use the objects of the list, which are whole", "They are as old as the list."
-    cures = [Cure(step, "once", request.library, saving="no get at all", changes=changes)]
+    cures = [Cure(step, saving="no get at all", changes=changes)]
     via = [*request.via, *trail(loop, *filter(None, [clock])), Via(listed.fact.place, "listed here")]
     is_large = listed.cost.objects_returned >= _MANY_IN_ALL and not listed.is_guess
     severity = "warning" if is_large else _severity(weighed, clock, in_loop=True)
