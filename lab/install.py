@@ -13,6 +13,7 @@ OLD_ETCD = "3.4.16"  # conda-forge's build, which predates consistent reads from
 CURRENT_ETCD = "3.7.5"
 NEWEST_PACKAGED_MINOR = 34  # conda-forge has nothing later, so those are built from the Go module
 KUBECTL = "1.34.3"
+OLD_CLIENT = "11.0.0"  # the oldest official Python client that the recipes serve
 AIRFLOW_PROVIDER = "apache-airflow-providers-cncf-kubernetes==12.0.0"
 
 
@@ -46,16 +47,23 @@ def kubectl() -> Path:
 
 def python_with_airflow() -> Path:
     """The interpreter of an environment of its own, as Airflow's pins are tight."""
-    folder = home() / "airflow"
-    python = folder / "bin" / "python"
-    if not python.exists():
-        _run("uv", "venv", "--python", sys.executable, str(folder))
-    _run("uv", "pip", "install", "--python", str(python), AIRFLOW_PROVIDER)
-    return python
+    return _python_with(AIRFLOW_PROVIDER, home() / "airflow")
+
+
+def python_with_old_client() -> Path:
+    return _python_with(f"kubernetes=={OLD_CLIENT}", home() / "old-client")
 
 
 def go(*arguments: str, cwd: Path) -> str:
     return _run("go", *arguments, cwd=cwd)
+
+
+def _python_with(requirement: str, folder: Path) -> Path:
+    python = folder / "bin" / "python"
+    if not python.exists():
+        _run("uv", "venv", "--python", sys.executable, str(folder))
+    _run("uv", "pip", "install", "--python", str(python), requirement)
+    return python
 
 
 def _from_conda(package: str, version: str, name: str) -> Path:

@@ -98,7 +98,7 @@ class After(_Forms):
         return _described({"metadata": metadata} for metadata in self._call("pod_metadata", self.namespace))
 
     def count(self) -> Any:
-        return self._call("count_pods", self.namespace, self.argument or None)
+        return self._call("count_pods", self.namespace, *filter(None, [self.argument]))
 
     def get(self) -> list[str]:
         pod = self._call("find_pod", self.namespace, self.argument)

@@ -8,7 +8,7 @@ import random
 import time
 
 import urllib3
-from kubernetes.client import ApiException
+from kubernetes.client.rest import ApiException
 from kubernetes.dynamic import DynamicClient, ResourceField
 
 

@@ -1,6 +1,6 @@
 """Keeps a copy of a namespace's Pods with one list and then a watch, in place of polling or replaying them.
 
-It needs the list and watch verbs, and logs and retries every failure, a denial included.
+It needs kubernetes 17 or later and the list and watch verbs, and logs and retries every failure, a denial included.
 Loop over it: it yields the Pods by name after each change, and they may lag a little behind the server.
 """
 

@@ -9,6 +9,7 @@ import time
 
 import urllib3
 from kubernetes import client
+from kubernetes.client.rest import ApiException
 
 
 def list_pods_with_backoff(core: client.CoreV1Api, namespace: str) -> list[client.V1Pod]:
@@ -16,7 +17,7 @@ def list_pods_with_backoff(core: client.CoreV1Api, namespace: str) -> list[clien
     while True:
         try:
             return core.list_namespaced_pod(namespace, _request_timeout=90).items
-        except (client.ApiException, urllib3.exceptions.HTTPError) as error:
+        except (ApiException, urllib3.exceptions.HTTPError) as error:
             logging.warning("listing Pods: %s", error)
             time.sleep(random.uniform(pause, 2 * pause))
             pause = min(2 * pause, 20)

@@ -6,8 +6,8 @@ With a selector the server does not say how many remain, and the rest is then co
 from kubernetes import client
 
 
-def count_pods(core: client.CoreV1Api, namespace: str, label_selector: str | None = None) -> int:
-    count, limit, token = 0, 1, None
+def count_pods(core: client.CoreV1Api, namespace: str, label_selector: str = "") -> int:
+    count, limit, token = 0, 1, ""  # Old clients would send None as a word.
     while True:
         page = core.list_namespaced_pod(namespace, label_selector=label_selector, limit=limit, _continue=token)
         count += len(page.items)

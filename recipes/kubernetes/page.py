@@ -7,14 +7,15 @@ import json
 from collections.abc import Iterator
 
 from kubernetes import client
+from kubernetes.client.rest import ApiException
 
 
 def each_pod(core: client.CoreV1Api, page_size: int = 500) -> Iterator[client.V1Pod]:
-    token = None
+    token = ""  # Old clients would send None as a word.
     while True:
         try:
             page = core.list_pod_for_all_namespaces(limit=page_size, _continue=token)
-        except client.ApiException as error:
+        except ApiException as error:
             # The server refuses an expired token with a fresh one for the same place.
             if error.status == 410 and (token := json.loads(error.body)["metadata"].get("continue")):
                 continue

@@ -9,6 +9,7 @@ import random
 
 import aiohttp
 from kubernetes_asyncio import client
+from kubernetes_asyncio.client.rest import ApiException
 
 
 async def list_pods_with_backoff(core: client.CoreV1Api, namespace: str) -> list[client.V1Pod]:
@@ -16,7 +17,7 @@ async def list_pods_with_backoff(core: client.CoreV1Api, namespace: str) -> list
     while True:
         try:
             return (await core.list_namespaced_pod(namespace, _request_timeout=90)).items
-        except (client.ApiException, aiohttp.ClientError, TimeoutError) as error:
+        except (ApiException, aiohttp.ClientError, TimeoutError) as error:
             logging.warning("listing Pods: %s", error)
             await asyncio.sleep(random.uniform(pause, 2 * pause))
             pause = min(2 * pause, 20)
