@@ -224,7 +224,7 @@ class Located(Struct, frozen=True, kw_only=True, tag=True, tag_field="fact"):
     shaped_by: tuple[Chain, ...] = ()  # the calls on the way here that may pass an option
     senders: tuple[Sender, ...] = ()  # none when no entry point leads here
     pace: Pace = "together"
-    # Innermost first. For an informer or a client they are those of building it, so none if it is built once and kept.
+    # Innermost first. For an informer, a RetryWatcher or a client they are those of building it, so none if it is kept.
     repeats: tuple[Repeat, ...] = ()
     bounds: tuple[Via, ...] = ()  # where a bound of the analysis kept its callers from being followed, and which
 

@@ -112,6 +112,13 @@ def test_a_retry_watcher_is_not_told_to_forward_its_options(repo, opening, use, 
     assert finding["recipe"] == recipe
 
 
+@pytest.mark.parametrize(("use", "is_rebuilt"), [(RETRIED, False), (f"for {{ {RETRIED} }}", True)])
+def test_an_informer_in_place_of_a_restarted_retry_watcher_is_to_be_built_once(repo, use, is_rebuilt):
+    write(repo, {"main.go": WATCHER % (DROPPING, use)})
+    [finding] = repo.findings("--select", "KH305")
+    assert ("Build it once and share it, as this code runs in an endless loop" in finding["advice"]) == is_rebuilt
+
+
 def test_a_reflector_beside_a_retry_watcher_is_told_to_forward_its_options(repo):
     own = "WatchFunc: func(o metav1.ListOptions) (watch.Interface, error) { return %s }"
     retried = f'watchtools.NewRetryWatcher("1", &cache.ListWatch{{{own % (WATCH % "o")}}})'

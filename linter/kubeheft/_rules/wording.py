@@ -54,6 +54,12 @@ def every(seconds: float) -> str:
     return f"every {seconds:g} s"
 
 
+def rebuilding(fact: Informer | Override) -> Repeat | None:
+    """What most often builds an informer or a RetryWatcher again, on the same objects."""
+    repeat = most_frequent(fact.repeats, "item", "timer", "forever", "reconcile", "event", "request")
+    return repeat if repeat and not repeat.disjoint else None
+
+
 def trail(*repeats: Repeat) -> Iterator[Via]:
     """Where a call is repeated, and the calls that lead from there to it."""
     for repeat in repeats:

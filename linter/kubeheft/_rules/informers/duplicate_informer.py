@@ -7,7 +7,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import times
-from kubeheft._rules.wording import collection, most_frequent, trail, when
+from kubeheft._rules.wording import collection, rebuilding, trail, when
 from kubeheft._server import format_bytes
 
 
@@ -15,20 +15,15 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     # A factory that is built again repeats all its informers, which is one fault.
     by_fault: dict[tuple[str, Repeat | Place], list[Informer]] = defaultdict(list)
     for informer in facts.all(Informer):
-        if cause := _repeat(informer) or informer.twin:
+        if cause := rebuilding(informer) or informer.twin:
             by_fault[informer.place.path, cause].append(informer)
     for informers in by_fault.values():
         dearest = max(informers, key=lambda informer: facts.weigh(informer).cost.returned_bytes)
         yield _finding(facts, dearest, len(informers) - 1)
 
 
-def _repeat(informer: Informer) -> Repeat | None:
-    repeat = most_frequent(informer.repeats, "item", "timer", "forever", "reconcile", "event", "request")
-    return repeat if repeat and not repeat.disjoint else None
-
-
 def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
-    repeat, weighed = _repeat(informer), facts.weigh(informer)
+    repeat, weighed = rebuilding(informer), facts.weigh(informer)
     size = format_bytes(weighed.cost.returned_bytes)
     if repeat and informer.resource:
         message = f"An informer on {collection(informer)} is built {when(repeat)}, and each syncs afresh ({size})"

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from os.path import basename
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import highest
-from kubeheft._rules.wording import collection, every, plural
+from kubeheft._rules.wording import collection, every, plural, rebuilding, when
 from kubeheft._server import format_bytes
 
 _MESSAGES = {
@@ -74,6 +75,9 @@ def _cure(override: Override) -> Cure:
         changes = f"Do not just pass the options on: a RetryWatcher that {start} gets a 410, and then stops for good."
         changes += " An informer calls handlers in place of filling a channel, and retries a denial for ever."
         step = "replace the RetryWatcher with an informer on the same objects, which lists first and again after a 410"
+        if repeat := rebuilding(override):
+            where = f"{basename(repeat.place.path)}:{repeat.place.line}"
+            step += f". Build it once and share it, as this code runs {when(repeat)}, from {where}"
         return Cure(step, "follow", library, saving=_RESUMES, needs=WATCH_VERBS, changes=changes)
     if override.kind == "watch-version-overwritten":
         changes = 'To page the first list, clear the version only when it is "0".'

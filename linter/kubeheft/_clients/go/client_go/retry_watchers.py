@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from kubeheft._clients.reader import Reader, calls_in
 from kubeheft._clients.shared.options import option_of
+from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Override
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -21,7 +22,8 @@ def as_retried(reader: Reader, override: Override, opener: Scope) -> Override:
         return override
     version = reader.flow.values(starter.items[_STARTERS[starter.name]])
     is_a_wait = starter.name == "Until" or _returns_on_an_event(starter)
-    return replace(override, starts_from=option_of(version), is_a_wait=is_a_wait)
+    repeats = repeats_of(reader, starter, starter.items)
+    return replace(override, starts_from=option_of(version), is_a_wait=is_a_wait, repeats=repeats)
 
 
 def _starter_of(reader: Reader, opener: Scope) -> Ref | None:
