@@ -97,12 +97,14 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     message = f"This informer caches all {resource} in the cluster, contents included ({size})"
     if informer.scope == "unknown":
         message = f"This informer can be made to cache all {resource}. It caches {size}, contents included"
-    step = "limit it to a namespace, or to those with a label"
+    # The condition stands in the step, so that a note has this cure too.
+    limit = "if the program only needs some of them, limit it to a namespace"
+    step = f"{limit}, or to those with a label"
     if not library.informer:
         step += f", with {library.label_selector}, as a handler's own filter does not reach the server"
-    cures = [_scoped(informer, step, "the program only needs some of them", label_selector=SOMETHING)]
+    cures = [_scoped(informer, step, label_selector=SOMETHING)]
     if informer.scope == "cluster":  # a label does not help where the informer's list is read from etcd
-        cures.append(replace(cures[0], step="limit it to a namespace", after=replace(informer, scope="namespace")))
+        cures.append(replace(cures[0], step=limit, after=replace(informer, scope="namespace")))
     if library.metadata_only:
         step = f"watch metadata only with {library.metadata_only}, and get the contents when they are needed"
         after, condition = replace(informer, metadata_only=True), "it must see them all"
