@@ -1,6 +1,6 @@
 import pytest
 
-from kubeheft._facts import Interest, Option, Override, Resource, WatchListSetting
+from kubeheft._facts import UNKNOWN, UNSET, Interest, Option, Override, Resource, WatchListSetting
 
 OFF = WatchListSetting("/app", enabled=False, library_version="v0.33.1")
 
@@ -20,6 +20,12 @@ OFF = WatchListSetting("/app", enabled=False, library_version="v0.33.1")
 )
 def test_watch_list(make, verdict, enabled, kube, etcd, expected):
     assert verdict(make.informer(watch_list=WatchListSetting("/app", enabled)), kube=kube, etcd=etcd) == expected
+
+
+def test_a_size_that_rests_on_an_unseen_selector_says_so(make, check):
+    [unseen], [plain] = (check(make.informer(watch_list=OFF, label_selector=each)) for each in (UNKNOWN, UNSET))
+    assert unseen.message.endswith("(20 MB if it has a selector, which could not be followed)")
+    assert plain.message.endswith("(2.0 GB)")
 
 
 def test_each_module_is_reported_once_on_its_dearest_informer(make, check):
