@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from kubeheft._analysis.reading import UnitReader
+from kubeheft._facts import Request
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
@@ -21,12 +22,16 @@ PROJECTS = ["demo", "shapes/across-packages", "shapes/controller-runtime", "shap
 
 @pytest.fixture
 def analysed(monkeypatch, tmp_path):
-    """The names of the files whose facts were found, and of those whose facts were traced."""
+    """The names of the files whose facts were found, and the file's name for each request that was traced."""
     monkeypatch.setenv("KUBEHEFT_CACHE_DIR", str(tmp_path / "cache"))
     names = {"_find": [], "_trace": []}
 
     def noting(step, work):
-        return lambda self, path, *found: names[step].append(Path(path).name) or work(self, path, *found)
+        def noted(self, path, *fact):
+            names[step] += [Path(path).name] * all(isinstance(each, Request) for each in fact)
+            return work(self, path, *fact)
+
+        return noted
 
     for step in names:
         monkeypatch.setattr(UnitReader, step, noting(step, getattr(UnitReader, step)))
@@ -104,7 +109,7 @@ def test_a_new_caller_is_seen_in_a_body_that_nothing_had_read(repo, analysed):
     repo.write("other.py", "from pods import pods\n\n\ndef first():\n    pods(1)\n\n\ndef second():\n    print(2)\n")
     redone(analysed)
     edit(repo, "other.py", "print(2)", "pods(2, 700)")
-    assert redone(analysed) == [["other.py", "pods.py"], ["pods.py"]]
+    assert redone(analysed) == [["other.py", "pods.py"], ["pods.py", "pods.py"]]  # one for each caller
 
 
 def test_a_caller_too_far_away_to_shape_a_request_still_decides_who_sends_it(repo, analysed):
@@ -131,6 +136,13 @@ def test_every_file_that_takes_part_of_a_shared_answer_rests_on_it(repo, analyse
     redone(analysed)
     edit(repo, "resources.py", "pods", "nodes")
     assert redone(analysed)[0] == ["a.py", "b.py", "c.py", "resources.py"]
+
+
+def test_the_other_requests_of_an_edited_file_are_not_traced_again(repo, analysed):
+    repo.write("a.py", python(ALL_PODS) + python("api.list_node()").replace("report", "other"))
+    redone(analysed)
+    edit(repo, "a.py", ALL_PODS, f"print(1)\n    {ALL_PODS}")
+    assert redone(analysed) == [["a.py"], ["a.py"]]
 
 
 @pytest.mark.parametrize("language", ["go", "python"])

@@ -18,8 +18,8 @@ def run(sizes, running_out, random):
     while busy := busy | {each: batch for each in "abc" if each not in busy and (batch := schedule.next_for(each))}:
         batch = busy.pop(worker := random.choice(sorted(busy)))
         runs_out = any((number, bool(batch.found)) in running_out for _, number in batch.paths)
-        found = {} if batch.found else dict.fromkeys(batch.paths, Answer(worker))
-        traced = {file: Answer((file, finder, worker)) for file, finder in (batch.found or {}).items()}
+        found = {} if batch.found else dict.fromkeys(batch.paths, Answer((worker,)))
+        traced = {(file, by): Answer((file, by, worker)) for file, [by] in (batch.found or {}).items()}
         schedule.record(worker, Reading(found, traced, depends_on_order=runs_out))
     return files, [each.facts for parts in schedule.results() for part in parts for each in part.traced.values()]
 

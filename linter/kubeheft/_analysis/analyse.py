@@ -7,11 +7,11 @@ from kubeheft._analysis.batches import Batch, BatchReader
 from kubeheft._analysis.cache.facts import KeptFacts
 from kubeheft._analysis.cache.store import Store
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Analysis, Reading, combined
+from kubeheft._analysis.result import Analysis, Reading, combined, facts_of
 from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.shipping import Shipping
-from kubeheft._analysis.units import units_of
-from kubeheft._facts import Declared, GetDetail
+from kubeheft._analysis.units import Unit, units_of
+from kubeheft._facts import Declared, Fact, GetDetail
 from kubeheft._project.workspace import Workspace
 
 _FILES_FOR_A_PROCESS = 100
@@ -34,12 +34,30 @@ def analyse(
     store = store or Store(None)
     shipping = shipping or Shipping(workspace, {}, store)
     job = Job(units, workspace, store, gets, shipping, declared or {}, bool(store.path) and not workspace.is_temporary)
-    kept = [KeptFacts(job, unit) for unit in units] if job.keeps_facts else []
-    schedule = Schedule(units, [each.recall() for each in kept] or [Reading()] * len(units))
+    facts: list[Fact] = []
+    changed: list[tuple[Unit, KeptFacts | None]] = []
+    for unit in units:
+        kept = KeptFacts(job, unit) if job.keeps_facts else None
+        if kept and (known := kept.unchanged()) is not None:
+            facts += known
+        else:
+            changed.append((unit, kept))
+    job = job._replace(units=[unit for unit, _ in changed])
+    schedule = Schedule(job.units, [kept.recall() if kept else Reading() for _, kept in changed])
+    _read(job, schedule, jobs, progress)
+    for (_, kept), parts in zip(changed, schedule.results(), strict=True):
+        facts += (own := facts_of(parts))
+        if kept:
+            kept.keep(parts, own)
+    store.close()
+    return combined(facts, (each for parts in schedule.results() for part in parts for each in part.skipped))
+
+
+def _read(job: Job, schedule: Schedule, jobs: int, progress: Callable[[int, int], None] | None) -> None:
     unread, done = schedule.unread, set[str]()
 
     def report(batch: Batch) -> None:
-        done.update(batch.paths)
+        done.update(() if batch.found else batch.paths)
         if progress:
             progress(min(len(done), unread), unread)
 
@@ -49,10 +67,6 @@ def analyse(
         from kubeheft._analysis.pool import read_in_pool
 
         read_in_pool(job, schedule, processes, report)
-    for each, parts in zip(kept, schedule.results(), strict=False):
-        each.keep(parts)
-    store.close()
-    return combined(part for parts in schedule.results() for part in parts)
 
 
 def _read_here(job: Job, schedule: Schedule, report: Callable[[Batch], None]) -> None:

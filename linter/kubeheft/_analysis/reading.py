@@ -1,13 +1,13 @@
 """Finds the facts of one unit."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.lowerer import Lowerer, imports_client, may_hold_client_code
-from kubeheft._analysis.result import Answer, Reading, Skipped
+from kubeheft._analysis.result import Answer, Reading, Skipped, Untraced
 from kubeheft._analysis.units import Unit, sources_of
 from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
@@ -41,13 +41,15 @@ class UnitReader:
 
     def read(self, paths: Iterable[str], found: Mapping[str, tuple[Fact, ...]] | None) -> Reading:
         """Finds the facts of the files, or else traces those that were `found` to their senders."""
-        answers: dict[str, Answer] = {}
+        by_file: dict[str, Answer] = {}
+        traces: dict[Untraced, Answer] = {}
         skipped = []
         for path in paths:
             try:
-                work = partial(self._trace, path, found[path]) if found else partial(self._find, path)
-                facts, used = self._evidence.behind(work)
-                answers[path] = Answer(facts, self._name, used)
+                if found:
+                    traces |= {(path, fact): self._answer(self._trace, path, fact) for fact in found[path]}
+                else:
+                    by_file[path] = self._answer(self._find, path)
             except RecursionError:
                 self._problems[path] = "nested too deeply to follow"
             except MemoryError:
@@ -56,13 +58,17 @@ class UnitReader:
                 self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
             skipped += [Skipped(path, self._problems[path])] if path in self._problems else []
         return Reading(
-            found={} if found else answers,
-            traced=answers if found else {},
+            found=by_file,
+            traced=traces,
             items={self._name: tuple(self._evidence.bits)},
             skipped=(*skipped, *self._broken()),
             depends_on_order=self._reader.flow.memo.ran_out,
             met_broken_file=bool(self._lowerer.problems or self._unreadable),
         )
+
+    def _answer(self, work: Callable[..., tuple[Fact, ...]], *arguments: object) -> Answer:
+        facts, used = self._evidence.behind(work, *arguments)
+        return Answer(facts, self._name, used)
 
     def _find(self, path: str) -> tuple[Fact, ...]:
         if not (file := self._source_set.files.get(path)):
@@ -72,8 +78,8 @@ class UnitReader:
             _ = file.module  # so that a syntax error is reported even where no call is left to find
         return tuple(found)
 
-    def _trace(self, path: str, found: Iterable[Fact]) -> tuple[Fact, ...]:
-        return tuple(dict.fromkeys(own for fact in found for own in self._by_sender(fact) if own.place.path == path))
+    def _trace(self, path: str, fact: Fact) -> tuple[Fact, ...]:
+        return tuple(own for own in self._by_sender(fact) if own.place.path == path)
 
     def _by_sender(self, fact: Fact) -> Iterable[Fact]:
         """The fact, split by the programs that send it. A read of a local cache is only split for an inventory."""

@@ -1,11 +1,13 @@
 """What an analysis gives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
 from kubeheft._facts import Fact
 from kubeheft._flow.evidence import Item
+
+Untraced = tuple[str, Fact]  # with the file that it was found in
 
 
 class Skipped(Struct, frozen=True, order=True):
@@ -21,7 +23,7 @@ class Analysis(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """The facts of one file, as they were found or as they were traced, and what they rest on."""
+    """The facts that were found in one file, or that one of those was split into, and what they rest on."""
 
     facts: tuple[Fact, ...]
     reader: str = ""  # the name of the reader that gave it
@@ -32,20 +34,23 @@ class Reading(Struct, frozen=True):
     """What came of reading some files of one unit."""
 
     found: Mapping[str, Answer] = {}
-    traced: Mapping[str, Answer] = {}
+    traced: Mapping[Untraced, Answer] = {}
     items: Mapping[str, tuple[Item, ...]] = {}  # by the name of the reader
     skipped: tuple[Skipped, ...] = ()
     depends_on_order: bool = False  # on that in which the files of its unit were read
     met_broken_file: bool = False  # whether that spoils the run depends on all that is read of the unit
 
 
-def combined(parts: Iterable[Reading]) -> Analysis:
-    """The parts as one analysis, in an order that does not depend on how the work was shared out.
+def facts_of(parts: Sequence[Reading]) -> tuple[Fact, ...]:
+    """The traced facts of one unit. Those of a file come in the order in which they were found."""
+    traced = {untraced: answer for part in parts for untraced, answer in part.traced.items()}
+    found = ((path, fact) for part in parts for path, answer in part.found.items() for fact in answer.facts)
+    return tuple(dict.fromkeys(own for each in found if each in traced for own in traced[each].facts))
 
-    A skipped file keeps no facts.
-    """
-    parts = list(parts)
-    skipped = {each.path: each for each in sorted((each for part in parts for each in part.skipped), reverse=True)}
-    facts = (fact for part in parts for path, own in part.traced.items() if path not in skipped for fact in own.facts)
-    in_order = sorted(facts, key=lambda fact: (fact.place, type(fact).__name__))
+
+def combined(facts: Iterable[Fact], problems: Iterable[Skipped]) -> Analysis:
+    """One analysis, in an order that does not depend on how the work was shared out. A skipped file keeps no facts."""
+    skipped = {each.path: each for each in sorted(problems, reverse=True)}
+    kept = (fact for fact in facts if fact.place.path not in skipped)
+    in_order = sorted(kept, key=lambda fact: (fact.place, type(fact).__name__))
     return Analysis(tuple(in_order), tuple(sorted(skipped.values())))

@@ -20,9 +20,9 @@ class _UnitWork:
         self.whole = whole
         self.unread = deque(path for path in whole.paths if path not in recalled.found)
         self.untraced: dict[str, tuple[Fact, ...]] = {}
-        self.done: list[Reading] = []
+        self.done: list[Reading] = []  # what was recalled comes first
         self.crew: list[object] = []  # the first reads from the front, the others from the back, and the second traces
-        self.is_partial = bool(recalled.found)
+        self.is_partial = bool(recalled.found or recalled.traced)
         self.is_shared = False
         self.takes_help = not whole.is_alone
         self.add(recalled)
@@ -33,7 +33,9 @@ class _UnitWork:
 
     def add(self, part: Reading) -> None:
         self.done.append(part)
-        self.untraced |= {path: own.facts for path, own in part.found.items() if own.facts and path not in part.traced}
+        for path, answer in part.found.items():
+            if fresh := tuple(fact for fact in answer.facts if (path, fact) not in self.done[0].traced):
+                self.untraced[path] = fresh
 
     def next_for(self, worker: object) -> Batch | None:
         if self.untraced and worker is self.crew[:2][-1] and (len(self.crew) > 1 or not self.unread):

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from functools import partial, reduce
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Raw, Struct, msgpack
 from msgspec.structs import astuple, replace
 
 from kubeheft._analysis.cache.store import digest_of, digest_of_values
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Answer, Reading
+from kubeheft._analysis.result import Answer, Reading, Untraced
 from kubeheft._analysis.units import Unit, sources_of
 from kubeheft._facts import Fact, Place
 from kubeheft._flow.evidence import Item
@@ -19,23 +20,25 @@ from kubeheft._flow.evidence import Item
 if TYPE_CHECKING:
     from kubeheft._analysis.cache.edits import Edit
 
+T = TypeVar("T")
+
 _RECORD = -1  # a part of the entry; the text of a file goes by its position in the unit
 _MOST_EDITS = 40  # after which little is left to keep
-_Packed = dict[str, tuple[tuple[Fact, ...], str, bytes]]  # an answer's evidence is too long for a number
+_Packed = tuple[tuple[Fact, ...], str, bytes]  # an answer, whose evidence is too long for a number
 
 
 class _Record(Struct):
     setting: str  # a digest of what no answer outlasts: the list of files, go.mod and the declared programs
     contents: list[str]  # a digest for each file
     shipped: str
-    facts: dict[str, tuple[Fact, ...]]
+    facts: Raw  # only read if nothing has changed
     workings: Raw  # only read after an edit
 
 
 class _Workings(Struct):
     items: dict[str, tuple[Item, ...]]
-    found: _Packed
-    traced: dict[str, tuple[str, bytes]]
+    found: dict[str, _Packed]
+    traced: dict[str, list[_Packed]]  # one for each fact that was found
 
 
 class KeptFacts:
@@ -47,50 +50,58 @@ class KeptFacts:
         self._setting = digest_of_values(paths, unreadable, unit.wanted, unit.go_mods, job.declared)
         self._key = "facts " + digest_of_values(unit.root, unit.language, os.path.commonpath(unit.wanted), job.gets)
         self._texts_kept: Sequence[str] = ()
-        self._is_current = False
+        self._record = job.store.get(self._key, _RECORD, _Record)
+
+    def unchanged(self) -> tuple[Fact, ...] | None:
+        """The facts, if nothing that they depend on has changed."""
+        record = self._record
+        is_current = record and (record.setting, record.contents) == (self._setting, self._contents)
+        if record and is_current and (not record.shipped or record.shipped == self._shipped()):
+            return msgpack.decode(record.facts, type=tuple[Fact, ...])
+        return None
 
     def recall(self) -> Reading:
-        """The answers that still hold."""
-        record = self._job.store.get(self._key, _RECORD, _Record)
-        if not record or record.setting != self._setting:
+        """The answers that still hold after a change."""
+        if not (record := self._record) or record.setting != self._setting:
             return Reading()
-        is_shipped_alike = record.shipped == self._shipped(record.facts)
-        if record.contents == self._contents and is_shipped_alike:
-            self._is_current = True
-            traced = {path: Answer(facts) for path, facts in record.facts.items()}
-            return Reading(dict.fromkeys(self._unit.wanted, Answer(())), traced)
         workings = msgpack.decode(record.workings, type=_Workings | None)
         if not workings or (edits := self._edits_since(record)) is None:
             return Reading()
         self._texts_kept = record.contents
-        holding = partial(_holding, edits, {name: _spoiler(edits, own) for name, own in workings.items.items()})
-        found = holding(workings.found)
-        traced = holding({p: (record.facts[p], *own) for p, own in workings.traced.items() if p in found})
-        return Reading(found, traced if is_shipped_alike else {}, workings.items)
+        holding = partial(_if_it_holds, edits, {name: _spoiler(edits, own) for name, own in workings.items.items()})
+        found = {path: answer for path, packed in workings.found.items() if (answer := holding(packed))}
+        traced: dict[Untraced, Answer] = {}
+        for path, traces in workings.traced.items() if record.shipped and record.shipped == self._shipped() else ():
+            # A file that has to be read again will mostly give the same facts, so their traces are kept too.
+            facts = found[path].facts if path in found else map(partial(_after, edits), workings.found[path][0])
+            pairs = ((fact, holding(packed)) for fact, packed in zip(facts, traces, strict=True) if fact)
+            traced |= {(path, fact): answer for fact, answer in pairs if answer}
+        return Reading(found, traced, workings.items)
 
-    def keep(self, parts: Sequence[Reading]) -> None:
-        if self._is_current or any(part.skipped for part in parts):  # a crash may not happen again
+    def keep(self, parts: Sequence[Reading], facts: tuple[Fact, ...]) -> None:
+        if any(part.skipped for part in parts):  # a crash may not happen again
             return
         store = self._job.store
         found = {path: answer for part in parts for path, answer in part.found.items()}
-        traced = {path: answer for part in parts for path, answer in part.traced.items()}
-        readers = {answer.reader for answer in (*found.values(), *traced.values())}
+        known = {untraced: answer for part in parts for untraced, answer in part.traced.items()}
+        traced = {path: [known[path, fact] for fact in each.facts] for path, each in found.items() if each.facts}
+        readers = {answer.reader for answer in chain(found.values(), *traced.values())}
         workings = _Workings(
             {name: items for part in parts for name, items in part.items.items() if name in readers},
-            {path: (each.facts, *_evidence(each)) for path, each in found.items()},
-            {path: _evidence(each) for path, each in traced.items()},
+            {path: _packed(answer) for path, answer in found.items()},
+            {path: list(map(_packed, answers)) for path, answers in traced.items()},
         )
         is_divisible = not any(part.depends_on_order or part.met_broken_file for part in parts)
         with suppress(UnicodeError):  # a path that is not UTF-8
-            packed = Raw(msgpack.encode(workings if is_divisible else None))
-            facts = {path: answer.facts for path, answer in traced.items()}
-            store.put(self._key, _RECORD, _Record(self._setting, self._contents, self._shipped(facts), facts, packed))
+            encoded = (Raw(msgpack.encode(each)) for each in (facts, workings if is_divisible else None))
+            shipped = self._shipped() if traced else ""
+            store.put(self._key, _RECORD, _Record(self._setting, self._contents, shipped, *encoded))
         for position, source in enumerate(self._sources if is_divisible else ()):
             if not self._texts_kept or self._texts_kept[position] != self._contents[position]:
                 store.put(self._key, position, source.data)
 
-    def _shipped(self, facts: Mapping[str, object]) -> str:
-        return digest_of_values(self._job.shipping.of(self._unit.root)) if facts else ""
+    def _shipped(self) -> str:
+        return digest_of_values(self._job.shipping.of(self._unit.root))
 
     def _edits_since(self, record: _Record) -> "list[Edit] | None":
         from kubeheft._analysis.cache.edits import Edit
@@ -117,17 +128,19 @@ def _spoiler(edits: Sequence["Edit"], items: Sequence[Item]) -> Callable[[int], 
     return lambda used: bool(used & changed) or any(used & file and used & sought for file, sought in searches)
 
 
-def _holding(
-    edits: Sequence["Edit"], spoilers: Mapping[str, Callable[[int], bool]], kept: _Packed
-) -> dict[str, Answer]:
-    answers = {}
-    for path, (facts, reader, evidence) in kept.items():
-        if not spoilers[reader](used := int.from_bytes(evidence)):
-            with suppress(_Gone):
-                for edit in edits:
-                    facts = _moved(facts, edit)
-                answers[path] = Answer(facts, reader, used)
-    return answers
+def _if_it_holds(
+    edits: Sequence["Edit"], spoilers: Mapping[str, Callable[[int], bool]], packed: _Packed
+) -> Answer | None:
+    facts, reader, evidence = packed
+    moved = None if spoilers[reader](used := int.from_bytes(evidence)) else _after(edits, facts)
+    return None if moved is None else Answer(moved, reader, used)
+
+
+def _after(edits: Sequence["Edit"], value: T) -> T | None:
+    """The value with its places where they now stand, unless one was inside what changed."""
+    with suppress(_Gone):
+        return reduce(_moved, edits, value)
+    return None
 
 
 class _Gone(Exception):
@@ -148,5 +161,5 @@ def _moved(value: Any, edit: "Edit") -> Any:
     return replace(value, **{name: _moved(part, edit) for name, part in parts})
 
 
-def _evidence(answer: Answer) -> tuple[str, bytes]:
-    return answer.reader, answer.evidence.to_bytes(answer.evidence.bit_length() // 8 + 1)
+def _packed(answer: Answer) -> _Packed:
+    return answer.facts, answer.reader, answer.evidence.to_bytes(answer.evidence.bit_length() // 8 + 1)
