@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubeheft._facts import Fact
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.identity import Identity, identify
@@ -51,7 +52,8 @@ class Outcome(Struct, frozen=True):
         """How many findings stand at calls where the newest target version alone gives none."""
         doubtful = [finding for finding in self.findings if not self._holds_on_newest(finding)]
         narrowed, settings_for = cache(_on_newest), self.survey.resolver.for_file
-        raised = raise_findings(self.survey, lambda path: narrowed(settings_for(path))) if doubtful else []
+        run = _bearing_on(doubtful, self.survey)
+        raised = raise_findings(run, lambda path: narrowed(settings_for(path))) if doubtful else []
         remaining = {finding.home for finding in raised}
         return sum(finding.home not in remaining for finding in doubtful)
 
@@ -123,6 +125,20 @@ def _by_baselines(
         worse |= verdicts.worse
         hints += [(path, verdicts.hint)] if verdicts.hint else []
     return hidden, worse, hints
+
+
+def _bearing_on(findings: Sequence[Finding], run: Survey) -> Survey:
+    """The survey without the live requests that have no say in the findings. All have a say in one on a manifest."""
+    homes = {finding.home for finding in findings}
+    own = [fact for fact in (*run.facts, *run.facts_beyond) if fact.place in homes]
+    if len({fact.place for fact in own}) < len(homes):
+        return run
+    homes.update(place for fact in own for repeat in getattr(fact, "repeats", ()) for place in repeat.listed_at)
+
+    def kept(facts: Sequence[Fact]) -> tuple[Fact, ...]:
+        return tuple(fact for fact in facts if fact.place in homes or getattr(fact, "source", "") != "live")
+
+    return replace(run, facts=kept(run.facts), facts_beyond=kept(run.facts_beyond))
 
 
 def _on_newest(settings: Settings) -> Settings:
