@@ -69,7 +69,14 @@ def prices(query: Query, servers: Iterable[Server], cluster: Cluster) -> list[Co
         known.append((watched.asked, features & watched.asked, cost))
         return cost
 
-    return list(map(on, servers))
+    priced = _priced(query, cluster)
+    return [priced.get(server) or priced.setdefault(server, on(server)) for server in servers]
+
+
+@lru_cache(maxsize=10_000)
+def _priced(_query: Query, _cluster: Cluster) -> dict[Server, Cost]:
+    """A table that `prices` adds to, as a run asks for all releases, for the supported ones and for the newest."""
+    return {}
 
 
 class _WatchedServer(Server, frozen=True):

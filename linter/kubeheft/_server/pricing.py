@@ -29,7 +29,7 @@ class Estimate(Struct, frozen=True, dict=True):
         """The bytes that one sending moves, on the version where they are most."""
         return max(cost.traffic for cost in self.costs)
 
-    @property
+    @cached_property
     def query(self) -> Query:
         """The query behind `worst`."""
         return self.queries[self.costs.index(self.worst)]
