@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from msgspec import Struct
 
-from kubeheft._analysis.cache.store import Store, digest_of
+from kubeheft._analysis.cache.store import Store, digest_of, digest_of_values
 from kubeheft._syntax.source import Source, words_of
 
 _MOST_CHANGED = 0.05  # of the files, before the index is made anew
@@ -40,7 +40,7 @@ class WordIndex:
     def _indexes(self) -> list[_Index]:
         # Any name would be safe, as an index says which contents it is of. This one lasts while files come and go.
         name = f"{os.path.commonpath([self._sources[0].path, self._sources[-1].path])} {self._sources[0].language}"
-        key = f"words {digest_of(os.fsencode(name))}"
+        key = f"words {digest_of_values(name)}"
         contents = self._by_digest
         if stored := self._store.get(key, 0, _Index):
             changed = contents.keys() - stored.digests

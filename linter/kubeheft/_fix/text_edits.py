@@ -22,10 +22,15 @@ class TextEdit(Struct, frozen=True):
 def edit_between(before: str, after: str) -> TextEdit:
     """The shortest edit that turns one text into the other."""
     old, new = _CHARACTER.findall(before), _CHARACTER.findall(after)
-    head = _count_alike(old, new)
-    tail = _count_alike(old[head:][::-1], new[head:][::-1])
+    head, tail = alike_at_ends(old, new)
     start, end = _position_after(old[:head]), _position_after(old[: len(old) - tail])
     return TextEdit(*start, *end, "".join(new[head : len(new) - tail]))
+
+
+def alike_at_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many items are the same at the start, and how many of the rest at the end."""
+    head = _count_alike(old, new)
+    return head, _count_alike(old[head:][::-1], new[head:][::-1])
 
 
 def _count_alike(old: list[str], new: list[str]) -> int:

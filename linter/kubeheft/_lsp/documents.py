@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from kubeheft._facts import Place
+from kubeheft._fix.text_edits import alike_at_ends
 from kubeheft._run.sources import Sources
 from kubeheft._run.survey import Survey
 
@@ -66,9 +66,7 @@ class Document:
     def _unchanged(self) -> tuple[int, int, int]:
         """How many lines are as they were at the top and at the bottom, and how many have been added."""
         typed = Sources(self.run.workspace.with_unsaved({Path(self.path): self.buffer.text})).lines(self.path)
-        above = sum(takewhile(bool, map(str.__eq__, self.lines, typed)))
-        below = sum(takewhile(bool, map(str.__eq__, self.lines[above:][::-1], typed[above:][::-1])))
-        return above, below, len(typed) - len(self.lines)
+        return *alike_at_ends(self.lines, typed), len(typed) - len(self.lines)
 
     def _line(self, path: str, number: int) -> str:
         return "".join(self.run.sources.lines(path)[number - 1 : number])
