@@ -131,6 +131,8 @@ async def editing(root, *flags, capabilities=CAPABLE, program=None):
         await editor.client.initialize_async(types.InitializeParams(capabilities, root_uri=root.as_uri()))
         editor.client.initialized(types.InitializedParams())
         yield editor
+        # A check that is under way ends with a request of the server's, whose answer must not follow the shutdown.
+        await editor.actions("none", 0)
         assert not editor.complaints, editor.complaints
         await editor.client.shutdown_async(None)
         editor.client.exit(None)
