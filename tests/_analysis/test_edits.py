@@ -1,5 +1,6 @@
 """After an edit the cache gives what a fresh run gives, and only what could change is analysed again."""
 
+import re
 import shutil
 from itertools import permutations
 from pathlib import Path
@@ -7,7 +8,10 @@ from random import Random
 
 import pytest
 
+from kubeheft._analysis import Resident
 from kubeheft._analysis.reading import UnitReader
+from kubeheft._clients.go.client_go import typed
+from kubeheft._clients.python.official import generated
 from kubeheft._facts import Request
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.settings import Flags
@@ -27,9 +31,9 @@ def analysed(monkeypatch, tmp_path):
     names = {"_find": [], "_trace": []}
 
     def noting(step, work):
-        def noted(self, path, *fact):
-            names[step] += [Path(path).name] * all(isinstance(each, Request) for each in fact)
-            return work(self, path, *fact)
+        def noted(self, path, given):
+            names[step] += [Path(path).name] * (step == "_find" or isinstance(given, Request))
+            return work(self, path, given)
 
         return noted
 
@@ -38,44 +42,49 @@ def analysed(monkeypatch, tmp_path):
     return names.values()
 
 
-def result(cache):
-    run = survey(Workspace(), [Path()], Flags(cache=cache), None, "also how it is used")
+@pytest.fixture(params=["on disk", "in memory"])
+def resident(request):
+    return Resident() if request.param == "in memory" else None
+
+
+def result(cache, resident=None):
+    run = survey(Workspace(), [Path()], Flags(cache=cache), None, "also how it is used", resident=resident)
     return run.facts, run.skipped, run.unread_manifests(), run.unpriced_daemon_set()
 
 
-def redone(analysed):
+def redone(analysed, resident=None):
     for names in analysed:
         names.clear()
-    cached, work = result(cache=True), [sorted(names) for names in analysed]
+    cached, work = result(True, resident), [sorted(names) for names in analysed]
     assert cached == result(cache=False)
     return work
 
 
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("suffix", ["go", "py"])
-def test_random_changes_to_a_tangle(repo, analysed, suffix, seed):
-    tangle = Tangle(repo, Random(seed), suffix)
-    whole, spared = len(redone(analysed)[0]), 0
+def test_random_changes_to_a_tangle(repo, analysed, resident, suffix, seed):
+    tangle = Tangle(repo, Random(seed + 2 * bool(resident)), suffix)
+    whole, spared = len(redone(analysed, resident)[0]), 0
     for _ in range(40):
         tangle.change()
-        spared += len(redone(analysed)[0]) < whole
+        spared += len(redone(analysed, resident)[0]) < whole
     assert spared > 20
 
 
 @pytest.mark.parametrize("project", PROJECTS)
-def test_random_edits_to_a_fixture(repo, analysed, project):
+def test_random_edits_to_a_fixture(repo, analysed, resident, project):
     shutil.copytree(ROOT / "fixtures" / project, repo.root, dirs_exist_ok=True)
     files = sorted(path for path in repo.root.rglob("*") if path.suffix in (".go", ".py", ".yaml", ".mod"))
-    random, removed, sound = Random(project), {}, {}
-    whole, spared = len(redone(analysed)[0]), 0
+    random, removed, sound = Random(project * (1 + bool(resident))), {}, {}
+    whole, spared = len(redone(analysed, resident)[0]), 0
     for _ in range(25):
-        if result(cache=True)[1]:  # a file that stayed broken would keep every run out of the cache
+        if result(True, resident)[1]:  # a file that stayed broken would keep every run out of the cache
             for path, text in sound.items():
                 path.write_text(text)
         sound = {path: path.read_text() for path in files if path not in removed}
         for _ in range(random.choice([1, 1, 2])):
             edit_something(random, files, removed)
-        spared += 0 < len(redone(analysed)[0]) < whole
+        spared += 0 < len(redone(analysed, resident)[0]) < whole
     assert spared
 
 
@@ -153,3 +162,31 @@ def test_a_changed_manifest_is_only_traced_again(repo, analysed, language):
     manifest.write_text(manifest.read_text().replace("Deployment", "DaemonSet"))
     found, traced = redone(analysed)
     assert (found, len(traced)) == ([], 1)
+
+
+@pytest.mark.parametrize(("suffix", "client", "step"), [(".go", typed, "read_call"), (".py", generated, "_is_client")])
+def test_only_the_calls_of_an_edited_function_are_read_again(
+    repo, analysed, resident, monkeypatch, suffix, client, step
+):
+    go_list = 'cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{})'
+    call, text = (go_list, go(go_list)) if suffix == ".go" else (ALL_PODS, python(ALL_PODS))
+    function = text[text.index("func " if suffix == ".go" else "def ") :]
+    repo.write(f"a{suffix}", text + "\n" + function.replace("eport", "epeat"))
+    result(True, resident)
+    read, work = [], getattr(client, step)
+    monkeypatch.setattr(client, step, lambda reader, ref: read.append(ref.scope.title.lower()) or work(reader, ref))
+    path = repo.root / f"a{suffix}"
+    path.write_text(re.sub(rf"(?m)^(\s+).*{re.escape(call)}", r"\1print(1)\n\g<0>", path.read_text(), count=1))
+    cached = result(True, resident)
+    assert read == ["report"]
+    assert sum(isinstance(fact, Request) for fact in cached[0]) == 2
+    assert cached == result(cache=False)
+
+
+def test_a_resident_analysis_tells_of_a_broken_file_each_time(repo, analysed):
+    repo.write("a.py", "import limits\n" + python("api.list_node(limit=limits.a())"))
+    repo.write("limits.py", "def a(:\n")
+    resident = Resident()
+    for number in range(2):
+        repo.write("b.py", f"B = {number}\n")
+        assert [Path(each.path).name for each in result(True, resident)[1]] == ["limits.py"]

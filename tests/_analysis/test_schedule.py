@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeheft._analysis.result import Answer, Reading
+from kubeheft._analysis.result import Answer, Found, Reading
 from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.units import Unit
 
@@ -18,9 +18,9 @@ def run(sizes, running_out, random):
     while busy := busy | {each: batch for each in "abc" if each not in busy and (batch := schedule.next_for(each))}:
         batch = busy.pop(worker := random.choice(sorted(busy)))
         runs_out = any((number, bool(batch.found)) in running_out for _, number in batch.paths)
-        found = {} if batch.found else dict.fromkeys(batch.paths, Answer((worker,)))
+        found = {} if batch.found else dict.fromkeys(batch.paths, Found(Answer((worker,))))
         traced = {(file, by): Answer((file, by, worker)) for file, [by] in (batch.found or {}).items()}
-        schedule.record(worker, Reading(found, traced, depends_on_order=runs_out))
+        schedule.record(worker, Reading(found, traced=traced, depends_on_order=runs_out))
     return files, [each.facts for parts in schedule.results() for part in parts for each in part.traced.values()]
 
 

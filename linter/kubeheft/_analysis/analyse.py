@@ -7,6 +7,7 @@ from kubeheft._analysis.batches import Batch, BatchReader
 from kubeheft._analysis.cache.facts import KeptFacts
 from kubeheft._analysis.cache.store import Store
 from kubeheft._analysis.job import Job
+from kubeheft._analysis.resident import Resident
 from kubeheft._analysis.result import Analysis, Reading, combined, facts_of
 from kubeheft._analysis.schedule import Schedule
 from kubeheft._analysis.shipping import Shipping
@@ -28,12 +29,14 @@ def analyse(
     gets: GetDetail = "also how it is used",
     shipping: Shipping | None = None,
     declared: Mapping[str, Declared] | None = None,
+    resident: Resident | None = None,
 ) -> Analysis:
     """The facts that stand in `files`. The rest of their projects is read too, wherever flow leads."""
     units = sorted(units_of(workspace, files), key=lambda unit: len(unit.files))
     store = store or Store(None)
     shipping = shipping or Shipping(workspace, {}, store)
-    job = Job(units, workspace, store, gets, shipping, declared or {}, bool(store.path) and not workspace.is_temporary)
+    keeps_facts = bool(store.path) and not workspace.is_temporary
+    job = Job(units, workspace, store, gets, shipping, declared or {}, keeps_facts, resident if keeps_facts else None)
     facts: list[Fact] = []
     changed: list[tuple[Unit, KeptFacts | None]] = []
     for unit in units:

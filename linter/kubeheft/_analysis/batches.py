@@ -2,12 +2,12 @@
 
 import gc
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Reading
+from kubeheft._analysis.result import CallAnswer, Reading
 from kubeheft._facts import Fact
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Batch(NamedTuple):
     paths: list[str]
     found: Mapping[str, tuple[Fact, ...]] | None = None  # to be traced; with None, the facts are yet to be found
     is_alone: bool = False  # the unit is being read again, by one worker
+    spared: Sequence[CallAnswer] = ()  # calls in the files that need not be read again
 
 
 class BatchReader:
@@ -49,7 +50,7 @@ class BatchReader:
             gc.collect(0)
         self._opened_for = batch.unit, batch.is_alone
         self._reader = self._reader or UnitReader(self._job.units[batch.unit], self._job)
-        reading = _on_one_stack(partial(self._reader.read, batch.paths, batch.found))
+        reading = _on_one_stack(partial(self._reader.read, batch.paths, batch.found, batch.spared))
         self._job.store.flush()
         return reading
 

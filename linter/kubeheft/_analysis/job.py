@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kubeheft._analysis.cache.store import Store
+from kubeheft._analysis.resident import Resident
 from kubeheft._analysis.shipping import Shipping
 from kubeheft._analysis.units import Unit
 from kubeheft._facts import Declared, GetDetail
@@ -18,3 +19,4 @@ class Job(NamedTuple):
     shipping: Shipping
     declared: Mapping[str, Declared]  # by the name of the program
     keeps_facts: bool = False
+    resident: Resident | None = None

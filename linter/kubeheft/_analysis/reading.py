@@ -6,17 +6,15 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.lowerer import Lowerer, imports_client, may_hold_client_code
-from kubeheft._analysis.result import Answer, Reading, Skipped, Untraced
+from kubeheft._analysis.lowerer import imports_client, may_hold_client_code
+from kubeheft._analysis.result import Answer, CallAnswer, Found, Question, Reading, Skipped, Untraced
+from kubeheft._analysis.texts import Texts
 from kubeheft._analysis.units import Unit, sources_of
-from kubeheft._analysis.words import WordIndex
-from kubeheft._clients.reader import Reader
+from kubeheft._clients.reader import CallToRead, Reader, place_of
 from kubeheft._clients.registry import support_for
 from kubeheft._facts import Fact, Request, Unresolved
-from kubeheft._flow.evidence import Evidence
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.sources import File, SourceSet
-from kubeheft._flow.languages import language_named
+from kubeheft._flow.index.sources import File
 
 if TYPE_CHECKING:
     from kubeheft._programs.senders import Senders
@@ -25,31 +23,33 @@ if TYPE_CHECKING:
 class UnitReader:
     def __init__(self, unit: Unit, job: Job) -> None:
         self._root, self._job = unit.root, job
-        self._name = os.urandom(8).hex()
         self._wanted = frozenset(unit.wanted)
         sources, self._unreadable = sources_of(unit, job.workspace)
         self._problems = dict(self._unreadable)
         self._imports_client_code = cache(self._find_imports_of_client_code)
         self._support = support_for(unit.language)
-        self._lowerer = Lowerer(job.store)
-        self._evidence = Evidence(job.keeps_facts)
-        language, words = language_named(unit.language), WordIndex(sources, job.store)
-        self._source_set = SourceSet(language, sources, self._lowerer, words.sources_with, self._evidence)
+        texts = _texts_for(unit, job)
+        texts.load(sources, job.store)
+        self._name, self._lowerer, self._source_set = texts.name, texts.lowerer, texts.sources
+        self._evidence = self._source_set.evidence
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
-        names = language.names(self._source_set, str(unit.root), go_modules, self._support.packages)
+        names = self._source_set.language.names(self._source_set, str(unit.root), go_modules, self._support.packages)
         self._reader = Reader(Flow(self._source_set, names, self._support.constants), unit.root, unit.go_mods, job.gets)
 
-    def read(self, paths: Iterable[str], found: Mapping[str, tuple[Fact, ...]] | None) -> Reading:
+    def read(
+        self, paths: Iterable[str], found: Mapping[str, tuple[Fact, ...]] | None, spared: Iterable[CallAnswer]
+    ) -> Reading:
         """Finds the facts of the files, or else traces those that were `found` to their senders."""
-        by_file: dict[str, Answer] = {}
+        by_file: dict[str, Found] = {}
         traces: dict[Untraced, Answer] = {}
+        known = {each.question: each for each in spared}
         skipped = []
         for path in paths:
             try:
                 if found:
                     traces |= {(path, fact): self._answer(self._trace, path, fact) for fact in found[path]}
                 else:
-                    by_file[path] = self._answer(self._find, path)
+                    by_file[path] = self._find(path, known)
             except RecursionError:
                 self._problems[path] = "nested too deeply to follow"
             except MemoryError:
@@ -66,17 +66,31 @@ class UnitReader:
             met_broken_file=bool(self._lowerer.problems or self._unreadable),
         )
 
-    def _answer(self, work: Callable[..., tuple[Fact, ...]], *arguments: object) -> Answer:
-        facts, used = self._evidence.behind(work, *arguments)
-        return Answer(facts, self._name, used)
+    def _answer(self, work: Callable[..., Iterable[Fact]], *arguments: object) -> Answer:
+        facts, used = self._evidence.behind(lambda: tuple(work(*arguments)))
+        return Answer(facts, self._name, used.to_bytes((used.bit_length() + 7) // 8))
 
-    def _find(self, path: str) -> tuple[Fact, ...]:
+    def _find(self, path: str, known: Mapping[Question, CallAnswer]) -> Found:
+        calls: list[CallToRead] = []
+        rest = self._answer(self._search, path, calls)
+        return Found(rest, tuple(self._read_call(each, known) for each in calls))
+
+    def _search(self, path: str, calls: list[CallToRead]) -> Iterator[Fact]:
+        """The facts that the clients give at once. The calls that they leave to be read are added to `calls`."""
         if not (file := self._source_set.files.get(path)):
-            return ()
-        found = dict.fromkeys(fact for find in self._support.clients for fact in find(self._reader, file))
+            return
+        for each in (each for find in self._support.clients for each in find(self._reader, file)):
+            if isinstance(each, CallToRead):
+                calls.append(each)
+            else:
+                yield each
         if imports_client(file.source):
             _ = file.module  # so that a syntax error is reported even where no call is left to find
-        return tuple(found)
+
+    def _read_call(self, asked: CallToRead, known: Mapping[Question, CallAnswer]) -> CallAnswer:
+        read, call = asked
+        question = f"{read.__module__.rpartition('_clients.')[2]}.{read.__name__}", place_of(call)
+        return known.get(question) or CallAnswer(question, self._answer(read, self._reader, call))
 
     def _trace(self, path: str, fact: Fact) -> tuple[Fact, ...]:
         return tuple(own for own in self._by_sender(fact) if own.place.path == path)
@@ -108,6 +122,15 @@ class UnitReader:
         files = (self._source_set.files.get(path) for path in self._wanted)
         senders = (each for each in files if each and may_hold_client_code(each.source))
         return any(self._reader.flow.names.seems_to_import(file, each) for each in senders)
+
+
+def _texts_for(unit: Unit, job: Job) -> Texts:
+    """The resident ones, unless a file did not parse: only its first reader is told so."""
+    kept = job.resident.texts if job.resident else {}
+    key = unit.language, os.path.commonpath([unit.files[0], unit.files[-1]])
+    if key not in kept or kept[key].lowerer.problems:
+        kept[key] = Texts(unit.language, job.keeps_facts)
+    return kept[key]
 
 
 def _is_idle(request: Request) -> bool:

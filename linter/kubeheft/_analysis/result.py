@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from kubeheft._facts import Fact
+from kubeheft._facts import Fact, Place
 from kubeheft._flow.evidence import Item
 
 Untraced = tuple[str, Fact]  # with the file that it was found in
+Question = tuple[str, Place]  # the name of a function that reads calls, and the place of a call
 
 
 class Skipped(Struct, frozen=True, order=True):
@@ -22,18 +23,41 @@ class Analysis(Struct, frozen=True):
     skipped: tuple[Skipped, ...] = ()
 
 
-class Answer(Struct, frozen=True):
-    """The facts that were found in one file, or that one of those was split into, and what they rest on."""
+class Answer(Struct, frozen=True, array_like=True):
+    """Some facts of one file, or those that one of them was split into, and what they rest on."""
 
     facts: tuple[Fact, ...]
     reader: str = ""  # the name of the reader that gave it
-    evidence: int = 0  # a bit for each of that reader's items
+    evidence: bytes = b""  # a bit for each of that reader's items
+
+
+class CallAnswer(Struct, frozen=True, array_like=True):
+    """What came of one `CallToRead`."""
+
+    question: Question
+    answer: Answer
+
+
+class Found(Struct, frozen=True, array_like=True):
+    """The facts of one file. The calls stand apart, so that an edit elsewhere in the file does not spoil them."""
+
+    rest: Answer
+    calls: tuple[CallAnswer, ...] = ()
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [*(each.answer for each in self.calls), self.rest]
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return tuple(dict.fromkeys(fact for answer in self.answers for fact in answer.facts))
 
 
 class Reading(Struct, frozen=True):
     """What came of reading some files of one unit."""
 
-    found: Mapping[str, Answer] = {}
+    found: Mapping[str, Found] = {}
+    spared: Mapping[str, tuple[CallAnswer, ...]] = {}  # what an edit left of the files that must be read again
     traced: Mapping[Untraced, Answer] = {}
     items: Mapping[str, tuple[Item, ...]] = {}  # by the name of the reader
     skipped: tuple[Skipped, ...] = ()
@@ -44,7 +68,7 @@ class Reading(Struct, frozen=True):
 def facts_of(parts: Sequence[Reading]) -> tuple[Fact, ...]:
     """The traced facts of one unit. Those of a file come in the order in which they were found."""
     traced = {untraced: answer for part in parts for untraced, answer in part.traced.items()}
-    found = ((path, fact) for part in parts for path, answer in part.found.items() for fact in answer.facts)
+    found = ((path, fact) for part in parts for path, each in part.found.items() for fact in each.facts)
     return tuple(dict.fromkeys(own for each in found if each in traced for own in traced[each].facts))
 
 

@@ -22,7 +22,7 @@ class _UnitWork:
         self.untraced: dict[str, tuple[Fact, ...]] = {}
         self.done: list[Reading] = []  # what was recalled comes first
         self.crew: list[object] = []  # the first reads from the front, the others from the back, and the second traces
-        self.is_partial = bool(recalled.found or recalled.traced)
+        self.is_partial = bool(recalled.found or recalled.spared or recalled.traced)
         self.is_shared = False
         self.takes_help = not whole.is_alone
         self.add(recalled)
@@ -33,8 +33,8 @@ class _UnitWork:
 
     def add(self, part: Reading) -> None:
         self.done.append(part)
-        for path, answer in part.found.items():
-            if fresh := tuple(fact for fact in answer.facts if (path, fact) not in self.done[0].traced):
+        for path, found in part.found.items():
+            if fresh := tuple(fact for fact in found.facts if (path, fact) not in self.done[0].traced):
                 self.untraced[path] = fresh
 
     def next_for(self, worker: object) -> Batch | None:
@@ -43,7 +43,8 @@ class _UnitWork:
             return self.whole._replace(paths=list(found), found=found)
         take = self.unread.popleft if worker is self.crew[0] else self.unread.pop
         paths = [take() for _ in range(-(-len(self.unread) // _SHARE))]
-        return self.whole._replace(paths=paths) if paths else None
+        spared = [call for path in paths for call in self.done[0].spared.get(path, ())]
+        return self.whole._replace(paths=paths, spared=spared) if paths else None
 
 
 class Schedule:

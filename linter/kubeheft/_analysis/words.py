@@ -4,7 +4,7 @@ import os.path
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from msgspec import Struct
 
@@ -20,35 +20,35 @@ class _Index(Struct, array_like=True):
 
 
 class WordIndex:
-    def __init__(self, sources: Sequence[Source], store: Store) -> None:
-        self._sources = sources
-        self._store = store
+    def __init__(self) -> None:
+        self._whole: _Index | None = None
+
+    def load(self, sources: Sequence[Source], store: Store) -> None:
+        """Takes these files in place of any earlier ones. Nothing is indexed before the first word is sought."""
+        self._sources, self._store = sources, store
+        self._by_digest: dict[str, list[Source]] = defaultdict(list)
+        self._indexes: list[_Index] = []
 
     def sources_with(self, word: str) -> Iterable[Source]:
-        wanted = os.fsencode(word)
+        wanted, self._indexes = os.fsencode(word), self._indexes or self._open()
         digests = [index.digests[at] for index in self._indexes for at in array("I", index.words.get(wanted, b""))]
         return (source for digest in digests for source in self._by_digest.get(digest, ()))
 
-    @cached_property
-    def _by_digest(self) -> dict[str, list[Source]]:
-        by_digest = defaultdict(list)
+    def _open(self) -> list[_Index]:
         for source in self._sources:
-            by_digest[digest_of(source.data) if self._store.path else source.path].append(source)
-        return by_digest
-
-    @cached_property
-    def _indexes(self) -> list[_Index]:
+            self._by_digest[digest_of(source.data) if self._store.path else source.path].append(source)
         # Any name would be safe, as an index says which contents it is of. This one lasts while files come and go.
         name = f"{os.path.commonpath([self._sources[0].path, self._sources[-1].path])} {self._sources[0].language}"
         key = f"words {digest_of_values(name)}"
-        contents = self._by_digest
-        if stored := self._store.get(key, 0, _Index):
-            changed = contents.keys() - stored.digests
+        self._whole = (self._whole or self._store.get(key, 0, _Index)) if self._store.path else None
+        if self._whole:
+            changed = self._by_digest.keys() - self._whole.digests
             if len(changed) <= _MOST_CHANGED * len(self._sources):
-                return [stored, self._index(changed)]
-        self._store.put(key, 0, whole := self._index(contents))
+                return [self._whole, self._index(changed)]
+        self._whole = self._index(self._by_digest)
+        self._store.put(key, 0, self._whole)
         self._store.flush()  # for the other workers
-        return [whole]
+        return [self._whole]
 
     def _index(self, digests: Iterable[str]) -> _Index:
         indexed: list[str] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from kubeheft._facts import Fact, GetDetail, Place, Via
 from kubeheft._flow.flow import Flow
@@ -42,8 +42,18 @@ def _has_text(reader: Reader, texts: tuple[bytes, ...]) -> bool:
     return any(map(reader.flow.sources.files_holding, texts))
 
 
+class CallToRead(NamedTuple):
+    """Stands for the facts of `read(reader, call)`, which the cache then keeps through edits to other functions.
+
+    So `read` must work out everything from the call, and carry nothing that was found in the source beforehand.
+    """
+
+    read: Callable[[Reader, Ref], Iterable[Fact]]
+    call: Ref
+
+
 # Finds the facts that stand in one file.
-Client = Callable[[Reader, File], Iterable[Fact]]
+Client = Callable[[Reader, File], Iterable[Fact | CallToRead]]
 
 
 def calls_in(file: File, names: Collection[str], arguments: int = 0, around: Neighbourhood | None = None) -> list[Ref]:

@@ -5,6 +5,7 @@ import gc
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from typing import TypeVar
 
 from kubeheft._run.survey import Progress
@@ -12,6 +13,7 @@ from kubeheft._run.survey import Progress
 T = TypeVar("T")
 
 _STACK_BYTES = 64 << 20  # flow recurses deeply, and some systems give a thread little
+_SELDOM = 25  # a look at all that is resident takes longer than an edit does
 
 
 class Outdated(Exception):
@@ -23,6 +25,7 @@ class Worker:
         threading.stack_size(_STACK_BYTES)
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._changes = 0
+        self._tidyings = count(1)
 
     def outdate(self) -> None:
         self._changes += 1
@@ -44,5 +47,6 @@ class Worker:
         return result
 
     def tidy_up(self) -> None:
-        """Frees what the analyses built. The collector is off otherwise, as it would slow them."""
-        self._thread.submit(gc.collect)
+        """Frees what the last analyses built. The collector is off otherwise, as it would slow them."""
+        is_thorough = next(self._tidyings) % _SELDOM == 0
+        self._thread.submit(gc.collect, 2 if is_thorough else 0)

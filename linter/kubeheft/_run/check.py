@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubeheft._analysis import Resident
 from kubeheft._facts import Fact
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
@@ -77,10 +78,12 @@ def check(
 
 
 def check_each(
-    workspace: Workspace, files: Sequence[str], flags: Flags, progress: Progress | None = None
+    workspace: Workspace, files: Sequence[str], flags: Flags, progress: Progress | None, resident: Resident
 ) -> dict[str, Outcome]:
     """What a check of each file alone gives, for the work of one check."""
-    run = survey(workspace, list(map(Path, files)), flags, progress, gets="only mistakes", looks_beyond=True)
+    run = survey(
+        workspace, list(map(Path, files)), flags, progress, gets="only mistakes", looks_beyond=True, resident=resident
+    )
     outcome_for = _judged(run, use_baseline=True)
     return {file: outcome_for(run.narrowed_to(file)) for file in files}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubeheft._analysis import Resident
 from kubeheft._errors import InputError
 from kubeheft._facts import Informer, Place, Request, Sender, Unresolved
 from kubeheft._project.workspace import Workspace
@@ -77,9 +78,10 @@ def take_inventory(
     *,
     programs: Sequence[str] = (),
     progress: Progress | None = None,
+    resident: Resident | None = None,
 ) -> Inventory:
     """The priced requests and informers under `paths`: all of them, or only those that the named `programs` send."""
-    run = survey(workspace, paths, flags, progress, gets="what is sent")
+    run = survey(workspace, paths, flags, progress, gets="what is sent", resident=resident)
     sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:

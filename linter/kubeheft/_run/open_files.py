@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from kubeheft._analysis import allow_deep_recursion, parses
+from kubeheft._analysis import Resident, allow_deep_recursion, parses
 from kubeheft._errors import InputError
 from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.workspace import Workspace
@@ -19,7 +19,7 @@ class OpenFiles:
         allow_deep_recursion()
         self._flags = flags
         self._whole: dict[str, bytes] = {}  # the latest text of each that parsed
-        self._analysed: set[Path] = set()
+        self._analysed: dict[Path, Resident] = {}  # by the root of each project with an open file
 
     def check(self, texts: Mapping[str, bytes], progress: Progress) -> dict[str, Outcome | InputError]:
         """For each file its outcome, or why its project cannot be checked. Paths are as `Workspace.locate` gives them.
@@ -31,31 +31,36 @@ class OpenFiles:
             if path.endswith(SOURCE_SUFFIXES) and text != self._whole.get(path) and parses(path, text):
                 self._whole[path] = text
         results: dict[str, Outcome | InputError] = {}
-        for root, files in _by_project(texts).items():
+        projects = _by_project(texts)
+        self._analysed = {root: resident for root, resident in self._analysed.items() if root in projects}
+        for root, files in projects.items():
+            resident = self._analysed.get(root) or Resident()
             try:
-                results |= self._check_project(files, texts, progress if root in self._analysed else None)
-                self._analysed.add(root)
+                results |= self._check_project(files, texts, progress if root in self._analysed else None, resident)
+                self._analysed[root] = resident
             except InputError as error:
                 results |= dict.fromkeys(files, error)
         return results
 
     def _check_project(
-        self, files: Sequence[str], texts: Mapping[str, bytes], progress: Progress | None
+        self, files: Sequence[str], texts: Mapping[str, bytes], progress: Progress | None, resident: Resident
     ) -> dict[str, Outcome]:
         # Only reading what the project ships tells whether a manifest is whole.
         manifests = {path: texts[path] for path in files if not path.endswith(SOURCE_SUFFIXES)}
-        outcomes = check_each(_workspace({**texts, **self._whole, **manifests}), files, self._flags, progress)
+        outcomes = check_each(_workspace({**texts, **self._whole, **manifests}), files, self._flags, progress, resident)
         unread = {each.path for each in outcomes[files[0]].survey.unread_manifests()}
         self._whole |= {path: text for path, text in manifests.items() if path not in unread}
         if unread & self._whole.keys():
-            return check_each(_workspace({**texts, **self._whole}), files, self._flags, progress)
+            return check_each(_workspace({**texts, **self._whole}), files, self._flags, progress, resident)
         return outcomes
 
     def price(self, checked: Outcome, progress: Progress) -> Inventory:
         """The requests of the project, in the same texts as were checked."""
         run = checked.survey
         paths = [*run.found.roots, *map(Path, run.found.files)]
-        return take_inventory(run.workspace, paths, self._flags, progress=progress)
+        return take_inventory(
+            run.workspace, paths, self._flags, progress=progress, resident=self._analysed.get(run.found.roots[0])
+        )
 
 
 def holds_comment(path: str, text: bytes, line: int, comment: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._analysis import Shipping, Skipped, allow_deep_recursion, analyse, open_cache
+from kubeheft._analysis import Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
 from kubeheft._deploy.shipped import Shipped
 from kubeheft._facts import Fact, GetDetail, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import SOURCE_SUFFIXES
@@ -102,6 +102,7 @@ def survey(
     gets: GetDetail,
     *,
     looks_beyond: bool = False,
+    resident: Resident | None = None,
 ) -> Survey:
     allow_deep_recursion()  # a folder's project and settings are found from its parent's
     resolver = Resolver(workspace, flags)
@@ -124,6 +125,7 @@ def survey(
         gets=_WITH_USE.get(gets, gets) if needs_use else gets,
         shipping=shipping,
         declared=declared_programs(resolver.configs()),
+        resident=resident,
     )
     analysis, asked = analysed(sorted((*found.files, *beyond))), set(found.files)
     for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
-from hashlib import blake2b
+from hashlib import sha256
 from typing import Any, TypeVar, cast
 
 from msgspec import MsgspecError, msgpack
@@ -90,7 +90,7 @@ class Store:
 
 
 def digest_of(data: bytes) -> str:
-    return blake2b(data, digest_size=20).hexdigest()
+    return sha256(data).hexdigest()[:40]
 
 
 def digest_of_values(*values: object) -> str:

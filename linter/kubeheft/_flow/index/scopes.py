@@ -245,8 +245,12 @@ class Ref(Struct, frozen=True, cache_hash=True):
     @property
     def text(self) -> str:
         node, scope = self.node, self.scope
-        may_span_bodies = type(node) in _DEFINING and (node is scope.node or not scope.outer or scope.declares)
-        source = scope.file.source if may_span_bodies else scope.file.layout
+        if node is scope.node and scope.bit:  # a whole function, which rests on no other
+            scope.evidence.used |= scope.bit | scope.file.bit
+            source = scope.file.layout
+        else:
+            may_span_bodies = type(node) in _DEFINING and (node is scope.node or not scope.outer or scope.declares)
+            source = scope.file.source if may_span_bodies else scope.file.layout
         return source.data[node.start : node.end].decode(errors="replace")
 
     @property

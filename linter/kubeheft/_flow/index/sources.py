@@ -29,15 +29,15 @@ class TreeSupplier(Protocol):
 class File:
     """One file. Each way of looking at it notes its own evidence, and `source` is the least exact of them."""
 
-    def __init__(self, source: Source, lowerer: TreeSupplier, sources: SourceSet) -> None:
+    def __init__(self, source: Source, sources: SourceSet) -> None:
         self.language = sources.language
         self.path = source.path
         self.folder = os.path.dirname(source.path)
         self.evidence = sources.evidence
         self.bit = sources.evidence.bit_for("outline", source.path)
         self._source = source
-        self._lowerer = lowerer
         self._sources = sources
+        self._texts: dict[bytes, bool] = {}
         self._places: dict[tuple[str, Neighbourhood | None], list[int]] = {}
         self._matches: dict[re.Pattern[bytes], list[re.Match[bytes]]] = {}
 
@@ -53,7 +53,7 @@ class File:
 
     @noted_property
     def module(self) -> Module:
-        return self._lowerer.file(self._source)
+        return self._sources.lowerer.file(self._source)
 
     @noted_property
     def top(self) -> Scope:
@@ -68,7 +68,7 @@ class File:
 
     def lower(self, function: Function) -> list[Statement]:
         if function.body is None:
-            function.body = self._lowerer.body(self._source, function)
+            function.body = self._sources.lowerer.body(self._source, function)
         return function.body
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
@@ -102,7 +102,12 @@ class File:
         self.evidence.used |= self.bit
         for text in texts if self.bit else ():
             self.evidence.note("text", name=text)
-        return any(map(self._source.data.__contains__, texts))
+        return any(map(self._holds, texts))
+
+    def _holds(self, text: bytes) -> bool:
+        if (found := self._texts.get(text)) is None:
+            found = self._texts[text] = text in self._source.data
+        return found
 
     def matches(self, pattern: re.Pattern[bytes]) -> list[re.Match[bytes]]:
         """The matches of a pattern. Its flags must be written in it."""
@@ -140,26 +145,29 @@ class File:
 
 
 class SourceSet:
-    def __init__(
-        self,
-        language: Language,
-        sources: Sequence[Source],
-        lowerer: TreeSupplier,
-        sources_with: Callable[[str], Iterable[Source]],
-        evidence: Evidence,
-    ) -> None:
+    def __init__(self, language: Language, evidence: Evidence) -> None:
         self.language = language
         self.evidence = evidence
+        self.files: dict[str, File] = {}
+
+    def load(
+        self, sources: Sequence[Source], lowerer: TreeSupplier, sources_with: Callable[[str], Iterable[Source]]
+    ) -> None:
+        """Takes these texts in place of any earlier ones. A file that is unchanged keeps its trees and searches."""
+        self.lowerer = lowerer
         self._sources_with = sources_with
-        self._data = {source.path: source.data for source in sources}
-        self.files = {source.path: File(source, lowerer, self) for source in sorted(sources, key=lambda s: s.path)}
+        self.files = {source.path: self._file(source) for source in sorted(sources, key=lambda each: each.path)}
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
-        self.files_with = evidence.remember(self._with_word)
-        self._holding = evidence.remember(self._with_text)
+        self.files_with = self.evidence.remember(self._with_word)
+        self._holding = self.evidence.remember(self._with_text)
         # Until then files are searched one by one, as a program with no client code never needs the index of words.
         self.is_indexed = False
+
+    def _file(self, source: Source) -> File:
+        earlier = self.files.get(source.path)
+        return earlier if earlier and earlier.layout.data == source.data else File(source, self)
 
     def _with_word(self, word: str) -> Collection[File]:
         self.evidence.note("word", name=word)
@@ -174,7 +182,7 @@ class SourceSet:
     def _with_text(self, text: bytes, word: str) -> Collection[File]:
         self.evidence.note("holders", name=text)
         files = self.files_with(word) if word else self.files.values()
-        return dict.fromkeys(file for file in files if text in self._data[file.path])
+        return dict.fromkeys(file for file in files if file._holds(text))
 
     def in_folder(self, folder: str, word: str) -> list[File]:
         """The files of a folder that may have the word: all that do, and perhaps others."""

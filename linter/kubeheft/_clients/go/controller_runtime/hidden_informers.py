@@ -7,7 +7,7 @@ from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting
 from kubeheft._clients.go.controller_runtime.reads import Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
 from kubeheft._clients.go.shared.targets import InformerKey, Objects
-from kubeheft._clients.reader import Reader
+from kubeheft._clients.reader import CallToRead, Reader
 from kubeheft._facts import Fact
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -15,10 +15,14 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Instance, Mode
 
 
-def find(reader: Reader, file: File) -> list[Fact]:
+def find(reader: Reader, file: File) -> list[CallToRead]:
     calls = candidates_in(file, ("Get", "List")) if reader.once(is_used) else ()
-    reads = filter(None, (_cached_read(reader, call) for call in calls))
-    return informer_facts(reader, list(dict.fromkeys(plan for read in reads for plan in _started_by(reader, read))))
+    return [CallToRead(_informers, call) for call in calls]
+
+
+def _informers(reader: Reader, call: Ref) -> list[Fact]:
+    read = _cached_read(reader, call)
+    return informer_facts(reader, list(dict.fromkeys(_started_by(reader, read)))) if read else []
 
 
 def _cached_read(reader: Reader, call: Ref) -> Read | None:

@@ -12,13 +12,13 @@ from kubeheft._clients.go.shared.list_options import FIELDS, read_options, sprea
 from kubeheft._clients.go.shared.modules import encoding_by_form
 from kubeheft._clients.go.shared.selectors import selector_values
 from kubeheft._clients.go.shared.targets import Objects, kind_setters, objects_of
-from kubeheft._clients.reader import Reader, calls_in, explain, has_several_arguments, place_of
+from kubeheft._clients.reader import CallToRead, Reader, calls_in, explain, has_several_arguments, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import deciders, is_given, option_of, options_of
 from kubeheft._clients.shared.resources import one_of
 from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import CLIENT_ORIGIN, Fact, Mistake, Request
+from kubeheft._facts import CLIENT_ORIGIN, Mistake, Request
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, root_of
@@ -43,10 +43,13 @@ class Read(NamedTuple):
     target: Ref  # the object or list that is filled
 
 
-def find(reader: Reader, file: File) -> Iterator[Fact]:
-    if reader.once(is_used):
-        calls = candidates_in(file, ("List", "Watch") if reader.gets == "only mistakes" else VERBS)
-        yield from (fact for call in calls for fact in for_each_caller(reader.flow, call, partial(_requests, reader)))
+def find(reader: Reader, file: File) -> list[CallToRead]:
+    names = ("List", "Watch") if reader.gets == "only mistakes" else VERBS
+    return [CallToRead(_by_caller, call) for call in candidates_in(file, names)] if reader.once(is_used) else []
+
+
+def _by_caller(reader: Reader, call: Ref) -> list[Request]:
+    return for_each_caller(reader.flow, call, partial(_requests, reader))
 
 
 def _requests(reader: Reader, call: Ref) -> list[Request]:

@@ -18,7 +18,7 @@ from kubeheft._clients.python.shared.keywords import (
     read_keywords,
     wrong_keywords,
 )
-from kubeheft._clients.reader import Reader, calls_in, explain, place_of
+from kubeheft._clients.reader import CallToRead, Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import called_from, for_each_caller
 from kubeheft._clients.shared.options import (
     deciders,
@@ -67,14 +67,12 @@ _CUSTOM = {
 }
 
 
-def find(reader: Reader, file: File) -> Iterator[Fact]:
+def find(reader: Reader, file: File) -> Iterator[Fact | CallToRead]:
     flow = reader.flow
-    for name in sorted({word.decode() for word in _WORD.findall(file.source.data)}):
-        if method := _method(name):
-            for scope in file.scopes_at(file.places(name)):
-                for mention in (Ref(node, scope) for node in scope.index.attributes.get(name, ())):
-                    if not scope.index.binds(mention.node) and _is_client(reader, mention):
-                        yield from _uses(reader, mention, method, None)
+    for name in filter(_method, sorted({word.decode() for word in _WORD.findall(file.source.data)})):
+        for scope in file.scopes_at(file.places(name)):
+            nodes = (node for node in scope.index.attributes.get(name, ()) if not scope.index.binds(node))
+            yield from (CallToRead(_mentioned, Ref(node, scope)) for node in nodes)
     if file.mentions("getattr") and may_matter(file.source.data) and reader.once(_spells_methods):
         for call in (call for call in calls_in(file, ("getattr",)) if len(call.items) > 1 and _HINT.search(call.text)):
             names = [
@@ -85,6 +83,11 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             for text in dict.fromkeys(Known(value.at.unframed, value.value) for value in names):
                 if method := _method(str(text.value)):
                     yield from _uses(reader, call, method, text.at)
+
+
+def _mentioned(reader: Reader, mention: Ref) -> Iterator[Fact]:
+    if (method := _method(mention.name)) and _is_client(reader, mention):
+        yield from _uses(reader, mention, method, None)
 
 
 def _spells_methods(reader: Reader) -> bool:
