@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from kubeheft._rules.context import Context
 from kubeheft._rules.loads import Load, adds_load
 from kubeheft._rules.options import at_their_best
 from kubeheft._rules.weight import Weighed
-from kubeheft._server import estimate, estimate_if_everywhere
+from kubeheft._server import Estimate, Target, estimate, estimate_if_everywhere
 
 F = TypeVar("F", bound=Fact)
 
@@ -41,14 +41,14 @@ class PricedFacts:
         return [pair for verb in verbs for pair in self._live[verb]]
 
     def _weigh(self, fact: Request | Informer) -> Weighed:
-        best, cluster = replace(fact, options=at_their_best(fact.options)), self.target.cluster
+        priced, if_everywhere = _prices(fact, self.target)
         return Weighed(
-            estimate(best, self.target),
+            priced,
             fact,
             self._context.fleet_of(fact.place.path, fact.senders),
             self.thresholds,
-            is_guess=cluster.is_guess(fact.resource),
-            if_everywhere=estimate_if_everywhere(best, self.target),
+            is_guess=self.target.cluster.is_guess(fact.resource),
+            if_everywhere=if_everywhere,
         )
 
     def workloads(self) -> Iterator[tuple[Load, list[Sender]]]:
@@ -73,3 +73,9 @@ class PricedFacts:
             if key not in chosen or length < chosen[key][0]:
                 chosen[key] = length, load, senders
         return ((load, senders) for _, load, senders in chosen.values())
+
+
+@lru_cache(maxsize=4096)  # an editor prices much the same facts after each edit
+def _prices(fact: Request | Informer, target: Target) -> tuple[Estimate, Estimate | None]:
+    best = replace(fact, options=at_their_best(fact.options))
+    return estimate(best, target), estimate_if_everywhere(best, target)

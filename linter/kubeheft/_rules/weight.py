@@ -1,6 +1,7 @@
 """Turns a cost into a severity."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -111,6 +112,7 @@ def in_step(fact: Located, fleet: Fleet) -> int:
     return fleet.replicas if is_fleet and fact.pace != "apart" else 1
 
 
+@lru_cache(maxsize=4096)
 def weight_of(estimate: Estimate) -> int:
     return max(map(_weight, estimate.costs, estimate.queries))
 

@@ -15,7 +15,7 @@ from kubeheft._server.target import Target
 _MOST_VARIANTS = 32
 
 
-class Estimate(Struct, frozen=True, dict=True):
+class Estimate(Struct, frozen=True, dict=True, cache_hash=True):
     costs: tuple[Cost, ...]  # one for each target version, oldest first
     queries: tuple[Query, ...]  # what is sent on each of them
 
@@ -63,8 +63,7 @@ def estimate_query(query: Query, target: Target, streams: bool) -> Estimate:
 
 def estimate_if_everywhere(fact: Request | Informer, target: Target) -> Estimate | None:
     """The other price of a list or watch whose scope is unknown, which `estimate` takes for one namespace."""
-    query = queries_of(fact)[0]
-    if fact.scope != "unknown" or query.verb == "get" or not query.namespace:
+    if fact.scope != "unknown" or (query := queries_of(fact)[0]).verb == "get" or not query.namespace:
         return None
     return estimate(replace(fact, scope="cluster"), target)
 

@@ -21,7 +21,7 @@ from kubeheft._server.versions import (
 )
 
 
-class Target(Struct, frozen=True):
+class Target(Struct, frozen=True, cache_hash=True):
     servers: tuple[Server, ...]  # oldest first
     etcd_version: str | None  # None is a recent one
     cluster: Cluster
