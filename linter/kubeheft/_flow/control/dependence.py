@@ -1,6 +1,7 @@
 """Which variables an expression is computed from, along one chain of calls."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache  # noqa: TID251 (it reads no source code)
 
 from kubeheft._flow.control.repetition import Level
 from kubeheft._flow.evaluate.calls import positional
@@ -13,13 +14,17 @@ Seeds = Callable[[Level], Iterable[Ref]]  # picks expressions at each level of t
 Stop = Callable[[Node], bool]  # what stands inside such a node does not count
 
 
+def _nowhere(_: Node) -> bool:
+    return False
+
+
 def loop_variables(scope: Scope, loop: Loop) -> list[Variable]:
     names = walk(loop.key, *loop.targets, loop.test if loop.counted else None)
     return [Variable(scope, name.id) for name in names if isinstance(name, Name)]
 
 
 def depends_on(
-    flow: Flow, level: Level, variables: Iterable[Variable], seeds: Seeds, stop: Stop = lambda _: False
+    flow: Flow, level: Level, variables: Iterable[Variable], seeds: Seeds, stop: Stop = _nowhere
 ) -> bool:
     return not _sources(flow, _traced(flow, level, seeds, stop), stop).isdisjoint(variables)
 
@@ -31,7 +36,7 @@ def is_computed_from(flow: Flow, expressions: list[Ref], variables: Iterable[obj
 
 def arguments_behind(flow: Flow, level: Level, expressions: list[Ref]) -> list[str]:
     """The text of the arguments at the top of the chain that `expressions`, at its bottom, are computed from."""
-    traced = _traced(flow, level, lambda at: () if at.inner else expressions, lambda _: False)
+    traced = _traced(flow, level, lambda at: () if at.inner else expressions, _nowhere)
     return [ref.text for ref in traced if ref.scope is level.ref.scope]
 
 
@@ -51,16 +56,21 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     pending = list(refs)
     while pending:
         ref = pending.pop()
-        if stop(ref.node):
-            continue
-        if not isinstance(ref.node, Name):
-            pending += [ref.to(child) for child in ref.node.children() if child]
-            continue
-        for variable in flow.names.lookup(ref.scope, ref.node.id):
-            if isinstance(variable, Variable) and variable.scope.outer and variable not in found:
-                found.add(variable)
-                pending += flow.variables.inputs(variable)
+        for name in ref.scope.once(_names_short_of(stop), ref.node):
+            for variable in flow.names.lookup(ref.scope, name):
+                if type(variable) is Variable and variable.scope.outer and variable not in found:
+                    found.add(variable)
+                    pending += flow.variables.inputs(variable)
     return found
+
+
+@cache
+def _names_short_of(stop: Stop) -> Callable[[Ref], Iterable[str]]:
+    def names(node: Node) -> Iterator[str]:
+        if not stop(node):
+            yield from [node.id] if type(node) is Name else (n for child in node.children() if child for n in names(child))
+
+    return lambda ref: dict.fromkeys(names(ref.node))
 
 
 def arguments_of(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:
