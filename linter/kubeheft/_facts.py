@@ -16,7 +16,8 @@ Encoding = Literal["json", "protobuf"]
 Pace = Literal["together", "on events", "apart"]
 PACES: tuple[Pace, ...] = get_args(Pace)
 # Reads of one object are many and cheap, so a run says how much it needs to know of them.
-GetDetail = Literal["only mistakes", "those repeated", "what is sent", "also how it is used"]
+GetDetail = Literal["only mistakes", "those avoidable", "those repeated", "what is sent", "also how it is used"]
+LINTING: tuple[GetDetail, ...] = get_args(GetDetail)[:3]  # an avoidable get is repeated, and no write rests on it
 
 
 class Place(Struct, frozen=True, order=True):

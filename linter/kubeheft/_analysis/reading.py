@@ -12,7 +12,7 @@ from kubeheft._analysis.texts import Texts
 from kubeheft._analysis.units import Unit, sources_of
 from kubeheft._clients.reader import CallToRead, Reader, place_of
 from kubeheft._clients.registry import support_for
-from kubeheft._facts import Fact, Request, Unresolved
+from kubeheft._facts import LINTING, Fact, Request, Unresolved
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.sources import File
 
@@ -97,7 +97,7 @@ class UnitReader:
 
     def _by_sender(self, fact: Fact) -> Iterable[Fact]:
         """The fact, split by the programs that send it. A read of a local cache is only split for an inventory."""
-        is_linting = self._job.gets in ("only mistakes", "those repeated")
+        is_linting = self._job.gets in LINTING
         if isinstance(fact, Unresolved) or (is_linting and isinstance(fact, Request) and _is_idle(fact)):
             return [fact]
         return self._senders.split(fact)

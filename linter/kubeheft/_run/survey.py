@@ -1,7 +1,7 @@
 """The first half of every run: find the files and analyse them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from kubeheft._analysis import Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
 from kubeheft._deploy.shipped import Shipped
-from kubeheft._facts import Fact, GetDetail, Place, Via, Workload, bounds_of
+from kubeheft._facts import LINTING, Fact, GetDetail, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
@@ -23,8 +23,6 @@ from kubeheft._run.suppressions import has_comments
 from kubeheft._server import Target
 
 Progress = Callable[[int, int], None]
-_WITH_USE: dict[GetDetail, GetDetail] = {"only mistakes": "those repeated", "what is sent": "also how it is used"}
-_NEED_USE_OF_GETS = frozenset(rule.code for rule in RULES if rule.needs_use_of_gets)
 
 
 class Survey(Struct, frozen=True, dict=True):
@@ -115,14 +113,14 @@ def survey(
     )
     found = replace(found, manifests=tuple(shipped))
     beyond = _rest_of_projects(workspace, found, resolver) if looks_beyond else []
-    needs_use = any(_NEED_USE_OF_GETS & resolver.for_file(file).codes for file in (*found.files, *beyond))
+    codes = set[str]().union(*{resolver.for_file(file).codes for file in (*found.files, *beyond)})
     analysed = partial(
         analyse,
         workspace,
         jobs=flags.jobs,
         store=store,
         progress=progress,
-        gets=_WITH_USE.get(gets, gets) if needs_use else gets,
+        gets=_with_needs_of(codes, gets),
         shipping=shipping,
         declared=declared_programs(resolver.configs()),
         resident=resident,
@@ -148,6 +146,12 @@ def survey(
         files_beyond=tuple(file for file in beyond if file not in failed),
         facts_beyond=tuple(fact for fact in analysis.facts if fact.place.path not in asked),
     )
+
+
+def _with_needs_of(codes: Collection[str], gets: GetDetail) -> GetDetail:
+    """How much must be known of gets, for the run itself and for the rules that are on."""
+    needed = max((rule.needs_gets for rule in RULES if rule.code in codes), key=LINTING.index, default=LINTING[0])
+    return needed if gets in LINTING else gets if needed == "only mistakes" else "also how it is used"
 
 
 def _rest_of_projects(workspace: Workspace, found: Discovery, resolver: Resolver) -> list[str]:

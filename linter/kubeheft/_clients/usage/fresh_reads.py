@@ -34,7 +34,7 @@ def must_be_fresh(flow: Flow, get: Ref, holders: Sequence[Ref]) -> bool | None:
 def _variables(flow: Flow, get: Ref, holders: Sequence[Ref]) -> set[Variable]:
     """The variables that take the object, or none unless all of them are local."""
     roots = [root_of(holder.node) for holder in holders]
-    if isinstance(get.parent, Assign) and holders == [get]:
+    if isinstance(get.parent, Assign) and list(holders) == [get]:
         roots = [root_of(get.parent.targets[0])]
     meant = [each for root in roots for each in (flow.names.lookup(get.scope, root.id) if type(root) is Name else [""])]
     local = [each for each in meant if isinstance(each, Variable) and each.scope is get.scope]

@@ -42,6 +42,9 @@ def with_usage(
         request = replace(request, scope="cluster", namespace=None)
     if request.source != "live" or (request.verb == "get" and reader.gets in ("only mistakes", "what is sent")):
         return request
+    holders = [call] if holders is None else holders
+    if request.verb == "get" and is_unavoidable(reader, call, holders):
+        return request
     repeats, bounds = trace_repeats(reader, call, identity, request.verb)
     shaped_by = () if call.frame or request.verb == "get" else shaping_callers(flow, request, call)
     request = replace(request, repeats=repeats, bounds=bounds, shaped_by=shaped_by)
@@ -49,11 +52,13 @@ def with_usage(
         return request
     if request.verb == "watch":
         return replace(request, usage=_of_watch(flow, request, call, version))
-    holders = [call] if holders is None else holders
-    result = Result(flow, call, holders, iterable, wrapped_in)
     if request.verb == "get":
-        is_needed = must_be_fresh(flow, call, holders)
-        return replace(request, usage=Usage(feeds_write=result.feeds_write() if is_needed is None else is_needed))
+        is_needed = reader.once(_must_be_fresh, call, *holders)
+        feeds_write = (
+            Result(flow, call, holders, iterable, wrapped_in).feeds_write() if is_needed is None else is_needed
+        )
+        return replace(request, usage=Usage(feeds_write=feeds_write))
+    result = Result(flow, call, holders, iterable, wrapped_in)
     paged = _is_paged(request, call, result)
     usage = Usage(
         completes=any(last_name(each.type) == "ShellCompDirective" for each in call.scope.node.results),
@@ -64,6 +69,15 @@ def with_usage(
         is_only_shown=feeds_write is False and request.options_at is not None and is_only_shown(flow, call),
     )
     return replace(request, paged=paged, usage=usage)
+
+
+def is_unavoidable(reader: Reader, get: Ref, holders: Sequence[Ref]) -> bool:
+    """Whether the run has no use for a get, as only a fresh read will do. It spares tracing the rest."""
+    return reader.gets == "those avoidable" and bool(reader.once(_must_be_fresh, get, *holders))
+
+
+def _must_be_fresh(reader: Reader, get: Ref, *holders: Ref) -> bool | None:
+    return must_be_fresh(reader.flow, get, holders)
 
 
 def _of_watch(flow: Flow, watch: Request, call: Ref, version: Values) -> Usage:

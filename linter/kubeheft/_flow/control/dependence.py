@@ -23,9 +23,7 @@ def loop_variables(scope: Scope, loop: Loop) -> list[Variable]:
     return [Variable(scope, name.id) for name in names if isinstance(name, Name)]
 
 
-def depends_on(
-    flow: Flow, level: Level, variables: Iterable[Variable], seeds: Seeds, stop: Stop = _nowhere
-) -> bool:
+def depends_on(flow: Flow, level: Level, variables: Iterable[Variable], seeds: Seeds, stop: Stop = _nowhere) -> bool:
     return not _sources(flow, _traced(flow, level, seeds, stop), stop).isdisjoint(variables)
 
 
@@ -68,7 +66,9 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
 def _names_short_of(stop: Stop) -> Callable[[Ref], Iterable[str]]:
     def names(node: Node) -> Iterator[str]:
         if not stop(node):
-            yield from [node.id] if type(node) is Name else (n for child in node.children() if child for n in names(child))
+            yield from (
+                [node.id] if type(node) is Name else (n for child in node.children() if child for n in names(child))
+            )
 
     return lambda ref: dict.fromkeys(names(ref.node))
 

@@ -74,6 +74,6 @@ def report(namespace, name):
     references=(links.VERSIONS,),
     check=check,
     precedence=70,
-    needs_use_of_gets=True,
+    needs_gets="those repeated",
     default=False,
 )

@@ -152,5 +152,5 @@ def report(namespace):
     references=(links.WATCHES,),
     check=check,
     precedence=75,
-    needs_use_of_gets=True,
+    needs_gets="those avoidable",
 )

@@ -16,7 +16,7 @@ from kubeheft._clients.go.wrangler.controllers import controlled_by
 from kubeheft._clients.reader import CallToRead, Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.options import Given, deciders, is_given, options_of, version_with_continue
-from kubeheft._clients.usage.request import with_usage
+from kubeheft._clients.usage.request import is_unavoidable, with_usage
 from kubeheft._facts import Fact, Override, Request, Unresolved, Verb
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -50,6 +50,8 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
     flow, verb, client = reader.flow, VERBS[call.name], call.receiver
     count = len(call.items) - (verb == "get")
     if not client or count not in (1, 2) or not _takes_options(flow, call, verb):
+        return
+    if verb == "get" and is_unavoidable(reader, call, [call]):
         return
     own = [t for t in flow.calls.targets(call) if isinstance(t, FunctionValue) and t.scope.body]
     if own and not all(

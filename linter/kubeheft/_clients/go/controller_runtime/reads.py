@@ -17,8 +17,8 @@ from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import deciders, is_given, option_of, options_of
 from kubeheft._clients.shared.resources import one_of
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import CLIENT_ORIGIN, Mistake, Request
+from kubeheft._clients.usage.request import is_unavoidable, with_usage
+from kubeheft._facts import CLIENT_ORIGIN, LINTING, Mistake, Request
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, root_of
@@ -54,8 +54,10 @@ def _by_caller(reader: Reader, call: Ref) -> list[Request]:
 
 def _requests(reader: Reader, call: Ref) -> list[Request]:
     read = reader.once(read_of, call)
-    is_of_no_interest = read and call.name == "Get" and read.source != "live" and reader.gets == "those repeated"
-    return [_request(reader, read)] if read and not is_of_no_interest else []
+    is_get = read and call.name == "Get" and reader.gets in LINTING
+    if not read or (is_get and (read.source != "live" or is_unavoidable(reader, call, _holders(read)))):
+        return []
+    return [_request(reader, read)]
 
 
 def is_used(reader: Reader) -> bool:
