@@ -42,6 +42,10 @@ def _has_text(reader: Reader, texts: tuple[bytes, ...]) -> bool:
     return any(map(reader.flow.sources.files_holding, texts))
 
 
+class Sketch(Ref, frozen=True):
+    """A call of which only what it sends is wanted. How often, and what for, takes much longer to trace."""
+
+
 class CallToRead(NamedTuple):
     """Stands for the facts of `read(reader, call)`, which the cache then keeps through edits to other functions.
 

@@ -29,6 +29,7 @@ class Senders:
         self.runs = Runs(flow, shipped, declared)
         self._reach = Reach(flow, self.runs)
         self._ways = flow.remember(lambda place: self._reach.ways_to(self._ref(place)))
+        self._sender = flow.remember(self._as_sender)
         self._own_nodes = flow.remember(self._find_own_nodes)
 
     def split(self, fact: F) -> Iterator[F]:
@@ -121,7 +122,7 @@ class Senders:
     def _name(self, run: Run) -> str:
         return "" if run is OUTSIDER else self.runs.program(run).name
 
-    def _sender(self, run: Run, way: Way) -> Sender:
+    def _as_sender(self, run: Run, way: Way) -> Sender:
         return Sender(
             program=self.runs.program(run),
             workload=run.launch.container.workload if run.launch else None,

@@ -1,11 +1,11 @@
 """Reads a wrapper's call once for each of its callers, where they make it send different things."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import astuple, replace
 
-from kubeheft._clients.reader import place_of
+from kubeheft._clients.reader import Sketch, place_of
 from kubeheft._facts import Fact, Informer, Option, Request, Via, bounds_of
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref
@@ -17,6 +17,19 @@ _MOST_CALLERS_OF_A_HELPER = 200
 _MOST_CALLERS = 24  # at one level, for their own callers to be read too
 
 
+class _Reading(NamedTuple, Generic[F]):
+    """What a call sends for one chain of callers, innermost first."""
+
+    chain: _Chain
+    reached: Ref | None  # None while a lone caller makes no difference, and the call is not read again for it
+    facts: list[F]
+    is_cut_short: bool = False
+
+    def stated(self, call: Ref, facts: Iterable[F]) -> list[F]:
+        marked = (_cut_short(fact, call, self.chain) if self.is_cut_short else fact for fact in facts)
+        return [_through(fact, self.chain) for fact in marked]
+
+
 def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
     """The facts of a call, with one for each different thing that its callers make it send.
 
@@ -25,11 +38,19 @@ def for_each_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -
     whole = list(read(call))
     if call.frame or len(whole) != 1 or not _may_differ(whole[0], call):
         return whole
+    sketches = list(_by_chain(flow, call, lambda at: read(Sketch(at.node, at.scope, at.frame)), whole))
+    if _are_as_whole([fact for each in sketches for fact in each.stated(call, each.facts)], whole[0]):
+        return whole
     by_shape: dict[object, list[F]] = {}
-    for fact in _by_chain(flow, call, read, whole):
-        by_shape.setdefault(_shape(fact), []).append(fact)
+    for each in sketches:
+        for fact in each.stated(call, read(each.reached) if each.reached else whole):
+            by_shape.setdefault(_shape(fact), []).append(fact)
     merged = list(map(_merged, by_shape.values()))
-    return merged if len(merged) > 1 or any(_bounds(each) != _bounds(whole[0]) for each in merged) else whole
+    return whole if _are_as_whole(merged, whole[0]) else merged
+
+
+def _are_as_whole(facts: list[F], whole: F) -> bool:
+    return len(set(map(_shape, facts))) < 2 and all(_bounds(each) == _bounds(whole) for each in facts)
 
 
 def for_each_naming_caller(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]]) -> list[F]:
@@ -68,30 +89,27 @@ def called_from(invocation: Invocation, frame: Frame | None) -> Invocation:
     return Invocation(layers, invocation.receiver and moved(invocation.receiver), invocation.bound)
 
 
-def _by_chain(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]], whole: list[F]) -> Iterator[F]:
-    """The facts of the call for each chain of callers, innermost first, that is long enough to decide them.
+def _by_chain(flow: Flow, call: Ref, read: Callable[[Ref], Iterable[F]], whole: list[F]) -> Iterator[_Reading[F]]:
+    """The call for each chain of callers that is long enough to decide what it sends.
 
     Chains of one length are extended all or none, so that the order of files does not matter.
     """
-    level: list[tuple[_Chain, list[F]]] = [((), whole)]
-    is_parted = False  # until then, a lone caller makes no difference, and the call is not read again for it
+    level, is_parted = [_Reading((), None, whole)], False
     while level:
-        undecided: list[tuple[_Chain, list[F], _Chain]] = []
-        for chain, facts in level:
-            if any(_may_differ(fact, call) for fact in facts) and (callers := _callers_above(flow, call, chain)):
-                undecided.append((chain, facts, callers))
+        undecided: list[tuple[_Reading[F], _Chain]] = []
+        for each in level:
+            may_differ = any(_may_differ(fact, call) for fact in each.facts)
+            if may_differ and (callers := _callers_above(flow, call, each.chain)):
+                undecided.append((each, callers))
             else:
-                yield from (_through(fact, chain) for fact in facts)
-        if undecided and (len(undecided[0][0]) == _MOST_CALLS_OUT or len(undecided) > _MOST_CALLERS):
-            yield from (
-                _through(_cut_short(each, call, chain), chain) for chain, facts, _ in undecided for each in facts
-            )
+                yield each
+        if undecided and (len(level[0].chain) == _MOST_CALLS_OUT or len(undecided) > _MOST_CALLERS):
+            yield from (each._replace(is_cut_short=True) for each, _ in undecided)
             return
-        is_parted |= any(len(callers) > 1 for _, _, callers in undecided)
-        longer = (((*chain, caller), facts) for chain, facts, callers in undecided for caller in callers)
+        is_parted |= any(len(callers) > 1 for _, callers in undecided)
         level = [
-            (chain, list(read(reached)) if is_parted else facts)
-            for chain, facts in longer
+            _Reading(chain, reached, list(read(reached))) if is_parted else _Reading(chain, None, whole)
+            for chain in ((*each.chain, caller) for each, callers in undecided for caller in callers)
             if (reached := _as_reached(flow, call, chain))
         ]
 

@@ -7,7 +7,19 @@ from kubeheft._facts import Pace
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Entry, Loop, Name, Node, Operation, is_operation
+from kubeheft._syntax.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Entry,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    is_operation,
+    last_name,
+)
 
 
 def is_rare(ref: Ref) -> bool:
@@ -79,7 +91,9 @@ def _remembers(ref: Ref, kept: Node, fresh: Node) -> bool:
     if not isinstance(kept, Name | Attribute):
         return False
     stores = (each for each in ref.scope.index.all(Assign) if each.value and each.start > kept.start)
+    name, kept_text, fresh_text = last_name(kept), ref.to(kept).text, ref.to(fresh).text
     return any(
-        ref.to(each.targets[0]).text == ref.to(kept).text and ref.to(fresh).text in ref.to(each.value or each).text
+        ref.to(each.targets[0]).text == kept_text and fresh_text in ref.to(each.value or each).text
         for each in stores
+        if last_name(each.targets[0]) == name
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from kubeheft._clients.reader import Reader
+from kubeheft._clients.reader import Reader, Sketch
 from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.fresh_reads import must_be_fresh
 from kubeheft._clients.usage.harmless import is_only_shown
@@ -40,7 +40,8 @@ def with_usage(
     flow = reader.flow
     if is_cluster_scoped(request.resource):
         request = replace(request, scope="cluster", namespace=None)
-    if request.source != "live" or (request.verb == "get" and reader.gets in ("only mistakes", "what is sent")):
+    is_of_no_interest = request.verb == "get" and reader.gets in ("only mistakes", "what is sent")
+    if request.source != "live" or is_of_no_interest or type(call) is Sketch:
         return request
     holders = [call] if holders is None else holders
     if request.verb == "get" and is_unavoidable(reader, call, holders):
