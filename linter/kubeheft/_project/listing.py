@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -44,8 +45,12 @@ def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
     return os.path.isdir(target) or (inside and os.path.isfile(target)) or entry.name.startswith(".#")
 
 
-def walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
-    """The listing of all that counts below `top`. `ignores` are those that hold for it from above."""
+def walk(top: str, ignores: Ignores, include_tests: bool, note: Callable[[str], None]) -> Listing:
+    """The listing of all that counts below `top`.
+
+    `ignores` are those that hold for it from above. `note` hears of each folder and file that the listing rests on.
+    """
+    note(top)
     sources: list[str] = []
     beside: dict[str, list[str]] = {kind: [] for kind in _BESIDE_SOURCE}
     python_roots = []
@@ -64,6 +69,7 @@ def walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
             reasons["vendored"] += 1
             continue
         if ".gitignore" in entries:
+            note(entries[".gitignore"].path)
             ignores = with_ignore_file(ignores, folder)
         if not PYTHON_MARKERS.isdisjoint(entries):
             python_roots.append(folder)
@@ -71,6 +77,7 @@ def walk(top: str, ignores: Ignores, include_tests: bool) -> Listing:
             if entry.is_dir(follow_symlinks=False):
                 if name in TOOL_FOLDERS:
                     continue
+                note(entry.path)
                 if reason := reason_to_skip(entry.path, name, True, ignores, include_tests):
                     reasons[reason] += 1
                 else:

@@ -1,7 +1,7 @@
 """One view of the files on disk. Nothing else remembers them, so a new workspace sees them afresh."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from kubeheft._project.kinds import (
 from kubeheft._project.listing import Listing, walk
 from kubeheft._project.reading import Unreadable, decode, read_bytes
 
+_EXCLUDE = os.path.join(".git", "info", "exclude")
+
 
 class Workspace:
     """Lists and reads the files of one run.
@@ -28,7 +30,9 @@ class Workspace:
     Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises.
     """
 
-    def __init__(self, is_temporary: bool = False) -> None:
+    def __init__(self, is_temporary: bool = False, note: Callable[[str], None] = lambda path: None) -> None:
+        """`note` hears of each path that something remembered rests on, before that is read."""
+        self._note = note
         self.is_temporary = is_temporary  # no later run will find its files at the same paths
         self._working = os.getcwd()
         self._unsaved: Mapping[str, bytes] = {}
@@ -62,6 +66,7 @@ class Workspace:
         if path in self._unsaved:
             return self._read_source(path)
         if path not in self._sources:
+            self._note(path)
             self._sources[path] = self._read_source(path)
         return self._sources[path]
 
@@ -100,6 +105,7 @@ class Workspace:
     def _top(self, folder: str) -> str | None:
         """The nearest repository that holds the folder, or else the outermost project."""
         if folder not in self._tops:
+            self._note(folder)
             markers = [marker for marker in (".git", *ROOT_MARKERS) if os.access(f"{folder}/{marker}", os.F_OK)]
             above, name = os.path.split(folder)
             # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
@@ -111,7 +117,7 @@ class Workspace:
     def listing(self, root: Path) -> Listing:
         """The files of the whole project at `root`, less its tests."""
         if root not in self._listings:
-            self._listings[root] = walk(str(root), self._ignores_above(root, root), include_tests=False)
+            self._listings[root] = walk(str(root), self._ignores_above(root, root), False, self._note)
         return self._listings[root]
 
     def listing_below(self, folder: Path, root: Path, include_tests: bool) -> Listing:
@@ -120,7 +126,7 @@ class Workspace:
             return self.listing(root)
         if reason := self.left_out(folder, root, include_tests):
             return Listing(left_out=(reason,))
-        return walk(str(folder), self._ignores_above(folder, root), include_tests)
+        return walk(str(folder), self._ignores_above(folder, root), include_tests, self._note)
 
     def left_out(self, path: Path, root: Path, include_tests: bool) -> Reason | None:
         """Why a listing from `root` would not reach `path`."""
@@ -135,8 +141,10 @@ class Workspace:
 
     def _ignores_above(self, path: Path, root: Path) -> Ignores:
         if path == root:
-            return with_ignore_file((), str(root), os.path.join(".git", "info", "exclude"))
+            self._note(os.path.join(root, _EXCLUDE))
+            return with_ignore_file((), str(root), _EXCLUDE)
         key = str(path.parent), str(root)
         if key not in self._ignores:
+            self._note(os.path.join(key[0], ".gitignore"))
             self._ignores[key] = with_ignore_file(self._ignores_above(path.parent, root), key[0])
         return self._ignores[key]

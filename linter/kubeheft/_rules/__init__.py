@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.support import supported_first
+from kubeheft._server import Target
 
 __all__ = [
     "RULES",
@@ -71,7 +72,13 @@ def _standing(facts: Sequence[Fact], context: Context, codes: Collection[str]) -
 
 def _trial(context: Context, fact: Fact) -> Severity | None:
     """The gravest that the default rules would say of one call, as a cure leaves it."""
-    alone = PricedFacts([fact], context)
+    fleet = context.fleet_of(fact.place.path, getattr(fact, "senders", ()))
+    return _gravest_alone(fact, fleet, context.target, context.thresholds)
+
+
+@lru_cache(maxsize=1024)  # an editor tries much the same cures after each edit
+def _gravest_alone(fact: Fact, fleet: Fleet, target: Target, thresholds: Thresholds) -> Severity | None:
+    alone = PricedFacts([fact], Context(target, thresholds, lambda *_: fleet))
     diagnoses = (each for rule in RULES if rule.default and not rule.stands_beside for each in rule.check(alone))
     return max(
         (each.finding.severity for each in diagnoses if each.finding.place == fact.place), key=rank, default=None

@@ -1,7 +1,7 @@
 """The facts of the checked code, sorted by kind and priced for the target."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
@@ -51,14 +51,14 @@ class PricedFacts:
             if_everywhere=if_everywhere,
         )
 
-    def workloads(self) -> Iterator[tuple[Load, list[Sender]]]:
+    def workloads(self, counts: Callable[[Sender], bool] = bool) -> Iterator[tuple[Load, list[Sender]]]:
         """The load of each workload with all its programs, and of each program that has no workload.
 
         Of several manifests that ship the same thing in the same way, the one with the shortest path stands for all.
         """
         members: dict[object, list[tuple[Request | Informer, Sender]]] = defaultdict(list)
         for fact in filter(adds_load, self._facts):
-            for sender in fact.senders:
+            for sender in filter(counts, fact.senders):
                 members[sender.workload or sender.program].append((fact, sender))
         chosen: dict[object, tuple[int, Load, list[Sender]]] = {}
         for pairs in members.values():

@@ -31,6 +31,9 @@ class Spoiling:
 
     def found(self, kept: Found) -> Found | tuple[CallAnswer, ...]:
         """The facts of a file as they now stand, or else those of its calls that outlast the edits."""
+        is_spoilt = (self._spoilers[each.reader](int.from_bytes(each.evidence)) for each in kept.answers)
+        if not any(is_spoilt) and not any(_names(kept, edit) for edit in self._edits):
+            return kept
         pairs = ((self.moved(each.question), self.answer(each.answer)) for each in kept.calls)
         calls = tuple(CallAnswer(question, answer) for question, answer in pairs if question and answer)
         rest = self.answer(kept.rest) if len(calls) == len(kept.calls) else None
@@ -47,14 +50,16 @@ def _spoiler(edits: Sequence[Edit], items: Sequence[Item]) -> Callable[[int], bo
     """A test of whether the edits change an answer that rests on some of the items."""
     changed, searches = 0, []
     for edit in edits:
-        file = sought = 0
-        for position, item in enumerate(items):
-            if item[1] == edit.path or not item[1]:  # the rest speak of other files
-                changed |= edit.changes(item) << position
-                file |= edit.is_outline(item) << position
-                sought |= edit.changes_search(item) << position
-        searches += [(file, sought)] if sought else []
+        own = {position: item for position, item in enumerate(items) if item[1] == edit.path}
+        general = {position: item for position, item in enumerate(items) if not item[1]}
+        changed |= _bits(edit.changes, own | general)
+        if sought := _bits(edit.changes_search, general):
+            searches.append((_bits(edit.is_outline, own), sought))
     return lambda used: bool(used & changed) or any(used & file and used & sought for file, sought in searches)
+
+
+def _bits(holds: Callable[[Item], bool], items: Mapping[int, Item]) -> int:
+    return sum(1 << position for position, item in items.items() if holds(item))
 
 
 class _Gone(Exception):
@@ -67,9 +72,13 @@ def _moved(value: Any, edit: Edit) -> Any:
         if not (place := edit.moved(value) if value.path == edit.path else value):
             raise _Gone
         return place
-    if not isinstance(value, tuple | Struct) or edit.path.encode() not in msgpack.encode(value):
+    if not isinstance(value, tuple | Struct) or not _names(value, edit):
         return value
     if isinstance(value, tuple):
         return tuple(_moved(each, edit) for each in value)
     parts = zip(value.__struct_fields__, astuple(value), strict=True)
     return replace(value, **{name: _moved(part, edit) for name, part in parts})
+
+
+def _names(value: object, edit: Edit) -> bool:
+    return edit.path.encode() in msgpack.encode(value)

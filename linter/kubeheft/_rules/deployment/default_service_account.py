@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from kubeheft._facts import Sender
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.priced_facts import PricedFacts
@@ -13,10 +14,13 @@ _CURE = Cure(
 )
 
 
+def _has_no_account(sender: Sender) -> bool:
+    return sender.workload is not None and sender.workload.service_account == "default"
+
+
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for load, senders in facts.workloads():
-        workload = load.fleet.workload
-        if not (workload and load.fleet.per_node and workload.service_account == "default"):
+    for load, senders in facts.workloads(_has_no_account):
+        if not ((workload := load.fleet.workload) and load.fleet.per_node):
             continue
         weighed = [facts.weigh(fact) for fact, _ in load.sent]
         at_start = sum(each.replicas * each.traffic for each in weighed if each.replicas > 1)
