@@ -2,39 +2,30 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cache
 
 from kubeheft._analysis.job import Job
 from kubeheft._analysis.lowerer import imports_client, may_hold_client_code
 from kubeheft._analysis.result import Answer, CallAnswer, Found, Question, Reading, Skipped, Untraced
 from kubeheft._analysis.texts import Texts
 from kubeheft._analysis.units import Unit, sources_of
-from kubeheft._clients.reader import CallToRead, Reader, place_of
-from kubeheft._clients.registry import support_for
+from kubeheft._clients.reader import CallToRead, place_of
 from kubeheft._facts import LINTING, Fact, Request, Unresolved
-from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.sources import File
-
-if TYPE_CHECKING:
-    from kubeheft._programs.senders import Senders
 
 
 class UnitReader:
     def __init__(self, unit: Unit, job: Job) -> None:
-        self._root, self._job = unit.root, job
+        self._unit, self._job = unit, job
         self._wanted = frozenset(unit.wanted)
         sources, self._unreadable = sources_of(unit, job.workspace)
         self._problems = dict(self._unreadable)
         self._imports_client_code = cache(self._find_imports_of_client_code)
-        self._support = support_for(unit.language)
-        texts = _texts_for(unit, job)
-        texts.load(sources, job.store)
+        self._texts = texts = _texts_for(unit, job)
+        texts.load(unit, sources, job)
         self._name, self._lowerer, self._source_set = texts.name, texts.lowerer, texts.sources
         self._evidence = self._source_set.evidence
-        go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
-        names = self._source_set.language.names(self._source_set, str(unit.root), go_modules, self._support.packages)
-        self._reader = Reader(Flow(self._source_set, names, self._support.constants), unit.root, unit.go_mods, job.gets)
+        self._reader = texts.reader(unit, job.gets)
 
     def read(
         self, paths: Iterable[str], found: Mapping[str, tuple[Fact, ...]] | None, spared: Iterable[CallAnswer]
@@ -57,6 +48,7 @@ class UnitReader:
             except Exception as error:  # the other files are still checked
                 self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
             skipped += [Skipped(path, self._problems[path])] if path in self._problems else []
+        self._texts.is_sound &= not (self._problems or self._lowerer.problems)
         return Reading(
             found=by_file,
             traced=traces,
@@ -79,7 +71,7 @@ class UnitReader:
         """The facts that the clients give at once. The calls that they leave to be read are added to `calls`."""
         if not (file := self._source_set.files.get(path)):
             return
-        for each in (each for find in self._support.clients for each in find(self._reader, file)):
+        for each in (each for find in self._texts.support.clients for each in find(self._reader, file)):
             if isinstance(each, CallToRead):
                 calls.append(each)
             else:
@@ -100,13 +92,7 @@ class UnitReader:
         is_linting = self._job.gets in LINTING
         if isinstance(fact, Unresolved) or (is_linting and isinstance(fact, Request) and _is_idle(fact)):
             return [fact]
-        return self._senders.split(fact)
-
-    @cached_property
-    def _senders(self) -> "Senders":
-        from kubeheft._programs.senders import Senders
-
-        return Senders(self._reader.flow, self._job.shipping.of(self._root), self._job.declared)
+        return self._texts.senders(self._unit, self._job).split(fact)
 
     def _broken(self) -> Iterator[Skipped]:
         """The files that have proved unreadable and that matter, whichever file's analysis showed it."""
@@ -125,10 +111,10 @@ class UnitReader:
 
 
 def _texts_for(unit: Unit, job: Job) -> Texts:
-    """The resident ones, unless a file did not parse: only its first reader is told so."""
+    """The resident ones, unless a file could not be read or followed: only its first reader is told so."""
     kept = job.resident.texts if job.resident else {}
     key = unit.language, os.path.commonpath([unit.files[0], unit.files[-1]])
-    if key not in kept or kept[key].lowerer.problems:
+    if key not in kept or not kept[key].is_sound:
         kept[key] = Texts(unit.language, job.keeps_facts)
     return kept[key]
 

@@ -22,6 +22,7 @@ Kind = Literal[
     "pattern",  # what it matches
 ]
 Item = tuple[Kind, str, Any]  # with a path, and a name or bytes
+Answers = dict[Any, Any]  # by the question; each is a sequence of the value, its evidence, and perhaps more
 
 
 class Evidence:
@@ -30,6 +31,7 @@ class Evidence:
         self.is_kept = is_kept
         self.used = 0  # one bit for each item that the open question rests on so far
         self.bits: dict[Item, int] = {}  # in their order
+        self._stores: list[Answers] = []
 
     def bit_for(self, kind: Kind, path: str = "", name: str | bytes = "") -> int:
         if not self.is_kept:
@@ -52,7 +54,7 @@ class Evidence:
         """The function, computing each answer once."""
         if not self.is_kept:
             return cache(compute)  # type: ignore[return-value]
-        answers: dict[Hashable, tuple[T, int]] = {}
+        answers: dict[Hashable, tuple[T, int]] = self.answers()
 
         def recall(*arguments: Hashable) -> T:
             if not (answer := answers.get(arguments)):
@@ -61,6 +63,22 @@ class Evidence:
             return answer[0]
 
         return recall  # type: ignore[return-value]
+
+    def answers(self) -> Answers:
+        """An empty store of answers, from which `forget` drops some."""
+        self._stores.append({})
+        return self._stores[-1]
+
+    def forget(self, is_changed: Callable[[Item], bool]) -> None:
+        """Drops each answer that rests on an item which has changed."""
+        changed = sum(bit for item, bit in self.bits.items() if is_changed(item))
+        for store in self._stores:
+            for question in [question for question, answer in store.items() if answer[1] & changed]:
+                del store[question]
+
+    def start_over(self) -> None:
+        """Lets go of all stores."""
+        self._stores = []
 
 
 class _Witness(Protocol):

@@ -33,7 +33,7 @@ class Memo:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self.ran_out = False  # of questions, at some time
-        self._answers: dict[Hashable, _Answer] = {}
+        self._answers: dict[Hashable, _Answer] = evidence.answers()
         self._drafts: dict[Hashable, _Draft] = {}
         self._open: dict[Hashable, int] = {}  # numbered as they are asked, as in Tarjan's search for cycles
         self._asked = 0  # since the last question from outside

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kubeheft._deploy.shipped import Executable
 from kubeheft._flow.evidence import Evidence
@@ -25,7 +25,12 @@ class Way(NamedTuple):
 
 Ways = dict[Run, Way]
 START = Way(0, 0, (), ())
-_Readers = dict[object, list[tuple[Code, Link]]]  # the links that lead on from each piece of code, with where they end
+_Readers = dict[Any, list[tuple[Code, Link]]]  # the links that lead on from each piece of code, with where they end
+
+
+class _Known(NamedTuple):
+    ways: Ways
+    used: int  # the evidence for them
 
 
 class Solver:
@@ -39,14 +44,13 @@ class Solver:
         self._links = links
         self._runs = runs
         self._through = through
-        self._ways: dict[Code, Ways] = {}
-        self._rests_on: dict[object, int] = defaultdict(int)  # the evidence for the ways to each piece of code
+        self._known: dict[Code, _Known] = evidence.answers()
 
     def ways(self, code: Code) -> Ways:
-        if code not in self._ways:
+        if code not in self._known:
             self._settle(self._discover(code))
-        self._evidence.used |= self._rests_on[code]
-        return self._ways[code]
+        self._evidence.used |= self._known[code].used
+        return self._known[code].ways
 
     def _settle(self, fresh: list[Code]) -> None:
         readers: _Readers = defaultdict(list)
@@ -59,34 +63,36 @@ class Solver:
         while pending:
             each, link = step = pending.popleft()
             is_waiting.remove(step)
-            better, used = self._evidence.behind(self._better_ways, self._ways[each], link)
-            self._rests_on[each] |= used
+            ways, used = self._known[each]
+            better, also_used = self._evidence.behind(self._better_ways, ways, link)
+            self._known[each] = _Known(ways, used | also_used)
             if better:
-                self._ways[each] |= better
+                ways |= better
                 pending += (following := [step for step in readers[each] if step not in is_waiting])
                 is_waiting.update(following)
         self._pass_on_evidence(readers)
 
     def _pass_on_evidence(self, readers: _Readers) -> None:
         """Makes each piece of code rest on all that the code which leads to it rests on."""
-        rests_on, pending = self._rests_on, deque(readers)
+        known, pending = self._known, deque(source for source in readers if source in self._known)
         while pending:
             source = pending.popleft()
             for each, _ in readers.get(source, ()):
-                if rests_on[source] & ~rests_on[each]:
-                    rests_on[each] |= rests_on[source]
+                if known[source].used & ~known[each].used:
+                    known[each] = _Known(known[each].ways, known[each].used | known[source].used)
                     pending.append(each)
 
     def _discover(self, code: Code) -> list[Code]:
-        fresh, found = [code], {code}
+        fresh, found, begun = [code], {code}, {}
         for each in fresh:
-            links, self._rests_on[each] = self._evidence.behind(self._links.to, each)
+            links, used = self._evidence.behind(self._links.to, each)
+            begun[each] = _Known({} if links else {OUTSIDER: START}, used)
             for link in links:
                 for other in (link.source, link.needs):
-                    if other and not isinstance(other, Executable) and other not in self._ways and other not in found:
+                    if other and not isinstance(other, Executable) and other not in self._known and other not in found:
                         found.add(other)
                         fresh.append(other)
-        self._ways |= {each: {} if self._links.to(each) else {OUTSIDER: START} for each in fresh}
+        self._known |= begun
         return fresh
 
     def _better_ways(self, known: Ways, link: Link) -> Ways:
@@ -94,9 +100,9 @@ class Solver:
         source, site, needs = link
         if isinstance(source, Executable):
             return {run: START for run in self._runs.of(source) if known.get(run) != START}
-        ways = self._ways[source]
+        ways = self._known[source].ways
         ways = self._through(site, ways) if site and ways else ways
-        builders = self._ways[needs] if needs else ways
+        builders = self._known[needs].ways if needs else ways
         better: Ways = {}
         step = site and site.order
         for run, way in ways.items():

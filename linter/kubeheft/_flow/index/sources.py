@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Protocol
 
-from kubeheft._flow.evidence import Evidence, noted_property
+from kubeheft._flow.evidence import Evidence, Item, noted_property
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.languages.language import Language
 from kubeheft._syntax.source import Source, words_of
@@ -35,11 +35,25 @@ class File:
         self.folder = os.path.dirname(source.path)
         self.evidence = sources.evidence
         self.bit = sources.evidence.bit_for("outline", source.path)
-        self._source = source
         self._sources = sources
+        self._source = source
         self._texts: dict[bytes, bool] = {}
         self._places: dict[tuple[str, Neighbourhood | None], list[int]] = {}
         self._matches: dict[re.Pattern[bytes], list[re.Match[bytes]]] = {}
+
+    def take(self, source: Source) -> None:
+        """Takes a new text, and forgets all that was worked out from the old. It stays the same object."""
+        old, new = self._source.data, source.data
+        words = words_of(old) ^ words_of(new)
+
+        def is_changed(item: Item) -> bool:
+            kind, path, name = item
+            if kind == "holders":
+                return (name in old) != (name in new)
+            return os.fsencode(name) in words if kind == "word" else path == self.path
+
+        self.evidence.forget(is_changed)
+        self.__dict__ = vars(File(source, self._sources))
 
     @property
     def source(self) -> Source:
@@ -152,11 +166,23 @@ class SourceSet:
 
     def load(
         self, sources: Sequence[Source], lowerer: TreeSupplier, sources_with: Callable[[str], Iterable[Source]]
-    ) -> None:
-        """Takes these texts in place of any earlier ones. A file that is unchanged keeps its trees and searches."""
+    ) -> int:
+        """Takes these texts in place of any earlier ones, and says how many were edited.
+
+        A file that is unchanged keeps its trees and searches. If files came or went, `start_over` must follow.
+        """
         self.lowerer = lowerer
         self._sources_with = sources_with
-        self.files = {source.path: self._file(source) for source in sorted(sources, key=lambda each: each.path)}
+        earlier, in_order = self.files, sorted(sources, key=lambda each: each.path)
+        self.files = {source.path: earlier.get(source.path) or File(source, self) for source in in_order}
+        edited = [source for source in sources if source.data != self.files[source.path].layout.data]
+        for source in edited:
+            self.files[source.path].take(source)
+        return len(edited)
+
+    def start_over(self) -> None:
+        """Lets go of every answer that rests on more than one function."""
+        self.evidence.start_over()
         self.folders: dict[str, list[File]] = {}
         for file in self.files.values():
             self.folders.setdefault(file.folder, []).append(file)
@@ -164,10 +190,6 @@ class SourceSet:
         self._holding = self.evidence.remember(self._with_text)
         # Until then files are searched one by one, as a program with no client code never needs the index of words.
         self.is_indexed = False
-
-    def _file(self, source: Source) -> File:
-        earlier = self.files.get(source.path)
-        return earlier if earlier and earlier.layout.data == source.data else File(source, self)
 
     def _with_word(self, word: str) -> Collection[File]:
         self.evidence.note("word", name=word)
