@@ -235,6 +235,7 @@ class Usage(Struct, frozen=True, kw_only=True):
 
     waste: Waste | None = None
     feeds_write: bool | None = None  # the result leads to a delete, evict or write; None when it escapes from view
+    follows_write: bool = False  # its function has just written what it reads, which a lagging copy may not show
     is_only_shown: bool = False  # everything that the code goes on to do is known to be harmless, such as printing
     reads_only_metadata: bool = False  # of each object of a list
     completes: bool = False  # its result is offered as a shell's completions, of which a sample is enough

@@ -55,3 +55,22 @@ def test_a_get_stays_where_a_write_or_its_absence_matters(repo, use, is_reported
 def test_an_informer_on_its_own_nodes_pods_counts(repo, selector, is_reported):
     repo.write("a.go", GO % (selector, "println(pod.Status.Phase)"))
     assert bool(repo.found("--select", "KH205")) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("before", "is_reported"),
+    [
+        ("restart(wanted.Name)", False),
+        ('cs.CoreV1().Pods("a").Update(ctx, wanted, metav1.UpdateOptions{})', False),
+        ("if r.Close { restart(wanted.Name) }", False),
+        ("if r.Close { restart(wanted.Name); return }", True),
+        ("restart(r.Host)", True),
+        ("println(wanted.Name)", True),
+        ('cs.CoreV1().Secrets("a").Update(ctx, nil, metav1.UpdateOptions{})', True),
+    ],
+)
+def test_a_get_stays_where_it_reads_back_a_write(repo, before, is_reported):
+    helper = "\nvar wanted *corev1.Pod\n\nfunc restart(name string) { unlock() }\n"
+    text = (GO % ('""', "println(pod.Status.Phase)")).replace("ctx, r.Host", "ctx, wanted.Name")
+    repo.write("a.go", text.replace("\tpod, err :=", f"\t{before}\n\tpod, err :=") + helper)
+    assert bool(repo.found("--select", "KH205")) == is_reported

@@ -234,3 +234,18 @@ def test_a_scan_that_outlasts_paging_says_so(repo, limit, is_explained):
     repo.write("a.py", python(f"print(api.list_pod_for_all_namespaces(label_selector='a=b'{limit}).items)"))
     [finding] = repo.findings("--select", "KH103", "--kube-version", "1.30")
     assert ("a limit does not shorten the scan" in finding["message"]) == is_explained
+
+
+@pytest.mark.parametrize(("kind", "is_offered"), [("pod", False), ("secret", True)])
+def test_a_list_of_what_was_just_created_is_not_sent_to_the_cache(repo, kind, is_offered):
+    selected = "print(api.list_namespaced_pod('a', label_selector='a=b').items)"
+    repo.write("a.py", python(f"api.create_namespaced_{kind}('a', {{}})", selected))
+    findings = repo.findings("--select", "KH103", "--kube-version", "1.30")
+    assert any("watch cache" in each["advice"] for each in findings) == is_offered
+
+
+@pytest.mark.parametrize(("label", "advice"), [("pool", ["Let the server select on pool"]), ("kubernetes.io/os", [])])
+def test_a_selector_is_offered_by_the_labels_value_unless_nearly_all_nodes_match(repo, label, advice):
+    loop = "for node in api.list_node().items:", "    if node.metadata.labels[KEY] == 'a':", "        print(node)"
+    repo.write("a.py", f"KEY = {label!r}\n" + python(*loop))
+    assert [each["advice"].split(",")[0] for each in repo.findings("--select", "KH108")] == advice

@@ -197,6 +197,7 @@ def _merged(alike: list[F]) -> F:
             tight_retry=next((usage.tight_retry for usage in usages if usage.tight_retry), None),
             waste=first.usage.waste if len({usage.waste for usage in usages}) == 1 else None,
             reads_only_metadata=all(usage.reads_only_metadata for usage in usages),
+            follows_write=any(usage.follows_write for usage in usages),
             feeds_write=True if True in writes else None if None in writes else False,
         ),
     )

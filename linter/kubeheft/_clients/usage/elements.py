@@ -2,15 +2,18 @@
 
 import re
 
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Index, Name, Node, Operation, Statement, walk
 
 _METADATA = {"name", "namespace", "labels"}
 
 
 class Element:
-    def __init__(self, at: Ref, names: list[str], position: str | None = None) -> None:
+    def __init__(self, flow: Flow, at: Ref, names: list[str], position: str | None = None) -> None:
         """Describes the element that `names` hold in the function of `at`. `position` holds its index."""
+        self._flow = flow
         self.at = at
         self.labels_present: dict[str, list[str]] = {}  # the `ok` of Go's `_, ok := labels[key]`
         self._paths: dict[str, list[str]] = {name: [] for name in names}
@@ -67,10 +70,15 @@ class Element:
                 return None
         if (start := self._steps(base)) is None:
             return None
-        text = (
-            step if isinstance(step, str) else str(step.value) if isinstance(step, Constant) else self.at.to(step).text
-        )
+        text = step if isinstance(step, str) else self._key(self.at.to(step))
         return [*start, text if start[-1:] == ["labels"] else _camel(text)]
+
+    def _key(self, key: Ref) -> str:
+        """Its value where that is one known text, or else how it is written."""
+        if isinstance(key.node, Constant):
+            return str(key.node.value)
+        texts = self._flow.spellings(key)
+        return texts[0] if len(texts) == 1 and HOLE not in texts[0] else key.text
 
 
 def _qualified(path: list[str]) -> list[str]:

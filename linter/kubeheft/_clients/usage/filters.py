@@ -38,7 +38,7 @@ def filter_of(flow: Flow, at: Ref) -> Waste | None:
         tests = (value for item in at.items for value in flow.values(item) if isinstance(value, FunctionValue))
         return next((_of_predicate(flow, test, 0, True) for test in tests), None)
     names = [target.id for target in loop.targets if isinstance(target, Name)]
-    element = Element(at, names, loop.key.id if isinstance(loop.key, Name) else None)
+    element = Element(flow, at, names, loop.key.id if isinstance(loop.key, Name) else None)
     body = element.after_aliases(loop.body)
     if len(body) == 1 and isinstance(body[0], Emit) and at.parent:
         return _of_comprehension(flow, element, body[0], at.to(at.parent))
@@ -78,7 +78,7 @@ def _of_comprehension(flow: Flow, element: Element, emit: Emit, whole: Ref) -> W
 def _of_predicate(flow: Flow, predicate: FunctionValue, position: int, holds: bool) -> Waste | None:
     scope = predicate.scope
     parameters = [parameter.name for parameter in scope.node.parameters if parameter is not scope.receiver]
-    element = Element(Ref(scope.node, scope), parameters[position : position + 1])
+    element = Element(flow, Ref(scope.node, scope), parameters[position : position + 1])
     body = element.after_aliases(scope.body)
     if len(body) == 1 and isinstance(body[0], Return):
         return _of_conditions(flow, element, split(body[0].value, holds, body[0]), into_helpers=False)

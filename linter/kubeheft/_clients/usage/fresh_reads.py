@@ -1,4 +1,4 @@
-"""Tells whether a get has to be fresh, as a write rests on what it returns."""
+"""Tells whether a read has to be fresh, as a write rests on what it returns or has just come before it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -29,6 +29,37 @@ def must_be_fresh(flow: Flow, get: Ref, holders: Sequence[Ref]) -> bool | None:
         return True
     returned = (get.to(each.value) for each in get.scope.index.all(Return) if each.value and each.start > get.node.end)
     return None if _is_from(flow, variables, returned) else False
+
+
+def follows_its_write(flow: Flow, read: Ref, holders: Sequence[Ref]) -> bool:
+    """Whether its function has, on the way to a read, written the same object or to the same collection."""
+    serves_any_kind = list(holders) != [read]  # such a client fills the object that it is given
+
+    def is_about_the_same(call: Ref) -> bool:
+        return _shares_a_name(call, read) or (not serves_any_kind and _writes_its_collection(call, read))
+
+    earlier = filter(
+        is_about_the_same, (read.to(call) for call in read.scope.index.calls if call.end <= read.node.start)
+    )
+    return any(_is_on_the_way(call, read) and _leads_to_a_write(flow, call, _MOST_HELPERS) for call in earlier)
+
+
+def _shares_a_name(call: Ref, read: Ref) -> bool:
+    names = {each.text for each in (*read.items, *read.keywords("name")) if guesses.NAMES_AN_OBJECT.search(each.text)}
+    return not names.isdisjoint(each.text for each in (*call.items, *call.keywords("name")))
+
+
+def _writes_its_collection(call: Ref, read: Ref) -> bool:
+    """As `pods.Create` does before `pods.List`, or `api.create_node` before `api.list_node`."""
+    if not (is_write(call) and call.receiver and read.receiver):
+        return False
+    return call.receiver.text == read.receiver.text and call.name.partition("_")[2] == read.name.partition("_")[2]
+
+
+def _is_on_the_way(call: Ref, read: Ref) -> bool:
+    """Whether no branch lies between them that runs one or the other."""
+    needed = {(each.test, each.holds) for each in conditions(read)}
+    return all((each.test, not each.holds) not in needed for each in conditions(call))
 
 
 def _variables(flow: Flow, get: Ref, holders: Sequence[Ref]) -> set[Variable]:
@@ -67,9 +98,9 @@ def _is_written(flow: Flow, calls: Iterable[Ref], variables: Collection[Variable
     return False
 
 
-def _leads_to_a_write(flow: Flow, call: Ref) -> bool:
-    inner = (each for helper in _helpers(flow, call) for each in calls_after(helper, None))
-    return is_write(call) or any(map(is_write, inner))
+def _leads_to_a_write(flow: Flow, call: Ref, depth: int = 1) -> bool:
+    inner = (each for helper in (_helpers(flow, call) if depth else ()) for each in calls_after(helper, None))
+    return is_write(call) or any(_leads_to_a_write(flow, each, depth - 1) for each in inner)
 
 
 def _helpers(flow: Flow, call: Ref) -> Iterator[Scope]:

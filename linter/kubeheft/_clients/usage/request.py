@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from kubeheft._clients.reader import Reader, Sketch
 from kubeheft._clients.shared.resources import is_cluster_scoped
-from kubeheft._clients.usage.fresh_reads import must_be_fresh
+from kubeheft._clients.usage.fresh_reads import follows_its_write, must_be_fresh
 from kubeheft._clients.usage.harmless import is_only_shown
 from kubeheft._clients.usage.loops import is_paging
 from kubeheft._clients.usage.repeats import trace_repeats
@@ -58,7 +58,9 @@ def with_usage(
         feeds_write = (
             Result(flow, call, holders, iterable, wrapped_in).feeds_write() if is_needed is None else is_needed
         )
-        return replace(request, usage=Usage(feeds_write=feeds_write))
+        return replace(
+            request, usage=Usage(feeds_write=feeds_write, follows_write=follows_its_write(flow, call, holders))
+        )
     result = Result(flow, call, holders, iterable, wrapped_in)
     paged = _is_paged(request, call, result)
     usage = Usage(
@@ -67,6 +69,7 @@ def with_usage(
         waste=result.waste(),
         reads_only_metadata=result.reads_only_metadata(),
         feeds_write=(feeds_write := result.feeds_write()),
+        follows_write=follows_its_write(flow, call, holders),
         is_only_shown=feeds_write is False and request.options_at is not None and is_only_shown(flow, call),
     )
     return replace(request, paged=paged, usage=usage)

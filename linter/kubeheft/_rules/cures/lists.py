@@ -80,4 +80,5 @@ def may_read_cache(request: Request, weighed: Weighed) -> bool:
     """Whether resourceVersion "0" can be sent, would gain something, and is not known to be dangerous."""
     unversioned = request.options.resource_version.state == "unset"
     gains = bool(weighed.etcd_versions) and not is_events(request)
-    return bool(request.library.any_version) and unversioned and gains and not request.usage.feeds_write
+    may_lag = not (request.usage.feeds_write or request.usage.follows_write)
+    return bool(request.library.any_version) and unversioned and gains and may_lag

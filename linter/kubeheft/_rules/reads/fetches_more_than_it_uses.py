@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -26,6 +27,8 @@ _USES = {
     "field": "filtered by {key}",
     "namespace": "filtered by namespace",
 }
+# Nearly all the nodes of a cluster agree on these labels. client-go has constants for them.
+_SHARED_BY_NODES = re.compile(r"(beta\.)?kubernetes\.io/(os|arch)|.*\bLabel(OS|Arch)Stable")
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -80,7 +83,7 @@ def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
             return _select(request, "field_selector", "metadata.name")
         case "field" if _is_selectable(facts, request, waste.key):
             return _select(request, "field_selector", waste.key)
-        case "label":
+        case "label" if not _SHARED_BY_NODES.fullmatch(waste.key):
             return _select(request, "label_selector", waste.key)
     return None
 
@@ -126,8 +129,9 @@ Each object that the client throws away was still encoded, sent and decoded. Ask
 | read for names, labels or other metadata, in a heavy list from the watch cache | a metadata-only list |
 | counted | a limit of 1, and add `remainingItemCount`; with a selector, a metadata-only list |
 
-A field is reported only when every target version can select on it. A selector shrinks the reply but not a read of
-etcd (see KH103), so the advice says when another step is needed.""",
+A field is reported only when every target version can select on it. The labels for a node's operating system and
+architecture are left alone, as nearly all nodes would match. A selector shrinks the reply but not a read of etcd (see
+KH103), so the advice says when another step is needed.""",
     examples=(
         Example(
             "go",

@@ -27,7 +27,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
 
 
 def _cures(facts: PricedFacts, get: Request) -> Iterator[Cure]:
-    caution = " The result feeds a write, so a fresh read may be what it needs." if get.usage.feeds_write else ""
+    reason = "The result feeds" if get.usage.feeds_write else "It follows" if get.usage.follows_write else ""
+    caution = reason and f" {reason} a write, so a fresh read may be what it needs."
     # The rule counts reads of etcd, however few bytes each has.
     for cure in copies(facts, replace(get, verb="get")):
         yield replace(cure, saving=cure.saving or "no more reads of etcd", changes=cure.changes + caution)

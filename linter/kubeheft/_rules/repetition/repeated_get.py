@@ -32,7 +32,12 @@ _BUSY = ("pods", "nodes")  # a handler that reads these runs the more often, the
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for request, weighed in facts.live("get", "list"):
-        if not is_get(request, weighed) or not request.resource or request.usage.feeds_write:
+        if (
+            not is_get(request, weighed)
+            or not request.resource
+            or request.usage.feeds_write
+            or request.usage.follows_write
+        ):
             continue
         sure = [repeat for repeat in request.repeats if is_sure(repeat) or repeat.disjoint]
         loops = [repeat for repeat in sure if repeat.kind == "item"]
@@ -119,8 +124,9 @@ or when the timers or request handlers of all replicas send {_MANY_IN_ALL:,} get
 The third case is reported only then. The second is also a warning for Pods and Nodes in any handler, as those run more
 often in a larger cluster. The rest are notes.
 
-A get is left alone when a write rests on its result, when the code acts on the object's absence, or when it only runs
-after another lookup has failed, as a fresh read is then the point. KH109 reports every repeated get.""",
+A get is left alone when a write rests on its result, when it reads back what its function has just written, when the
+code acts on the object's absence, or when it only runs after another lookup has failed, as a fresh read is then the
+point. KH109 reports every repeated get.""",
     examples=(
         Example(
             "go",

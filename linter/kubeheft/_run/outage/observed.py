@@ -53,7 +53,8 @@ def finding_of(
     context = Context(settings.target, settings.thresholds, lambda path, senders: fleet)
     fact = _fact_of(group, query, is_watched)
     if isinstance(fact, Request) and isinstance(call, Request):
-        fact = replace(fact, library=call.library, usage=replace(fact.usage, feeds_write=call.usage.feeds_write))
+        usage = replace(fact.usage, feeds_write=call.usage.feeds_write, follows_write=call.usage.follows_write)
+        fact = replace(fact, library=call.library, usage=usage)
     findings = run_rules([fact], context, settings.codes, settings.ignored)
     findings.sort(key=lambda each: -rank(each.severity))
     if not findings:
