@@ -13,6 +13,7 @@ from kubeheft._analysis.reading import UnitReader
 from kubeheft._clients.go.client_go import typed
 from kubeheft._clients.python.official import generated
 from kubeheft._facts import Request
+from kubeheft._programs.links import Links
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
@@ -190,3 +191,16 @@ def test_a_resident_analysis_tells_of_a_broken_file_each_time(repo, analysed):
     for number in range(2):
         repo.write("b.py", f"B = {number}\n")
         assert [Path(each.path).name for each in result(True, resident)[1]] == ["limits.py"]
+
+
+def test_a_resident_analysis_does_not_ask_again_who_runs_the_callers(repo, analysed, monkeypatch):
+    repo.write("a.py", python(ALL_PODS))
+    repo.write("steps.py", "import a\n\n\ndef step():\n    a.report()\n")
+    repo.write("tool.py", 'import steps\n\nif __name__ == "__main__":\n    steps.step()\n')
+    result(True, resident := Resident())
+    asked, work = set(), Links._to_function
+    monkeypatch.setattr(Links, "_to_function", lambda *given: asked.add(given[1].title) or work(*given))
+    edit(repo, "a.py", ALL_PODS, f"print(1)\n    {ALL_PODS}")
+    cached = result(True, resident)
+    assert asked == {"report"}
+    assert cached == result(cache=False)

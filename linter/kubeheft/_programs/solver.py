@@ -58,18 +58,21 @@ class Solver:
         for each, link in pending:
             for source in {link.source, link.needs}:
                 readers[source].append((each, link))
-        is_waiting = set(pending)
+        # For each step that waits, the ways to its source that it has not seen. None stands for all of them.
+        news: dict[tuple[Code, Link], Ways | None] = dict.fromkeys(pending)
         # A way is only ever replaced by a better one, so this ends.
         while pending:
             each, link = step = pending.popleft()
-            is_waiting.remove(step)
             ways, used = self._known[each]
-            better, also_used = self._evidence.behind(self._better_ways, ways, link)
-            self._known[each] = _Known(ways, used | also_used)
-            if better:
-                ways |= better
-                pending += (following := [step for step in readers[each] if step not in is_waiting])
-                is_waiting.update(following)
+            better, also_used = self._evidence.behind(self._better_ways, ways, link, news.pop(step))
+            if also_used & ~used:
+                self._known[each] = _Known(ways, used | also_used)
+            ways |= better
+            for following in readers[each] if better else ():
+                if following not in news:
+                    pending.append(following)
+                unseen = news.get(following, {})
+                news[following] = None if unseen is None or following[1].needs == each else unseen | better
         self._pass_on_evidence(readers)
 
     def _pass_on_evidence(self, readers: _Readers) -> None:
@@ -95,12 +98,12 @@ class Solver:
         self._known |= begun
         return fresh
 
-    def _better_ways(self, known: Ways, link: Link) -> Ways:
-        """The ways along a link that beat those known."""
+    def _better_ways(self, known: Ways, link: Link, news: Ways | None) -> Ways:
+        """The ways along a link that beat those known. `news` are the only ways to its source that may."""
         source, site, needs = link
         if isinstance(source, Executable):
             return {run: START for run in self._runs.of(source) if known.get(run) != START}
-        ways = self._known[source].ways
+        ways = news or self._known[source].ways
         ways = self._through(site, ways) if site and ways else ways
         builders = self._known[needs].ways if needs else ways
         better: Ways = {}

@@ -15,6 +15,7 @@ class PythonNames(Names):
     def __init__(self, sources: SourceSet, root: str, modules: Mapping[str, str], libraries: Sequence[str]) -> None:
         super().__init__(sources, root, modules, libraries)
         self._module = sources.evidence.remember(self._find_module)
+        self._imports_by_word = sources.evidence.remember(_imports_by_word)
 
     def _top_level(self, file: File, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
         """What a name means at a file's top level. `seen` are the modules on the way, which may import one another."""
@@ -54,13 +55,11 @@ class PythonNames(Names):
 
     def _imports(self, file: File, location: str) -> bool:
         """Whether a file imports the module or package, or something out of it."""
-        name = os.path.basename(location)
-        for entry in file.module.imports:
-            if name in (entry.name, *entry.module.split(".")):
-                dotted = entry.module + "." * (not entry.module.endswith(".")) + entry.name
-                found = (self._module(file, each) for each in (entry.module, dotted.rstrip(".") or "."))
-                if any(each and within(each, location) for each in found):
-                    return True
+        for entry in self._imports_by_word(file).get(os.path.basename(location), ()):
+            dotted = entry.module + "." * (not entry.module.endswith(".")) + entry.name
+            found = (self._module(file, each) for each in (entry.module, dotted.rstrip(".") or "."))
+            if any(each and within(each, location) for each in found):
+                return True
         return False
 
     def _find_module(self, file: File, module: str) -> str | None:
@@ -104,3 +103,11 @@ class PythonNames(Names):
         for location in self._locations:
             by_name.setdefault(os.path.basename(location), []).append(location)
         return by_name
+
+
+def _imports_by_word(file: File) -> dict[str, list[Import]]:
+    by_word: dict[str, list[Import]] = {}
+    for entry in file.module.imports:
+        for word in {entry.name, *entry.module.split(".")}:
+            by_word.setdefault(word, []).append(entry)
+    return by_word
