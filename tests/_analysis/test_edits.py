@@ -12,6 +12,7 @@ from kubeheft._analysis import Resident
 from kubeheft._analysis.reading import UnitReader
 from kubeheft._clients.go.client_go import typed
 from kubeheft._clients.python.official import generated
+from kubeheft._deploy import reading
 from kubeheft._facts import Request
 from kubeheft._programs.links import Links
 from kubeheft._project.workspace import Workspace
@@ -19,7 +20,7 @@ from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
 from tests.editing import edit_something
 from tests.pull_requests import edit, start
-from tests.samples import ALL_PODS, ROOT, go, python
+from tests.samples import ALL_PODS, GO_MOD, ROOT, daemon_set, go, python
 from tests.tangles import Tangle
 
 PROJECTS = ["demo", "shapes/across-packages", "shapes/controller-runtime", "shapes/python-flow"]
@@ -204,3 +205,23 @@ def test_a_resident_analysis_does_not_ask_again_who_runs_the_callers(repo, analy
     cached = result(True, resident)
     assert asked == {"report"}
     assert cached == result(cache=False)
+
+
+def test_what_is_shipped_is_only_read_again_when_a_go_file_starts_another_script(repo, analysed, monkeypatch):
+    repo.write("go.mod", GO_MOD)
+    repo.write("cmd/agent/main.go", 'package main\n\nimport "example.com/app/jobs"\n\nfunc main() { jobs.Run() }\n')
+    repo.write("jobs/run.go", 'package jobs\n\nimport "os/exec"\n\nfunc Run() {\n\texec.Command("python", "a.py")\n}\n')
+    repo.write("agent.yaml", daemon_set("/agent"))
+    for name in "ab":
+        repo.write(f"{name}.py", python(ALL_PODS) + '\n\nif __name__ == "__main__":\n    report()\n')
+    readings, read = [], reading.read_shipped
+    monkeypatch.setattr(reading, "read_shipped", lambda *given: readings.append(1) or read(*given))
+
+    def on_every_node():
+        return [Path(fact.place.path).name for fact in result(True)[0] if any(s.workload for s in fact.senders)]
+
+    assert set(on_every_node()) == {"a.py"}
+    edit(repo, "jobs/run.go", "\texec", "\tprintln()\n\texec")
+    assert (set(on_every_node()), len(readings)) == ({"a.py"}, 1)
+    edit(repo, "jobs/run.go", "a.py", "b.py")
+    assert set(on_every_node()) == {"b.py"}

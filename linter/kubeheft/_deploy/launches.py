@@ -16,14 +16,12 @@ from kubeheft._deploy.images.dockerfiles import Dockerfile
 from kubeheft._deploy.shipped import ROLE, Executable, Launch, PodContainer, Stage
 from kubeheft._deploy.starts import Start, Starts
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import HEADER_BYTES
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 
 _SAMPLES = re.compile(
     r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
 )
-_PYTHON_FILE = re.compile(rb"""["']([\w./-]+\.py)["']""")
 
 
 def tie(
@@ -101,18 +99,14 @@ def _spawned(
 ) -> Iterator[Executable]:
     """The Python files that a Go program names where it runs commands, in its own package or one that it imports."""
     folders = [executable.location]
-    imports = {
-        home: re.compile(rb'"%b(/[^"\n]*)"' % re.escape(each.encode())) for home, each in executables.go_modules.items()
-    }
     for folder in folders:
         for path in (path for path in packages.get(folder, ()) if path.endswith(".go")):
             with suppress(InputError):
-                data = workspace.read(path)
-                for home, pattern in imports.items():
-                    imported = pattern.findall(data, 0, HEADER_BYTES)
-                    folders += {home + os.fsdecode(each) for each in imported}.difference(folders)
-                names = _PYTHON_FILE.findall(data) if b"exec.Command" in data else ()
-                yield from filter(None, (executables.python_file(os.fsdecode(name), path) for name in names))
+                imports, scripts = workspace.named_by_go(path)
+                for home, module in executables.go_modules.items():
+                    own = {home + each.removeprefix(module) for each in imports if each.startswith(f"{module}/")}
+                    folders += own.difference(folders)
+                yield from filter(None, (executables.python_file(name, path) for name in scripts))
 
 
 def _standing(container: PodContainer, is_sample: bool) -> tuple[bool, ...]:

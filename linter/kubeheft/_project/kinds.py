@@ -28,6 +28,8 @@ _GENERATED = re.compile(
 )
 _FIRST_CODE = re.compile(rb"^(?:package|import|from|def|class) ", re.M)
 _MAIN_PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?package main\b", re.M)
+_IMPORT_PATH = re.compile(rb'"([^"\s/]+/[^"\s]*)"')
+_PYTHON_FILE = re.compile(rb"""["']([\w./-]+\.py)["']""")
 HEADER_BYTES = 8192
 
 
@@ -42,6 +44,12 @@ def is_generated(data: bytes) -> bool:
 
 def is_of_main_package(data: bytes) -> bool:
     return b"package main" in data[:HEADER_BYTES] and _MAIN_PACKAGE.search(data, 0, HEADER_BYTES) is not None
+
+
+def imports_and_scripts(data: bytes) -> tuple[list[str], list[str]]:
+    """What a Go file seems to import, and the Python files that it names if it runs commands."""
+    scripts = _PYTHON_FILE.findall(data) if b"exec.Command" in data else ()
+    return list(map(os.fsdecode, _IMPORT_PATH.findall(data, 0, HEADER_BYTES))), list(map(os.fsdecode, scripts))
 
 
 def is_built_for_tests(data: bytes) -> bool:

@@ -14,6 +14,7 @@ from kubeheft._project.kinds import (
     SOURCE_SUFFIXES,
     Reason,
     folder_reason,
+    imports_and_scripts,
     is_generated,
     is_of_main_package,
     reason_to_skip,
@@ -72,6 +73,10 @@ class Workspace:
 
     def is_main_package(self, path: str) -> bool:
         return is_of_main_package(self.source(path) or self.read(path, HEADER_BYTES))
+
+    def named_by_go(self, path: str) -> tuple[list[str], list[str]]:
+        """Its imports and scripts. Unlike the whole text, most edits leave them as they are."""
+        return imports_and_scripts(self.source(path) or self.read(path))
 
     def _read_source(self, path: str) -> bytes | None:
         try:

@@ -15,7 +15,7 @@ from kubeheft._project.workspace import Workspace
 
 T = TypeVar("T")
 
-_Question = tuple[Literal["read", "exists", "is_main_package"], str]
+_Question = tuple[Literal["read", "exists", "is_main_package", "named_by_go"], str]
 
 
 class _Record(Struct):
@@ -41,6 +41,9 @@ class _Observed(Workspace):
     def is_main_package(self, path: str) -> bool:
         return self._ask(("is_main_package", path), self._inner.is_main_package)
 
+    def named_by_go(self, path: str) -> tuple[list[str], list[str]]:
+        return self._ask(("named_by_go", path), self._inner.named_by_go)
+
     def gives(self, question: _Question, answer: str) -> bool:
         with suppress(Unreadable):
             getattr(self, question[0])(question[1])
@@ -52,7 +55,7 @@ class _Observed(Workspace):
         except Unreadable as error:
             self.answers[question] = error.reason
             raise
-        self.answers[question] = digest_of(answer) if isinstance(answer, bytes) else str(answer)
+        self.answers[question] = digest_of(answer) if isinstance(answer, bytes) else digest_of_values(answer)
         return answer
 
 
