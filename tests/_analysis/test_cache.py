@@ -12,6 +12,8 @@ import pytest
 
 from kubeheft._analysis import reading
 from kubeheft._analysis.cache import location
+from kubeheft._rules import priced_facts
+from kubeheft._server import pricing
 from kubeheft._syntax import go, python
 from tests.programs import PROGRAMS
 
@@ -44,6 +46,20 @@ def test_a_second_run_analyses_nothing_and_judges_afresh(repo, cache, monkeypatc
     assert repo.found() == FOUND
     repo.write("kubeheft.toml", 'exclude = ["none"]\nignore = ["KH1"]\n')
     assert repo.found() == []
+
+
+def test_prices_are_kept_for_each_cluster(repo, cache, monkeypatch):
+    def as_a_new_process(*flags):
+        pricing.price_list.cache_clear()
+        priced_facts._prices.cache_clear()
+        return repo.findings(*flags)
+
+    sizes = [("--nodes", "1000"), ("--nodes", "3000")]
+    fresh = [as_a_new_process("--no-cache", *size) for size in sizes]
+    assert fresh[0] != fresh[1]
+    assert [as_a_new_process(*size) for size in sizes] == fresh
+    monkeypatch.delattr(pricing, "prices")
+    assert [as_a_new_process(*size) for size in sizes] == fresh
 
 
 def test_another_analysis_of_the_same_text_parses_nothing(repo, cache, monkeypatch):

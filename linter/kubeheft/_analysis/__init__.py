@@ -3,9 +3,20 @@
 from kubeheft._analysis.analyse import analyse
 from kubeheft._analysis.batches import allow_deep_recursion
 from kubeheft._analysis.cache.location import open_cache
+from kubeheft._analysis.cache.store import digest_of_values
 from kubeheft._analysis.lowerer import parses
 from kubeheft._analysis.resident import Resident
 from kubeheft._analysis.result import Analysis, Skipped
 from kubeheft._analysis.shipping import Shipping
 
-__all__ = ["Analysis", "Resident", "Shipping", "Skipped", "allow_deep_recursion", "analyse", "open_cache", "parses"]
+__all__ = [
+    "Analysis",
+    "Resident",
+    "Shipping",
+    "Skipped",
+    "allow_deep_recursion",
+    "analyse",
+    "digest_of_values",
+    "open_cache",
+    "parses",
+]

@@ -14,6 +14,7 @@ from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.identity import Identity, identify
 from kubeheft._run.judging import apply_comments, raise_findings
+from kubeheft._run.price_lists import kept_prices
 from kubeheft._run.relocation import as_seen_from
 from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.suppressions import Notice
@@ -54,7 +55,8 @@ class Outcome(Struct, frozen=True):
         doubtful = [finding for finding in self.findings if not self._holds_on_newest(finding)]
         narrowed, settings_for = cache(_on_newest), self.survey.resolver.for_file
         run = _bearing_on(doubtful, self.survey)
-        raised = raise_findings(run, lambda path: narrowed(settings_for(path))) if doubtful else []
+        with kept_prices(run, {narrowed(settings_for(finding.home.path)).target for finding in doubtful}):
+            raised = raise_findings(run, lambda path: narrowed(settings_for(path))) if doubtful else []
         remaining = {finding.home for finding in raised}
         return sum(finding.home not in remaining for finding in doubtful)
 
@@ -90,7 +92,8 @@ def check_each(
 
 def _judged(run: Survey, use_baseline: bool) -> Callable[[Survey], Outcome]:
     """Judges all that was analysed. The function gives the outcome for the survey, or for a part of it."""
-    standing, silenced, notices = apply_comments(run, raise_findings(run, run.resolver.for_file))
+    with kept_prices(run, run.targets()):
+        standing, silenced, notices = apply_comments(run, raise_findings(run, run.resolver.for_file))
     hidden, worse, hints = _by_baselines(run, standing) if use_baseline else (set(), {}, [])
 
     def outcome_for(view: Survey) -> Outcome:

@@ -6,10 +6,12 @@ from kubeheft._server.fleet import MOST_STARTS, Surge, added_heap, resting_heap,
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
 from kubeheft._server.pricing import (
     Estimate,
+    Sending,
     as_watch_list,
     estimate,
     estimate_if_everywhere,
     estimate_query,
+    price_list,
     queries_of,
 )
 from kubeheft._server.query import Query, parse_url
@@ -32,6 +34,7 @@ __all__ = [
     "Query",
     "Range",
     "ResourceSize",
+    "Sending",
     "Server",
     "Surge",
     "Target",
@@ -50,6 +53,7 @@ __all__ = [
     "load_target",
     "parse_bytes",
     "parse_url",
+    "price_list",
     "queries_of",
     "reads_one_object",
     "resting_heap",

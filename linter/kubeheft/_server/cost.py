@@ -22,13 +22,13 @@ from kubeheft._server.work import Work, work_of
 _REQUEST_OVERHEAD = 30_000  # authentication, filters and logging, whatever the response
 
 
-class Range(Struct, frozen=True):
+class Range(Struct, frozen=True, array_like=True):
     low: int = 0
     expected: int = 0
     high: int = 0
 
 
-class Cost(Struct, frozen=True):
+class Cost(Struct, frozen=True, array_like=True):
     kube_version: str
     served_by: Literal["etcd", "cache", "rejected"]
     limit_honoured: bool | None = None  # None when there is no limit
@@ -110,7 +110,8 @@ def _anonymous(query: Query, cluster: Cluster) -> Query:
 def _accepted(query: Query, server: Server, cluster: Cluster) -> Cost:
     work = work_of(query, server, cluster, EVEN)
     sparse, dense = work, work
-    if query.namespace or query.field_selector or query.label_selector or query.metadata_only:
+    is_narrowed = query.verb != "get" and (query.namespace or query.field_selector or query.label_selector)
+    if is_narrowed or query.metadata_only:
         sparse, dense = (work_of(query, server, cluster, skew) for skew in (SPARSE, DENSE))
     # A rare match makes a limited scan longer, so either skew can be the dearer one.
     expected = _allocated(work)

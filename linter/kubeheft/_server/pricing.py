@@ -12,7 +12,10 @@ from kubeheft._server.cost import Cost, prices
 from kubeheft._server.query import Query
 from kubeheft._server.target import Target
 
+Sending = tuple[tuple[Query, ...], bool]  # the queries that a call may send, and whether it streams them where it can
+
 _MOST_VARIANTS = 32
+_MOST_PRICES = 10_000
 
 
 class Estimate(Struct, frozen=True, dict=True, cache_hash=True):
@@ -68,8 +71,20 @@ def estimate_if_everywhere(fact: Request | Informer, target: Target) -> Estimate
     return estimate(replace(fact, scope="cluster"), target)
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=32)
+def price_list(_target: Target) -> dict[Sending, Estimate]:
+    """The estimates that have been worked out for a target. A run may add those of an earlier one."""
+    return {}
+
+
 def _estimate(queries: tuple[Query, ...], streams: bool, target: Target) -> Estimate:
+    known = price_list(target)
+    if len(known) > _MOST_PRICES:
+        known.clear()
+    return known.get((queries, streams)) or known.setdefault((queries, streams), _work_out(queries, streams, target))
+
+
+def _work_out(queries: tuple[Query, ...], streams: bool, target: Target) -> Estimate:
     chosen: list[tuple[Cost, Query]] = []
     for streaming, alike in groupby(target.servers, lambda server: streams and server.has("watch_list")):
         servers, sent = tuple(alike), list(map(as_watch_list, queries)) if streaming else queries

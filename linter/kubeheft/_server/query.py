@@ -12,7 +12,7 @@ from kubeheft._facts import Encoding, Resource
 from kubeheft._holes import HOLE
 
 
-class Query(Struct, frozen=True, kw_only=True, cache_hash=True):
+class Query(Struct, frozen=True, kw_only=True, cache_hash=True, omit_defaults=True):
     """One request as the server sees it. A parameter is "" when it is left out. Any string may hold a HOLE."""
 
     verb: Literal["list", "watch", "get"] = "list"

@@ -10,11 +10,13 @@ from pathlib import Path
 
 import kubeheft
 from kubeheft._analysis.cache.store import Store, digest_of
+from kubeheft._project.reading import read_bytes
 
 _DAY = 86_400
 _KEPT_DAYS = 30
 _OWN_FILE = r"[\w.]+-[0-9a-f]{16}\.sqlite3(-wal|-shm)?"
-_ANALYSING = ("_analysis", "_api", "_clients", "_deploy", "_flow", "_programs", "_project", "_syntax")
+_CACHED = ("_analysis", "_api", "_clients", "_deploy", "_flow", "_programs", "_project", "_server", "_syntax")
+_CODE_AND_DATA = (".py", ".txt", ".json")
 _PARSERS = re.compile(r"(?i)(tree_sitter\w*|libcst|pyyaml|dockerfile_parse|cronsim|webencodings|msgspec)-.*-info")
 
 
@@ -32,14 +34,17 @@ def open_cache(is_wanted: bool) -> Store:
 
 @cache
 def _code() -> str:
-    """A digest of what turns text into facts. An install from git changes without a new version number."""
+    """A digest of what turns text into facts, and those into prices.
+
+    An install from git changes without a new version number.
+    """
     package = os.path.dirname(kubeheft.__file__)
-    folders = [(package, [], os.listdir(package)), *(f for name in _ANALYSING for f in os.walk(f"{package}/{name}"))]
-    modules = sorted(f"{top}/{name}" for top, _, names in folders for name in names if name.endswith((".py", ".txt")))
+    folders = [(package, [], os.listdir(package)), *(f for name in _CACHED for f in os.walk(f"{package}/{name}"))]
+    modules = sorted(f"{top}/{name}" for top, _, names in folders for name in names if name.endswith(_CODE_AND_DATA))
     # importlib.metadata would tell the versions too, but takes a tenth of a cached run to import.
     installed = (name for folder in sys.path if os.path.isdir(folder) for name in os.listdir(folder))
     setting = f"{sys.version_info[:2]} {sys.byteorder} {sorted(filter(_PARSERS.fullmatch, installed))}"
-    return digest_of(b"".join([setting.encode(), *(Path(module).read_bytes() for module in modules)]))[:16]
+    return digest_of(b"".join([setting.encode(), *map(read_bytes, modules)]))[:16]
 
 
 def _prune(folder: Path, store: Store) -> None:
