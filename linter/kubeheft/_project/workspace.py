@@ -25,13 +25,17 @@ from kubeheft._project.reading import Unreadable, decode, read_bytes
 _EXCLUDE = os.path.join(".git", "info", "exclude")
 
 
+def _note_nothing(path: str) -> None:
+    """Not a lambda, since a spawned worker gets the workspace pickled."""
+
+
 class Workspace:
     """Lists and reads the files of one run.
 
     Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises.
     """
 
-    def __init__(self, is_temporary: bool = False, note: Callable[[str], None] = lambda path: None) -> None:
+    def __init__(self, is_temporary: bool = False, note: Callable[[str], None] = _note_nothing) -> None:
         """`note` hears of each path that something remembered rests on, before that is read."""
         self._note = note
         self.is_temporary = is_temporary  # no later run will find its files at the same paths
