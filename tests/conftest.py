@@ -60,6 +60,8 @@ def private_cache(tmp_path_factory):
 @pytest.fixture
 def repo(tmp_path, capsys, monkeypatch):
     root = tmp_path.resolve() / "repo"
-    (root / ".git").mkdir(parents=True)
+    for folder in ("objects", "refs"):  # all that `git init` must make, without a process for each test
+        (root / ".git" / folder).mkdir(parents=True)
+    (root / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
     monkeypatch.chdir(root)
     return Project(root, capsys, monkeypatch)

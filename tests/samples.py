@@ -29,6 +29,11 @@ def python(*lines):
     return f"from kubernetes import client\n\n\ndef report():\n    api = client.CoreV1Api()\n{body}"
 
 
+def script(*lines):
+    """The same module, as a program."""
+    return python(*lines) + '\n\nif __name__ == "__main__":\n    report()\n'
+
+
 def go(*lines):
     """A file whose line 11 is the first of `lines`."""
     imports = '\t"context"\n\n\tmetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"\n\t"k8s.io/client-go/kubernetes"\n'

@@ -42,7 +42,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
     versions: tuple[str, ...] = ()  # the target versions on which it holds, such as ("1.24", "1.25")
     fix: Fix | None = None
-    older_code: str | None = None  # the call's code on unsupported releases; comments and baselines go by it too
+    older_code: str | None = None  # the call's code on unsupported releases, which a stored baseline may hold
     about: Place | None = None  # the call, where the finding stands elsewhere; comments and baselines go by it too
     module: str | None = None  # the folder by which a once-per-program finding is known
     senders: tuple[Sender, ...] = ()

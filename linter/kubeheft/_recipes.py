@@ -3,11 +3,29 @@
 from functools import cache
 from pathlib import Path
 
+from kubeheft._package_data import package_data
+
+# They are listed so that a file which an install has lost is an error, and not a cure that its library lacks.
+_BY_LIBRARY = {
+    "client-go.go": "backoff cache count follow forward get metadata once page reuse scope select share stream",
+    "controller-runtime.go": "backoff cache count follow get metadata once page reuse scope select stream uncached",
+    "etcd.go": "backoff reuse",
+    "etcd3.py": "backoff reuse",
+    "hikaru.py": "backoff cache get once page select",
+    "http.py": "backoff cache count follow get metadata once page select",
+    "kopf.py": "follow page scope select stream",
+    "kr8s.py": "backoff get once select",
+    "kubectl.sh": "backoff page select",
+    "kubernetes.py": "backoff cache count follow get once page reuse scope select share",
+    "kubernetes.dynamic.py": "backoff cache count follow get once page reuse select",
+    "kubernetes_asyncio.py": "backoff cache count follow get once page reuse select",
+    "lightkube.py": "backoff follow get once page select",
+    "pykube.py": "backoff cache count follow get once page select",
+}
+
 
 @cache
 def recipes() -> dict[str, Path]:
     """The file of each recipe by its id, such as `client-go/page`."""
-    package = Path(__file__).resolve().parent
-    folder = package / "recipes" if (package / "recipes").is_dir() else package.parents[1] / "recipes"  # a checkout
-    paths = (path for path in sorted(folder.glob("*/*")) if path.suffix in (".go", ".py", ".sh"))
-    return {f"{path.parent.name}/{path.stem}": path for path in paths}
+    rows = ((*key.rsplit(".", 1), cure) for key, cures in _BY_LIBRARY.items() for cure in cures.split())
+    return {f"{library}/{cure}": package_data(f"recipes/{library}/{cure}.{suffix}") for library, suffix, cure in rows}

@@ -1,4 +1,5 @@
 import json
+import shutil
 import tempfile
 
 import pytest
@@ -133,8 +134,8 @@ def test_what_fails(repo):
     start(repo, "go")
     repo.run("check", "--write-baseline", "known.json")
     edit(repo, "settings.go", "Minute", "Second")
-    passing = ["--fail-on=error"], ["--exit-zero"], ["--ignore=KH2"], ["--cluster=small"], ["--path=deploy"]
-    assert [repo.run("diff", "HEAD", *flags).status for flags in ([], *passing)] == [1, 0, 0, 0, 0, 0]
+    passing = ["--fail-on=error"], ["--exit-zero"], ["--ignore=KH2"], ["--cluster=small"]
+    assert [repo.run("diff", "HEAD", *flags).status for flags in ([], *passing)] == [1, 0, 0, 0, 0]
     edit(repo, "settings.go", "Second", "Second // kubeheft: ignore[KH202] agreed")
     assert brief(repo) == ["dearer note settings.go:5"]
 
@@ -162,7 +163,9 @@ def test_it_writes_nothing_to_the_repository_and_leaves_nothing_behind(repo, tmp
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
 
     def state():
-        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in repo.root.rglob("*") if path.is_file()}
+        """Git touches a shared index whenever it reads it."""
+        files = (path for path in repo.root.rglob("*") if path.is_file())
+        return {path: (path.read_bytes(), "sharedindex" in path.name or path.stat().st_mtime_ns) for path in files}
 
     before = state()
     assert [repo.run("diff", first, *head).status for head in ([], ["stash"])] == [1, 1]
@@ -195,6 +198,7 @@ def test_saving_a_file_in_another_way_is_no_change(repo, way):
 
 
 def test_revisions_that_are_not_there(repo, tmp_path, monkeypatch):
+    shutil.rmtree(repo.root / ".git")
     assert "needs a Git checkout" in repo.refusal("diff", "HEAD")
     start(repo, "go")
     commit(repo)

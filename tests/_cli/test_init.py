@@ -163,7 +163,7 @@ def test_a_failure_leaves_neither_file(demo, monkeypatch):
 
 
 def test_outside_a_repository_the_baseline_is_named_from_the_new_root(repo):
-    (repo.root / ".git").rmdir()
+    shutil.rmtree(repo.root / ".git")
     repo.write("app/a.py", python(ALL_PODS))
     assert "now the project's root" in repo.run("init", "app", "--baseline").err
     assert [entry["path"] for entry in json.loads(written(repo, f"app/{BASELINE}"))["known"]] == ["a.py"]

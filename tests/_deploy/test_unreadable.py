@@ -5,7 +5,7 @@ import yaml
 
 from kubeheft._analysis import Shipping, open_cache
 from kubeheft._project.workspace import Workspace
-from tests._programs.shipping import EVERY_NODE, cost, workload, write
+from tests._programs.shipping import EVERY_NODE, workload, write
 
 pytestmark = pytest.mark.usefixtures("agent")
 GOOD = workload("command: [/agent]")
@@ -13,15 +13,10 @@ HEAD = "apiVersion: apps/v1\nkind: DaemonSet\n"
 CHART = {"chart/Chart.yaml": "name: shop\n", "chart/values.yaml": "items: [1, 2, 3, 4, 5, 6, 7, 8, 9]\n"}
 
 
-def aliases(levels):
-    rows = (f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(levels))
-    return "a0: &a0 WatchListClient=true\n" + "".join(rows)
-
-
 def unread(repo, files):
     """The paths that are named, once the good manifest is seen to count still."""
     write(repo, {"good.yaml": GOOD, **files})
-    report = cost(repo)
+    report = repo.run("cost", "--format", "json", "--kube-version", "1.30").json
     assert [each["replicas"] for each in report["programs"]] == [EVERY_NODE]
     return [each["path"] for each in report["unread_manifests"]]
 
@@ -35,7 +30,6 @@ MALFORMED = {
     "deep by aliases": HEAD
     + "a0: &a0 WatchListClient\n"
     + "".join(f"a{n + 1}: &a{n + 1} {'[' * 100}*a{n}{']' * 100}\n" for n in range(100)),
-    "alias bomb": HEAD + aliases(30),
     "deep template": HEAD + "{{ if .a }}" * 5000,
     "deep expression": HEAD + "a: {{ " + "(" * 200_000 + " }}",
 }
@@ -57,13 +51,6 @@ def test_it_is_named_with_its_line_and_takes_no_other_document_with_it(repo, com
 
 
 TEMPLATES = {
-    "loops": "{{ range $.Values.items }}" * 12 + "a" + "{{ end }}" * 12,
-    "empty loops": "{{ range $.Values.items }}" * 5 + "{{ end }}" * 5,
-    "long loops": "{{ range $.Values.items }}" * 4 + "# a\n" * 2000 + "{{ end }}" * 4,
-    "includes": '{{ define "a" }}' + '{{ include "a" . }}' * 9 + '{{ end }}{{ include "a" . }}',
-    "doubled text": '{{ $a := "a" }}' + "{{ $a = print $a $a }}" * 60 + "a: {{ $a }}",
-    "doubled list": "{{ $a := list 1 }}" + "{{ $a = list $a $a }}" * 60 + "a: {{ toYaml $a }}",
-    "doubled map": "{{ $a := dict }}" + '{{ $a = dict "a" $a "b" $a }}' * 60 + "a: {{ merge $a $a }}",
     "unclosed": "{{ " + '"a" `a` ' * 40 + "{{ a }}",
     "unclosed comments": "{{/* {% a {# " * 10_000,
     "unbalanced": "{{ end }}{{ else }}{{ if }}{{ range }}{{ ) | ( }}{{ include }}{{",

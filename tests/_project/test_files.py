@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -59,6 +60,8 @@ def test_a_named_file_gets_the_verdict_of_the_walk(repo, name, reason):
         "[\n\\\n!\nx.py\n",
         "a/**/x.go \n",
         "a/**\n",
+        "**/a/**/*.*y\n",
+        "*/*b*/*x*o\n",
     ],
 )
 def test_ignore_files_agree_with_git(repo, patterns):
@@ -82,7 +85,7 @@ def test_root_is_the_repository_then_the_outermost_marker(repo):
     repo.write("service/go.mod")
     file = repo.write("service/api/pyproject.toml").with_name("a.py")
     assert Workspace().root_of(file) == repo.root
-    (repo.root / ".git").rmdir()
+    shutil.rmtree(repo.root / ".git")
     repo.write("service/api/a.py")
     assert Workspace().root_of(file) == Workspace().root_of(file.parent) == repo.root / "service"
 
@@ -137,8 +140,48 @@ def test_build_tags_of_tests(tags, is_test):
     assert is_built_for_tests(f"// Licence\n\n//go:build {tags}\n\npackage a\n".encode()) == is_test
 
 
-def test_the_pattern_for_a_binary_does_not_hide_its_source(repo):
+def test_only_what_git_does_not_track_is_ignored(repo):
     repo.write(".gitignore", "agent\n")
-    repo.write("cmd/agent/main.go")
-    repo.write("out/agent/main.go")
+    for name in ("cmd/agent/main.go", "cmd/agent/scratch.go", "out/agent/main.go"):
+        repo.write(name)
+    must("git", "add", "--force", "cmd/agent/main.go")
     assert sources(repo.root) == ["cmd/agent/main.go"]
+    assert Workspace().left_out(repo.root / "cmd/agent/main.go", repo.root, include_tests=False) is None
+
+
+def test_nothing_is_ignored_where_git_cannot_say_what_it_tracks(repo):
+    repo.write(".gitignore", "agent\n")
+    repo.write("agent/main.go")
+    shutil.rmtree(repo.root / ".git")
+    assert sources(repo.root) == ["agent/main.go"]
+
+
+def test_a_clone_inside_a_folder_has_its_own_ignores(repo):
+    repo.write(".gitignore", "a.py\n")
+    must("git", "init", "--quiet", "clone")
+    for name, text in {"clone/.gitignore": "b.py\n", "clone/a.py": "", "clone/b.py": ""}.items():
+        repo.write(name, text)
+    assert sources(repo.root) == ["clone/a.py"]
+
+
+@pytest.mark.parametrize("pattern", ["*a" * 20 + "b", "**/a/" * 20 + "b", "**/*a*/" * 20 + "b"])
+def test_many_wildcards_take_no_time(repo, pattern):
+    repo.write(".gitignore", pattern)
+    name = "a/" * 50 + "a" * 60 + ".py"
+    repo.write(name)
+    assert sources(repo.root) == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_source"),
+    [
+        ("#!/usr/bin/env python3\nprint(1)\n", True),
+        ('#!/usr/bin/env -S uv run --script\n"""Polls."""\n\nfrom kubernetes import client\n', True),
+        ("\ufeffimport os\r\n", True),
+        ("#!/bin/sh\nimport screen\n", False),
+        ("Copyright\nimport duties\n", False),
+    ],
+)
+def test_a_script_with_no_suffix_is_told_by_its_first_lines(repo, text, is_source):
+    repo.write("bin/agent", text)
+    assert sources(repo.root) == ["bin/agent"] * is_source

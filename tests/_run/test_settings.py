@@ -18,7 +18,7 @@ def test_each_file_however_saved(repo, name, save):
 
 
 def test_the_nearest_file_wins_and_flags_win_over_it(repo):
-    repo.write("kubeheft.toml", 'ignore = ["KH101"]\n')
+    repo.write("kubeheft.toml", 'ignore = ["KH101", "KH104"]\n')
     repo.write("sub/kubeheft.toml", 'kube-version = "1.31"\n')
     assert repo.found() == repo.found("sub/b.py") == ["sub/b.py:6 KH104"]
     assert repo.found("--select", "KH101", "--kube-version", "1.30") == ["a.py:6 KH101", "sub/b.py:6 KH101"]

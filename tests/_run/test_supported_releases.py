@@ -45,10 +45,10 @@ def test_a_charts_kube_version_narrows_the_default(repo, constraint, found):
     assert verdicts(repo, "--kube-version", "1.30") == ["KH103 error"]
 
 
-def test_a_comment_with_the_code_of_older_releases_holds(repo):
+def test_a_comment_or_setting_hides_only_the_code_that_it_names(repo):
     repo.write("a.py", python(f"{ALL_PODS}  # kubeheft: ignore[KH101] a backup"))
-    report = repo.run("check", "--format", "json").json
-    assert (report["findings"], report["suppressed"], report["suppression_notes"]) == ([], 1, [])
+    assert verdicts(repo) == verdicts(repo, "--ignore", "KH101") == ["KH104 error"]
+    assert verdicts(repo, "--kube-version", "1.30") == []
 
 
 def test_a_baseline_with_the_code_of_older_releases_holds(repo):

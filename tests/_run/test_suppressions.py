@@ -9,7 +9,7 @@ from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import parse
 from tests.samples import ALL_PODS, GO_MOD, GO_PODS, go, go_informer, python
 
-IGNORE = "kubeheft: ignore[KH101] runs once a day"
+IGNORE = "kubeheft: ignore[KH104] runs once a day"
 
 
 def sources_of(path, text):
@@ -32,9 +32,9 @@ def outcome(repo, name, text, *flags):
         python(f"if api:  # {IGNORE}", f"    {ALL_PODS}"),
         python("api.list_pod_for_all_namespaces(", "    timeout_seconds=5,", f")  # {IGNORE}"),
         python(f"{ALL_PODS}  # type: ignore # {IGNORE}"),
-        python(f"{ALL_PODS}  #kubeheft:ignore[list-hits-etcd] why"),
-        python(f"{ALL_PODS}  # noqa: E501, KH101"),
-        python(ALL_PODS) + "# kubeheft: ignore-file[KH101] a one-off script",
+        python(f"{ALL_PODS}  #kubeheft:ignore[unbounded-list] why"),
+        python(f"{ALL_PODS}  # noqa: E501, KH104"),
+        python(ALL_PODS) + "# kubeheft: ignore-file[KH104] a one-off script",
         python(f"# {IGNORE}", ALL_PODS).replace("\n", "\r\n"),
     ],
 )
@@ -61,7 +61,7 @@ def test_a_trailing_comment_does_not_reach_the_next_call(repo):
         ("a.py", python('"""', f'# {IGNORE}"""', ALL_PODS), 8),
         ("a.py", python(f"{ALL_PODS}  # noqa"), 6),
         ("a.go", go("_ = `", f"// {IGNORE}`", GO_PODS), 13),
-        ("a.go", go(f"{GO_PODS} // # noqa: KH101"), 11),
+        ("a.go", go(f"{GO_PODS} // # noqa: KH104"), 11),
     ],
 )
 def test_what_is_no_suppression(repo, name, text, line):
@@ -71,10 +71,10 @@ def test_what_is_no_suppression(repo, name, text, line):
 @pytest.mark.parametrize(
     ("comment", "lines", "note"),
     [
-        ("ignore[KH101]", [], "gives no reason"),
-        ("ignore[KH101, KH102] why", [], "unused suppression: KH102"),
+        ("ignore[KH104]", [], "gives no reason"),
+        ("ignore[KH104, KH102] why", [], "unused suppression: KH102"),
         ("ignore[list-hit-etcd] why", [6], "did you mean 'list-hits-etcd'?"),
-        ("ignore KH101", [6], "suppresses nothing"),
+        ("ignore KH104", [6], "suppresses nothing"),
         ("ignore[] why", [6], "suppresses nothing"),
     ],
 )
@@ -85,9 +85,9 @@ def test_faulty_comments_are_reported(repo, comment, lines, note):
 
 
 def test_unused_is_a_note_and_only_for_rules_that_ran(repo):
-    assert outcome(repo, "a.py", f"# {IGNORE}\n") == ([], ["unused suppression: KH101 finds nothing here"])
+    assert outcome(repo, "a.py", f"# {IGNORE}\n") == ([], ["unused suppression: KH104 finds nothing here"])
     assert (repo.run("check").status, repo.run("check", "--fail-on", "note").status) == (0, 1)
-    assert outcome(repo, "a.py", f"# {IGNORE}\n", "--ignore", "KH101") == ([], [])
+    assert outcome(repo, "a.py", f"# {IGNORE}\n", "--ignore", "KH104") == ([], [])
 
 
 def test_an_unused_prefix_is_reported_though_it_covers_an_opt_in_rule(repo):
@@ -109,13 +109,13 @@ def test_a_long_stack_of_comments_all_points_below_it():
     assert {suppression.next_line for suppression in suppressions} == {20_001}
 
 
-PIECES = ["#", "//", "/*", "*/", "kubeheft:", " ignore", "-file", "[", "]", "KH101", ",", " noqa:", "\n", "\r", "\\"]
+PIECES = ["#", "//", "/*", "*/", "kubeheft:", " ignore", "-file", "[", "]", "KH104", ",", " noqa:", "\n", "\r", "\\"]
 # Chance seldom spells a whole directive from its pieces.
 DIRECTIVES = [
     f"# {IGNORE}",
     f"// {IGNORE}",
     f"/* {IGNORE}",
-    "# noqa: KH101",
+    "# noqa: KH104",
     "# kubeheft: ignore",
     "//kubeheft:ignore[]",
 ]

@@ -123,8 +123,8 @@ def command(
         failed = outcome.fails
     for path, hint in outcome.hints:
         complain("note", f"{path}: {hint}; write it again with --write-baseline")
-    report_gaps(outcome.survey)
-    if outcome.survey.skipped or not sound:
+    report_gaps(outcome.survey, outcome.hidden)
+    if not outcome.survey.is_trusted or not sound:
         return UNTRUSTED
     return FINDINGS if failed and not exit_zero else CLEAN
 
@@ -155,7 +155,7 @@ def _record(outcome: Outcome, name: str) -> int:
         count = write_baseline(outcome.survey, Path(name), found)
         show([printable(f"Wrote {counted(count, 'finding')} to {name}.")])
     report_gaps(outcome.survey)
-    return UNTRUSTED if outcome.survey.skipped else CLEAN
+    return CLEAN if outcome.survey.is_trusted else UNTRUSTED
 
 
 def _show_settings(paths: list[Path], flags: Flags, form: str, use_baseline: bool) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from kubeheft._cli.options import format_option, html_report, server_options, source_options, target_options
-from kubeheft._cli.output import CLEAN, UNTRUSTED, report_gaps, show
+from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._project.workspace import Workspace
@@ -15,6 +15,7 @@ from kubeheft._report import costs
 from kubeheft._report.json import cost_json
 from kubeheft._report.terminal import Terminal
 from kubeheft._run.components import price_starts
+from kubeheft._run.hidden import hidden_files, pricing_settings
 from kubeheft._run.inventory import take_inventory
 from kubeheft._run.programs import price_programs
 from kubeheft._run.settings import Flags
@@ -33,14 +34,16 @@ def command(paths: list[Path], form: str, programs: tuple[str, ...], unfolded: b
     html = html_report() if form == "html" else None
     with progress_bar("Reading") as progress:
         inventory = take_inventory(Workspace(), paths, Flags(**settings), programs=programs, progress=progress)
-    rows = price_programs(inventory)
+    rows, hidden = price_programs(inventory), list(hidden_files(inventory.survey))
     if html:
         html.write(html.cost_page(inventory, rows))
     elif form == "json":
-        sys.stdout.write(cost_json(inventory, rows, price_starts(inventory)))
+        sys.stdout.write(cost_json(inventory, rows, price_starts(inventory), hidden))
     elif form == "markdown":
         show(costs.markdown(inventory, rows))
     else:
         show(costs.text(inventory, rows, Terminal.of(sys.stdout), unfolded))
-    report_gaps(inventory.survey)
-    return UNTRUSTED if inventory.survey.skipped else CLEAN
+    report_gaps(inventory.survey, hidden)
+    for path, keys in pricing_settings(inventory.survey):
+        complain("note", f"{path}: these prices follow its settings: {', '.join(keys)}")
+    return CLEAN if inventory.survey.is_trusted else UNTRUSTED

@@ -80,6 +80,9 @@ def analysis_options(command: _Command) -> _Command:
         default=_cores,
         help="Most processes to use. Default: one a core.",
     )(command)
+    command = click.option("--isolated", is_flag=True, help="Heed neither the project's settings nor its comments.")(
+        command
+    )
     return click.option("--include-tests", is_flag=True, help="Check test code too.")(command)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from kubeheft._report.terminal import Terminal, printable
 
 if TYPE_CHECKING:
+    from kubeheft._run.hidden import Hidden
     from kubeheft._run.survey import Survey
     from kubeheft._server import Target
 
@@ -25,8 +26,8 @@ def complain(level: str, message: str) -> None:
     print(f"{Terminal.of(sys.stderr).paint(level, level)}: {printable(message)}", file=sys.stderr)
 
 
-def report_gaps(survey: "Survey") -> None:
-    from kubeheft._report.remarks import not_checked, not_followed, not_read, nothing_checked
+def report_gaps(survey: "Survey", hidden: Iterable["Hidden"] = ()) -> None:
+    from kubeheft._report.remarks import hidden_remarks, not_checked, not_followed, not_read, nothing_checked
     from kubeheft._run.oversights import oversights
 
     for problem in not_checked(survey):
@@ -37,8 +38,10 @@ def report_gaps(survey: "Survey") -> None:
         complain("warning", f"{path}: {message}")
     for remark in not_followed(survey):
         complain("note", remark)
-    if warning := nothing_checked(survey):
-        complain("warning", warning)
+    for remark in hidden_remarks(hidden):
+        complain("note", remark)
+    if nothing := nothing_checked(survey):
+        complain("warning" if survey.is_trusted else "error", nothing)
     report_newer_releases(survey.targets())
 
 

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from functools import wraps
 from typing import Any
@@ -13,11 +13,15 @@ import click
 
 from kubeheft._cli import completers
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import SOURCE_SUFFIXES
+from kubeheft._project.listing import kind_of
+from kubeheft._project.reading import LEADS_OUT, Unreadable, decode, read_bytes
+from kubeheft._project.workspace import Workspace
 from kubeheft._project.writing import write_atomically
-from kubeheft._run.config import FILE_NAMES
 
 _NAME_OTHER_FILES = ("logs", "baseline", "new_baseline", "config", "cluster", "paths")
+_STEERING = (".toml", ".gitignore", "go.work", "setup.cfg")
+# A baseline, a cluster profile or a manifest in JSON may have any name, even that of a report.
+_STORED = re.compile(r'"known"\s*:\s*\[|"apiVersion"\s*:|^\s*(?:\[resources\.|nodes *= *[\d_]+ *$)', re.M)
 
 
 def output_file_option(command: Callable[..., int]) -> Callable[..., int]:
@@ -55,16 +59,38 @@ def _obstacle(name: str, parameters: Mapping[str, Any]) -> str | None:
     path = os.path.realpath(name)
     if os.path.isdir(path) or name.endswith(os.sep):
         return "it is a folder"
+    if Workspace().leads_out(name) and _descriptor(name) is None:
+        return f"it is behind {LEADS_OUT}"
     if _is_stream(name):
         return None
-    if path in map(os.path.realpath, _other_files(parameters)):
+    if path in map(os.path.realpath, _other_files(parameters)) or _is_log(path, parameters.get("logs", ())):
         return "the command uses that file for something else"
-    if os.path.exists(path) and (path.endswith(SOURCE_SUFFIXES) or os.path.basename(path) in FILE_NAMES):
-        return "it holds source code or settings"
+    if os.path.exists(path) and _may_be_input(path):
+        return "it holds source code, a manifest or settings"
     if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
         return "it is read-only"
     folder = os.path.dirname(path)
     return None if os.path.isdir(folder) and os.access(folder, os.W_OK) else "its folder is missing or read-only"
+
+
+def _is_log(path: str, logs: Iterable[str]) -> bool:
+    """Whether the file lies in a folder of logs, is linked from one, or is standard input."""
+    with suppress(OSError):
+        for log in logs if os.path.exists(path) else ():
+            below = (os.path.join(folder, name) for folder, _, names in os.walk(log) for name in names)
+            if os.path.samestat(os.stat(path), os.fstat(0)) if log == "-" else path in map(os.path.realpath, below):
+                return True
+    return False
+
+
+def _may_be_input(path: str) -> bool:
+    """Whether some run of kubeheft would read the file, be it this one or not."""
+    if path.endswith(_STEERING) or (kind_of(path, os.path.dirname(path)) and not path.endswith(".json")):
+        return True
+    try:
+        return bool(_STORED.search(decode(read_bytes(path))))
+    except Unreadable:
+        return False
 
 
 def _other_files(parameters: Mapping[str, Any]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from kubeheft._cli.output import show
+from kubeheft._package_data import package_data
 
 
 @click.command("semgrep-rules", short_help="Print the folder that holds the semgrep packs.")
@@ -19,9 +20,7 @@ def command(as_one_file: bool) -> None:
     Without that flag semgrep puts the folder's path before each rule's id. It puts nothing before the ids of a file in
     the working directory, which --yaml gives you.
     """
-    package = Path(__file__).resolve().parents[1]
-    installed = package / "semgrep_rules"
-    folder = installed if installed.is_dir() else package.parents[1] / "rules"  # the latter in a checkout
+    folder = package_data("semgrep_rules", in_checkout="rules")
     if as_one_file:
         sys.stdout.write(_joined(folder))
     else:

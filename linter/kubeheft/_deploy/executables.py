@@ -10,6 +10,7 @@ from kubeheft._deploy.images.builds import Builds
 from kubeheft._deploy.shipped import Executable, plain_name
 from kubeheft._errors import InputError
 from kubeheft._holes import HOLE
+from kubeheft._project.kinds import HEADER_BYTES, is_of_main_package
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
 
@@ -27,6 +28,7 @@ class Executables:
         self._root = root
         self._listing = listing
         self._builds = builds
+        self._python_files = [path for path in listing.sources if not path.endswith(".go")]
         self._by_name: dict[str, list[Executable]] = {}
 
     def name_of(self, executable: Executable) -> str:
@@ -34,7 +36,7 @@ class Executables:
         if entry := next((name for name, each in self.script_entries.items() if each == executable), None):
             return entry
         stem = os.path.basename(location)
-        if location.endswith(".py") or (stem not in _SAYS_NOTHING and location != self._root):
+        if executable not in self.go_mains or (stem not in _SAYS_NOTHING and location != self._root):
             return plain_name(location, self._root)
         built = (name for name in self._builds.packages if HOLE not in name and "$" not in name)
         named = (name for name in built if name and executable in self._built_as(name))
@@ -49,8 +51,7 @@ class Executables:
     def _all_called(self, name: str, depth: int = 3) -> list[Executable]:
         found = list(self._built_as(name)) or [each for key, each in self.script_entries.items() if key == name]
         found = found or [each for each in self.go_mains if each.location.endswith(f"/{name}")]
-        if not found and name.endswith(".py"):
-            found = [Executable(path) for path in self._listing.sources if path.endswith(f"/{name}")]
+        found = found or [Executable(path) for path in self._python_files if path.endswith(f"/{name}")]
         originals = [os.path.basename(source) for source, _ in self._builds.originals.get(name, ())] if depth else []
         found = found or [each for other in originals if other != name for each in self._all_called(other, depth - 1)]
         found = found or [each for each, title in self._titles.items() if self.is_same_name(name, title)]
@@ -69,14 +70,14 @@ class Executables:
         steps = [step for step in path.split("/") if step not in ("", ".")]
         for first in range(len(steps)):
             ending = "/" + "/".join(steps[first:])
-            if found := [Executable(each) for each in self._listing.sources if each.endswith(ending)]:
+            if found := [Executable(each) for each in self._python_files if each.endswith(ending)]:
                 return nearest(found, near)
         return None
 
     def python_module(self, module: str, near: str) -> Executable | None:
         path = module.replace(".", "/")
         endings = (f"/{path}/__main__.py", f"/{path}.py", f"/{path}/__init__.py")
-        found = ([Executable(each) for each in self._listing.sources if each.endswith(ending)] for ending in endings)
+        found = ([Executable(each) for each in self._python_files if each.endswith(ending)] for ending in endings)
         return nearest(next(filter(None, found), []), near)
 
     def is_same_name(self, one: str, other: str) -> bool:
@@ -154,7 +155,7 @@ class Executables:
         mains = []
         for folder, path in one_of_each.items():
             with suppress(InputError):
-                mains += [Executable(folder)] if self._workspace.is_main_package(path) else []
+                mains += [Executable(folder)] if is_of_main_package(self._workspace.read(path, HEADER_BYTES)) else []
         return mains
 
     @cached_property

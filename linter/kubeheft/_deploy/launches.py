@@ -1,7 +1,6 @@
 """Ties each container to the executables that it starts."""
 
 import os.path
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -13,48 +12,48 @@ from kubeheft._deploy.executables import Executables, grouped, name_parts
 from kubeheft._deploy.images.builds import Builds, image_name
 from kubeheft._deploy.images.choice import stage_of
 from kubeheft._deploy.images.dockerfiles import Dockerfile
-from kubeheft._deploy.shipped import ROLE, Executable, Launch, PodContainer, Stage
+from kubeheft._deploy.shipped import ROLE, Executable, Launch, PodContainer, Stage, is_sample
 from kubeheft._deploy.starts import Start, Starts
 from kubeheft._errors import InputError
+from kubeheft._project.kinds import imports_and_scripts
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
-
-_SAMPLES = re.compile(
-    r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
-)
 
 
 def tie(
     workspace: Workspace,
     root: str,
     listing: Listing,
-    containers: Sequence[PodContainer],
     dockerfiles: Sequence[Dockerfile],
     builds: Builds,
     executables: Executables,
+    containers: Sequence[PodContainer],
+    others: Sequence[PodContainer] = (),
 ) -> list[Launch]:
-    def is_sample(container: PodContainer) -> bool:
-        return bool(_SAMPLES.search(container.place.path, len(root)))
-
-    images = {image_name(container.image) for container in containers}
+    """All that the containers start. `others` are the rest of the project's containers."""
+    images = {image_name(container.image) for container in (*containers, *others)}
     scripts, packages = grouped(listing.scripts, os.path.basename), grouped(listing.sources, os.path.dirname)
     launches: list[Launch] = []
     for container in containers:
         near, image = container.place.path, image_name(container.image)
-        is_sole = len(images) == 1 and not executables.declared_names and not is_sample(container)
+        is_sole = len(images) == 1 and not executables.declared_names and not is_sample(near, root)
         is_own = is_sole or container.image.partition(":")[0] == "controller"  # as kubebuilder leaves it
         stage = stage_of(image or container.name, near, is_own, dockerfiles, builds, executables)
         launches += _launches(container, stage, Starts(workspace, executables, builds, scripts, near), executables)
-    is_mixed = any(path.endswith(".py") for path in listing.sources)
+    is_mixed = any(not path.endswith(".go") for path in listing.sources)
     spawned_by = cache(
         lambda executable: list(_spawned(workspace, executable, packages, executables)) if is_mixed else []
     )
-    launches += [
+    return launches + [
         replace(launch, executable=script, argv=(os.path.basename(script.location),), on_occasion=True)
         for launch in launches
         for script in spawned_by(launch.executable)
     ]
-    rank = {launch: _standing(launch.container, is_sample(launch.container)) for launch in launches}
+
+
+def counting(launches: Sequence[Launch], root: str) -> list[Launch]:
+    """The launches that stand for how the project is installed."""
+    rank = {launch: _standing(launch.container, is_sample(launch.container.place.path, root)) for launch in launches}
     best = {_role(launch): rank[launch] for launch in sorted(rank, key=rank.__getitem__, reverse=True)}
     return _without_copies([launch for launch in rank if rank[launch] == best[_role(launch)]])
 
@@ -102,7 +101,7 @@ def _spawned(
     for folder in folders:
         for path in (path for path in packages.get(folder, ()) if path.endswith(".go")):
             with suppress(InputError):
-                imports, scripts = workspace.named_by_go(path)
+                imports, scripts = imports_and_scripts(workspace.source(path) or workspace.read(path))
                 for home, module in executables.go_modules.items():
                     own = {home + each.removeprefix(module) for each in imports if each.startswith(f"{module}/")}
                     folders += own.difference(folders)

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from kubeheft._deploy.executables import Executables
 from kubeheft._deploy.images.builds import Builds
 from kubeheft._deploy.images.dockerfiles import read_dockerfile
-from kubeheft._deploy.launches import tie
+from kubeheft._deploy.launches import counting, tie
 from kubeheft._deploy.manifests.access import read_grants
 from kubeheft._deploy.manifests.definitions import read_definitions
-from kubeheft._deploy.manifests.documents import Origin, Table
+from kubeheft._deploy.manifests.documents import Origin
 from kubeheft._deploy.manifests.kustomize import shipped_objects
+from kubeheft._deploy.manifests.problems import with_a_bearing
 from kubeheft._deploy.manifests.reading import Manifests
 from kubeheft._deploy.manifests.switches import may_hold_switch, switches_in
 from kubeheft._deploy.manifests.workloads import read_containers
-from kubeheft._deploy.shipped import Shipped, Switch
+from kubeheft._deploy.shipped import Shipped, Switch, Unread
 from kubeheft._facts import whole_line
 from kubeheft._project.listing import Listing
 from kubeheft._project.workspace import Workspace
@@ -36,10 +38,16 @@ def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
         builds.take_plan(path, manifests.data(path))
 
     executables = Executables(workspace, root, listing, builds)
-    launches = tie(workspace, root, listing, containers, dockerfiles, builds, executables)
+    launches_of = partial(tie, workspace, root, listing, dockerfiles, builds, executables)
+    launches = counting(launches_of(containers), root)
     tied = {(launch.container.workload.kind, launch.container.workload.name) for launch in launches}
     workloads = dict.fromkeys(container.workload for container in containers)
     in_images = (switch for file in dockerfiles for stage in file.stages for switch in stage.switches)
+    switches = list(dict.fromkeys((*_switches(manifests), *in_images)))
+    bearing = set(with_a_bearing(manifests.problems, root, launches, partial(launches_of, others=containers)))
+    unread = [Unread(path, problem.reason, path in bearing) for path, problem in manifests.problems.items()]
+    # The files that came after it were not read either.
+    unread += [Unread(path, f"with this file, {complaint}", True) for complaint, path in manifests.exhausted.items()]
     return Shipped(
         root=root,
         modules=list(executables.go_modules),
@@ -49,17 +57,10 @@ def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
         launches=launches,
         untied=[workload for workload in workloads if (workload.kind, workload.name) not in tied],
         grants=read_grants(objects),
-        definitions=read_definitions([*objects, *_ignored_objects(workspace, listing)]),
-        switches=list(dict.fromkeys((*_switches(manifests), *in_images))),
-        unread=manifests.problems,
+        definitions=read_definitions(objects),
+        switches=switches,
+        unread=unread,
     )
-
-
-def _ignored_objects(workspace: Workspace, listing: Listing) -> list[Table]:
-    """The objects in manifests that Git ignores. They ship no workload, but a definition among them is still true."""
-    manifests = Manifests(workspace, (*listing.manifests, *listing.ignored_manifests))
-    paths = (path for path in listing.ignored_manifests if path.endswith((".yaml", ".yml")))
-    return [each for path in paths for each in manifests.objects(path)]
 
 
 def _switches(manifests: Manifests) -> Iterator[Switch]:

@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -12,6 +12,9 @@ from kubeheft._holes import HOLE
 # A flag or variable with such a name picks what a program is, where others turn a feature on.
 ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)$")
 _SHAPES_ITS_FOLDER = re.compile(r"(values.*|kustomization)\.ya?ml")
+_SAMPLES = re.compile(
+    r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
+)
 _SAYS_NOTHING_IN_PYTHON = {"main", "__main__", "__init__", "app", "cli", "run", "entrypoint"}
 
 # A value is HOLE when the install or the pod fills it in, and None when nothing is known of it.
@@ -94,6 +97,28 @@ class Definition(Struct, frozen=True):
     namespaced: bool
 
 
+class Unread(Struct, frozen=True, order=True):
+    path: str
+    reason: str
+    has_bearing: bool  # on how one of the project's programs is run
+
+
+class Outline(Struct, frozen=True):
+    """What reports need of all that is shipped. It holds no argument and no variable of a container."""
+
+    root: str
+    names: Sequence[str]  # of the executables
+    tied: Sequence[Workload]
+    untied: Sequence[Workload]
+    manifests: Sequence[str]  # those that the tied workloads stand in
+    unread: Sequence[Unread]
+
+    def depends_on(self, manifest: str) -> bool:
+        """Whether a manifest may have a say in how some program of the project is run."""
+        is_broken = any(each.path == manifest and each.has_bearing for each in self.unread)
+        return is_broken or any(shapes(manifest, path) for path in self.manifests)
+
+
 class Shipped(Struct, frozen=True):
     root: str
     modules: Sequence[str]  # the folders of its Go modules
@@ -103,20 +128,22 @@ class Shipped(Struct, frozen=True):
     grants: Sequence[Grant]
     definitions: Sequence[Definition]
     switches: Sequence[Switch]
-    unread: Mapping[str, str]  # paths, each with the cause
+    unread: Sequence[Unread]
 
     def name_of(self, executable: Executable) -> str:
         named = (name for each, name in self.names if each == executable)
         return next(named, None) or plain_name(executable.location, self.root)
 
-    def depends_on(self, manifest: str) -> bool:
-        """Whether a manifest may have a say in how some program of the project is run."""
-        workloads = [launch.container.workload for launch in self.launches]
-        places = (
-            *(each.container.place for each in self.launches),
-            *(at for w in workloads for at in (w.place, *w.sized_at)),
-        )
-        return any(shapes(manifest, place.path) for place in places)
+    def outline(self) -> Outline:
+        containers = [launch.container for launch in self.launches]
+        tied = list(dict.fromkeys(container.workload for container in containers))
+        places = (*(each.place for each in containers), *(at for each in tied for at in (each.place, *each.sized_at)))
+        names = {*(name for _, name in self.names), *(launch.argv[0] for launch in self.launches)}
+        return Outline(self.root, sorted(names), tied, self.untied, sorted({at.path for at in places}), self.unread)
+
+
+def is_sample(path: str, root: str) -> bool:
+    return path.startswith(root) and bool(_SAMPLES.search(path, len(root)))
 
 
 def shapes(manifest: str, other: str) -> bool:

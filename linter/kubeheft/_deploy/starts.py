@@ -90,10 +90,14 @@ class Starts:
     def _python(self, name: str, words: Sequence[str]) -> Iterator[tuple[Executable, tuple[str, ...]]]:
         executables, near = self._executables, self._near
         if re.fullmatch(r"python[\d.]*", name):
-            words = words[1 + _first_operand(words[1:], "-[WX]") :]
+            first = 1 + _first_operand(words[1:], "-[WX]")
+            is_file, words = "-m" not in words[:first], words[first:]
             if not words:
                 return
             name = last_name(words[0])
+            if is_file and "." not in name and (script := executables.python_file(words[0], near)):
+                yield script, (name, *words[1:])
+                return
             modules = [] if name.endswith(".py") or name == "kopf" or name in _SERVERS else [name]
         else:
             modules = []

@@ -1,13 +1,13 @@
 """Findings as an editor shows them."""
 
 from functools import cache
-from pathlib import Path
 
 from lsprotocol import types
 
 from kubeheft._facts import Via
 from kubeheft._findings import Finding
 from kubeheft._lsp.documents import Document
+from kubeheft._package_data import package_data
 from kubeheft._report.review import paragraphs
 from kubeheft._report.terminal import printable
 from kubeheft._run.check import Outcome
@@ -71,9 +71,8 @@ def _related(finding: Finding) -> list[Via]:
 
 @cache
 def _link_to(code: str) -> str:
-    """The rule's section in the copy of the manual that is installed, or else in that of the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    manual = next(page for top in (package, package.parents[1]) if (page := top / "docs" / "rules.md").exists())
+    """The rule's section in the copy of the manual that is installed."""
+    manual = package_data("docs/rules.md")
     lines = manual.read_text(encoding="utf-8").splitlines()
     section = next((at for at, line in enumerate(lines, 1) if line.startswith(f"## {code} ")), 1)
     return f"{manual.as_uri()}#L{section}"

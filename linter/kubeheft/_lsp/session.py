@@ -17,7 +17,7 @@ from kubeheft._findings import Severity
 from kubeheft._lsp.diagnostics import diagnostics, failure
 from kubeheft._lsp.documents import Buffer, Document
 from kubeheft._lsp.worker import Outdated, Worker
-from kubeheft._project.kinds import SOURCE_SUFFIXES, side_kind
+from kubeheft._project.kinds import kind_by_name
 from kubeheft._project.reading import SIZE_LIMIT, as_saved
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.check import Outcome
@@ -97,7 +97,7 @@ class Session:
         folders = [disk.locate(Path(folder)) for folder in map(to_fs_path, uris) if folder]
         for document in editor.text_documents.values():
             name = to_fs_path(document.uri) or ""
-            if not (name.endswith(SOURCE_SUFFIXES) or side_kind(os.path.basename(name))) or "\0" in name:
+            if not name or "\0" in name or not (kind_by_name(os.path.basename(name)) or disk.is_source(name)):
                 continue
             path = disk.locate(Path(name))
             if (not folders or any(map(path.is_relative_to, folders))) and len(document.source) <= SIZE_LIMIT:

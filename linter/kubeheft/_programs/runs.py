@@ -104,7 +104,7 @@ class Runs:
 
     def _entry(self, executable: Executable) -> Place:
         files = self._files(executable)
-        name = executable.function or ("" if executable.location.endswith(".py") else "main")
+        name = executable.function or ("main" if self._is_go else "")
         for file in (file for file in files if name and file.mentions(name)):
             if function := next((s for s in file.top.inner.values() if s.node.name == name and not s.receiver), None):
                 return place_of(function.definition)
@@ -132,7 +132,8 @@ class Runs:
     def _is_marked(self, file: File) -> bool:
         if self._is_go:
             return bool(file.matches(_MAIN_PACKAGE)) and file.module.top.name == "main"
-        return file.path.endswith("/__main__.py") or bool(file.matches(_MAIN_GUARD))
+        is_script = file.path.endswith("/__main__.py") or not file.path.endswith(".py")
+        return is_script or bool(file.matches(_MAIN_GUARD))
 
     def as_loose_script(self, file: File) -> Iterator[Executable]:
         """The executable that a Python module with no importers is, if kopf loads it or it works at the top level."""

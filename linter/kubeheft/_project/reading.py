@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 
 import webencodings
 
@@ -9,6 +10,9 @@ from kubeheft._errors import InputError
 
 SIZE_LIMIT = 32 * 1024 * 1024
 TOO_LARGE = f"larger than the limit of {SIZE_LIMIT >> 20} MiB"
+LEADS_OUT = "a link that leads out of the project"
+
+Note = Callable[[str], None]  # hears of each path that something remembered rests on, before that is read
 
 
 class Unreadable(InputError):
@@ -20,9 +24,17 @@ class Unreadable(InputError):
         return f"{os.fspath(self.args[0])}: {self.reason}"
 
 
-def read_bytes(path: str | os.PathLike[str], head: int | None = None) -> bytes:
-    """All of a regular file, or its first `head` bytes. Never waits for a writer."""
+def is_inside(path: str, root: str) -> bool:
+    """Git's own folder, which holds credentials, is no part of a project."""
+    prefix = os.path.join(root, "")
+    return os.path.join(path, "").startswith(prefix) and ".git" not in path[len(prefix) :].split(os.sep)
+
+
+def read_bytes(path: str | os.PathLike[str], head: int | None = None, within: str | None = None) -> bytes:
+    """All of a regular file, or its first `head` bytes. Never waits for a writer, or follows a link out of `within`."""
     try:
+        if within and os.path.islink(path) and not is_inside(os.path.realpath(path), within):
+            raise Unreadable(path, LEADS_OUT)
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable(path, "not a regular file")
@@ -56,8 +68,9 @@ def as_saved(path: str, text: str) -> bytes:
 
     text = text.removeprefix("\ufeff")
     data = text.encode(errors="replace")
+    is_python = path.endswith(".py") or "." not in os.path.basename(path)
     try:
-        return text.encode(detect_encoding(BytesIO(data).readline)[0], "replace") if path.endswith(".py") else data
+        return text.encode(detect_encoding(BytesIO(data).readline)[0], "replace") if is_python else data
     except SyntaxError:
         return data
 

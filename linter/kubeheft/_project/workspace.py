@@ -1,28 +1,22 @@
 """One view of the files on disk. Nothing else remembers them, so a new workspace sees them afresh."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from pathlib import Path
 
-from kubeheft._project.gitignore import Ignores, with_ignore_file
 from kubeheft._project.gomod import GoMod, parse_go_mod
+from kubeheft._project.ignored import Ignores
 from kubeheft._project.kinds import (
     ENVIRONMENT_MARKERS,
     HEADER_BYTES,
-    ROOT_MARKERS,
-    SOURCE_SUFFIXES,
     Reason,
-    folder_reason,
-    imports_and_scripts,
     is_generated,
-    is_of_main_package,
     reason_to_skip,
 )
-from kubeheft._project.listing import Listing, walk
-from kubeheft._project.reading import Unreadable, decode, read_bytes
-
-_EXCLUDE = os.path.join(".git", "info", "exclude")
+from kubeheft._project.listing import Listing, kind_of, walk
+from kubeheft._project.reading import Note, Unreadable, decode, is_inside, read_bytes
+from kubeheft._project.roots import Roots
 
 
 def _note_nothing(path: str) -> None:
@@ -35,17 +29,25 @@ class Workspace:
     Paths are absolute, but for those that `locate` and `root_of` take. A file that cannot be read raises.
     """
 
-    def __init__(self, is_temporary: bool = False, note: Callable[[str], None] = _note_nothing) -> None:
-        """`note` hears of each path that something remembered rests on, before that is read."""
+    def __init__(self, working: Path | None = None, note: Note = _note_nothing) -> None:
+        """`working` stands for the working directory in a temporary copy of a project."""
         self._note = note
-        self.is_temporary = is_temporary  # no later run will find its files at the same paths
-        self._working = os.getcwd()
+        self.is_temporary = bool(working)  # no later run will find its files at the same paths
+        self.insisted: frozenset[str] = frozenset()
+        self._roots = Roots(str(working or os.getcwd()), note)
+        self.leads_out = self._roots.leads_out
         self._unsaved: Mapping[str, bytes] = {}
         self._sources: dict[str, bytes | None] = {}
-        self._tops: dict[str, str | None] = {}
-        self._roots: dict[str, Path] = {}
+        self._root_paths: dict[str, Path] = {}
         self._listings: dict[Path, Listing] = {}
-        self._ignores: dict[tuple[str, str], Ignores] = {}
+        self._ignores: dict[tuple[Path, Path], Ignores] = {}
+
+    def insisting_on(self, files: Collection[str]) -> "Workspace":
+        """The same view, in which these files count whatever would leave them out."""
+        wider = copy(self)
+        wider.insisted = self.insisted.union(files)
+        wider._sources = {path: data for path, data in self._sources.items() if path not in wider.insisted}
+        return wider
 
     def with_unsaved(self, files: Mapping[Path, bytes]) -> "Workspace":
         """The same view, but with these contents in place of what the disk holds, as for standard input."""
@@ -58,7 +60,13 @@ class Workspace:
 
     def read(self, path: str, head: int | None = None) -> bytes:
         """All of a file, or its first `head` bytes."""
-        return self._unsaved[path][:head] if path in self._unsaved else read_bytes(path, head)
+        if path in self._unsaved:
+            return self._unsaved[path][:head]
+        return read_bytes(path, head, within=self._roots.of(os.path.dirname(path)))
+
+    def is_source(self, path: str) -> bool:
+        """Whether it is a Go or Python file."""
+        return path in self._sources or kind_of(path, self._roots.of(os.path.dirname(path))) == "sources"
 
     def text(self, path: str) -> str:
         return decode(self.read(path))
@@ -75,14 +83,9 @@ class Workspace:
             self._sources[path] = self._read_source(path)
         return self._sources[path]
 
-    def is_main_package(self, path: str) -> bool:
-        return is_of_main_package(self.source(path) or self.read(path, HEADER_BYTES))
-
-    def named_by_go(self, path: str) -> tuple[list[str], list[str]]:
-        """Its imports and scripts. Unlike the whole text, most edits leave them as they are."""
-        return imports_and_scripts(self.source(path) or self.read(path))
-
     def _read_source(self, path: str) -> bytes | None:
+        if path in self.insisted:
+            return self.read(path)
         try:
             data = self.read(path)
         except Unreadable:
@@ -93,12 +96,12 @@ class Workspace:
 
     def locate(self, path: Path) -> Path:
         """The name that a listing would give to `path`."""
-        real = Path(os.path.realpath(path))
+        real = os.path.realpath(path)
         if not os.path.islink(path) or os.path.isdir(real):
-            return real
+            return Path(real)
         link = Path(os.path.realpath(path.parent), path.name)
-        is_alias = real.suffix in SOURCE_SUFFIXES and os.path.isfile(real) and real.is_relative_to(self.root_of(link))
-        return real if is_alias else link
+        is_alias = is_inside(real, str(self.root_of(link))) and os.path.isfile(real) and self.is_source(real)
+        return Path(real) if is_alias else link
 
     def root_of(self, path: str | Path) -> Path:
         """The top of the project that holds `path`: the same for a file alone as for its tree."""
@@ -106,27 +109,14 @@ class Workspace:
             folder = os.path.dirname(path)
         else:
             folder = os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path))
-        if folder not in self._roots:
-            is_below = os.path.join(folder, "").startswith(os.path.join(self._working, ""))
-            self._roots[folder] = Path(self._top(folder) or (self._working if is_below else folder))
-        return self._roots[folder]
-
-    def _top(self, folder: str) -> str | None:
-        """The nearest repository that holds the folder, or else the outermost project."""
-        if folder not in self._tops:
-            self._note(folder)
-            markers = [marker for marker in (".git", *ROOT_MARKERS) if os.access(f"{folder}/{marker}", os.F_OK)]
-            above, name = os.path.split(folder)
-            # Someone who works inside a tests or vendor folder means the project there, not the one that skips it.
-            is_worked_in = folder_reason(name, include_tests=False) and Path(self._working).is_relative_to(folder)
-            outer = None if above == folder or is_worked_in or ".git" in markers else self._top(above)
-            self._tops[folder] = outer or (folder if markers else None)
-        return self._tops[folder]
+        if folder not in self._root_paths:
+            self._root_paths[folder] = Path(self._roots.of(folder))
+        return self._root_paths[folder]
 
     def listing(self, root: Path) -> Listing:
         """The files of the whole project at `root`, less its tests."""
         if root not in self._listings:
-            self._listings[root] = walk(str(root), self._ignores_above(root, root), False, self._note)
+            self._listings[root] = walk(str(root), str(root), self._ignores_in(root, root), False, self._note)
         return self._listings[root]
 
     def listing_below(self, folder: Path, root: Path, include_tests: bool) -> Listing:
@@ -135,7 +125,7 @@ class Workspace:
             return self.listing(root)
         if reason := self.left_out(folder, root, include_tests):
             return Listing(left_out=(reason,))
-        return walk(str(folder), self._ignores_above(folder, root), include_tests, self._note)
+        return walk(str(folder), str(root), self._ignores_in(folder, root), include_tests, self._note)
 
     def left_out(self, path: Path, root: Path, include_tests: bool) -> Reason | None:
         """Why a listing from `root` would not reach `path`."""
@@ -146,14 +136,10 @@ class Workspace:
         is_folder = os.path.isdir(path)
         if is_folder and any(os.path.exists(path / marker) for marker in ENVIRONMENT_MARKERS):
             return "vendored"
-        return reason_to_skip(str(path), path.name, is_folder, self._ignores_above(path, root), include_tests)
+        return reason_to_skip(str(path), path.name, is_folder, self._ignores_in(path.parent, root), include_tests)
 
-    def _ignores_above(self, path: Path, root: Path) -> Ignores:
-        if path == root:
-            self._note(os.path.join(root, _EXCLUDE))
-            return with_ignore_file((), str(root), _EXCLUDE)
-        key = str(path.parent), str(root)
-        if key not in self._ignores:
-            self._note(os.path.join(key[0], ".gitignore"))
-            self._ignores[key] = with_ignore_file(self._ignores_above(path.parent, root), key[0])
-        return self._ignores[key]
+    def _ignores_in(self, folder: Path, root: Path) -> Ignores:
+        if (folder, root) not in self._ignores:
+            above = self._ignores_in(folder.parent, root) if folder != root else None
+            self._ignores[folder, root] = above.inside(str(folder)) if above else Ignores.at_top(str(root), self._note)
+        return self._ignores[folder, root]

@@ -22,7 +22,7 @@ def frame(place: Place, lines: Sequence[str], label: str, style: str, terminal: 
     output = [f"{'':{width}}{terminal.paint('-->', 'frame')} {position(place)}"]
     first = max(place.first_line, place.line - _LINES_BEFORE, 1)
     last = min(place.last_line, place.line + _LINES_AFTER, len(lines))
-    if not first <= place.line <= last:
+    if not first <= place.line <= last or not lines[place.line - 1]:
         return output
     shown = {number: _visible(lines[number - 1]) for number in range(first, last + 1)}
     margin = min((len(text) - len(text.lstrip()) for text in shown.values() if text.strip()), default=0)

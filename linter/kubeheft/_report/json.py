@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kubeheft._facts import Option, Place, Program, Sender, Via, Workload
@@ -14,6 +14,7 @@ from kubeheft._server import Cost, Estimate, Surge
 if TYPE_CHECKING:
     from kubeheft._run.check import Outcome
     from kubeheft._run.components import ComponentStart
+    from kubeheft._run.hidden import Hidden
     from kubeheft._run.inventory import Inventory, Item
     from kubeheft._run.programs import Row
     from kubeheft._run.survey import Survey
@@ -55,11 +56,19 @@ def around_findings(outcome: "Outcome", **findings: object) -> Json:
         {"path": relative(notice.path), "line": notice.line, "column": notice.column, "message": notice.message}
         for notice in outcome.notices
     ]
-    counts = {"suppressed": outcome.suppressed, "baselined": outcome.baselined}
-    return {**_header(outcome.survey), **findings, **counts, "suppression_notes": notices}
+    counts = {"suppressed": len(outcome.suppressed), "baselined": len(outcome.baselined)}
+    return {
+        **_header(outcome.survey),
+        **findings,
+        **counts,
+        "suppression_notes": notices,
+        "hidden": hidden_records(outcome.hidden),
+    }
 
 
-def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["ComponentStart"]) -> str:
+def cost_json(
+    inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["ComponentStart"], hidden: Iterable["Hidden"]
+) -> str:
     return dumped(
         {
             **_header(inventory.survey),
@@ -67,6 +76,7 @@ def cost_json(inventory: "Inventory", rows: Sequence["Row"], starts: Sequence["C
             "requests": [_request(item) for item in inventory.items],
             "components": [_component(start) for start in starts],
             "unresolved": [_place(place) for place in inventory.unresolved],
+            "hidden": hidden_records(hidden),
         }
     )
 
@@ -78,6 +88,19 @@ def estimate_json(priced: Sequence[tuple[str, Estimate | str]]) -> str:
         return {"url": url, **(cost_record(each.worst) or {}), "error": None}
 
     return dumped({"schema": SCHEMA, "estimates": [answer(*each) for each in priced]})
+
+
+def hidden_records(hidden: Iterable["Hidden"], name: Callable[[str], str] = relative) -> list[Json]:
+    return [
+        {
+            "path": name(each.path),
+            "line": each.finding and each.finding.place.line,
+            "code": each.finding and each.finding.code,
+            "severity": each.finding and each.finding.severity,
+            "by": {"kind": each.by, "path": name(each.cause), "line": each.cause_line},
+        }
+        for each in hidden
+    ]
 
 
 def _header(survey: "Survey") -> Json:

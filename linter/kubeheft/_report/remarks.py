@@ -1,14 +1,24 @@
 """What a person should know about a run, whatever its format."""
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from kubeheft._findings import rank
 from kubeheft._report.terminal import printable
-from kubeheft._report.words import line_of, relative
+from kubeheft._report.words import counted, line_of, relative
 
 if TYPE_CHECKING:
+    from kubeheft._run.hidden import Hidden
     from kubeheft._run.survey import Survey
 
-_MOST_BOUNDS = 2
+_MOST_BOUNDS, _MOST_HIDDEN = 2, 3
+_HIDES = {
+    "comment": "suppression comments hide {}",
+    "baseline": "the baseline {cause} hides {}",
+    "settings": "the settings in {cause} keep {} from failing the run",
+    "exclude": "`exclude` in {cause} leaves out {}",
+    "generated": "comments that mark code as generated leave out {}",
+}
 
 
 def not_checked(survey: "Survey") -> list[str]:
@@ -16,11 +26,32 @@ def not_checked(survey: "Survey") -> list[str]:
 
 
 def not_read(survey: "Survey") -> list[str]:
-    unread = survey.unread_manifests()
-    return [
-        printable(f"{relative(each.path)}: not read, so its workloads are not counted: {each.reason}")
-        for each in unread
-    ]
+    """The manifests that had no say, where that does not spoil the run."""
+    unread = (each for each in survey.unread_manifests() if each not in survey.skipped)
+    remarks = [f"{relative(each.path)}: not read, so its workloads are not counted: {each.reason}" for each in unread]
+    remarks += [f"{relative(each.path)}: not used: {each.reason}" for each in survey.unused]
+    return list(map(printable, remarks))
+
+
+def hidden_remarks(hidden: Iterable["Hidden"], name: Callable[[str], str] = relative) -> Iterator[str]:
+    """A sentence for each way in which the project hides something, with the most severe of it."""
+    groups: dict[tuple[str, str], list[Hidden]] = {}
+    for each in sorted(hidden, key=lambda each: -rank(each.finding.severity) if each.finding else 0):
+        groups.setdefault((each.by, "" if each.by in ("comment", "generated") else each.cause), []).append(each)
+    for (by, cause), own in groups.items():
+        what = _HIDES[by].format(
+            counted(len(own), "finding" if own[0].finding else "file"), cause=cause and name(cause)
+        )
+        some = ", ".join(_hidden_one(each, name) for each in own[:_MOST_HIDDEN])
+        more = f" and {len(own) - _MOST_HIDDEN:,} more" if len(own) > _MOST_HIDDEN else ""
+        yield printable(f"{what}: {some}{more}")
+
+
+def _hidden_one(each: "Hidden", name: Callable[[str], str]) -> str:
+    if not (finding := each.finding):
+        return name(each.path)
+    where = f"{name(each.cause)}:{each.cause_line}" if each.cause_line else f"{name(each.path)}:{finding.place.line}"
+    return f"{finding.severity} {finding.code} at {where}"
 
 
 def not_followed(survey: "Survey") -> list[str]:
@@ -37,8 +68,10 @@ def nothing_checked(survey: "Survey") -> str | None:
     if survey.analysed:
         return None
     reasons = survey.found.left_out
+    if not reasons and not survey.skipped and not survey.is_trusted:
+        return "no file was checked: the project's Go and Python code lies in other folders"
     if not reasons:
-        return "no file was checked" + ("" if survey.skipped else ": found no .go or .py file")
+        return "no file was checked" + ("" if survey.skipped else ": found no Go or Python file")
     hint = "; --include-tests checks tests" if "test" in reasons else ""
     return f"no file was checked (left out: {', '.join(reasons)}){hint}"
 

@@ -29,7 +29,9 @@ def sarif(outcome: Outcome) -> str:
     ]
     run = {
         "tool": {"driver": {"name": "kubeheft", "version": __version__, "rules": [_rule(rule) for rule in RULES]}},
-        "invocations": [{"executionSuccessful": not skipped, "toolExecutionNotifications": notifications}],
+        "invocations": [
+            {"executionSuccessful": outcome.survey.is_trusted, "toolExecutionNotifications": notifications}
+        ],
         "columnKind": "unicodeCodePoints",
         "results": [_result(outcome.survey, entry) for entry in outcome.entries],
     }

@@ -52,8 +52,8 @@ def summary(outcome: Outcome, terminal: Terminal, fixed: int) -> list[str]:
     )
     aside = {
         "fixed": fixed,
-        "suppressed": outcome.suppressed,
-        "in the baseline": outcome.baselined,
+        "suppressed": len(outcome.suppressed),
+        "in the baseline": len(outcome.baselined),
         "not checked": len(outcome.survey.skipped),
     }
     asides = ", ".join(f"{count:,} {what}" for what, count in aside.items() if count)
@@ -100,7 +100,7 @@ def _notices(outcome: Outcome, terminal: Terminal) -> list[str]:
 def _in_full(finding: Finding, outcome: Outcome, terminal: Terminal) -> list[str]:
     place, cost = finding.place, finding.cost
     lines = terminal.hang(f"{_label(finding, terminal)}: ", printable(finding.message), "bold")
-    source = outcome.survey.sources.lines(place.path)
+    source = outcome.survey.sources.quotable(place.path)
     lines += frame(place, source, weight(cost) if cost else "", finding.severity, terminal)
 
     def footnote(title: str, *paragraphs: str) -> None:

@@ -40,15 +40,11 @@ __all__ = [
 ]
 
 
-def run_rules(
-    facts: Sequence[Fact], context: Context, codes: Collection[str], ignored: Collection[str] = ()
-) -> list[Finding]:
-    """The findings of the rules in `codes`, one to a call. What an `ignored` rule excuses stays excused by any code."""
+def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
+    """The findings of the rules in `codes`, one to a call."""
     on_all = _standing(facts, context, codes)
     if supported := context.target.supported:
-        now = _standing(facts, replace(context, target=supported), codes)
-        excused = _standing(facts, context, ignored).keys() - on_all.keys()
-        findings = supported_first({slot: now[slot] for slot in now.keys() - excused}, on_all, supported)
+        findings = supported_first(_standing(facts, replace(context, target=supported), codes), on_all, supported)
     else:
         findings = [on_all[slot] for slot in sorted(on_all)]
     facts_at: dict[Place, list[Located]] = defaultdict(list)

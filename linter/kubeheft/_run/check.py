@@ -1,17 +1,18 @@
 """Lints the given paths, and gives the findings that a user sees."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Resident
-from kubeheft._facts import Fact
+from kubeheft._facts import Fact, Place
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
+from kubeheft._run.hidden import Hidden, by_comments, by_settings, hidden_files, own_settings, unheeding
 from kubeheft._run.identity import Identity, identify
 from kubeheft._run.judging import apply_comments, raise_findings
 from kubeheft._run.price_lists import kept_prices
@@ -28,12 +29,12 @@ class Reported(Struct, frozen=True):
     fails: bool  # it is at or above `fail-on`
 
 
-class Outcome(Struct, frozen=True):
+class Outcome(Struct, frozen=True, dict=True):
     survey: Survey
     entries: tuple[Reported, ...]  # by path and line
     notices: tuple[Notice, ...]
-    suppressed: int
-    baselined: int
+    suppressed: Mapping[Finding, Place] = {}  # each with its comment
+    baselined: tuple[Finding, ...] = ()
     hints: tuple[tuple[Path, str], ...] = ()  # what should be done about each baseline
 
     @property
@@ -44,6 +45,22 @@ class Outcome(Struct, frozen=True):
     def fails(self) -> bool:
         strict = any(self.survey.resolver.for_file(notice.path).fail_on == "note" for notice in self.notices)
         return strict or any(entry.fails for entry in self.entries)
+
+    @cached_property
+    def hidden(self) -> list[Hidden]:
+        """What the project's own comments, baseline and settings keep out of it."""
+        run = self.survey
+        found = [*by_comments(self.suppressed), *hidden_files(run)]
+        for finding in self.baselined if run.resolver.flags.baseline is None and own_settings(run) else ():
+            baseline = run.resolver.for_file(finding.place.path).baseline
+            found.append(Hidden("baseline", str(baseline), None, finding.place.path, finding))
+        if own_settings(run):
+            failing = (entry.finding for entry in self.entries if entry.fails)
+            known = {each.home for each in (*failing, *self.suppressed, *self.baselined)}
+            plain = unheeding(run)
+            would_fail = (entry.finding for entry in _judged(plain, use_baseline=False)(plain).entries if entry.fails)
+            found += by_settings(run, (each for each in would_fail if each.home not in known))
+        return found
 
     def at_least(self, severity: Severity) -> "Outcome":
         """The outcome without its milder findings. One that fails the run is always kept."""
@@ -107,7 +124,8 @@ def _judged(run: Survey, use_baseline: bool) -> Callable[[Survey], Outcome]:
                 fails = rank(finding.severity) >= rank(run.resolver.for_file(finding.place.path).fail_on)
                 entries.append(Reported(shown, identity, seen[identity] - 1, fails))
         entries.sort(key=lambda entry: entry.finding.place)
-        suppressed, baselined = (sum(bool(as_seen_from(view, each)) for each in group) for group in (silenced, hidden))
+        suppressed = {finding: comment for finding, comment in silenced.items() if as_seen_from(view, finding)}
+        baselined = tuple(each for each in standing if each in hidden and as_seen_from(view, each))
         return Outcome(view, tuple(entries), tuple(notices), suppressed, baselined, tuple(hints))
 
     return outcome_for

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +12,8 @@ from msgspec import Meta, Struct
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
-from kubeheft._project.reading import decode, read_bytes, read_stored
+from kubeheft._project.listing import kind_of
+from kubeheft._project.reading import LEADS_OUT, Unreadable, decode, read_bytes, read_stored
 from kubeheft._run.selection import matching, suggestion
 from kubeheft._server import load_target, parse_bytes
 
@@ -105,20 +106,22 @@ class Config(Struct, frozen=True, eq=False):
     base: Path  # where its patterns and entry points start
 
 
-def config_in(folder: str) -> Config | None:
-    for name in FILE_NAMES:
-        path = os.path.join(folder, name)
-        if os.path.lexists(path) and (config := config_at(Path(path), Path(folder))):
+def config_in(folder: str, leads_out: Callable[[Path], bool]) -> Config | None:
+    """The settings in a folder. Neither they nor their cluster profile may be a link out of the project."""
+    for path in (Path(folder, name) for name in FILE_NAMES if os.path.lexists(os.path.join(folder, name))):
+        if leads_out(path):
+            raise Unreadable(path, f"{LEADS_OUT}; `--config` takes settings from elsewhere")
+        if config := config_at(path, Path(folder), leads_out):
             return config
     return None
 
 
-def config_at(path: Path, base: Path) -> Config | None:
+def config_at(path: Path, base: Path, leads_out: Callable[[Path], bool]) -> Config | None:
     """The validated settings in a file, or None for a pyproject.toml that has none of ours."""
     if (raw := _raw_table(path)) is None:
         return None
     try:
-        return Config(path, _validated(raw, path.parent, base), base)
+        return Config(path, _validated(raw, path.parent, base, leads_out), base)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -142,7 +145,7 @@ def _raw_table(path: Path) -> Any:
     return document
 
 
-def _validated(raw: Any, folder: Path, base: Path) -> SettingsTable:
+def _validated(raw: Any, folder: Path, base: Path, leads_out: Callable[[Path], bool]) -> SettingsTable:
     _check_keys(raw, SettingsTable)
     try:
         table = msgspec.convert(raw := _as_meant(raw), SettingsTable)
@@ -154,6 +157,9 @@ def _validated(raw: Any, folder: Path, base: Path) -> SettingsTable:
         raise InputError(f"{key} must be {expected}" if expected else f"{key or 'settings'}: {problem}") from None
     if "\0" in (table.baseline or ""):
         raise InputError("baseline must be the name of a file, with no NUL character")
+    for name in filter(None, (table.cluster, *(each.cluster for each in table.overrides))):
+        if "\0" not in name and leads_out(folder / name):
+            raise InputError(f"cluster {name!r} is behind {LEADS_OUT}")
     for layer in (table, *table.overrides):
         load_target(layer.kube_version, layer.etcd_version, layer.cluster, folder)
         for selector in (*(layer.select or ()), *layer.ignore):
@@ -164,11 +170,13 @@ def _validated(raw: Any, folder: Path, base: Path) -> SettingsTable:
                 parse_bytes(str(size))
     for name, program in table.programs.items():
         entry = program.entry
-        if entry is not None and not (os.path.isfile if entry.endswith((".go", ".py")) else os.path.isdir)(
-            base / entry
-        ):
+        if entry is not None and not _is_entry(base / entry, base):
             raise InputError(f"programs.{name}.entry: {entry!r} is no folder, Go file or Python file in {base}")
     return table
+
+
+def _is_entry(path: Path, base: Path) -> bool:
+    return os.path.isdir(path) or (os.path.isfile(path) and kind_of(str(path), str(base)) == "sources")
 
 
 def _as_meant(value: Any, key: str = "") -> Any:

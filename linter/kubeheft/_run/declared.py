@@ -3,7 +3,7 @@
 import os.path
 from collections.abc import Iterable, Sequence
 
-from kubeheft._deploy.shipped import Shipped, plain_name
+from kubeheft._deploy.shipped import Outline, plain_name
 from kubeheft._errors import InputError
 from kubeheft._facts import Declared, Fact, Located
 from kubeheft._run.config import Config
@@ -27,15 +27,15 @@ def _location(entry: str) -> str:
     return next((path for path in files if os.path.isfile(path)), entry)
 
 
-def check_names(configs: Iterable[Config], facts: Sequence[Fact], shipped: Shipped, files: Iterable[str]) -> None:
+def check_names(configs: Iterable[Config], facts: Sequence[Fact], shipped: Outline, files: Iterable[str]) -> None:
     """Raises InputError if the settings name a program that does not exist.
 
     A misspelt name would change nothing and say nothing. Only a run over a whole project can tell.
     """
     known = {sender.program.name for fact in facts if isinstance(fact, Located) for sender in fact.senders}
     # These may be programs that send nothing.
-    known |= {name for _, name in shipped.names} | {launch.argv[0] for launch in shipped.launches}
-    scripts = {plain_name(path, shipped.root) for path in files if path.endswith(".py")}
+    known |= set(shipped.names)
+    scripts = {plain_name(path, shipped.root) for path in files if not path.endswith(".go")}
     for config in (config for config in configs if config.base.is_relative_to(shipped.root)):
         for name, table in config.table.programs.items():
             if table.entry is None and name.partition(" ")[0] not in {

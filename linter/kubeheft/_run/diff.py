@@ -13,15 +13,16 @@ from kubeheft._analysis import Skipped
 from kubeheft._errors import InputError
 from kubeheft._facts import Located, Sender
 from kubeheft._findings import rank
-from kubeheft._project.workspace import Workspace
 from kubeheft._run.change.blame import blame
 from kubeheft._run.change.comparison import Difference, differences
 from kubeheft._run.change.edits import Edits, Line
 from kubeheft._run.change.revisions import Repository
 from kubeheft._run.change.sites import Side
 from kubeheft._run.change.totals import ProgramChange, by_program
+from kubeheft._run.change.trees import Tree
+from kubeheft._run.hidden import Hidden, by_comments, by_settings, hidden_files, own_settings, unheeding
 from kubeheft._run.settings import Flags, Settings
-from kubeheft._run.survey import Progress, survey
+from kubeheft._run.survey import Progress
 
 
 class Change(Struct, frozen=True):
@@ -37,6 +38,7 @@ class Comparison(Struct, frozen=True):
     changes: tuple[Change, ...]  # worst first
     programs: tuple[ProgramChange, ...]
     doubts: tuple[str, ...]  # what could not be read, where that does not spoil the run
+    hidden: tuple[Hidden, ...]  # what the later revision's own settings and comments keep out of the changes
 
 
 @contextmanager
@@ -47,41 +49,48 @@ def compare(
     repository = Repository()
     old_commit, new_commit = repository.commits(base, head)
     inside = [_inside(repository.top, path) for path in paths]
-    doubts: list[str] = []
-
-    def side(commit: str | None, folder: Path, flags: Flags) -> Side:
-        label, top = (commit[:12], folder) if commit else ("the working tree", repository.top)
-        if commit and not folder.exists():
-            doubts.extend(f"{name} at {label} is not in this clone" for name in repository.export(commit, folder))
-        try:
-            run = survey(
-                Workspace(is_temporary=bool(commit)),
-                [top / each for each in inside if (top / each).exists()],
-                flags,
-                progress,
-                "what is sent",
-            )
-        except InputError as error:
-            raise InputError(str(error).replace(f"{folder}/", f"{label}:")) from None
-        return Side(label, top, run, run.resolver.for_file)
-
+    moved = repository.moved_submodules(old_commit, new_commit)
+    doubts = [f"{name} is a submodule, and what changed in it was not compared" for name in moved]
     with TemporaryDirectory(prefix="kubeheft-") as name:
         scratch = Path(name).resolve()
-        new = side(new_commit, scratch / "head", flags)
+        later = Tree(repository, new_commit, scratch / "head", inside)
+        earlier = Tree(repository, old_commit, scratch / "base", inside)
+        later.list_files(flags)
         try:
-            old = side(old_commit, scratch / "base", flags)
+            earlier.list_files(flags)
         except InputError as error:  # the change may be the one that mends the settings
             doubts.append(f"{error}; that revision is read with no settings")
             (scratch / "none.toml").touch()
-            old = side(old_commit, scratch / "base", replace(flags, config=str(scratch / "none.toml")))
+            earlier.list_files(replace(flags, config=str(scratch / "none.toml")))
         for path, each in zip(paths, inside, strict=True):
-            if not (old.top / each).exists() and not (new.top / each).exists():
+            if not (earlier.top / each).exists() and not (later.top / each).exists():
                 raise InputError(f"{path}: no such file or folder in either revision")
+        new, old = later.analyse(earlier, progress), earlier.analyse(later, progress)
         doubts += [_unread(old, each) for each in old.survey.skipped]
-        old, new = _with_node_agents_of(_judged_like(old, new), new), _with_node_agents_of(new, old)
-        found = sorted(differences(old, new), key=_worst_first)
-        programs = tuple(by_program(old, new, found))
-        yield Comparison(repository.top, old, new, _changes(old, new, found), programs, tuple(doubts))
+        old, new = _with_node_agents_of(old, new), _with_node_agents_of(new, old)
+        found = sorted(differences(old := _judged_like(old, new), new), key=_worst_first)
+        programs, hidden = tuple(by_program(old, new, found)), tuple(_hidden(old, new, found))
+        yield Comparison(repository.top, old, new, _changes(old, new, found), programs, tuple(doubts), hidden)
+
+
+def _hidden(base: Side, head: Side, found: Sequence[Difference]) -> Iterator[Hidden]:
+    """The changed files that were left out, and what would fail the change under `--isolated` and does not."""
+    for each in hidden_files(head.survey):
+        if head.survey.sources.data(each.path) != base.survey.sources.data(str(base.top / head.inside(each.path))):
+            yield each
+    if not own_settings(head.survey) and not head.silenced:
+        return
+    runs = unheeding(base.survey), unheeding(head.survey)
+    old, new = (
+        Side(side.label, side.top, run, run.resolver.for_file) for side, run in zip((base, head), runs, strict=True)
+    )
+    failing = {each.fault.home for each in found if each.fault and _fails(each, head)}
+    faults = (each.fault for each in differences(old, new) if each.fault and _fails(each, new))
+    for fault in (each for each in faults if each.home not in failing):
+        if comment := next((at for finding, at in head.silenced.items() if finding.home == fault.home), None):
+            yield from by_comments({fault: comment})
+        elif own_settings(head.survey):
+            yield from by_settings(head.survey, [fault])
 
 
 def _inside(top: Path, path: Path) -> Path:
@@ -126,12 +135,12 @@ def _with_node_agents_of(side: Side, other: Side) -> Side:
 def _changes(base: Side, head: Side, found: list[Difference]) -> tuple[Change, ...]:
     moves = ((each.before.site.path, each.after.site.path) for each in found if each.before and each.after)
     edits = Edits(base, head, {old: new for old, new in moves if not (head.top / old).exists()})
+    return tuple(Change(each, tuple(blame(each, base, head, edits)), _fails(each, head)) for each in found)
 
-    def fails(difference: Difference) -> bool:
-        fault = difference.fault
-        return fault is not None and rank(fault.severity) >= rank(head.settings_for(fault.place.path).fail_on)
 
-    return tuple(Change(each, tuple(blame(each, base, head, edits)), fails(each)) for each in found)
+def _fails(difference: Difference, head: Side) -> bool:
+    fault = difference.fault
+    return fault is not None and rank(fault.severity) >= rank(head.settings_for(fault.place.path).fail_on)
 
 
 def _worst_first(difference: Difference) -> tuple[bool, int, float]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Fact, Place, Sender
+from kubeheft._facts import Fact, Place, Sender, whole_line
 from kubeheft._findings import Finding
 from kubeheft._rules import Context, Fleet, run_rules
 from kubeheft._run.replicas import largest_fleet
@@ -53,28 +53,34 @@ def raise_on(facts: Sequence[Fact], settings_for: SettingsFor) -> list[Finding]:
         context = Context(
             settings.target, settings.thresholds, fleet_of, settings.apiserver_memory, settings.apiservers
         )
-        raised = run_rules(facts, context, settings.codes, settings.ignored)
+        raised = run_rules(facts, context, settings.codes)
         findings += [each for each in raised if settings_at(each.place.path, each.senders) is settings]
     return findings
 
 
-def apply_comments(run: Survey, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding], list[Notice]]:
-    """The findings that stand, those that comments silence, and the notices about the comments."""
+def apply_comments(
+    run: Survey, findings: Sequence[Finding]
+) -> tuple[list[Finding], dict[Finding, Place], list[Notice]]:
+    """The findings that stand, those that comments silence with where, and the notices about the comments."""
+    if run.resolver.flags.isolated:
+        return list(findings), {}, []
     by_path = defaultdict(list)
     for finding in findings:
         for path in {place.path for place in finding.places}:
             by_path[path].append(finding)
     asked = {*run.files, *(finding.place.path for finding in findings if finding.place.path not in run.analysed)}
     covered: dict[Finding, set[Place]] = defaultdict(set)
+    comments: dict[Finding, Place] = {}
     notices: list[Notice] = []
     for path in sorted({*by_path, *(path for path in run.files if has_comments(run.workspace.source(path)))}):
         judged = partial(_can_judge, run.resolver.for_file(path), path, findings)
         pairs, remarks = covered_places(path, by_path[path], run.sources, judged, run.resolver.flags.noqa)
-        for finding, place in pairs:
+        for finding, place, line in pairs:
             covered[finding].add(place)
+            comments.setdefault(finding, whole_line(path, line))
         notices += remarks if path in asked else []
-    silenced = [finding for finding, places in covered.items() if _is_silenced(finding, places)]
-    standing = (finding for finding in findings if finding not in covered or finding not in silenced)
+    silenced = {finding: comments[finding] for finding, places in covered.items() if _is_silenced(finding, places)}
+    standing = (finding for finding in findings if finding not in silenced)
     return [_without_callers(each, covered.get(each, set())) for each in standing], silenced, sorted(notices)
 
 

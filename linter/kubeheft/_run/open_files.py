@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kubeheft._analysis import Resident, allow_deep_recursion, parses
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.stamps import Stamps
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.check import Outcome, check_each
@@ -36,7 +35,7 @@ class OpenFiles:
             self._look_afresh()
         self._whole = {path: text for path, text in self._whole.items() if path in texts}
         for path, text in texts.items():
-            if path.endswith(SOURCE_SUFFIXES) and text != self._whole.get(path) and parses(path, text):
+            if self._disk.is_source(path) and text != self._whole.get(path) and parses(path, text):
                 self._whole[path] = text
         results: dict[str, Outcome | InputError] = {}
         projects = _by_project(self._disk, texts)
@@ -54,7 +53,7 @@ class OpenFiles:
         self, files: Sequence[str], texts: Mapping[str, bytes], progress: Progress | None, resident: Resident
     ) -> dict[str, Outcome]:
         # Only reading what the project ships tells whether a manifest is whole.
-        manifests = {path: texts[path] for path in files if not path.endswith(SOURCE_SUFFIXES)}
+        manifests = {path: texts[path] for path in files if not self._disk.is_source(path)}
         typed = _with(self._disk, {**texts, **self._whole, **manifests})
         outcomes = check_each(typed, files, self._flags, progress, resident)
         unread = {each.path for each in outcomes[files[0]].survey.unread_manifests()}
@@ -74,9 +73,10 @@ class OpenFiles:
 
 def holds_comment(path: str, text: bytes, line: int, comment: str) -> bool:
     """Whether a text parses, and has the comment at the end of that line and not inside a string."""
-    comments = Sources(_with(Workspace(), {path: text})).comments(path)
+    workspace = _with(Workspace(), {path: text})
+    comments = Sources(workspace).comments(path)
     is_there = any(at == line and found.endswith(comment) for at, _, found in comments)
-    return is_there and (not path.endswith(SOURCE_SUFFIXES) or parses(path, text))
+    return is_there and (not workspace.is_source(path) or parses(path, text))
 
 
 def _with(disk: Workspace, texts: Mapping[str, bytes]) -> Workspace:

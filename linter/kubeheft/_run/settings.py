@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,12 +11,13 @@ from msgspec.structs import replace
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
-from kubeheft._project.gitignore import IgnoreFile
+from kubeheft._project.patterns import Patterns
+from kubeheft._project.reading import is_inside
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES, Thresholds
 from kubeheft._run.chart_versions import chart_versions
 from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
-from kubeheft._run.selection import DEFAULT_CODES, matching, narrow
+from kubeheft._run.selection import DEFAULT_CODES, narrow
 from kubeheft._server import Target, load_target, parse_bytes
 
 _NEED_MEMORY = frozenset(rule.code for rule in RULES if rule.needs_apiserver_memory)
@@ -27,6 +27,7 @@ class Flags(Layer, frozen=True):
     """What the caller asks for. Paths are relative to the working directory."""
 
     config: str | None = None  # takes the place of every settings file in the project
+    isolated: bool = False  # nothing that the project says of itself hides anything
     baseline: str | None = None
     include_tests: bool = False
     jobs: int = 1
@@ -48,7 +49,6 @@ class Settings(Struct, frozen=True, eq=False):
     """The settings in force for a file. Files under the same settings share one instance."""
 
     codes: frozenset[str]
-    ignored: frozenset[str]  # the default rules that an `ignore` has switched off
     target: Target
     thresholds: Thresholds
     fail_on: Severity
@@ -69,7 +69,7 @@ class Resolver:
         self._workspace = workspace
         self.flags = flags
         self._chains: dict[str, tuple[Config, ...]] = {}
-        self._globs: dict[tuple[Config, tuple[str, ...]], IgnoreFile] = {}
+        self._globs: dict[tuple[Config, tuple[str, ...]], Patterns] = {}
         self._settings: dict[tuple[Config | None, tuple[PathOverride, ...], frozenset[str]], Settings] = {}
         self._charted = cache(partial(chart_versions, workspace))
         self._named: dict[Path, Config] = {}
@@ -78,8 +78,11 @@ class Resolver:
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         """Whether any configuration above the file excludes it. One inside an excluded folder is not read."""
-        folder = os.path.dirname(path)
-        return any(self.matches(config, config.table.exclude, path, is_folder) for config in self._chain(folder))
+        return any(self.is_excluded_by(config, path, is_folder) for config in self._chain(os.path.dirname(path)))
+
+    def is_excluded_by(self, config: Config, path: str, is_folder: bool = False) -> bool:
+        globs = config.table.exclude
+        return bool(globs) and is_inside(path, str(config.base)) and self.matches(config, globs, path, is_folder)
 
     def sources_of(self, path: str, is_folder: bool = False) -> tuple[tuple[Config, ...], tuple[PathOverride, ...]]:
         """The configurations above a path, nearest last, and the overrides of the nearest that match it."""
@@ -103,17 +106,23 @@ class Resolver:
 
     def excludes_beside_source(self, path: str, root: Path) -> bool:
         """Whether a manifest or the like is excluded, which only the settings at the top of a project can do."""
-        return any(self.matches(config, config.table.exclude, path) for config in self._chain(str(root)))
+        return any(self.is_excluded_by(config, path) for config in self._chain(str(root)))
 
     def _chain(self, folder: str) -> tuple[Config, ...]:
         """The configurations from the top of the repository down to `folder`."""
         if self.flags.config is not None:
             return (self._named_config(Path(self.flags.config), self._workspace.root_of(folder)),)
+        if self.flags.isolated:
+            return ()
         if folder not in self._chains:
             parent = os.path.dirname(folder)
             top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
             above = () if top else self._chain(parent)
-            own = None if not top and self.excludes(folder, is_folder=True) else config_in(folder)
+            own = (
+                None
+                if not top and self.excludes(folder, is_folder=True)
+                else config_in(folder, self._workspace.leads_out)
+            )
             self._chains[folder] = (*above, own) if own else above
         return self._chains[folder]
 
@@ -121,7 +130,8 @@ class Resolver:
         """The configuration that `--config` names. One outside a project speaks of it from the project's root."""
         if root not in self._named:
             path = Path(os.path.realpath(path))
-            if not (config := config_at(path, path.parent if path.is_relative_to(root) else root)):
+            base = path.parent if path.is_relative_to(root) else root
+            if not (config := config_at(path, base, self._workspace.leads_out)):
                 raise InputError(f"{path}: it has no [tool.kubeheft] table")
             self._named[root] = config
         return self._named[root]
@@ -131,7 +141,7 @@ class Resolver:
             return False
         if (config, globs) not in self._globs:
             lines = ["*" if glob in (".", "./") else re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs]
-            self._globs[config, globs] = IgnoreFile(str(config.base), lines)
+            self._globs[config, globs] = Patterns(str(config.base), lines)
         return self._globs[config, globs].covers(path, is_folder)
 
     def _merged(
@@ -159,7 +169,6 @@ def _merge(config: Config | None, overrides: Sequence[PathOverride], flags: Flag
     if flags.select is not None:  # picking rules for a run does not lift what a path is excused from
         for override in overrides:
             codes = narrow(codes, None, override.ignore)
-    ignores = [selector for layer in layers for selector in layer.ignore]
 
     layers.reverse()
     target = load_target(
@@ -174,7 +183,6 @@ def _merge(config: Config | None, overrides: Sequence[PathOverride], flags: Flag
     baseline = folder / config.table.baseline if config and config.table.baseline else None
     return Settings(
         codes=codes.union(flags.also),
-        ignored=(DEFAULT_CODES - codes).intersection(chain(*map(matching, ignores))),
         target=target,
         thresholds=_thresholds(layers),
         fail_on=next((layer.fail_on for layer in layers if layer.fail_on), "warning"),

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Place
-from kubeheft._project.kinds import SOURCE_SUFFIXES
 from kubeheft._project.workspace import Workspace
 from kubeheft._syntax.source import Source, UnreadableSource
 
@@ -13,6 +12,12 @@ from kubeheft._syntax.source import Source, UnreadableSource
 _QUOTED = r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 _GO_TOKEN = r"(//[^\n]*|/\*.*?(?:\*/|\Z))|`[^`]*`?" + _QUOTED
 _PYTHON_TOKEN = r'''(#[^\n]*)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\\?\Z)''' + _QUOTED
+_SIZES = (
+    r"""kind: *["']?[A-Z][A-Za-z]*""",
+    r"""(?:\w*[rR]eplica(?:s|Count)|parallelism|maxUnavailable|maxSurge): *["']?\d+%?""",
+    r"""schedule: *["']?(?:@\w+|[\d*/,-]+(?: [\w*/,?-]+){4})""",
+)
+_SIZES_A_WORKLOAD = re.compile(rf"""([ -]*+(?:{"|".join(_SIZES)})["']?)\s*(?:#|$)""")
 
 
 class Sources:
@@ -26,8 +31,8 @@ class Sources:
     def data(self, path: str) -> bytes:
         if path not in self._data:
             try:
-                if path.endswith(SOURCE_SUFFIXES):
-                    self._data[path] = Source(path, self._workspace.source(path) or b"").data
+                if self._workspace.is_source(path):
+                    self._data[path] = Source(path, self._workspace.source(path) or self._workspace.read(path)).data
                 else:
                     self._data[path] = self._workspace.text(path).encode()
             except (InputError, UnreadableSource):
@@ -38,6 +43,12 @@ class Sources:
         if path not in self._lines:
             self._lines[path] = [line.decode(errors="replace") for line in self.data(path).splitlines()]
         return self._lines[path]
+
+    def quotable(self, path: str) -> list[str]:
+        """The lines that a report may show. Of a manifest, which holds secrets, only those that size a workload."""
+        if self._workspace.is_source(path) or path.endswith("/go.mod"):
+            return self.lines(path)
+        return [size[1] if (size := _SIZES_A_WORKLOAD.match(line)) else "" for line in self.lines(path)]
 
     def comments(self, path: str) -> Iterator[tuple[int, int, str]]:
         """The line, column and text of each comment."""

@@ -45,7 +45,7 @@ def parse(path: str, sources: Sources, noqa: bool = True) -> tuple[list[Suppress
     suppressions: list[Suppression] = []
     notices: list[Notice] = []
     data = sources.data(path)
-    noqa = noqa and path.endswith(".py") and b"noqa" in data.lower()
+    noqa = noqa and not path.endswith((".go", ".yaml", ".yml")) and b"noqa" in data.lower()
     if not noqa and not has_comments(data):
         return suppressions, notices
     comments = list(sources.comments(path))
@@ -93,16 +93,17 @@ def _noqa(line: int, column: int, comment: str) -> Iterator[Suppression]:
 
 def covered_places(
     path: str, findings: Sequence[Finding], sources: Sources, judged: Callable[[frozenset[str]], bool], noqa: bool
-) -> tuple[list[tuple[Finding, Place]], list[Notice]]:
-    """The places of the findings that the comments of one file cover, and the notices about those comments.
+) -> tuple[list[tuple[Finding, Place, int]], list[Notice]]:
+    """The places of findings that the comments of one file cover, each with its comment's line, and the notices.
 
     A comment is called unused only if its codes are `judged`.
     """
     suppressions, notices = parse(path, sources, noqa)
     pairs = []
     for suppression in suppressions:
-        named = [each for each in findings if not suppression.codes.isdisjoint((each.code, each.older_code))]
-        pairs += (covered := _covered(path, suppression, named))
+        named = [each for each in findings if each.code in suppression.codes]
+        covered = _covered(path, suppression, named)
+        pairs += [(*each, suppression.line) for each in covered]
         if not covered and not suppression.noqa and judged(suppression.codes):
             message = f"unused suppression: {suppression.selector} finds nothing here"
             notices.append(Notice(path, suppression.line, suppression.column, message))

@@ -9,14 +9,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
-from kubeheft._deploy.shipped import Shipped
+from kubeheft._deploy.shipped import Outline
 from kubeheft._facts import LINTING, Fact, GetDetail, Place, Via, Workload, bounds_of
-from kubeheft._project.kinds import SOURCE_SUFFIXES
-from kubeheft._project.listing import Listing
+from kubeheft._project.kinds import HEADER_BYTES, is_generated_client
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES
 from kubeheft._run.declared import check_names, declared_programs
 from kubeheft._run.discovery import Discovery, admitted, discover
+from kubeheft._run.named_manifests import Unused, unused_manifests
 from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import has_comments
@@ -37,6 +37,7 @@ class Survey(Struct, frozen=True, dict=True):
     # The rest of their projects, where that was analysed for what the files cause there.
     files_beyond: tuple[str, ...] = ()
     facts_beyond: tuple[Fact, ...] = ()
+    unused: tuple[Unused, ...] = ()  # the named manifests that the user should know to have had no say
 
     @cached_property
     def asked(self) -> frozenset[str]:
@@ -49,6 +50,12 @@ class Survey(Struct, frozen=True, dict=True):
     @cached_property
     def roots(self) -> set[Path]:
         return set(map(self.workspace.root_of, self.analysed))
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether it read all that matters. Folders that hold none of their project's code do not count."""
+        has_code = self.found.left_out or any(listing.sources for listing in self.found.listings.values())
+        return not self.skipped and not (self.found.folders and has_code and not self.analysed)
 
     def narrowed_to(self, path: str) -> "Survey":
         """The same analysis, as if only one of its files or manifests had been asked for."""
@@ -73,7 +80,7 @@ class Survey(Struct, frozen=True, dict=True):
         return list({each.target.describe(): each.target for each in settings}.values())
 
     def unread_manifests(self) -> list[Skipped]:
-        return sorted(Skipped(*each) for shipped in self._shipped() for each in shipped.unread.items())
+        return sorted({Skipped(each.path, each.reason) for shipped in self._shipped() for each in shipped.unread})
 
     def bounds(self) -> list[tuple[Place, Via]]:
         """The requests that a bound of the analysis left partly unknown, each with where it was reached."""
@@ -83,13 +90,13 @@ class Survey(Struct, frozen=True, dict=True):
         """A DaemonSet that seems to run no program of the project, if nothing else is known to run on every node."""
         if any(config.table.sets_replicas for config in self.resolver.configs()):
             return None
-        if any(launch.container.workload.replicas is None for each in self._shipped() for launch in each.launches):
+        if any(workload.replicas is None for each in self._shipped() for workload in each.tied):
             return None
         untied = (workload for each in self._shipped() for workload in each.untied if workload.replicas is None)
         return min(untied, key=lambda workload: (len(workload.place.path), workload.place), default=None)
 
-    def _shipped(self) -> list[Shipped]:
-        return [self.shipping.of(root) for root in self.found.roots] if self.facts or self.facts_beyond else []
+    def _shipped(self) -> list[Outline]:
+        return _outlines(self.shipping, self.found) if self.facts or self.facts_beyond else []
 
 
 def survey(
@@ -105,13 +112,16 @@ def survey(
     allow_deep_recursion()  # a folder's project and settings are found from its parent's
     resolver = Resolver(workspace, flags)
     found = discover(workspace, paths, resolver)
-    listings = {root: _without_excluded(workspace.listing(root), root, resolver) for root in found.roots}
+    if flags.isolated and (marked := _marked_generated(workspace, found, resolver)):
+        workspace = workspace.insisting_on(marked)
+        found = discover(workspace, paths, resolver)
     store = open_cache(flags.cache)
-    shipping = Shipping(workspace, listings, store)
-    shipped = (
-        each for each in found.manifests if looks_beyond and shipping.of(workspace.root_of(each)).depends_on(each)
-    )
-    found = replace(found, manifests=tuple(shipped))
+    shipping = Shipping(workspace, found.listings, store)
+    # A hook names every YAML file that changed, where anyone else means those that they name.
+    is_hook = looks_beyond and not found.folders
+    unused = [each for each in unused_manifests(workspace, found) if each.sets_values or not is_hook]
+    outlines = _outlines(shipping, found) if looks_beyond and found.manifests else []
+    found = replace(found, manifests=tuple(m for m in found.manifests if any(each.depends_on(m) for each in outlines)))
     beyond = _rest_of_projects(workspace, found, resolver) if looks_beyond else []
     codes = set[str]().union(*{resolver.for_file(file).codes for file in (*found.files, *beyond)})
     analysed = partial(
@@ -127,25 +137,39 @@ def survey(
     )
     analysis, asked = analysed(sorted((*found.files, *beyond))), set(found.files)
     for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():
-        check_names(resolver.configs(), analysis.facts, shipping.of(root), found.files)
+        check_names(resolver.configs(), analysis.facts, shipping.outline(root), found.files)
     failed = {skipped.path for skipped in analysis.skipped}
     needed = analysis.skipped
     if beyond and found.files and not failed <= asked:
         # A broken file elsewhere spoils the run only if the files that were asked for need it, or may call it.
         called = (each for each in needed if any(_may_call(workspace, file, each.path) for file in found.files))
         needed = (*analysed(found.files).skipped, *called)
+    unread = [each for shipped in (_outlines(shipping, found) if analysis.facts else ()) for each in shipped.unread]
+    manifests = [Skipped(each.path, each.reason) for each in unread if each.has_bearing]
+    manifests += [Skipped(each.path, each.reason) for each in unused if each.sets_values and not is_hook]
     return Survey(
         workspace,
         found,
         files=tuple(file for file in found.files if file not in failed),
         facts=tuple(fact for fact in analysis.facts if fact.place.path in asked),
-        skipped=tuple(sorted({*found.skipped, *needed})),
+        skipped=tuple(sorted({*found.skipped, *needed, *manifests})),
         resolver=resolver,
         sources=Sources(workspace),
         shipping=shipping,
         files_beyond=tuple(file for file in beyond if file not in failed),
         facts_beyond=tuple(fact for fact in analysis.facts if fact.place.path not in asked),
+        unused=tuple(each for each in unused if is_hook or not each.sets_values),
     )
+
+
+def _marked_generated(workspace: Workspace, found: Discovery, resolver: Resolver) -> list[str]:
+    """The files that only a comment leaves out."""
+    marked = (path for path, reason in found.omitted.items() if reason == "generated" and not resolver.excludes(path))
+    return [path for path in marked if not is_generated_client(workspace.read(path, HEADER_BYTES))]
+
+
+def _outlines(shipping: Shipping, found: Discovery) -> list[Outline]:
+    return [shipping.outline(root) for root, listing in found.listings.items() if listing.sources or found.files]
 
 
 def _with_needs_of(codes: Collection[str], gets: GetDetail) -> GetDetail:
@@ -157,9 +181,11 @@ def _with_needs_of(codes: Collection[str], gets: GetDetail) -> GetDetail:
 def _rest_of_projects(workspace: Workspace, found: Discovery, resolver: Resolver) -> list[str]:
     """The other files in which a named file may cause a finding, or a comment may silence one."""
     causing = [file for file in found.files if file in found.named or has_comments(workspace.source(file))]
-    wanted = {(workspace.root_of(file), Path(file).suffix) for file in causing}
-    wanted |= {(workspace.root_of(manifest), suffix) for manifest in found.manifests for suffix in SOURCE_SUFFIXES}
-    others = {file for root, suffix in wanted for file in workspace.listing(root).sources if file.endswith(suffix)}
+    wanted = {(workspace.root_of(file), file.endswith(".go")) for file in causing}
+    wanted |= {(root, is_go) for root in found.roots for is_go in (True, False) if found.manifests}
+    others = {
+        file for root, is_go in wanted for file in workspace.listing(root).sources if file.endswith(".go") == is_go
+    }
     return admitted(workspace, others.difference(found.files), resolver)[0]
 
 
@@ -168,12 +194,5 @@ def _may_call(workspace: Workspace, file: str, other: str) -> bool:
     path = Path(other)
     name = path.parent.name if path.suffix == ".go" or path.stem == "__init__" else path.stem
     is_beside = path.suffix == ".go" and Path(file).parent == path.parent
-    return file.endswith(path.suffix) and (is_beside or os.fsencode(name) in (workspace.source(file) or b""))
-
-
-def _without_excluded(listing: Listing, root: Path, resolver: Resolver) -> Listing:
-    kept = {
-        kind: tuple(path for path in getattr(listing, kind) if not resolver.excludes_beside_source(path, root))
-        for kind in ("manifests", "dockerfiles", "scripts", "ignored_manifests")
-    }
-    return replace(listing, **kept)
+    is_alike = file.endswith(".go") == other.endswith(".go")
+    return is_alike and (is_beside or os.fsencode(name) in (workspace.source(file) or b""))

@@ -122,7 +122,7 @@ class KeptFacts:
                 self._job.store.put(self._key, position, source.data)
 
     def _shipped(self) -> str:
-        return digest_of_values(self._job.shipping.of(self._unit.root))
+        return self._job.shipping.digest(self._unit.root)
 
     def _edits_since(self, state: _State) -> "list[Edit] | None":
         from kubeheft._analysis.cache.edits import Edit

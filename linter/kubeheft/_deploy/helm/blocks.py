@@ -80,5 +80,5 @@ def _first_word(source: str) -> tuple[str, str]:
 
 
 def _stands_alone(content: str, action: re.Match[str]) -> bool:
-    before = content[content.rfind("\n", 0, action.start()) + 1 : action.start()]
+    before = content[max(action.start() - 200, 0) : action.start()].rpartition("\n")[2]
     return not before.strip() and not content[action.end() : action.end() + 200].partition("\n")[0].strip()

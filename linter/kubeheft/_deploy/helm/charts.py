@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+from kubeheft._deploy.budget import Budget
 from kubeheft._deploy.helm.blocks import Part, parse_template
 from kubeheft._deploy.helm.expressions import Open, merge
 from kubeheft._deploy.helm.filling import definitions_in, fill
@@ -18,6 +19,7 @@ class Chart:
         content_of: Callable[[str], str],
         data_of: Callable[[str], Any],
         parent: "Chart | None",
+        budget: Budget,
     ) -> None:
         """Sets up the chart in `folder`.
 
@@ -28,9 +30,18 @@ class Chart:
         self._content_of = content_of
         self._data_of = data_of
         self._parent = parent
+        self._budget = budget
+        helpers = (path for path in self._templates if path.rpartition("/")[2].startswith("_"))
+        # The files that have a say in all of its templates.
+        self.inputs: list[str] = [
+            f"{folder}/Chart.yaml",
+            f"{folder}/values.yaml",
+            *helpers,
+            *(parent.inputs if parent else ()),
+        ]
 
     def fill(self, path: str) -> MappedText:
-        return fill(parse_template(path, self._content_of(path)), self._dot, self._definitions)
+        return fill(parse_template(path, self._content_of(path)), self._dot, self._definitions, self._budget)
 
     @cached_property
     def _dot(self) -> Open:

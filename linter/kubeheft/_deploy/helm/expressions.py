@@ -7,12 +7,15 @@ from typing import Any
 
 import yaml
 
-from kubeheft._deploy.manifests.documents import BLANK, Malformed, text_at
+from kubeheft._deploy.budget import Budget, steps_in
+from kubeheft._deploy.manifests.documents import BLANK, text_at
 
 UNKNOWN: Any = type("Unknown", (), {})()
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|]+')
 _WORDS = {"true": True, "false": False, "nil": None}
-_WIDEST_INDENT, _MOST_NODES = 100, 100_000
+_WIDEST_INDENT = 100
+# These go through all that their operands hold. The other functions only look at the top of a list or a map.
+_THOROUGH = re.compile(r"to(Yaml|Json)|(must)?[mM]erge\w*|eq|ne|[gl][te]|has|contains|join")
 
 Functions = Mapping[str, Callable[..., Any]]
 
@@ -21,31 +24,33 @@ class Open(dict[str, Any]):
     """A mapping of which an install may know more keys."""
 
 
-def evaluate(source: str, variables: Mapping[str, Any], functions: Functions) -> Any:
+def evaluate(source: str, variables: Mapping[str, Any], functions: Functions, budget: Budget) -> Any:
     """The value of a template expression, or UNKNOWN. `variables` holds the dot under the name "."."""
-    return _pipeline(iter(_TOKEN.findall(source)), variables, functions)
+    tokens = _TOKEN.findall(source)
+    budget.spend(len(tokens) + steps_in(source))
+    return _pipeline(iter(tokens), variables, functions, budget)
 
 
 def spelt(value: Any) -> str:
     return BLANK if value is UNKNOWN or isinstance(value, dict | list) else text_at(value)
 
 
-def _pipeline(tokens: Iterator[str], variables: Mapping[str, Any], functions: Functions) -> Any:
+def _pipeline(tokens: Iterator[str], variables: Mapping[str, Any], functions: Functions, budget: Budget) -> Any:
     """The value of the pipeline that runs to the end of the tokens, or to the bracket that closes it."""
     name, operands = "", list[Any]()
     piped: list[Any] = []
     for token in tokens:
         if token == "|":
-            piped, name, operands = [_apply(name, operands + piped, functions)], "", []
+            piped, name, operands = [_apply(name, operands + piped, functions, budget)], "", []
         elif token[0] == ")":
-            return _field(_apply(name, operands + piped, functions), token[1:])
+            return _field(_apply(name, operands + piped, functions, budget), token[1:])
         elif token == "(":
-            operands.append(_pipeline(tokens, variables, functions))
+            operands.append(_pipeline(tokens, variables, functions, budget))
         elif token.isidentifier() and token not in _WORDS and not name and not operands:
             name = token
         else:
             operands.append(_operand(token, variables))
-    return _apply(name, operands + piped, functions)
+    return _apply(name, operands + piped, functions, budget)
 
 
 def _operand(token: str, variables: Mapping[str, Any]) -> Any:
@@ -70,12 +75,15 @@ def _index(value: Any, *keys: Any) -> Any:
     return value
 
 
-def _apply(name: str, operands: list[Any], functions: Functions) -> Any:
+def _apply(name: str, operands: list[Any], functions: Functions, budget: Budget) -> Any:
     if not name:
         return operands[0] if len(operands) == 1 else UNKNOWN
     tolerant = functions.get(name) or _TOLERANT.get(name)
     function = tolerant or (None if any(operand is UNKNOWN for operand in operands) else _STRICT.get(name))
+    budget.spend_on(*(each for each in operands if isinstance(each, str) or _THOROUGH.fullmatch(name)))
     try:
+        if function and name == "join" and isinstance(operands[1], list):  # it repeats the separator
+            budget.spend_on([operands[0]] * len(operands[1]))
         return function(*operands) if function else UNKNOWN
     except (TypeError, ValueError, LookupError, AttributeError):  # Helm would refuse it too, or knows better
         return UNKNOWN
@@ -96,28 +104,11 @@ def _indent(width: int, value: Any) -> str:
     return "\n".join(" " * min(width, _WIDEST_INDENT) + line for line in block.split("\n"))
 
 
-def _bounded(value: Any) -> Any:
-    """The value itself, or raises Malformed if it has too many nodes.
-
-    A list that holds another twice, and so on, is small until it is copied or spelt out.
-    """
-    nodes = [value]
-    for node in nodes:
-        nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
-        if len(nodes) > _MOST_NODES:
-            raise Malformed("its template expands too far")
-    return value
-
-
 def merge(*maps: Any) -> Any:
     """The maps merged at every depth. Earlier maps win."""
-    return _merge(*map(_bounded, maps))
-
-
-def _merge(*maps: Any) -> Any:
     merged: dict[str, Any] = Open() if any(isinstance(each, Open) or each is UNKNOWN for each in maps) else {}
     for each in (each for each in reversed(maps) if isinstance(each, dict)):
-        merged |= {k: _merge(v, merged.get(k)) if isinstance(v, dict) else v for k, v in each.items()}
+        merged |= {k: merge(v, merged.get(k)) if isinstance(v, dict) else v for k, v in each.items()}
     return merged
 
 
@@ -134,12 +125,12 @@ def _plain(value: Any) -> Any:
 
 def _to_yaml(value: Any, flow: bool = False) -> str:
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    text: str = yaml.dump(_plain(_bounded(value)), Dumper=dumper, default_flow_style=flow, width=1 << 20)
+    text: str = yaml.dump(_plain(value), Dumper=dumper, default_flow_style=flow, width=1 << 20)
     return text.removesuffix("...\n").rstrip("\n")
 
 
 def _quote(value: Any) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", spelt(value)).replace("\n", r"\n") + '"'
+    return '"' + spelt(value).replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n") + '"'
 
 
 # These make sense of an unknown operand.

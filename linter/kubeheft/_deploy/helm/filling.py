@@ -5,21 +5,21 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
+from kubeheft._deploy.budget import Budget, steps_in
 from kubeheft._deploy.helm.blocks import Action, Alternative, Block, Part, PlainText, is_template, parse_template
 from kubeheft._deploy.helm.expressions import UNKNOWN, evaluate, spelt
-from kubeheft._deploy.manifests.documents import BLANK, Malformed, MappedText, Origin
+from kubeheft._deploy.manifests.documents import BLANK, MappedText, Origin
 
 TemplateVariables = ChainMap[str, Any]
 Piece = tuple[str, Origin, bool]  # and whether its lines are lines of that file
 _ASSIGNMENT = re.compile(r"(\$\w*)(?:\s*,\s*(\$\w+))?\s*(:?=)\s*(.*)", re.S)
 _INCLUSION = re.compile(r'(?:include|template)\s+"([^"]+)"\s*(\(.*\)|[^|]*)', re.S)
 _RUNS_SOMETHING = re.compile(r"^[ -]*(?:containers|image):", re.M)
-_DEEPEST, _MOST_STEPS, _LONGEST = 12, 50_000, 2_000_000
-_BYTES_A_STEP = 400
+_DEEPEST = 12
 
 
-def fill(parts: list[Part], dot: Any, definitions: Mapping[str, list[Part]]) -> MappedText:
-    pieces = list(_Filler(definitions).body(parts, ChainMap({".": dot, "$": dot})))
+def fill(parts: list[Part], dot: Any, definitions: Mapping[str, list[Part]], budget: Budget) -> MappedText:
+    pieces = list(_Filler(definitions, budget).body(parts, ChainMap({".": dot, "$": dot})))
     origins = [Origin("", 1)]
     is_blank = True  # a line comes from where its first word does
     for text, origin, is_verbatim in pieces:
@@ -39,10 +39,10 @@ def definitions_in(parts: list[Part]) -> Iterator[tuple[str, list[Part]]]:
 
 
 class _Filler:
-    def __init__(self, definitions: Mapping[str, list[Part]]) -> None:
-        self._definitions = definitions
+    def __init__(self, definitions: Mapping[str, list[Part]], budget: Budget) -> None:
+        self._definitions, self._budget = definitions, budget
         self._functions = {"include": self._include, "template": self._include, "tpl": self._nested}
-        self._depth = self._steps = self._left_out = 0
+        self._depth = self._left_out = 0
 
     def body(self, parts: list[Part], variables: TemplateVariables) -> Iterator[Piece]:
         for part in parts:
@@ -55,15 +55,11 @@ class _Filler:
                 yield from self._block(part, variables.new_child())
 
     def _step(self, text: str) -> None:
-        self._steps += 1 + len(text) // _BYTES_A_STEP
-        if self._steps > _MOST_STEPS:
-            raise Malformed("its template expands too far")
+        self._budget.spend(1 + steps_in(text))
 
     def _value(self, source: str, variables: TemplateVariables) -> Any:
         assignment = _ASSIGNMENT.fullmatch(source)
-        value = evaluate(assignment[4] if assignment else source, variables, self._functions)
-        if isinstance(value, str) and len(value) > _LONGEST:
-            raise Malformed("its template expands too far")
+        value = evaluate(assignment[4] if assignment else source, variables, self._functions, self._budget)
         if assignment:
             name = assignment[1]
             holders: Iterator[MutableMapping[str, Any]] = (m for m in variables.maps if name in m)
@@ -89,8 +85,10 @@ class _Filler:
         if first.keyword == "define":
             return
         for arm in block.arms:
+            self._budget.spend()
             if not arm.keyword or (value := self._value(arm.source, variables)):
                 rounds = _rounds(arm, value) if arm.keyword else [{}]
+                self._budget.spend(len(rounds))
                 yield from (piece for given in rounds for piece in self.body(arm.body, variables.new_child(given)))
                 return
         # Someone turns an optional workload or container on, and then it matters.
@@ -100,6 +98,7 @@ class _Filler:
 
     def _runs_something(self, parts: list[Part], depth: int = 2) -> bool:
         for part in parts:
+            self._step(part.text if isinstance(part, PlainText) else "")
             if isinstance(part, PlainText):
                 found = bool(_RUNS_SOMETHING.search(part.text))
             elif isinstance(part, Block):
@@ -130,6 +129,7 @@ class _Filler:
     def _nested(self, template: Any, dot: Any) -> Any:
         if not isinstance(template, str) or not is_template(template):
             return template
+        self._budget.spend(template.count("{"))
         return "".join(text for text, _, _ in self._entered(parse_template("", template), dot))
 
 

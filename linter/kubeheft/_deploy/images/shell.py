@@ -49,7 +49,8 @@ def commands_in(
         if not wanted and (label := _LABEL.match(line)):
             labels, line = tuple(part.strip("\"' ") for part in label[1].split("|")), line[label.end() :]
         if len(line) < _LONGEST_LINE and (not wanted or wanted.search(line)):
-            yield from (_command(words, labels) for words in _split(_expanded(line, known), arguments))
+            expanded = _expanded(line, known)[: 2 * _LONGEST_LINE]
+            yield from (_command(words, labels) for words in _split(expanded, arguments))
         labels = () if ";;" in line or "esac" in line else labels
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from kubeheft._deploy.budget import Budget, steps_in
 from kubeheft._holes import HOLE
 
 # Stands in a template's output for what only an install decides. Unlike HOLE, it is a plain YAML scalar.
@@ -14,7 +15,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SEPARATOR = re.compile(r"\n---(?!-)")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")  # JSON spells an emoji with two, and YAML refuses them
 _KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_MOST_NODES, _DEEPEST = 1_000_000, 200
+_DEEPEST = 200
 
 
 class Origin(NamedTuple):
@@ -55,9 +56,9 @@ def split(text: MappedText) -> Iterator[MappedText]:
         first += part.count("\n") + 1
 
 
-def parse(text: MappedText, is_enough: Callable[[Any], object] | None = None) -> Any:
+def parse(text: MappedText, budget: Budget, is_enough: Callable[[Any], object] | None = None) -> Any:
     """The data of one document. Reading stops early once `is_enough` holds for what has been read."""
-    builder = _Builder(text)
+    builder = _Builder(text, budget)
     try:
         for event in yaml.parse(_SURROGATE.sub(r"\\ufffd", text.content), _LOADER):
             builder.take(event)
@@ -74,36 +75,39 @@ def parse(text: MappedText, is_enough: Callable[[Any], object] | None = None) ->
 class _Builder:
     """Builds a document from YAML events, with no recursion, and bounds what aliases can add up to."""
 
-    def __init__(self, text: MappedText) -> None:
+    def __init__(self, text: MappedText, budget: Budget) -> None:
         self.root: Any = None
-        self.open: list[tuple[Table | list[Any], str | None, int]] = []  # with its anchor, and the nodes before it
-        self._text = text
+        self.open: list[tuple[Table | list[Any], str | None, int]] = []  # with its anchor, and the steps before it
+        self._text, self._budget = text, budget
         self._key: str | None = None
-        self._anchors: dict[str | None, tuple[Any, int, int]] = {}  # with its nodes and its height
+        self._anchors: dict[str | None, tuple[Any, int, int]] = {}  # with its size in steps, and its height
         self._deepest = [0]  # the level that the document reaches, and then each open collection
-        self._nodes = 0
+        self._steps = 0
 
     def take(self, event: Any) -> None:
         if isinstance(event, yaml.ScalarEvent):
             value = event.value.replace(BLANK, HOLE) if event.style or self._wants_key else _typed(event.value)
-            self._anchors[event.anchor] = value, 1, 0
-            self._add(value, 1, 0, event)
+            self._anchors[event.anchor] = scalar = value, 1 + steps_in(event.value), 0
+            self._add(*scalar, event)
         elif isinstance(event, yaml.AliasEvent):
-            self._add(*self._anchors.get(event.anchor, (None, 1, 0)), event)
+            if event.anchor not in self._anchors:
+                raise Malformed(f"line {self._origin(event).line}: an alias has no anchor before it")
+            self._budget.spend(self._anchors[event.anchor][1])
+            self._add(*self._anchors[event.anchor], event)
         elif isinstance(event, yaml.CollectionStartEvent):
             fresh: Table | list[Any] = Table(self._origin(event)) if isinstance(event, yaml.MappingStartEvent) else []
             self._add(fresh, 1, 0, event)
-            self.open.append((fresh, event.anchor, self._nodes))
+            self.open.append((fresh, event.anchor, self._steps))
             self._deepest.append(len(self.open))
             self._key = None
         elif isinstance(event, yaml.CollectionEndEvent):
             done, anchor, before = self.open.pop()
             if isinstance(done, Table) and (merged := done.pop("<<", None)):
                 for other in tables(merged if isinstance(merged, list) else [merged]):
-                    done.update(other | done)
+                    done.update({key: value for key, value in other.items() if key not in done})
             deepest = self._deepest.pop()
             self._deepest[-1] = max(self._deepest[-1], deepest)
-            self._anchors[anchor] = done, self._nodes - before, deepest - len(self.open)
+            self._anchors[anchor] = done, self._steps - before, deepest - len(self.open)
 
     @property
     def _wants_key(self) -> bool:
@@ -112,12 +116,12 @@ class _Builder:
     def _origin(self, event: Any) -> Origin:
         return self._text.origin_of(event.start_mark.line)
 
-    def _add(self, value: Any, nodes: int, height: int, event: Any) -> None:
-        self._nodes += nodes
+    def _add(self, value: Any, steps: int, height: int, event: Any) -> None:
+        self._steps += steps
         if height:
             self._deepest[-1] = max(self._deepest[-1], len(self.open) + height)
-        if self._nodes > _MOST_NODES or len(self.open) + height > _DEEPEST:
-            raise Malformed(f"line {self._origin(event).line}: it is too large or too deeply nested")
+        if len(self.open) + height > _DEEPEST:
+            raise Malformed(f"line {self._origin(event).line}: it is too deeply nested")
         holder = self.open[-1][0] if self.open else None
         if holder is None:
             self.root = value

@@ -2,17 +2,16 @@
 
 import os.path
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from fnmatch import fnmatchcase
 from typing import Any
 
 from kubeheft._deploy.manifests.documents import Table, at, plain_text, tables, text_at, texts
-from kubeheft._deploy.manifests.reading import Manifests
-from kubeheft._deploy.manifests.workloads import containers_of, pod_of
+from kubeheft._deploy.manifests.problems import Problem
+from kubeheft._deploy.manifests.reading import KUSTOMIZATIONS, Manifests
+from kubeheft._deploy.manifests.workloads import keys_to_pod
 
-_NAMES = ("kustomization.yaml", "kustomization.yml")
-_MOST_OBJECTS = 5000
 _TAG = re.compile(r"[:@][^/]*$")  # or digest, but not the port of a registry
 
 
@@ -28,10 +27,12 @@ class _Builder:
     """Builds the objects of each kustomization. Overlays share objects, so a change copies what it changes."""
 
     def __init__(self, manifests: Manifests) -> None:
-        self.kustomizations = {os.path.dirname(p): p for p in manifests.paths if os.path.basename(p) in _NAMES}
+        self.kustomizations = {os.path.dirname(p): p for p in manifests.paths if os.path.basename(p) in KUSTOMIZATIONS}
         self.used = set(self.kustomizations.values())
         self._manifests = manifests
+        self._budget = manifests.budgets.kustomize
         self._paths = set(manifests.paths)
+        self._plans: dict[str, Any] = {}
         self._built: dict[str, list[Table]] = {}
         self._open: list[str] = []  # the folders that are being applied, outermost first
 
@@ -42,21 +43,41 @@ class _Builder:
 
     def _apply(self, folder: str, objects: list[Table], applied: set[str]) -> list[Table]:
         """The objects after a folder's kustomization. `applied` holds the components that they have been through."""
-        plan = self._manifests.data(self.kustomizations[folder])
+        path = self.kustomizations[folder]
+        if (plan := self._plans.get(path)) is None:
+            # Any word of one that does not parse may be a resource.
+            words = {"resources": re.findall(r"[\w./-]+", self._manifests.content(path))}
+            plan = self._plans[path] = self._manifests.data(path) or (words if path in self._manifests.problems else {})
         self._open.append(folder)
+        with self._manifests.reading(path, ""):
+            objects = self._included(folder, plan, list(objects), applied)
+            for target, patch in self._patches(folder, plan, objects):
+                self._budget.spend_on(target, [None] * len(objects))
+                targets = {id(each) for each in objects if _is_target(each, target or patch)}
+                self._budget.spend_on([patch] * len(targets))
+                patched = (_patched(each, patch) if id(each) in targets else each for each in objects)
+                objects = [each for each in patched if each.get("$patch") != "delete"]
+            self._budget.spend(len(objects) * len(tables(at(plan, "replicas"))))
+            objects = _renamed(_with_overrides(objects, plan), text_at(plan, "namePrefix"), text_at(plan, "nameSuffix"))
+        self._open.pop()
+        self._manifests.note_shaping(path, objects)
+        return objects
+
+    def _included(self, folder: str, plan: Any, objects: list[Table], applied: set[str]) -> list[Table]:
+        self._budget.spend_on(plan, objects)
+        named = (name for key in ("resources", "bases", "components") for name in texts(at(plan, key)) if name)
+        if any(os.path.normpath(os.path.join(folder, name)) in self._open for name in named):
+            cycle = Problem("it includes itself, which kustomize refuses", "")
+            self._manifests.problems.setdefault(self.kustomizations[folder], cycle)
         for member in self._members(folder, *texts(at(plan, "resources")), *texts(at(plan, "bases"))):
             added = self.build(member) if member in self.kustomizations else self._manifests.objects(member)
-            objects = (objects + added)[:_MOST_OBJECTS]
+            self._budget.spend_on(added)
+            objects += added
         for component in self._members(folder, *texts(at(plan, "components"))):
             if component in self.kustomizations and component not in applied:
                 applied.add(component)
                 objects = self._apply(component, objects, applied)
-        self._open.pop()
-        for target, patch in self._patches(folder, plan):
-            patched = (_patched(each, patch) if _is_target(each, target or patch) else each for each in objects)
-            objects = [each for each in patched if each.get("$patch") != "delete"]
-        objects = [_with_overrides(each, plan) for each in objects]
-        return _renamed(objects, text_at(plan, "namePrefix"), text_at(plan, "nameSuffix"))
+        return objects
 
     def _members(self, folder: str, *names: str) -> list[str]:
         """The known paths among the names, which are marked as used.
@@ -64,12 +85,13 @@ class _Builder:
         One that closes a cycle is left out, or no member of the cycle would be outermost.
         """
         paths = (os.path.normpath(os.path.join(folder, name)) for name in names)
-        known = (path for path in paths if path in self._paths or path in self.kustomizations)
-        members = [path for path in known if path != folder and path not in self._open]
+        members = [
+            path for path in paths if (path in self._paths or path in self.kustomizations) and path not in self._open
+        ]
         self.used.update(members)
         return members
 
-    def _patches(self, folder: str, plan: Any) -> Iterator[tuple[Any, Any]]:
+    def _patches(self, folder: str, plan: Any, objects: list[Table]) -> Iterator[tuple[Any, Any]]:
         """Each patch of a kustomization, after its target if it is given one."""
         listed = [*tables(at(plan, "patches")), *tables(at(plan, "patchesJson6902"))]
         sources = [(entry.get("target"), text_at(entry, "path") or text_at(entry, "patch")) for entry in listed]
@@ -78,7 +100,9 @@ class _Builder:
             files = [path for path in self._members(folder, source) if path in self._paths]
             path = files[0] if files else self.kustomizations[folder]
             text = plain_text(path, self._manifests.content(path) if files else source)
+            self._budget.spend_on(text.content)
             yield from ((target, patch) for patch in self._manifests.documents(path, text) if patch)
+            self._manifests.note_shaping(path, objects)
 
 
 def _is_target(candidate: Table, target: Any) -> bool:
@@ -130,15 +154,22 @@ def _edited(holder: Any, keys: list[str], operation: str, value: Any) -> Any:
     return edited
 
 
-def _with_overrides(original: Table, plan: Any) -> Table:
-    for entry in tables(at(plan, "replicas")):
-        if _is_target(original, entry):
-            original = _edited(original, ["spec", "replicas"], "replace", entry.get("count"))
+def _with_overrides(objects: list[Table], plan: Any) -> list[Table]:
     images = {text_at(entry, "name"): text_at(entry, "newName") for entry in tables(at(plan, "images"))}
-    for container in containers_of(original) if images else ():
-        if renamed := images.get(_TAG.sub("", text_at(container, "image"))):
-            original = _replaced(original, container, "image", renamed)
-    return original
+    counts = tables(at(plan, "replicas"))
+
+    def with_image(container: Any) -> Any:
+        name = images.get(_TAG.sub("", text_at(container, "image")))
+        return _edited(container, ["image"], "replace", name) if name else container
+
+    def overridden(each: Table) -> Table:
+        for entry in (entry for entry in counts if _is_target(each, entry)):
+            each = _edited(each, ["spec", "replicas"], "replace", entry.get("count"))
+        for key in ("containers", "initContainers") if images and keys_to_pod(each) else ():
+            each = _mapped(each, [*keys_to_pod(each), key], with_image)
+        return each
+
+    return list(map(overridden, objects))
 
 
 def _renamed(objects: list[Table], prefix: str, suffix: str) -> list[Table]:
@@ -147,29 +178,22 @@ def _renamed(objects: list[Table], prefix: str, suffix: str) -> list[Table]:
     A ServiceAccount is not among the objects, and is taken to be renamed with them.
     """
     own = {text_at(each, "metadata", "name") for each in objects}
-    renamed = []
-    for each in objects if prefix or suffix else ():
-        metadata = at(each, "metadata")
-        named = [(metadata, "name"), *((subject, "name") for subject in tables(at(each, "subjects")))]
-        named += [(pod_of(each), "serviceAccountName")]
-        named += [(at(each, "roleRef"), "name")] if text_at(each, "roleRef", "name") in own else []
-        for holder, key in named:
-            if text_at(holder, key) not in ("", "default"):
-                each = _replaced(each, holder, key, prefix + text_at(holder, key) + suffix)
-        original = text_at(metadata, "originalName") or text_at(metadata, "name")  # by which later patches may go
-        renamed.append(_edited(each, ["metadata", "originalName"], "add", original))
-    return renamed or objects
+
+    def rename(holder: Any, *keys: str) -> Any:
+        name = text_at(holder, *keys)
+        return holder if name in ("", "default") else _edited(holder, list(keys), "replace", prefix + name + suffix)
+
+    def renamed(each: Table) -> Table:
+        original = text_at(each, "metadata", "originalName") or text_at(each, "metadata", "name")  # for later patches
+        each = rename(_edited(each, ["metadata", "originalName"], "add", original), "metadata", "name")
+        each = rename(each, *keys_to_pod(each), "serviceAccountName")
+        each = rename(each, "roleRef", "name") if text_at(each, "roleRef", "name") in own else each
+        return _mapped(each, ["subjects"], lambda subject: rename(subject, "name"))
+
+    return list(map(renamed, objects)) if prefix or suffix else objects
 
 
-def _replaced(node: Any, holder: Table, key: str, value: str) -> Any:
-    """`node`, with one key changed in a table somewhere inside it."""
-    if node is holder:
-        return _edited(holder, [key], "replace", value)
-    if not isinstance(node, Table | list):
-        return node
-    changed: Any = copy(node)
-    is_same = True
-    for position, child in node.items() if isinstance(node, Table) else enumerate(node):
-        changed[position] = _replaced(child, holder, key, value)
-        is_same &= changed[position] is child
-    return node if is_same else changed
+def _mapped(holder: Table, keys: list[str], change: Callable[[Any], Any]) -> Table:
+    """`holder`, with each item of the list under the keys changed."""
+    items = at(holder, *keys)
+    return _edited(holder, keys, "replace", list(map(change, items))) if isinstance(items, list) else holder

@@ -3,9 +3,11 @@
 import os.path
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from kubeheft._deploy.budget import Budgets, Exhausted
 from kubeheft._deploy.helm.blocks import is_template, parse_template
 from kubeheft._deploy.helm.charts import Chart
 from kubeheft._deploy.helm.expressions import UNKNOWN
@@ -21,6 +23,8 @@ from kubeheft._deploy.manifests.documents import (
     tables,
     text_at,
 )
+from kubeheft._deploy.manifests.problems import Problem
+from kubeheft._project.kinds import kind_by_name
 from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
 
@@ -31,6 +35,7 @@ _KINDS = (
 # Rules out, unparsed, the files and documents that hold none of those.
 _MAY_MATTER = re.compile(rf"""kind["']?\s*:\s*["']?(?:(?:{_KINDS})\b|\{{\{{)""")
 _IS_DEFINITION = re.compile(r"""\nkind: *["']?CustomResourceDefinition\b""")
+KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml")
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 _OTHER_LANGUAGES = re.compile(r"(sonnet|\.env|\.(md|go|sh|html|txt)\.\w+)$")
 
@@ -39,7 +44,9 @@ class Manifests:
     def __init__(self, workspace: Workspace, paths: Sequence[str]) -> None:
         self._workspace = workspace
         self.paths = paths
-        self.problems: dict[str, str] = {}
+        self.problems: dict[str, Problem] = {}
+        self.budgets = Budgets()
+        self.exhausted: dict[str, str] = {}  # what each spent budget says, with the file that spent it
         self.content = cache(self._content)
         self.text = cache(self._text)
         self.objects = cache(self._objects)
@@ -47,7 +54,7 @@ class Manifests:
         self._charts: dict[str, Chart] = {}
         for folder in sorted(folders):
             parent = self._charts.get(folder.rpartition("/charts/")[0])
-            self._charts[folder] = Chart(folder, paths, self.content, self.data, parent)
+            self._charts[folder] = Chart(folder, paths, self.content, self.data, parent, self.budgets.templates)
 
     def data(self, path: str) -> Any:
         """The first document of a file that is not a manifest itself, such as a chart's values."""
@@ -57,35 +64,67 @@ class Manifests:
     def documents(self, path: str, text: MappedText, wanted: re.Pattern[str] | None = None) -> Iterator[Any]:
         for part in split(text):
             if not wanted or wanted.search(part.content):
-                try:
-                    yield parse(part, _names_its_kind if _IS_DEFINITION.search(part.content, 0, 2000) else None)
-                except Malformed as error:
-                    self.problems.setdefault(path, str(error))
+                is_enough = _names_its_kind if _IS_DEFINITION.search(part.content, 0, 2000) else None
+                document = None
+                with self.reading(path, part.content):
+                    document = parse(part, self.budgets.aliases, is_enough)
+                yield document
+
+    @contextmanager
+    def reading(self, path: str, text: str) -> Iterator[None]:
+        """Notes why some text of a file cannot be understood."""
+        try:
+            yield
+        except (Malformed, RecursionError) as error:
+            reason = str(error) if isinstance(error, Malformed) else "it is too deeply nested"
+            first = self.problems.get(path, Problem(reason, ""))
+            self.problems[path] = first._replace(text=f"{first.text}\n{text}")
+        except Exhausted as error:
+            self.exhausted.setdefault(str(error), path)
+
+    def note_shaping(self, path: str, objects: Sequence[Table]) -> None:
+        """Notes, if a file could not be read, that it would have changed these objects."""
+        if problem := self.problems.get(path):
+            self.problems[path] = problem._replace(shapes=(*problem.shapes, *objects))
+
+    def is_structural(self, path: str) -> bool:
+        """Whether it is read as a part of a chart or a kustomization."""
+        folder, name = os.path.split(path)
+        is_of_chart = self._chart_of(path) or (folder in self._charts and name in ("Chart.yaml", "values.yaml"))
+        return bool(is_of_chart) or name in KUSTOMIZATIONS
+
+    def chart_with_values_of(self, path: str) -> str | None:
+        """The folder of a chart for which the file may hold values: they have a key in common."""
+        given = self.data(path)
+        defaults = ((folder, self.data(f"{folder}/values.yaml")) for folder in self._charts)
+        return next(
+            (folder for folder, own in defaults if tables([given, own])[1:] and given.keys() & own.keys()), None
+        )
 
     def _content(self, path: str) -> str:
         try:
             return self._workspace.text(path)
         except Unreadable as error:
-            if not path.endswith(".json"):  # which is seldom a manifest, and often huge
-                self.problems[path] = error.reason
+            name = os.path.basename(path)
+            may_ship = name.endswith((".yaml", ".yml", ".tpl")) or kind_by_name(name) == "dockerfiles"
+            if not name.endswith(".json"):  # which is seldom a manifest, and often huge
+                self.problems[path] = Problem(error.reason, None if may_ship and name[0] != "." else "")
             return ""
 
     def _text(self, path: str) -> MappedText:
         """The text of a manifest, with its blanks filled if it is a template."""
         content = self.content(path)
-        try:
+        with self.reading(path, content):
             if chart := self._chart_of(path):
                 return chart.fill(path)
             # Plain YAML may hold another tool's template in a string, which filling would leave in that string.
             is_plain = path.endswith(".json") or (
                 _IS_DEFINITION.search(content, 0, 2000) and "\n{{" not in f"\n{content}"
             )
-            if is_template(content) and not is_plain:
-                return fill(parse_template(path, content), UNKNOWN, {})
-        except (Malformed, RecursionError) as error:
-            self.problems[path] = str(error) if isinstance(error, Malformed) else "its template is too deeply nested"
-            return plain_text(path, "")
-        return plain_text(path, content)
+            if is_plain or not is_template(content):
+                return plain_text(path, content)
+            return fill(parse_template(path, content), UNKNOWN, {}, self.budgets.templates)
+        return plain_text(path, "")
 
     def _chart_of(self, path: str) -> Chart | None:
         folder, is_inside, _ = path.rpartition("/templates/")
@@ -100,7 +139,10 @@ class Manifests:
         else:
             matters = _MAY_MATTER.search(content) and "apiVersion" in content and not _OTHER_LANGUAGES.search(path)
         documents = self.documents(path, self.text(path), _MAY_MATTER) if matters else ()
-        return [each for document in documents for each in _members(document)]
+        objects = [each for document in documents for each in _members(document)]
+        for other in chart.inputs if (chart := self._chart_of(path)) else ():
+            self.note_shaping(other, objects)
+        return objects
 
 
 def _members(document: Any) -> list[Table]:

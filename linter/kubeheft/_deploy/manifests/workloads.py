@@ -20,11 +20,16 @@ _POD_UNDER = {
 _SIZES = ("replicas", "parallelism", "schedule")
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
+_LONGEST_VALUE = 2000  # a longer one counts as unknown, as each `$(NAME)` would repeat it
 
 
 def pod_of(manifest: Table) -> Any:
-    keys = _POD_UNDER.get(text_at(manifest, "kind"))
+    keys = keys_to_pod(manifest)
     return at(manifest, *keys) if keys else None
+
+
+def keys_to_pod(manifest: Table) -> tuple[str, ...]:
+    return _POD_UNDER.get(text_at(manifest, "kind"), ())
 
 
 def containers_of(manifest: Table) -> list[Table]:
@@ -106,7 +111,7 @@ def _rollout_step(kind: str, spec: Any, key: str) -> str:
 
 def _value(entry: Table) -> str | None:
     if "valueFrom" not in entry:
-        return text_at(entry, "value")
+        return value if len(value := text_at(entry, "value")) <= _LONGEST_VALUE else None
     field = text_at(entry, "valueFrom", "fieldRef", "fieldPath")
     return HOLE if field and "[" not in field else None
 

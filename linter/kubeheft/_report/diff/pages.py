@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from kubeheft._report.diff import wording
-from kubeheft._report.diff.wording import call_of, headline, is_small, program_cells, verdict, where
+from kubeheft._report.diff.wording import call_of, headline, is_small, path_of, program_cells, verdict, where
 from kubeheft._report.markdown import code_span, escaped, markdown_table
-from kubeheft._report.remarks import assumptions
+from kubeheft._report.remarks import assumptions, hidden_remarks
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted
 from kubeheft._run.diff import Change, Comparison
@@ -32,10 +32,9 @@ def _in_full(comparison: Comparison, change: Change, terminal: Terminal) -> Iter
     label = terminal.paint(f"{difference.kind}, {fault.severity}[{fault.code}]" if fault else difference.kind, style)
     yield f"{where(comparison, call_of(comparison, difference))}: {label}: {headline(comparison, change)}"
     for cause in change.causes if fault else ():
-        source = comparison.head.survey.sources.lines(str(comparison.head.top / cause.path))[cause.number - 1 :]
-        yield from (
-            f"  {where(comparison, cause)} | {printable(line.strip()[:100].expandtabs(1))}" for line in source[:1]
-        )
+        source = comparison.head.survey.sources.quotable(str(comparison.head.top / cause.path))[cause.number - 1 :]
+        if line := "".join(source[:1]).strip():
+            yield f"  {where(comparison, cause)} | {printable(line[:100].expandtabs(1))}"
     if fault:
         yield from terminal.hang("  = why: ", printable(fault.message))
         yield from terminal.hang("  = help: ", printable(" ".join(fault.advice.split("\n")[:2])))
@@ -61,6 +60,7 @@ def markdown(comparison: Comparison) -> list[str]:
             cure = " ".join(fault.advice.split("\n")[:2])
             lines += [f"- {code_span(where(comparison, change.causes[0]))}: {escaped(f'{fault.message}. {cure}')}"]
     remarks = [*wording.not_checked(comparison), *comparison.doubts]
+    remarks += hidden_remarks(comparison.hidden, lambda path: path_of(comparison, comparison.head.inside(path)))
     remarks += assumptions(comparison.head.survey) if comparison.changes else []
     return lines + [f"- {escaped(remark)}" for remark in remarks]
 

@@ -4,11 +4,12 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Via, whole_line
 from kubeheft._report.diff.wording import call_of, headline, is_small, path_of
-from kubeheft._report.json import SCHEMA, Json, dumped
+from kubeheft._report.json import SCHEMA, Json, dumped, hidden_records
 from kubeheft._report.review import github, workflow_command
 from kubeheft._run.change.comparison import State
 from kubeheft._run.change.edits import Line
 from kubeheft._run.change.sites import Side
+from kubeheft._run.change.trees import WORKING_TREE
 from kubeheft._run.check import Outcome, Reported
 from kubeheft._run.diff import Change, Comparison
 from kubeheft._run.identity import identify
@@ -29,13 +30,14 @@ def diff_json(comparison: Comparison) -> str:
         {
             "schema": SCHEMA,
             "base": comparison.base.label,
-            "head": head.label if head.top != comparison.top else None,
+            "head": head.label if head.label != WORKING_TREE else None,
             "skipped": [
                 {"path": path_of(comparison, head.inside(each.path)), "reason": each.reason}
                 for each in head.survey.skipped
             ],
             "changes": [_change(comparison, change) for change in comparison.changes],
             "programs": programs,
+            "hidden": hidden_records(comparison.hidden, lambda path: path_of(comparison, head.inside(path))),
         }
     )
 
@@ -95,7 +97,7 @@ def as_findings(comparison: Comparison) -> Outcome:
             identity = identify(head.survey.workspace, fault, head.survey.sources)
             entries.append(Reported(moved, identity, sum(each.identity == identity for each in entries), change.fails))
     skipped = tuple(replace(each, path=in_checkout(each.path)) for each in head.survey.skipped)
-    return Outcome(replace(head.survey, skipped=skipped), tuple(entries), (), 0, 0)
+    return Outcome(replace(head.survey, skipped=skipped), tuple(entries), ())
 
 
 def diff_github(comparison: Comparison) -> str:

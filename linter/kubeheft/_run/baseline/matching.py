@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from kubeheft._errors import InputError
 from kubeheft._findings import Finding, rank
+from kubeheft._project.reading import LEADS_OUT
 from kubeheft._rules import RULES, burden_of, growth
 from kubeheft._run.baseline.file import Entry, read_baseline
 from kubeheft._run.baseline.recording import entry_of, is_judged
@@ -28,6 +30,8 @@ class Verdicts(NamedTuple):
 
 
 def match(run: Survey, findings: Sequence[Finding], path: Path) -> Verdicts:
+    if run.workspace.leads_out(path):
+        raise InputError(f"{path}: not read: it is behind {LEADS_OUT}")
     known = read_baseline(path)
     olds = [entry for entry, count in known.items() for _ in range(min(count, len(findings) + 1))]
     identities = {entry.identity for entry in known}

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Finding
-from kubeheft._project.reading import read_stored
+from kubeheft._project.reading import LEADS_OUT, read_stored
 from kubeheft._project.writing import write_atomically
 from kubeheft._rules import burden_of, demand_of
 from kubeheft._run.baseline.file import Entry, encode_baseline, read_baseline
@@ -32,6 +32,8 @@ def entry_of(run: Survey, finding: Finding) -> Entry:
 def write_baseline(run: Survey, path: Path, found: Counter[Entry]) -> int:
     """Records `found`, and returns the number of findings that the file then holds."""
     known = found.copy()
+    if run.workspace.leads_out(path):
+        raise InputError(f"{path}: cannot be written: it is behind {LEADS_OUT}")
     if os.path.lexists(path) and read_stored(path).strip():
         try:
             earlier = read_baseline(path)

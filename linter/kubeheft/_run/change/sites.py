@@ -90,8 +90,16 @@ class Side(Struct, frozen=True, dict=True):
         return next((each for each in alone if each.home == site.place and each.code not in _BESIDE), None)
 
     @cached_property
+    def _judged(self) -> tuple[list[Finding], dict[Finding, Place]]:
+        return apply_comments(self.survey, raise_findings(self.survey, self.settings_for))[:2]
+
+    @property
+    def silenced(self) -> dict[Finding, Place]:
+        return self._judged[1]
+
+    @cached_property
     def sites(self) -> list[Site]:
-        standing, silenced, _ = apply_comments(self.survey, raise_findings(self.survey, self.settings_for))
+        standing, silenced = self._judged
         sent: dict[Place, list[Located]] = defaultdict(list)
         for fact in self.survey.facts:
             if isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live"):
@@ -99,13 +107,14 @@ class Side(Struct, frozen=True, dict=True):
         findings = [*standing, *silenced]
         at_call = {each.home: each for each in findings if each.home in sent and each.code not in _BESIDE}
         others = [each for each in findings if at_call.get(each.home) is not each]
-        sites = [self._site(place, facts, at_call.get(place), silenced) for place, facts in sent.items()]
-        sites += [self._site(each.home, [], each, silenced) for each in others]
+        sites = [self._site(place, facts, at_call.get(place)) for place, facts in sent.items()]
+        sites += [self._site(each.home, [], each) for each in others]
         # A submodule has its files in the working tree alone.
-        own = (site for site in sites if self.survey.workspace.root_of(site.place.path) == self.top)
+        roots = {self.top, *self.survey.found.roots}
+        own = (site for site in sites if self.survey.workspace.root_of(site.place.path) in roots)
         return sorted(own, key=lambda site: site.place)
 
-    def _site(self, place: Place, facts: list[Located], finding: Finding | None, silenced: list[Finding]) -> Site:
+    def _site(self, place: Place, facts: list[Located], finding: Finding | None) -> Site:
         code = finding.code if finding else ""
         module = finding.module if finding else None
         kinds = ((getattr(fact, "verb", "informer"), getattr(fact, "resource", None)) for fact in facts)
@@ -120,7 +129,7 @@ class Side(Struct, frozen=True, dict=True):
             frozenset(kinds) or frozenset([code]),
             tuple(sorted(sendings, key=lambda each: -each.burden.first_hour)),
             finding,
-            finding in silenced,
+            finding in self.silenced,
         )
 
     def _sendings(self, fact: Located) -> Iterator[Sending]:

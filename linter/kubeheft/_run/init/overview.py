@@ -41,7 +41,7 @@ def look_over(workspace: Workspace, path: Path, flags: Flags, progress: Progress
             programs.setdefault(row.program, []).extend(row.workloads)
     findings = check(workspace, [folder], flags, progress=progress, use_baseline=False).findings
     run, root = inventory.survey, workspace.root_of(folder)
-    untied = {(each.kind, each.name): each for each in reversed(run.shipping.of(root).untied)}
+    untied = {(each.kind, each.name): each for each in reversed(run.shipping.outline(root).untied)}
     return Overview(
         folder,
         run,

@@ -55,7 +55,7 @@ def finding_of(
     if isinstance(fact, Request) and isinstance(call, Request):
         usage = replace(fact.usage, feeds_write=call.usage.feeds_write, follows_write=call.usage.follows_write)
         fact = replace(fact, library=call.library, usage=usage)
-    findings = run_rules([fact], context, settings.codes, settings.ignored)
+    findings = run_rules([fact], context, settings.codes)
     findings.sort(key=lambda each: -rank(each.severity))
     if not findings:
         return None

@@ -90,7 +90,7 @@ class PythonNames(Names):
 
     @cached_property
     def _locations(self) -> dict[str, None]:
-        locations = dict.fromkeys(path.removesuffix(".py") for path in self._sources.files)
+        locations = dict.fromkeys(path.removesuffix(".py") for path in self._sources.files if path.endswith(".py"))
         for folder in self._sources.folders:
             while within(folder, self._root) and folder != os.path.dirname(folder):
                 locations[folder] = None

@@ -9,10 +9,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from kubeheft._errors import InputError
-from kubeheft._project.reading import decode, read_bytes
-
 _TOKEN = re.compile(r"(?<![^/])\*{2,}(?:/|$)|\*+|\\.|\[[!^]?+\]?+[^\]]*\]|.", re.S)
+_FOLDERS, _LETTERS = "(?:[^/]*+/)*?", "[^/]*?"  # what `**/` and `*` stand for
 
 
 class _Pattern(Struct, frozen=True):
@@ -22,7 +20,7 @@ class _Pattern(Struct, frozen=True):
     negated: bool
 
 
-class IgnoreFile:
+class Patterns:
     """The patterns of one file, which hold for the paths below `folder`."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
@@ -55,23 +53,6 @@ class IgnoreFile:
         return False
 
 
-Ignores = tuple[IgnoreFile, ...]  # the one that takes precedence comes first
-
-
-def with_ignore_file(ignores: Ignores, folder: str, name: str = ".gitignore") -> Ignores:
-    try:
-        return (IgnoreFile(folder, decode(read_bytes(os.path.join(folder, name))).split("\n")), *ignores)
-    except InputError:
-        return ignores
-
-
-def is_ignored(ignores: Ignores, path: str, is_folder: bool) -> bool:
-    for ignore in ignores:
-        if (verdict := ignore.verdict(path, is_folder)) is not None:
-            return verdict
-    return False
-
-
 def _either(patterns: Iterable[_Pattern]) -> re.Pattern[str]:
     return re.compile("|".join(pattern.expression for pattern in patterns), re.S)
 
@@ -86,7 +67,7 @@ def _compile(line: str) -> _Pattern | None:
     if not body or line.startswith("#"):
         return None
     try:
-        expression = "".join(map(_translate, _TOKEN.finditer(body.removeprefix("/"))))
+        expression = _joined(list(map(_translate, _TOKEN.finditer(body.removeprefix("/")))), _FOLDERS, _LETTERS)
         if "[" in body:
             re.compile(expression)  # a range may run backwards
     except re.error:
@@ -94,13 +75,32 @@ def _compile(line: str) -> _Pattern | None:
     return _Pattern(expression, "/" in body, glob.endswith("/"), line.startswith("!"))
 
 
+def _joined(parts: list[str], *wildcards: str) -> str:
+    """The parts as one expression. What stands between two wildcards is only tried where it first fits.
+
+    That loses no match, and trying every place would take exponential time.
+    """
+    if not wildcards:
+        return "".join(parts)
+    runs: list[list[str]] = [[]]
+    for part in parts:
+        if part == wildcards[0]:
+            runs.append([])
+        else:
+            runs[-1].append(part)
+    first, *rest = (_joined(run, *wildcards[1:]) for run in runs)
+    return "".join(
+        [first, *(f"(?>{wildcards[0]}{run})" for run in rest[:-1]), *(wildcards[0] + run for run in rest[-1:])]
+    )
+
+
 def _translate(found: re.Match[str]) -> str:
     token = found[0]
     if token.endswith("**/"):
-        return "(?:.*/)?"
+        return _FOLDERS
     if token.startswith("*"):
         whole_last_part = found.end() == len(found.string) and found.string.endswith("/" + token)
-        return ".+" if len(token) > 1 and whole_last_part else "[^/]*"
+        return ".+" if len(token) > 1 and whole_last_part else _LETTERS
     if token in ("[", "\\"):
         raise re.error("left open")
     if token.startswith("["):
