@@ -7,6 +7,7 @@ from kubeheft._report.json import SCHEMA, dumped
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted, relative
 from kubeheft._run.in_force import InForce, Origin, Override, Setting
+from kubeheft._server import GivenSize
 
 
 def settings_text(paths: Sequence[InForce], terminal: Terminal) -> list[str]:
@@ -51,6 +52,8 @@ def _spelt(setting: Setting) -> str:
             return "not set"
         case list(items):
             return " ".join(items) or "none"
+        case GivenSize(written=written):
+            return written
         case int(number):
             return f"{number:,}"
         case text:

@@ -14,7 +14,7 @@ from kubeheft._errors import InputError
 from kubeheft._findings import Severity
 from kubeheft._project.reading import decode, read_bytes, read_stored
 from kubeheft._run.selection import matching, suggestion
-from kubeheft._server import load_target, parse_bytes
+from kubeheft._server import GivenSize, load_target, parse_bytes
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Replicas = Annotated[int, Meta(ge=1, le=2**63 - 1)] | Literal["per-node"]  # TOML has no larger integer
@@ -186,7 +186,7 @@ def parse_memory(size: int | str | None) -> int | None:
     if size is None:
         return None
     with suppress(InputError):
-        if memory := parse_bytes(str(size)):
+        if memory := GivenSize.parse(str(size)):
             return memory
     raise InputError(f"apiserver-memory must be {_EXPECTED['apiserver-memory']}, not {size!r}")
 

@@ -19,7 +19,7 @@ from kubeheft._server.reach import reads_one_object
 from kubeheft._server.rejections import accepted_fields
 from kubeheft._server.resources import key_of
 from kubeheft._server.routes import has_watch_cache, is_proxied
-from kubeheft._server.sizes import format_bytes, parse_bytes
+from kubeheft._server.sizes import GivenSize, format_bytes, parse_bytes
 from kubeheft._server.target import Target, load_target
 from kubeheft._server.traffic import changes_per_hour, watch_bytes_per_second
 from kubeheft._server.versions import Server, describe_versions
@@ -31,6 +31,7 @@ __all__ = [
     "Cluster",
     "Cost",
     "Estimate",
+    "GivenSize",
     "Query",
     "Range",
     "ResourceSize",
