@@ -20,7 +20,7 @@ inputs:
   base:
     description: >-
       The revision to compare with. "auto" is what a pull request would be merged into, and nothing on other events.
-      Empty compares with nothing.
+      Empty compares with nothing. The action fails if it cannot find the revision.
     default: auto
   only-changes:
     description: Whether to pass old findings, where there is a revision to compare with.
@@ -46,7 +46,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/kubeheft"
+        # -I, or Python would run a venv.py from the checked repository.
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/kubeheft"
         "$RUNNER_TEMP/kubeheft/bin/pip" install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
 
     - name: Run kubeheft
@@ -69,19 +70,21 @@ runs:
           if [[ -n $path ]]; then paths+=("$path") below+=("--path=$path"); fi
         done <<<"$PATHS"
 
+        status=0
         if [[ $BASE == auto ]]; then
           BASE=
-          # A pull request is checked out as a merge, which names its first parent even in a shallow clone.
-          if [[ $GITHUB_EVENT_NAME == pull_request && $(git rev-parse HEAD 2>/dev/null) == "$GITHUB_SHA" ]]; then
-            BASE=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
-            if ! git cat-file -e "$BASE" 2>/dev/null && ! git fetch --quiet --no-tags --depth=1 origin "$BASE"; then
-              echo "::warning title=kubeheft::The change is not priced. Check out with fetch-depth: 2."
-              BASE=
+          if [[ $GITHUB_EVENT_NAME == pull_request ]]; then
+            # A pull request is checked out as a merge, which names its first parent even in a shallow clone.
+            if [[ $(git rev-parse HEAD 2>/dev/null) == "$GITHUB_SHA" ]]; then
+              BASE=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
+            fi
+            if [[ -z $BASE ]] || ! { git cat-file -e "$BASE" 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin "$BASE"; }; then
+              echo "::error title=kubeheft::The change was not compared. Check out the merge commit with fetch-depth: 2, or set the base input."
+              BASE="" status=2
             fi
           fi
         fi
 
-        status=0
         run() {
           local code=0
           "$kubeheft" "$@" || code=$?
@@ -100,7 +103,8 @@ runs:
           fi
         fi
         if [[ -n $SARIF_FILE ]]; then
-          run check --format sarif --exit-zero "${target[@]}" -- "${paths[@]}" >"$SARIF_FILE"
+          # A run that stops early leaves no file, where a redirection would leave an empty one.
+          run check --format sarif --exit-zero "--output-file=$SARIF_FILE" "${target[@]}" -- "${paths[@]}"
         fi
         if [[ $SUMMARY == true ]]; then
           run cost --format markdown "${target[@]}" -- "${paths[@]}" >>"$GITHUB_STEP_SUMMARY"

@@ -182,7 +182,8 @@ def test_the_action_on_a_push(repo, faulty, action):
     assert "KH101" in Path("out.sarif").read_text()
     assert "`my pkg/b.go:11`" in summary
     assert action(PATHS=".", CLUSTER="small", FAIL_ON="error")[0].returncode == 0
-    assert action(PATHS="missing")[0].returncode == 2
+    assert action(PATHS="missing", SARIF_FILE="none.sarif")[0].returncode == 2
+    assert not Path("none.sarif").exists()
 
 
 def test_the_action_on_a_pull_request_in_a_shallow_clone(repo, action, tmp_path, monkeypatch):
@@ -201,3 +202,6 @@ def test_the_action_on_a_pull_request_in_a_shallow_clone(repo, action, tmp_path,
     assert "2.0 MB to 200 MB a minute" in summary
     assert action(PATHS=".", BASE="HEAD")[0].returncode == 1
     assert action(PATHS=".", BASE="HEAD", ONLY_CHANGES="true")[0].returncode == 0
+
+    done, _ = action(PATHS=".", BASE="auto", **event | {"GITHUB_SHA": "0" * 40})
+    assert (done.returncode, "not compared" in done.stdout) == (2, True)
