@@ -51,7 +51,7 @@ def test_watch_traffic_is_rate_times_size_times_replicas(repo):
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_the_report_opens_with_a_verdict_and_a_row_for_each_program(repo, form):
-    out = repo.run("cost", "--format", form, "--apiserver-memory", "32Gi").out
+    out = repo.run("cost", "--format", form, "--apiserver-memory", "16Gi").out
     words = " ".join(out.replace("`", "").replace("|", "").split())
     parts = [
         "The heaviest is agent: all 4,000 replicas",

@@ -53,7 +53,8 @@ def test_the_text_says_what_why_and_for_which_program(repo):
     start(repo, "go")
     edit(repo, "report.go", '"app=web"', '""')
     lines = repo.run("diff", "HEAD").out.splitlines()
-    said = "inventory.go:12: dearer, error[KH202]: list of all pods: 2.0 MB to 200 MB a minute, because of report.go:10"
+    said = "inventory.go:12: dearer, error[KH202]: list of all pods: 2.0 MB to 200 MB a minute on 1.32-1.38, because of"
+    said += " report.go:10"
     assert lines[0].startswith(said)
     assert lines[1] == '  report.go:10 | pods, _ := listPods(cs, "")'
     assert "app 1 10 MB to 1.0 GB 2.0 MB to 200 MB" in [" ".join(line.split()) for line in lines]

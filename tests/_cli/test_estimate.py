@@ -9,7 +9,7 @@ def estimates(repo, *arguments):
 
 def test_one_cost_for_each_url_in_order(repo):
     urls = ["/api/v1/pods", "/api/v1/pods?limit=500&resourceVersion=0", "/api/v1/pods?fieldSelector=a=b"]
-    answers = [(each["served_by"], each["limit_honoured"]) for each in estimates(repo, *urls)]
+    answers = [(each["served_by"], each["limit_honoured"]) for each in estimates(repo, *urls, "--kube-version=1.30")]
     assert answers == [("etcd", None), ("cache", False), ("rejected", None)]
 
 

@@ -167,7 +167,7 @@ async def test_a_request_with_no_finding_has_a_hover_and_a_hint(repo, editor):
     assert "Served from the watch cache on 1.34: holds " in text
     assert "Run by `app`, as DaemonSet `agent`, on each of 4,000 nodes." in text
     [hint] = await editor.hints("inventory.go")
-    assert f"holds {hint.label.removesuffix(' held x 4,000')} in" in text
+    assert f"holds {hint.label.removesuffix(' held x 4,000 on 1.34')} in" in text
 
 
 async def test_text_from_the_code_stays_text_in_a_hover(editor):

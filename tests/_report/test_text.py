@@ -47,7 +47,7 @@ def test_errors_get_a_frame_notes_a_line_and_the_summary_its_assumptions(repo):
     for part in (
         "Found 1 error, 1 note in 1 file.",
         "large preset",
-        "1.24-1.38",
+        "1.32-1.38",
         "`--kube-version 1.38` would drop 1 ",
     ):
         assert part in summary

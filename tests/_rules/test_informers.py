@@ -24,7 +24,7 @@ def test_watch_list(make, verdict, enabled, kube, etcd, expected):
 
 def test_a_size_that_rests_on_an_unseen_selector_says_so(make, check):
     [unseen], [plain] = (check(make.informer(watch_list=OFF, label_selector=each)) for each in (UNKNOWN, UNSET))
-    assert unseen.message.endswith("(20 MB if it has a selector, which could not be followed)")
+    assert unseen.message.endswith("(20 MB). The estimate rests on a guess: a selector that matches 1% of the objects")
     assert plain.message.endswith("(2.0 GB)")
 
 

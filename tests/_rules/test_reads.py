@@ -96,7 +96,7 @@ def test_severity_follows_the_cluster_the_replicas_and_the_thresholds(make, verd
 
 def test_a_selector_scan_shows_both_sizes_and_its_versions(make, check):
     [finding] = check(make.request(**ON_NODE), kube=ALL)
-    assert finding.message == "Selecting from all pods reads 1.0 GB from etcd to return 500 kB, on 1.24-1.30"
+    assert finding.message.startswith("Selecting from all pods reads 1.0 GB from etcd to return 500 kB, on 1.24-1.30.")
     assert finding.versions == tuple(f"1.{minor}" for minor in range(24, 31))
 
 

@@ -23,7 +23,9 @@ def test_what_holds_only_on_older_releases_is_a_warning_and_says_so(repo):
     repo.write("a.py", python(ON_A_NODE))
     [finding] = repo.findings()
     assert (finding["code"], finding["severity"], finding["versions"][-1]) == ("KH103", "warning", "1.30")
-    assert "only matters before 1.32" in finding["message"]
+    assert "1.32" not in finding["message"]
+    assert all(words in finding["message"] for words in ("on 1.24-1.30.", "3.4.31 or 3.5.13", "--kube-version"))
+    assert "3.5.13" not in repo.findings("--etcd-version", "3.6.0")[0]["message"]
     assert verdicts(repo, "--kube-version", "1.30") == ["KH103 error"]
 
 

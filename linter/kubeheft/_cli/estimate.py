@@ -34,6 +34,9 @@ def command(urls: tuple[str, ...], form: str, encoding: Encoding, metadata_only:
     """
     target = Resolver(Workspace(), Flags(**settings)).for_folder(Path.cwd()).target
 
+    if form == "json":  # it has room for one release, where the table shows them all
+        target = target.current
+
     def answer(url: str) -> Estimate | str:
         try:
             return estimate(parse_url(url, encoding, metadata_only), target)

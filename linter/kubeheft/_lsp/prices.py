@@ -14,6 +14,7 @@ from kubeheft._report.markdown import code_span
 from kubeheft._report.programs import Quote, figure
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import allocation, counted, weight
+from kubeheft._rules.wording import guessed
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.replicas import fleet_of
 from kubeheft._run.settings import Settings
@@ -45,7 +46,7 @@ def inlay_hints(document: Document, inventory: Inventory, shown: types.Range) ->
             dearest.setdefault(place.line, sent)
     ends = ((document.as_typed(document.position(line)), item) for line, item in sorted(dearest.items()))
     return [
-        types.InlayHint(end, _in_short(item, _settings(inventory, item)), padding_left=True)
+        types.InlayHint(end, _in_short(item), padding_left=True)
         for end, item in ends
         if end and shown.start.line <= end.line <= shown.end.line
     ]
@@ -66,15 +67,14 @@ def _settings(inventory: Inventory, item: Item) -> Settings:
     return inventory.survey.resolver.for_file(item.fact.place.path)
 
 
-def _in_short(item: Item, settings: Settings) -> str:
-    """Like a finding, it speaks of the releases that are still supported."""
-    cost = estimate(item.fact, settings.target.current).worst
+def _in_short(item: Item) -> str:
+    cost = item.estimate.worst
     if cost.served_by == "rejected":
         return "rejected"
     what = "from etcd" if cost.etcd_bytes > cost.held_bytes else "held"
     is_multiplied = item.fleet.replicas > 1 and not item.is_sent_apart
     replicas = f" x {item.fleet.replicas:,}" if is_multiplied else ""
-    return f"{figure(cost.weight, item.is_assumed)} {what}{replicas}"
+    return f"{figure(cost.weight, item.is_rough)} {what}{replicas} on {cost.kube_version}"
 
 
 def _described(item: Item, settings: Settings, quote: Quote) -> Iterator[str]:
@@ -82,12 +82,14 @@ def _described(item: Item, settings: Settings, quote: Quote) -> Iterator[str]:
     yield f"{kind}{quote(request(item))}\n"
     if cost := item.cost:
         yield f"- {quote(f'GET {item.url}')}"
-        for (server, price), alike in groupby(reversed(item.estimate.costs), partial(_served, quote)):
+        newest_first = reversed(estimate(item.fact, settings.target).costs)
+        for (server, price), alike in groupby(newest_first, partial(_served, quote)):
             yield f"- {server} on {describe_versions(reversed([each.kube_version for each in alike]))}: {price}."
         if cost.served_by != "rejected":
             assumed = " The size of these objects is assumed." * item.is_assumed
             sizes = f"returns {format_bytes(cost.returned_bytes)} and allocates {allocation(cost)}"
             yield f"- On {cost.kube_version} it {sizes}.{assumed}"
+        yield from [f"- {guessed(item.guesses)}."] * bool(item.guesses)
         yield from ["- It may be a read of the program's own cache, which is free."] * (item.source == "unknown")
     else:
         yield "- Served from the program's own cache, so it sends nothing."

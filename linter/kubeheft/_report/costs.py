@@ -4,19 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kubeheft._facts import Informer, Option
+from kubeheft._holes import HOLE
 from kubeheft._report import programs
 from kubeheft._report.markdown import code_span, escaped, markdown_table
 from kubeheft._report.programs import Quote
 from kubeheft._report.remarks import assumptions, daemon_set_hint, not_checked, not_followed, not_read
 from kubeheft._report.terminal import Terminal, printable
+from kubeheft._report.verdict import verdict_on
 from kubeheft._report.words import counted, relative
+from kubeheft._rules.support import without_cached_lists
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.programs import Row
-from kubeheft._server import format_bytes
+from kubeheft._server import format_bytes, is_proxied
 
 _LEGEND = (
-    "Held is apiserver memory in use while the request runs. Each is priced on its worst version."
-    " A ~ marks a figure that rests on an assumed size."
+    "Held is apiserver memory in use while the request runs. Each is priced on the release where it costs most."
+    " A ~ marks a figure that rests on an assumed size, rate or option."
 )
 _LISTED_PROGRAMS, _OPEN_PROGRAMS = 20, 8
 _ALWAYS_OPEN, _MOST_OPEN = 5, 15  # requests of one program
@@ -31,7 +34,7 @@ def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded
     if rows:
         listed = [row for place, row in enumerate(rows) if unfolded or row.workloads or place < _LISTED_PROGRAMS]
         header, *table = programs.table(listed, printable)
-        lines += [*terminal.wrap(programs.verdict(rows, printable)), ""]
+        lines += [*terminal.wrap(verdict_on(inventory, rows, printable)), ""]
         lines += [*terminal.table(header, table, range(2, len(header)))]
         lines += (
             [f"And {counted(len(rows) - len(listed), 'lighter program')}.", ""] if len(listed) < len(rows) else [""]
@@ -67,7 +70,11 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
 
     if rows:
         header, *table = programs.table(rows, code_span)
-        lines += [programs.verdict(rows, code_span), "", *markdown_table(header, fitting(table), range(2, len(header)))]
+        lines += [
+            verdict_on(inventory, rows, code_span),
+            "",
+            *markdown_table(header, fitting(table), range(2, len(header))),
+        ]
     # The dearest requests of every program have room before the cheap ones of any.
     folds = [_fold(row) for row in rows]
     shown = [fitting([_cells(item, row, code_span) for item in fold[0]]) for row, fold in zip(rows, folds, strict=True)]
@@ -131,7 +138,7 @@ def _cells(item: Item, row: Row, quote: Quote) -> list[str]:
         figures = ["rejected" if cost else "-", "-", "-", "-"]
     else:
         sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, moved(item, row))
-        figures = [programs.figure(size, item.is_assumed) for size in sizes]
+        figures = [programs.figure(size, item.is_rough) for size in sizes]
         figures[-1] = figures[-1] if not item.is_sent_apart else "apart"
     source = "ListWatch" if item.source == "informer" and not item.counts else item.source
     return [*figures[:columns], source, quote(request(item)), quote(f"{relative(place.path)}:{place.line}")]
@@ -140,13 +147,15 @@ def _cells(item: Item, row: Row, quote: Quote) -> list[str]:
 def request(item: Item) -> str:
     query, fact = item.estimate.query, item.fact
     paging = "limit ignored" if item.estimate.worst.limit_honoured is False else "paged" if query.paged else "limit"
+    is_limit_open = query.verb == "list" and _is_open(fact.options.limit)
     everywhere = item.if_everywhere.worst.returned_bytes if item.if_everywhere else 0
     traits = {
         "namespace": bool(query.namespace) and fact.scope == "namespace" and query.verb != "get",
         f"scope unknown: {format_bytes(everywhere)} if all namespaces": bool(item.if_everywhere and item.cost),
         _marked("fields", fact.options.field_selector): fact.options.field_selector.state != "unset",
         _marked("labels", fact.options.label_selector): fact.options.label_selector.state != "unset",
-        paging: bool(query.limit) and item.source != "informer",
+        paging: bool(query.limit) and item.source != "informer" and not (is_limit_open and paging == "limit"),
+        "limit?": is_limit_open and item.source != "informer",
         "rv=0": query.resource_version == "0" and item.source != "informer",
         "metadata": fact.metadata_only,
         "streamed": isinstance(fact, Informer) and query.verb == "watch",
@@ -156,7 +165,11 @@ def request(item: Item) -> str:
 
 
 def _marked(word: str, option: Option) -> str:
-    return f"{word}?" if option.state == "unknown" else word
+    return f"{word}?" if _is_open(option) else word
+
+
+def _is_open(option: Option) -> bool:
+    return option.state == "unknown" or HOLE in option.values
 
 
 def _totals(inventory: Inventory) -> list[str]:
@@ -165,12 +178,24 @@ def _totals(inventory: Inventory) -> list[str]:
     cached = f", and {counted(kinds['cache'], 'read')} of a local cache" if kinds["cache"] else ""
     sent = f"{counted(kinds['live'], 'live request')} and {counted(kinds['informer'], 'informer')}"
     totals = [f"Found {sent} in {files}{cached}."]
+    made = ", ".join(dict.fromkeys(guess for item in inventory.items for guess in item.guesses))
     totals += [_LEGEND] if inventory.items else []
-    return totals
+    return totals + [f"Where a value is known only at run time, the guess is: {made}."] * bool(made)
 
 
 def _context(inventory: Inventory) -> list[str]:
-    return [*assumptions(inventory.survey), *daemon_set_hint(inventory.survey)] if inventory.items else []
+    survey = inventory.survey
+    return [*assumptions(survey), *_unversioned(inventory), *daemon_set_hint(survey)] if inventory.items else []
+
+
+def _unversioned(inventory: Inventory) -> list[str]:
+    """What the prices hide where they leave out older releases. `check` reports only the lists that have a fix."""
+    older = [target for target in inventory.survey.targets() if target.supported]
+    lists = [item.fact for item in inventory.items if item.source == "live" and item.verb == "list"]
+    count = sum(each.options.resource_version.state == "unset" and not is_proxied(each.resource) for each in lists)
+    if not (older and count and (releases := without_cached_lists(older[0]))):
+        return []
+    return [f"With no resourceVersion, {counted(count, 'list')} here would read etcd on {releases}."]
 
 
 def _unresolved(inventory: Inventory) -> str:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import allocation
-from kubeheft._server import Cost, Estimate, Target, describe_versions, format_bytes
+from kubeheft._rules.wording import guessed
+from kubeheft._server import Cost, Estimate, Target, describe_versions, format_bytes, guesses
 
 _HEADER = ("Kubernetes", "Served by", "From etcd", "Returned", "Held", "Allocated")
 
@@ -26,7 +27,8 @@ def text(priced: Sequence[tuple[str, Estimate | str]], target: Target, terminal:
         ]
         for reason, costs in groupby(estimate.costs, key=lambda cost: cost.reason):
             lines += terminal.hang(f"  {_versions(list(costs))}: ", printable(reason), "dim") if reason else []
-        lines.append("")
+        made = guesses(estimate)
+        lines += [*terminal.hang("  ", f"{guessed(made)}.", "dim"), ""] if made else [""]
     legend = "Held is apiserver memory in use while the request runs; allocated is all that it goes through."
     return [*lines, *terminal.wrap(legend), *terminal.wrap(printable(f"Priced for {target.describe()}."))]
 

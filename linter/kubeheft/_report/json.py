@@ -127,6 +127,7 @@ def _request(item: "Item") -> Json:
         "cost": cost_record(item.cost),
         "cost_in_all_namespaces": cost_record(item.if_everywhere.worst) if item.if_everywhere and item.cost else None,
         "assumed_size": item.is_assumed,
+        "assumes": item.guesses,
         "programs": _names(item.senders),
         "per_node": item.fleet.per_node,
         "chains": {sender.program.name: list(map(_line, sender.chain)) for sender in reversed(item.senders)},
@@ -159,7 +160,7 @@ def _program(rows: list["Row"]) -> Json:
             _workload(workload) for each in (row, *(r for r in rows if r is not row)) for workload in each.workloads
         ],
         "one_start": _surge(load.start(1)),
-        "rollout": {"at_a_time": load.at_a_time, **_surge(load.start(load.at_a_time))},
+        "rollout": {"at_a_time": load.at_a_time, **_surge(load.rollout)},
         "all_at_once": _surge(load.all_at_once),
         "may_start_together": row.may_start_together,
         "at_rest": {

@@ -1,33 +1,13 @@
-"""The opening of the cost report: a verdict, and the load of each program."""
+"""The load of each program, as the cost report's first table."""
 
 from collections.abc import Callable, Sequence
 
 from kubeheft._report.words import component_name, relative
 from kubeheft._run.programs import Row
-from kubeheft._server import MOST_STARTS, changes_per_hour, format_bytes
+from kubeheft._server import MOST_STARTS, Query, changes_per_hour, format_bytes
 
 Quote = Callable[[str], str]  # makes text from the checked code safe in one format
 _RATES_NAMED = 6
-
-
-def verdict(rows: Sequence[Row], quote: Quote) -> str:
-    row = rows[0]
-    load, name = row.load, _name(row, rows, quote)
-    if not load.sent:
-        return "Nothing here lists or watches."
-    peak = figure(load.all_at_once.peak_bytes, _is_assumed(row))
-    starting = (
-        f"all {load.fleet.replicas:,} replicas starting at once take" if load.fleet.replicas > 1 else "a start takes"
-    )
-    said = f"{f'The heaviest is {name}' if len(rows) > 1 else f'In {name}'}: {starting} an apiserver to {peak}"
-    said += f", of which it holds {format_bytes(load.all_at_once.resting_bytes)} at rest."
-    if (memory := row.settings.apiserver_memory) is None:
-        return said
-    failing = [each for each in rows if (each.may_start_together or 0) < each.load.at_a_time]
-    if not failing:
-        return f"{said} Every rollout fits in {format_bytes(memory)}."
-    names = ", ".join(dict.fromkeys(_name(each, rows, quote) for each in failing[:5]))
-    return f"{said} A rollout of {names}{' and others' * bool(failing[5:])} does not fit in {format_bytes(memory)}."
 
 
 def table(rows: Sequence[Row], quote: Quote) -> list[list[str]]:
@@ -36,22 +16,26 @@ def table(rows: Sequence[Row], quote: Quote) -> list[list[str]]:
     header = ["Program", "Workload", "Replicas", "One start", "Rollout", "All at once", "Polling", "Watches"]
     lines = [header + ["May start together"] * is_limited]
     for row in rows:
-        load, is_assumed, together = row.load, _is_assumed(row), row.may_start_together
+        load, is_assumed, together = row.load, is_rough(row), row.may_start_together
         starts = [
             figure(load.start(count).added_bytes, is_assumed) for count in (1, load.at_a_time, load.fleet.replicas)
         ]
         starts[1] = f"{starts[1]} ({load.at_a_time:,})" if row.workloads else "-"
-        at_rest = [f"{figure(rate, is_assumed)}/s" if rate >= 1 else "-" for rate in (load.polling, load.watching)]
+        rates = (
+            (load.polling, bool(load.polling_guesses)),
+            (load.watching, any(_source(each.query, row) == "assumed" for _, each in load.watched)),
+        )
+        at_rest = [f"{figure(rate, is_assumed or is_guess)}/s" if rate >= 1 else "-" for rate, is_guess in rates]
         replicas = f"{load.fleet.replicas:,}{' (per node)' if load.fleet.per_node else ''}"
-        fitting = "any number" if together == MOST_STARTS else f"{together or 0:,}"
+        fitting = "any number" if together == MOST_STARTS else "?" if together is None else f"{together:,}"
         lines.append(
-            [_name(row, rows, quote), _workload(row, quote), replicas, *starts, *at_rest, *[fitting] * is_limited]
+            [name_of(row, rows, quote), _workload(row, quote), replicas, *starts, *at_rest, *[fitting] * is_limited]
         )
     return lines
 
 
 def title(row: Row, rows: Sequence[Row], quote: Quote) -> str:
-    name = _name(row, rows, quote)
+    name = name_of(row, rows, quote)
     if not row.program:
         return name[0].upper() + name[1:] if not row.component else name
     entry = quote(f"{relative(row.program.entry.path)}:{row.program.entry.line}")
@@ -81,25 +65,29 @@ def legend(rows: Sequence[Row]) -> list[str]:
     )
     rates: dict[str, str] = {}
     for _, query, row in watched:
-        cluster = row.load.target.cluster
-        source = "assumed" if cluster.collection(query.resource).changes_per_hour is None else "from the profile"
-        rates.setdefault(
-            query.resource.plural if query.resource else "others", f"{changes_per_hour(query, cluster):.3g} ({source})"
-        )
+        rate = f"{changes_per_hour(query, row.load.target.cluster):.3g} ({_source(query, row)})"
+        rates.setdefault(query.resource.plural if query.resource else "others", rate)
     named = [f"{plural} {rate}" for plural, rate in rates.items()][:_RATES_NAMED]
     return remarks + [f"Changes to one object in an hour: {', '.join(named)}."] * bool(named)
+
+
+def _source(query: Query, row: Row) -> str:
+    """Where the rate of change of a watched resource comes from."""
+    is_assumed = row.load.target.cluster.collection(query.resource).changes_per_hour is None
+    return "assumed" if is_assumed else "from the profile"
 
 
 def figure(size: float, is_assumed: bool) -> str:
     return f"{'~' * is_assumed}{format_bytes(size)}" if size else "-"
 
 
-def _is_assumed(row: Row) -> bool:
-    """Whether the size behind the row's dearest request is assumed."""
-    return bool(row.load.dearest and row.load.target.cluster.is_assumed(row.load.dearest[0].resource))
+def is_rough(row: Row) -> bool:
+    """Whether the row's most expensive request rests on an assumed size or a guess."""
+    dearest = row.load.dearest
+    return any(item.is_rough for item in row.items if dearest and dearest[0] in item.facts)
 
 
-def _name(row: Row, rows: Sequence[Row], quote: Quote) -> str:
+def name_of(row: Row, rows: Sequence[Row], quote: Quote) -> str:
     name = row.program.name if row.program else component_name(row.component)
     return quote(name) if name else "other code" if len(rows) > 1 else "all code"
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kubeheft._report.terminal import printable
-from kubeheft._report.words import line_of, relative
+from kubeheft._report.words import line_of, priced_for, relative
 
 if TYPE_CHECKING:
     from kubeheft._run.survey import Survey
@@ -44,7 +44,7 @@ def nothing_checked(survey: "Survey") -> str | None:
 
 
 def assumptions(survey: "Survey") -> list[str]:
-    return [printable(f"Priced for {target.describe()}.") for target in survey.targets()]
+    return [printable(priced_for(target)) for target in survey.targets()]
 
 
 def daemon_set_hint(survey: "Survey") -> list[str]:

@@ -101,7 +101,7 @@ def _in_full(finding: Finding, outcome: Outcome, terminal: Terminal) -> list[str
     place, cost = finding.place, finding.cost
     lines = terminal.hang(f"{_label(finding, terminal)}: ", printable(finding.message), "bold")
     source = outcome.survey.sources.lines(place.path)
-    lines += frame(place, source, weight(cost) if cost else "", finding.severity, terminal)
+    lines += frame(place, source, f"{weight(cost)} on {cost.kube_version}" if cost else "", finding.severity, terminal)
 
     def footnote(title: str, *paragraphs: str) -> None:
         lead = f"{'':{gutter_width(place)}} {terminal.paint('=', 'frame')} {terminal.paint(f'{title}:', 'bold')} "

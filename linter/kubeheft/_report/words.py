@@ -5,7 +5,7 @@ import os
 from kubeheft._facts import Place
 from kubeheft._report.terminal import printable
 from kubeheft._run.settings import Component
-from kubeheft._server import Cost, format_bytes
+from kubeheft._server import Cost, Target, format_bytes
 
 
 def relative(path: str) -> str:
@@ -26,6 +26,13 @@ def line_of(place: Place) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def priced_for(target: Target) -> str:
+    said = f"Priced for {target.current.describe()}."
+    if target.supported:
+        said += " Those are the supported releases. Older ones can cost far more: use `--kube-version` to state yours."
+    return said
 
 
 def weight(cost: Cost) -> str:

@@ -18,7 +18,7 @@ from kubeheft._rules.overlap import Slot, settle
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.support import supported_first
+from kubeheft._rules.support import supported_first, with_missing_version
 from kubeheft._server import Target
 
 __all__ = [
@@ -44,11 +44,16 @@ def run_rules(
     facts: Sequence[Fact], context: Context, codes: Collection[str], ignored: Collection[str] = ()
 ) -> list[Finding]:
     """The findings of the rules in `codes`, one to a call. What an `ignored` rule excuses stays excused by any code."""
-    on_all = _standing(facts, context, codes)
+
+    def standing_on(target: Target) -> dict[Slot, Finding]:
+        found = _standing(facts, replace(context, target=target), codes)
+        return {slot: with_missing_version(finding, context.target) for slot, finding in found.items()}
+
+    on_all = standing_on(context.target)
     if supported := context.target.supported:
-        now = _standing(facts, replace(context, target=supported), codes)
+        now = standing_on(supported)
         excused = _standing(facts, context, ignored).keys() - on_all.keys()
-        findings = supported_first({slot: now[slot] for slot in now.keys() - excused}, on_all, supported)
+        findings = supported_first({slot: now[slot] for slot in now.keys() - excused}, on_all, context.target)
     else:
         findings = [on_all[slot] for slot in sorted(on_all)]
     facts_at: dict[Place, list[Located]] = defaultdict(list)

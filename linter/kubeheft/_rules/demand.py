@@ -11,7 +11,7 @@ from kubeheft._holes import HOLE
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.options import at_their_best
 from kubeheft._rules.weight import in_step, times, weight_of
-from kubeheft._server import Query, Target, estimate, estimate_query, parse_url
+from kubeheft._server import Estimate, Query, Target, describe_versions, estimate, estimate_query, parse_url
 
 _LEAST = 1000  # bytes: what anything counts for, so that a request that grows from nothing has a ratio
 
@@ -43,6 +43,8 @@ class Burden(NamedTuple):
     at_once: float  # the weight of one sending
     at_start: float  # the traffic of what is sent once
     a_minute: float  # the traffic of what is sent again and again
+    releases: str = ""  # that it is priced on
+    priced: Estimate | None = None  # of one sending
 
     @property
     def first_hour(self) -> float:
@@ -80,11 +82,13 @@ def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
 
 def burden_of(demand: Demand, target: Target) -> Burden:
     weight = traffic = _LEAST
+    priced = None
     if demand.url:
         priced = estimate_query(demand.query, target.current, demand.streamed)
         weight, traffic = max(weight_of(priced), _LEAST), max(priced.traffic, _LEAST)
     replicas = target.cluster.nodes if demand.replicas == "per-node" else demand.replicas
-    return Burden(replicas * weight, replicas * traffic * demand.in_a_row, replicas * traffic * demand.a_minute)
+    moved, releases = replicas * traffic, describe_versions(target.current.versions)
+    return Burden(replicas * weight, moved * demand.in_a_row, moved * demand.a_minute, releases, priced)
 
 
 def growth(olds: Collection[Demand], news: Collection[Demand], target: Target) -> float:

@@ -7,8 +7,8 @@ from typing import TypeGuard
 
 from kubeheft._facts import Fact, Informer, Request, Workload
 from kubeheft._rules.context import Fleet
-from kubeheft._rules.weight import STEADY, times
-from kubeheft._server import Estimate, Surge, Target, estimate, starts_that_fit, surge, watch_bytes_per_second
+from kubeheft._rules.weight import STEADY, guessed_rate, times
+from kubeheft._server import Estimate, Surge, Target, estimate, guesses, starts_that_fit, surge, watch_bytes_per_second
 
 Sent = Request | Informer
 
@@ -56,12 +56,17 @@ class Load:
         self.sent = list({identity(fact): (fact, each) for fact, each in priced}.values())
         self.at_a_time = replaced_at_a_time(fleet.workload, fleet.replicas)
 
-    def start(self, replicas: int) -> Surge:
+    def start(self, replicas: int, version: str | None = None) -> Surge:
         """The cost of so many replicas starting together. What they send apart is counted for one of them."""
-        return surge(self._estimates(True), replicas, self.target, self._estimates(False), self._apiservers)
+        target = self.target.only(version) if version else self.target
+        return surge(self._estimates(True), replicas, target, self._estimates(False), self._apiservers)
 
     def starts_that_fit(self, memory: int) -> int:
         return starts_that_fit(self.start, memory)
+
+    @cached_property
+    def rollout(self) -> Surge:
+        return self.start(self.at_a_time)
 
     @cached_property
     def all_at_once(self) -> Surge:
@@ -74,13 +79,22 @@ class Load:
         )
 
     @property
+    def start_guesses(self) -> list[str]:
+        """The guesses behind the most expensive request."""
+        return guesses(self.dearest[1], self.dearest[0].scope) if self.dearest else []
+
+    @property
     def polling(self) -> float:
         """The bytes a second that timers, or a CronJob's schedule, have sent to all the replicas."""
-        return sum(each.worst.returned_bytes * rate for each, rate in self._polls())
+        return sum(each.worst.returned_bytes * rate for each, rate, _ in self._polls())
 
     @property
     def polling_from_etcd(self) -> float:
-        return sum(each.worst.etcd_bytes * rate for each, rate in self._polls())
+        return sum(each.worst.etcd_bytes * rate for each, rate, _ in self._polls())
+
+    @property
+    def polling_guesses(self) -> list[str]:
+        return list(dict.fromkeys(guess for each, _, made in self._polls() for guess in (*guesses(each), *made)))
 
     @cached_property
     def watched(self) -> list[tuple[Sent, Estimate]]:
@@ -93,14 +107,15 @@ class Load:
         """The bytes a second that open watches send to all the replicas."""
         return sum(self._copies(fact) * watch_bytes_per_second(each.query, self.target) for fact, each in self.watched)
 
-    def _polls(self) -> Iterator[tuple[Estimate, float]]:
+    def _polls(self) -> Iterator[tuple[Estimate, float, list[str]]]:
+        """Each repeated request, how many are sent in a second, and the guesses in that rate."""
         period = self.fleet.workload.period if self.fleet.workload else None
         for fact, each in self.sent:
             timed = [repeat for repeat in fact.repeats if repeat.kind in (*STEADY, "item")]
             if period:
-                yield each, self._copies(fact) / period
+                yield each, self._copies(fact) / period, []
             elif isinstance(fact, Request) and fact.verb == "list" and times(r for r in timed if r.kind != "item"):
-                yield each, self._copies(fact) * times(timed) / 60
+                yield each, self._copies(fact) * times(timed) / 60, guessed_rate(timed)
 
     def _copies(self, fact: Sent) -> int:
         return 1 if fact.pace == "apart" else self.fleet.replicas

@@ -67,6 +67,7 @@ version, is multiplied by the [replicas that send it together](programs.md#when-
 - A loop or handler more than {LONGEST_SURE_CHAIN} calls away is shown but adds no weight, as so long a chain usually
   hides a condition.
 - A resource that the code does not show is priced as a typical custom resource, and an unknown scope as one namespace.
+  The message names each such [guess](cost-model.md#pricing-code).
 - A reply is large enough for KH104 from {large} across the cluster, or {heavy} in one namespace. A kind is heavy enough
   for KH303 from {heavy}. These scale with the warning threshold.
 - Faults of correctness (KH106, KH107, KH305), tight retries (KH203) and the rules about clients do not go by size
@@ -78,8 +79,12 @@ kubeheft then targets every release from 1.24, or those that the `kubeVersion` o
 code, message and advice of a finding are those of the releases that a vendor still supports, from 1.32 on. Listing all
 pods is therefore KH104, although on 1.30 it is KH101.
 
-A fault that exists, or is much graver, only on older releases is reported one step milder than it is there, and says
-so. It is a warning at most. Give `--kube-version` to have it judged in full.
+Whichever rule reports a list that sets no resourceVersion, the message says so and names the releases on which the list
+then reads etcd: 1.24 to 1.30. Later releases read etcd too if it is older than 3.4.31 or 3.5.13, which you can state
+with `--etcd-version`.
+
+A fault that exists, or is much more severe, only on older releases is reported one step milder than it is there, and
+names those releases. It is a warning at most. Give `--kube-version` to have it judged in full.
 
 ## One finding for a call
 

@@ -10,7 +10,8 @@ from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import Weighed
-from kubeheft._rules.wording import in_each_replica, unknown_scope, way_from_workload
+from kubeheft._rules.wording import guessed, in_each_replica, unknown_scope, way_from_workload
+from kubeheft._server import guesses
 
 _PACKS = {"1": "reads", "2": "repetition", "3": "informers", "4": "clients", "5": "deployment"}
 
@@ -67,6 +68,8 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             via = [*way_from_workload(weighed.fleet, place), *via]
         if weighed and weighed.if_everywhere:
             message += f". {unknown_scope(weighed.if_everywhere.worst)}"
+        if weighed and (made := guesses(weighed.estimate)):
+            message += f". {guessed(made)}"
         elsewhere = {(each.place.path, each.place.line): each for each in via}
         elsewhere.pop((place.path, place.line), None)
         finding = Finding(

@@ -140,6 +140,14 @@ def times(repeats: Iterable[Repeat]) -> float:
     return max([*rates, *idle], default=0)
 
 
+def guessed_rate(repeats: Iterable[Repeat]) -> list[str]:
+    """A phrase for each factor of `times` that the code does not give."""
+    unknown = (repeat for repeat in repeats if is_sure(repeat) and (repeat.kind == "item" or not repeat.period))
+    rates = {0 if repeat.kind == "item" else _rate(repeat) for repeat in unknown}
+    clock = [f"{max(rates):g} run{'s' * (max(rates) > 1)} a minute"] if any(rates) else []
+    return clock + [f"{ITEMS} items in a loop"] * (0 in rates)
+
+
 def drives(clock: Repeat, loop: Repeat) -> bool:
     """Whether the clock reaches the call by way of the loop, and not along another chain of calls."""
     return clock.through[len(clock.through) - len(loop.through) :] == loop.through

@@ -1,6 +1,6 @@
 """The phrases that messages share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from kubeheft._facts import Informer, Override, Place, Repeat, Request, Via
@@ -8,7 +8,17 @@ from kubeheft._rules.context import Fleet
 from kubeheft._rules.loads import Load
 from kubeheft._rules.options import always_selects
 from kubeheft._rules.weight import Weighed, is_sure
-from kubeheft._server import Cost, describe_versions, format_bytes, is_proxied, key_of, queries_of
+from kubeheft._server import (
+    PRESETS,
+    Cluster,
+    Cost,
+    describe_versions,
+    format_bytes,
+    is_proxied,
+    key_of,
+    queries_of,
+    resting_heap,
+)
 
 _WHEN = {
     "item": "once per item of a loop",
@@ -40,7 +50,7 @@ def a_list(request: Request) -> str:
 
 
 def on(weighed: Weighed) -> str:
-    return f"on {describe_versions(weighed.versions)}"
+    return f"on {describe_versions(weighed.estimate.heavy_on_etcd)}"
 
 
 def when(repeat: Repeat) -> str:
@@ -94,11 +104,26 @@ def unknown_scope(everywhere: Cost) -> str:
     return f"Its scope is unknown: that is for one namespace, and all of them would be {size}"
 
 
+def guessed(guesses: Sequence[str]) -> str:
+    """The sentence that marks figures as resting on guesses."""
+    return f"The estimate rests on a guess: {', and '.join(guesses)}"
+
+
+def too_large_at_rest(cluster: Cluster, memory: int) -> str:
+    size = f"{cluster.nodes:,} nodes and {cluster.collections['pods'].count:,} pods"
+    return (
+        f"The {'assumed ' * (cluster.name in PRESETS)}cluster alone, of {size}, takes an apiserver to"
+        f" {format_bytes(resting_heap(cluster))} at rest, which is more than its {format_bytes(memory)}"
+    )
+
+
 def dearest_request(load: Load) -> Iterator[Via]:
     if load.dearest:
         fact, priced = load.dearest
         size = format_bytes(priced.worst.traffic)
-        yield Via(fact.place, f"its dearest request reads {size} of {plural(fact)}")
+        yield Via(
+            fact.place, f"its most expensive request reads {size} of {plural(fact)} on {priced.worst.kube_version}"
+        )
 
 
 def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.settings import Component
-from kubeheft._server import Surge, Target, estimate, starts_that_fit, surge
+from kubeheft._server import Surge, estimate, starts_that_fit, surge
 
 
 class ComponentStart(Struct, frozen=True):
@@ -36,15 +36,9 @@ def price_starts(inventory: Inventory) -> list[ComponentStart]:
 def _start(component: Component | None, items: list[Item], inventory: Inventory) -> ComponentStart:
     # One program runs in one cluster: where overrides disagree, its dearest request says which.
     settings = inventory.survey.resolver.for_file(items[0].fact.place.path)
-    target, memory = settings.target, settings.apiserver_memory
-    estimates = [
-        item.estimate if _priced_on(item, target, inventory) else estimate(item.fact, target) for item in items
-    ]
+    target, memory = settings.target.current, settings.apiserver_memory
+    estimates = [estimate(item.fact, target) for item in items]
     replicas = component.replicas if component else 1
     surge_of = partial(surge, estimates, target=target, apiservers=settings.apiservers)
     together = None if memory is None else starts_that_fit(surge_of, memory)
     return ComponentStart(component, replicas, surge_of(1), surge_of(replicas), together)
-
-
-def _priced_on(item: Item, target: Target, inventory: Inventory) -> bool:
-    return inventory.survey.resolver.for_file(item.fact.place.path).target is target

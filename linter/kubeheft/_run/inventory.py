@@ -15,12 +15,12 @@ from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.selection import suggestion
 from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.survey import Progress, Survey, survey
-from kubeheft._server import Cost, Estimate, estimate, estimate_if_everywhere
+from kubeheft._server import Cost, Estimate, estimate, estimate_if_everywhere, guesses
 
 
 class Item(Struct, frozen=True, eq=False):
     facts: tuple[Request | Informer, ...]  # one request, as each of its programs repeats it
-    estimate: Estimate
+    estimate: Estimate  # on the supported releases, unless others were named
     if_everywhere: Estimate | None  # where its scope is unknown
     fleet: Fleet  # the largest that sends it
     is_assumed: bool  # the size of its resource
@@ -60,6 +60,15 @@ class Item(Struct, frozen=True, eq=False):
         return None if self.source == "cache" else self.estimate.worst
 
     @property
+    def guesses(self) -> list[str]:
+        """What its price puts in place of values that are known only at run time."""
+        return guesses(self.estimate, self.fact.scope)
+
+    @property
+    def is_rough(self) -> bool:
+        return self.is_assumed or bool(self.guesses)
+
+    @property
     def counts(self) -> bool:
         """Whether it adds to totals. A call inside a ListWatch does not: its informer stands for it."""
         return isinstance(self.fact, Informer) or self.source == "live"
@@ -69,6 +78,12 @@ class Inventory(Struct, frozen=True):
     survey: Survey
     items: tuple[Item, ...]  # dearest first
     unresolved: tuple[Place, ...]
+    is_filtered: bool = False  # by the names of programs
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is of all the code in its projects."""
+        return not self.is_filtered and all(map(self.survey.covers, self.survey.roots))
 
 
 def take_inventory(
@@ -85,20 +100,22 @@ def take_inventory(
     sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:
-        priced = estimate(fact, run.resolver.for_file(fact.place.path).target)
+        priced = estimate(fact, run.resolver.for_file(fact.place.path).target.current)
         key = identity(fact), getattr(fact, "source", ""), fact.scope, fact.options, priced
         alike.setdefault(key, []).append(fact)
     items = [_item(facts, run.resolver.for_file(facts[0].place.path)) for facts in alike.values()]
     items.sort(
         key=lambda item: (-item.estimate.worst.weight, item.cost is None, item.fact.place, item.url, item.source)
     )
-    unresolved = {fact.place for fact in run.facts if isinstance(fact, Unresolved) and not programs}
+    unresolved = {
+        fact.place for fact in run.facts if isinstance(fact, Unresolved)
+    }  # of any program, for all that is known
     unresolved |= {item.fact.place for item in items if item.source == "unknown"}
-    return Inventory(run, tuple(items), tuple(sorted(unresolved)))
+    return Inventory(run, tuple(items), tuple(sorted(unresolved)), bool(programs))
 
 
 def _item(facts: list[Request | Informer], settings: Settings) -> Item:
-    first, target = facts[0], settings.target
+    first, target = facts[0], settings.target.current
     fleet = largest_fleet(settings, [sender for fact in facts for sender in fact.senders])
     is_assumed = target.cluster.is_assumed(first.resource)
     return Item(tuple(facts), estimate(first, target), estimate_if_everywhere(first, target), fleet, is_assumed)

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from kubeheft._facts import Program, Workload
+from kubeheft._facts import Informer, Program, Request, Workload
 from kubeheft._rules import Fleet, Load, adds_load
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.replicas import fleet_of
@@ -20,17 +21,21 @@ class Row(Struct, frozen=True):
     load: Load
     items: tuple[Item, ...]  # dearest first
     settings: Settings
+    pods: tuple[Load, ...] = ()  # of each workload that runs it, with the other programs of that workload
 
     @property
     def may_start_together(self) -> int | None:
+        """None with no memory to go by, or where only calls that may be cached could add to a start."""
         memory = self.settings.apiserver_memory
-        return None if memory is None else self.load.starts_that_fit(memory)
+        is_unknown = not self.load.sent and any(item.source == "unknown" and item.verb != "get" for item in self.items)
+        return None if memory is None or is_unknown else self.load.starts_that_fit(memory)
 
 
 def price_programs(inventory: Inventory) -> list[Row]:
     """A row for each program and kind of workload, dearest first."""
     resolver = inventory.survey.resolver
     groups: dict[object, dict[Fleet, dict[Item, list[int]]]] = defaultdict(lambda: defaultdict(dict))
+    in_pod: dict[Workload, list[Request | Informer]] = defaultdict(list)
     for item in inventory.items:
         settings = resolver.for_file(item.fact.place.path)
         for position, fact in enumerate(item.facts):
@@ -39,6 +44,8 @@ def price_programs(inventory: Inventory) -> list[Row]:
                 key = fleet.program or settings.component, fleet.workload and fleet.workload.kind, fleet.per_node
                 members = groups[key, fleet.replicas * fleet.is_stated][fleet]
                 members[item] = [*members.get(item, ()), position]
+                if fleet.workload and adds_load(fact):
+                    in_pod[fleet.workload].append(fact)
 
     rows = []
     for fleets in groups.values():
@@ -49,9 +56,12 @@ def price_programs(inventory: Inventory) -> list[Row]:
         first = options[0]
         others = sorted((each for each in by_name.values() if each not in first.workloads), key=lambda each: each.name)
         ordered = tuple(item for item in inventory.items if item in items)
-        rows.append(
-            Row(first.program, first.component, (*first.workloads, *others), first.load, ordered, first.settings)
+        pods = tuple(
+            Load(in_pod[workload], row.load.fleet, row.load.target, row.settings.apiservers)
+            for row in options
+            for workload in row.workloads
         )
+        rows.append(replace(first, workloads=(*first.workloads, *others), items=ordered, pods=pods))
     return sorted(rows, key=lambda row: (-row.load.all_at_once.peak_bytes, row.program.name if row.program else ""))
 
 
@@ -59,7 +69,7 @@ def _row(inventory: Inventory, fleet: Fleet, members: dict[Item, list[int]]) -> 
     # One program runs in one cluster: where overrides disagree, its dearest request says which.
     settings = inventory.survey.resolver.for_file(next(iter(members)).fact.place.path)
     facts = (item.facts[position] for item, positions in members.items() for position in positions)
-    load = Load(filter(adds_load, facts), fleet, settings.target, settings.apiservers)
+    load = Load(filter(adds_load, facts), fleet, settings.target.current, settings.apiservers)
     workloads = (fleet.workload,) if fleet.workload else ()
     return Row(fleet.program, None if fleet.program else settings.component, workloads, load, tuple(members), settings)
 

@@ -3,6 +3,7 @@
 from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.cost import Cost, Range
 from kubeheft._server.fleet import MOST_STARTS, Surge, added_heap, resting_heap, starts_that_fit, surge
+from kubeheft._server.guesses import guesses
 from kubeheft._server.presets import DEFAULT_PRESET, PRESETS
 from kubeheft._server.pricing import (
     Estimate,
@@ -22,11 +23,12 @@ from kubeheft._server.routes import has_watch_cache, is_proxied
 from kubeheft._server.sizes import GivenSize, format_bytes, parse_bytes
 from kubeheft._server.target import Target, load_target
 from kubeheft._server.traffic import changes_per_hour, watch_bytes_per_second
-from kubeheft._server.versions import Server, describe_versions
+from kubeheft._server.versions import OLD_ETCD, Server, describe_versions
 
 __all__ = [
     "DEFAULT_PRESET",
     "MOST_STARTS",
+    "OLD_ETCD",
     "PRESETS",
     "Cluster",
     "Cost",
@@ -48,6 +50,7 @@ __all__ = [
     "estimate_if_everywhere",
     "estimate_query",
     "format_bytes",
+    "guesses",
     "has_watch_cache",
     "is_proxied",
     "key_of",

@@ -37,6 +37,14 @@ class Estimate(Struct, frozen=True, dict=True, cache_hash=True):
         """The query behind `worst`."""
         return self.queries[self.costs.index(self.worst)]
 
+    @property
+    def heavy_on_etcd(self) -> tuple[str, ...]:
+        """The versions on which it reads about as much from etcd as it ever does."""
+        most = max(cost.etcd_bytes for cost in self.costs)
+        return tuple(
+            each.kube_version for each in self.costs if each.served_by == "etcd" and 2 * each.etcd_bytes >= most
+        )
+
     def on(self, version: str) -> Cost:
         return next(cost for cost in self.costs if cost.kube_version == version)
 
@@ -68,7 +76,8 @@ def estimate_if_everywhere(fact: Request | Informer, target: Target) -> Estimate
     """The other price of a list or watch whose scope is unknown, which `estimate` takes for one namespace."""
     if fact.scope != "unknown" or (query := queries_of(fact)[0]).verb == "get" or not query.namespace:
         return None
-    return estimate(replace(fact, scope="cluster"), target)
+    everywhere = estimate(replace(fact, scope="cluster"), target)
+    return None if everywhere.worst.served_by == "rejected" else everywhere
 
 
 @lru_cache(maxsize=32)

@@ -12,6 +12,7 @@ from kubeheft._errors import InputError
 
 OLDEST, NEWEST = 24, 38
 OLDEST_SUPPORTED = 32  # by a vendor, under extended support
+OLD_ETCD = "an etcd older than 3.4.31 or 3.5.13"  # over which the watch cache serves no consistent list
 LAST_PATCH = 999  # a release named without a patch is taken to be up to date
 
 Feature = Literal[

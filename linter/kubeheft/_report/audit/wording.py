@@ -8,9 +8,10 @@ from urllib.parse import unquote
 from kubeheft._logs.groups import Client, Group
 from kubeheft._report.programs import Quote
 from kubeheft._report.words import counted, line_of
+from kubeheft._rules.wording import too_large_at_rest
 from kubeheft._run.audit import Audit, Observed
 from kubeheft._run.outage.storms import Storm
-from kubeheft._server import PRESETS, format_bytes
+from kubeheft._server import PRESETS, describe_versions, format_bytes
 
 REFUSALS = (429, 410, 504)
 HEADER = ("Load", "Count", "Senders", "Every", "Mean", "Slowest", "Refused", "Held")
@@ -71,10 +72,15 @@ def _worst_moment(audit: Audit) -> Iterator[str]:
     count, peak = worst.in_flight.total(), resting + worst.added_bytes
     said = f"At the worst moment, {clock(worst.time)}, {counted(count, 'list')} in flight"
     if worst.added_bytes > resting / 20:
-        said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}."
+        said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}"
     else:
-        said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}."
-    yield said + (f" That is {peak / memory:.0%} of its {format_bytes(memory)}." if memory else "")
+        said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}"
+    target = audit.settings.target.current
+    said += f" on Kubernetes {describe_versions(target.versions)}."
+    if memory and resting > memory:
+        yield f"{said} {too_large_at_rest(target.cluster, memory)}."
+    else:
+        yield said + (f" That is {peak / memory:.0%} of its {format_bytes(memory)}." if memory else "")
 
 
 def in_flight(audit: Audit) -> list[tuple[Observed, int, float]]:

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from kubeheft._facts import Informer, Request
+from kubeheft._facts import Informer, Request, Unresolved
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import counted, relative
 from kubeheft._rules import Burden
+from kubeheft._rules.weight import guessed_rate
 from kubeheft._rules.wording import collection, in_each_replica, plural
 from kubeheft._run.change.comparison import NOTICEABLE, Difference, State
 from kubeheft._run.change.edits import Line
 from kubeheft._run.change.totals import ProgramChange
 from kubeheft._run.diff import Change, Comparison
-from kubeheft._server import format_bytes
+from kubeheft._server import format_bytes, guesses
 
 PROGRAM_HEADER = ("Program", "Replicas", "Read at a start", "Read a minute")
 OTHER_CODE = "other code"
@@ -48,7 +49,10 @@ def summary(difference: Difference) -> str:
     fleet = (
         f" ({in_each_replica(sending.fleet).replace('in each of', 'over', 1)})" if sending.demand.replicas != 1 else ""
     )
-    return f"{_request(difference.latest)}: {_figures(difference)}{fleet}"
+    assert sending.burden.priced and isinstance(sending.fact, Request | Informer)
+    made = " and ".join([*guesses(sending.burden.priced, sending.fact.scope), *guessed_rate(sending.fact.repeats)])
+    figures = f"{_figures(difference)} on {sending.burden.releases}"
+    return f"{_request(difference.latest)}: {figures}{fleet}" + f", assuming {made}" * bool(made)
 
 
 def is_small(change: Change) -> bool:
@@ -60,13 +64,16 @@ def is_small(change: Change) -> bool:
 
 def verdict(comparison: Comparison) -> str:
     span = f"from {comparison.base.label} to {comparison.head.label}"
+    facts = comparison.head.survey.facts
+    unknown = {each.place for each in facts if isinstance(each, Unresolved) or getattr(each, "source", "") == "unknown"}
+    left_out = f" This leaves out {counted(len(unknown), 'call')} that could not be resolved." * bool(unknown)
     if not comparison.changes:
-        return f"No request is dearer or cheaper {span}."
+        return f"No request is dearer or cheaper {span}.{left_out}"
     kinds = Counter(change.difference.kind for change in comparison.changes)
     tally = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("dearer", "added", "cheaper", "removed") if kinds[kind])
     failing = sum(change.fails for change in comparison.changes)
     outcome = f"{failing:,} of them {'fails' if failing == 1 else 'fail'} the run" if failing else "None fails the run"
-    return f"{counted(len(comparison.changes), 'change')} {span}: {tally}. {outcome}."
+    return f"{counted(len(comparison.changes), 'change')} {span}: {tally}. {outcome}.{left_out}"
 
 
 def not_checked(comparison: Comparison) -> list[str]:

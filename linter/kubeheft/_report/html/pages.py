@@ -19,6 +19,7 @@ from kubeheft._report.audit import wording
 from kubeheft._report.html import charts
 from kubeheft._report.remarks import not_checked, not_followed, not_read
 from kubeheft._report.terminal import printable
+from kubeheft._report.verdict import verdict_on
 from kubeheft._report.words import line_of
 from kubeheft._run.audit import Audit, Observed
 from kubeheft._run.inventory import Inventory, Item
@@ -90,12 +91,12 @@ def cost_page(inventory: Inventory, rows: Sequence[Row]) -> str:
     by_program = [_program(row, cells, survey.sources) for row, cells in zip(rows, lines, strict=True)]
     pairs = [(row, cells[0], item) for row, cells in zip(rows, lines, strict=True) for item in row.items]
     requests = [_request(*pair, findings.get(pair[2].fact.place), survey.sources) for pair in pairs[:_MOST_ROWS]]
-    verdict = programs.verdict(rows, str) if rows else "No request was found."
+    verdict = verdict_on(inventory, rows, str)
     bars = [
         (
             cells[0],
             row.load.all_at_once.resting_bytes,
-            row.load.start(row.load.at_a_time).added_bytes,
+            row.load.rollout.added_bytes if row.workloads else 0,
             row.load.all_at_once.added_bytes,
         )
         for row, cells in list(zip(rows, lines, strict=True))[:_MOST_BARS]
@@ -212,7 +213,7 @@ def _program(row: Row, texts: list[str], sources: Sources) -> Entry:
 def _request(row: Row, program: str, item: Item, finding: Finding | None, sources: Sources) -> Entry:
     cost, place = item.cost, item.fact.place
     sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, costs.moved(item, row)) if cost else (0, 0, 0, 0)
-    figures = [Cell(programs.figure(size, item.is_assumed), size) for size in sizes]
+    figures = [Cell(programs.figure(size, item.is_rough), size) for size in sizes]
     cells = [
         Cell(program),
         Cell(costs.request(item)),

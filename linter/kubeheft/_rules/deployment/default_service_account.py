@@ -5,7 +5,7 @@ from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.wording import dearest_request
+from kubeheft._rules.wording import dearest_request, guessed
 from kubeheft._server import format_bytes
 
 _CURE = Cure(
@@ -20,7 +20,7 @@ def _has_no_account(sender: Sender) -> bool:
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for load, senders in facts.workloads(_has_no_account):
-        if not ((workload := load.fleet.workload) and load.fleet.per_node):
+        if not ((workload := load.fleet.workload) and load.fleet.per_node and load.dearest):
             continue
         weighed = [facts.weigh(fact) for fact, _ in load.sent]
         at_start = sum(each.replicas * each.traffic for each in weighed if each.replicas > 1)
@@ -33,8 +33,11 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             )
             message = (
                 f"{workload.kind} {workload.name} runs under the default ServiceAccount, so its {load.fleet.replicas:,}"
-                f" replicas, which read {traffic}, cannot be throttled apart from other pods"
+                f" replicas, which read {traffic} on {load.dearest[1].worst.kube_version}, cannot be throttled apart"
+                " from other pods"
             )
+            made = load.start_guesses if at_start > a_minute else load.polling_guesses
+            message += f". {guessed(made)}" if made else ""
             yield RULE.finding(workload.place, "warning", message, [_CURE], via=dearest_request(load), senders=senders)
 
 

@@ -1,38 +1,47 @@
 from collections.abc import Iterator
 
-from kubeheft._facts import Via
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.loads import Load
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.wording import dearest_request
+from kubeheft._rules.wording import dearest_request, guessed, too_large_at_rest
 from kubeheft._server import format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    memory = facts.apiserver_memory
-    for load, senders in facts.workloads() if memory else ():
-        rollout, workload = load.start(load.at_a_time), load.fleet.workload
-        if not memory or rollout.peak_bytes <= memory:
+    if not (memory := facts.apiserver_memory):
+        return
+    for load, senders in facts.workloads():
+        rollout, workload = load.rollout, load.fleet.workload
+        if rollout.peak_bytes <= memory:
             continue
         name = f"{workload.kind} {workload.name}" if workload else senders[0].program.name
         event = f"A rollout of {name} starts {load.at_a_time:,} pods at a time, which"
         event = event if load.at_a_time > 1 else f"One start of {name}"
-        message = (
-            f"{event} takes an apiserver to {format_bytes(rollout.peak_bytes)} on {rollout.kube_version},"
-            f" and it has {format_bytes(memory)}"
-        )
+        added, resting = format_bytes(rollout.added_bytes), format_bytes(rollout.resting_bytes)
+        if rollout.resting_bytes > memory:  # no start could fit, so this one is only as severe as it is large
+            severity = facts.thresholds.severity(rollout.added_bytes)
+            message = too_large_at_rest(facts.target.cluster, memory)
+            message += f". {event} adds {added} on {rollout.kube_version}"
+        else:
+            severity = "error"
+            message = (
+                f"{event} takes an apiserver from {resting} at rest to {format_bytes(rollout.peak_bytes)} on"
+                f" {rollout.kube_version}. That is {format_bytes(rollout.peak_bytes - memory)} more than its"
+                f" {format_bytes(memory)}"
+            )
+        message += f". {guessed(load.start_guesses)}" if load.start_guesses else ""
         place = workload.place if workload else senders[0].program.entry
-        via: list[Via] = list(dearest_request(load))
-        yield RULE.finding(place, "error", message, [_cure(load, memory)], via=via, senders=senders)
+        versions = tuple(each for each in facts.target.versions if load.start(load.at_a_time, each).peak_bytes > memory)
+        cures, via = [_cure(load, memory)], dearest_request(load)
+        yield RULE.finding(place, severity, message, cures, via=via, versions=versions, senders=senders)
 
 
 def _cure(load: Load, memory: int) -> Cure:
-    resting, kind = load.start(1).resting_bytes, load.fleet.workload.kind if load.fleet.workload else ""
-    if resting > memory:
-        changes = f"The server is taken to hold {format_bytes(resting)} before any request."
-        return Cure("if your cluster is smaller, give its size with --nodes or --cluster", changes=changes)
+    kind = load.fleet.workload.kind if load.fleet.workload else ""
+    if load.rollout.resting_bytes > memory:
+        return Cure("if your cluster is smaller, give its size with --nodes or --cluster")
     if not (fitting := load.starts_that_fit(memory)):
         return Cure("make the requests of a start lighter, the dearest first", changes="No rollout is slow enough.")
     saving = f"the server then peaks at {format_bytes(load.start(fitting).peak_bytes)}"
@@ -51,6 +60,9 @@ RULE: Rule = Rule(
 Each pod that starts sends its lists and syncs its informers, and a rollout starts `maxUnavailable` plus `maxSurge` of
 them at a time. The rule adds their requests to what the server holds at rest, as `kubeheft cost` does, and compares the
 peak with `apiserver-memory`. With `apiservers`, the pods are spread evenly over that many servers.
+
+Where the cluster is too large for that memory before any pod starts, the finding says so. Its severity then follows
+what the rollout adds, so a small start is a note.
 
 It only runs when `apiserver-memory` is given, as a flag or a setting. It adds up the files that are checked, so hold a
 budget with a run over the whole project. The finding stands at the workload's `kind` line.""",

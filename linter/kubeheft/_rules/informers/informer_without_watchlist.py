@@ -11,7 +11,6 @@ from kubeheft._rules.context import Fleet
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
-from kubeheft._rules.options import always_selects, at_their_best
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed
@@ -51,8 +50,6 @@ def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, 
     else:
         state = f"is off in {library} {setting.library_version}" if setting.library_version else "is off"
     size, lists = format_bytes(weighed.cost.returned_bytes), "one list" if weighed.cost.pages == 1 else "a paged list"
-    if not always_selects(informer.options) and always_selects(at_their_best(informer.options)):
-        size += " if it has a selector, which could not be followed"
     message = f"{switch} {state}, so this informer on {collection(informer)} syncs with {lists} ({size})"
     # Once the server streams its lists, a watch-list no longer lowers its peak.
     helps_server = weighed.versions[-1] not in facts.target.versions_with("streaming_lists")

@@ -11,7 +11,7 @@ from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import times
-from kubeheft._rules.wording import most_frequent, plural, trail, when
+from kubeheft._rules.wording import most_frequent, on, plural, trail, when
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -21,7 +21,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event", "request")
         if not repeat or request.options.resource_version.state != "unset" or not weighed.etcd_versions:
             continue
-        message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}"
+        message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}, {on(weighed)}"
         severity, via = weighed.severity(times(request.repeats)), [*request.via, *trail(repeat)]
         yield RULE.finding(request.place, severity, message, _cures(facts, request), weighed=weighed, via=via)
 

@@ -23,8 +23,6 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             message += f", in {cost.pages} pages"
         elif request.options.resource_version.values:
             message += ", as the watch cache cannot serve that resourceVersion"
-        else:
-            message += ", as it sets no resourceVersion"
         cures, fix = lighter_lists(facts, request), add_version(facts, request, weighed)
         yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via, fix=fix)
 

@@ -12,8 +12,8 @@ from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import STEADY, Weighed, drives, highest, times
-from kubeheft._rules.wording import a_list, every, most_frequent, trail, unbounded_wait, when
-from kubeheft._server import describe_versions, format_bytes, is_proxied
+from kubeheft._rules.wording import a_list, every, most_frequent, on, trail, unbounded_wait, when
+from kubeheft._server import format_bytes, is_proxied
 
 _LONGER_PERIODS = (60, 300, 900)
 
@@ -55,7 +55,7 @@ def _traffic(weighed: Weighed, repeat: Repeat) -> str:
         return f"{format_bytes(weighed.cost.returned_bytes * scale)} returned {unit}"
     etcd = format_bytes(weighed.on(weighed.etcd_versions).cost.etcd_bytes * scale)
     returned = format_bytes(weighed.cost.returned_bytes * scale)
-    return f"{returned} returned {unit}, and {etcd} read from etcd on {describe_versions(weighed.etcd_versions)}"
+    return f"{returned} returned {unit}, and {etcd} read from etcd {on(weighed)}"
 
 
 def _cures(facts: PricedFacts, request: Request, clock: Repeat) -> Iterator[Cure]:

@@ -11,8 +11,8 @@ from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.weight import Weighed, drives, is_sure, times
-from kubeheft._rules.wording import a_list, collection, most_frequent, trail, when
-from kubeheft._server import describe_versions, format_bytes
+from kubeheft._rules.wording import a_list, collection, most_frequent, on, trail, when
+from kubeheft._server import format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -48,7 +48,7 @@ def _cures(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Cure]
 def _message(request: Request, weighed: Weighed) -> str:
     each = f"returns {format_bytes(weighed.cost.returned_bytes)}"
     if weighed.cost.etcd_bytes:
-        each = f"reads {format_bytes(weighed.cost.etcd_bytes)} from etcd on {describe_versions(weighed.etcd_versions)}"
+        each = f"reads {format_bytes(weighed.cost.etcd_bytes)} from etcd {on(weighed)}"
     if request.verb == "watch":
         return f"A watch on {collection(request)} is opened once per item of a loop"
     return f"{a_list(request)} is sent once per item of a loop, and each {each}"
