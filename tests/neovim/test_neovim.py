@@ -28,6 +28,6 @@ def test_it_shows_a_diagnostic_and_applies_a_code_action(repo, tmp_path, name, t
     script = Path(__file__).with_name("session.lua")
     seen = json.loads(must("nvim", "--headless", "-u", settings, "-l", script, name, env=environment))
     assert (seen["code"], seen["underlined"]) == (code, underlined)
-    assert re.fullmatch(r"~?[\d.]+ [MG]B (held|from etcd)", seen["hint"])
+    assert re.fullmatch(r"~?[\d.]+ [MG]B (held|from etcd) on 1\.\d+", seen["hint"])
     assert added in path.read_text()
     assert code not in "".join(repo.found())
