@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kubeheft._findings import rank
 from kubeheft._report.terminal import printable
-from kubeheft._report.words import counted, line_of, relative
+from kubeheft._report.words import counted, line_of, priced_for, relative
 
 if TYPE_CHECKING:
     from kubeheft._run.hidden import Hidden
@@ -77,7 +77,7 @@ def nothing_checked(survey: "Survey") -> str | None:
 
 
 def assumptions(survey: "Survey") -> list[str]:
-    return [printable(f"Priced for {target.describe()}.") for target in survey.targets()]
+    return [printable(priced_for(target)) for target in survey.targets()]
 
 
 def daemon_set_hint(survey: "Survey") -> list[str]:

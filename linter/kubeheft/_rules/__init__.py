@@ -18,7 +18,7 @@ from kubeheft._rules.overlap import Slot, settle
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
-from kubeheft._rules.support import supported_first
+from kubeheft._rules.support import supported_first, with_missing_version
 from kubeheft._server import Target
 
 __all__ = [
@@ -42,9 +42,14 @@ __all__ = [
 
 def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
     """The findings of the rules in `codes`, one to a call."""
-    on_all = _standing(facts, context, codes)
+
+    def standing_on(target: Target) -> dict[Slot, Finding]:
+        found = _standing(facts, replace(context, target=target), codes)
+        return {slot: with_missing_version(finding, context.target) for slot, finding in found.items()}
+
+    on_all = standing_on(context.target)
     if supported := context.target.supported:
-        findings = supported_first(_standing(facts, replace(context, target=supported), codes), on_all, supported)
+        findings = supported_first(standing_on(supported), on_all, context.target)
     else:
         findings = [on_all[slot] for slot in sorted(on_all)]
     facts_at: dict[Place, list[Located]] = defaultdict(list)
