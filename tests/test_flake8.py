@@ -48,7 +48,7 @@ def test_standard_input_wins_over_the_disk(repo):
 
 
 def test_comments(repo):
-    repo.write("a.py", python(f"{ALL_PODS}  # noqa: KH101", f"{ALL_PODS}  # kubeheft: ignore[KH101] why"))
+    repo.write("a.py", python(f"{ALL_PODS}  # noqa: KH104", f"{ALL_PODS}  # kubeheft: ignore[KH104] why"))
     assert flake8("a.py") == []
     assert flake8("a.py", "--disable-noqa") == ["a.py:6:9: KH104"]
 

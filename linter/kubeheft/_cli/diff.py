@@ -63,7 +63,7 @@ def command(
         here = comparison.head.top / Path.cwd().relative_to(comparison.top)
         with chdir(here if here.is_dir() else comparison.head.top):  # so that its files are named as in the checkout
             report_gaps(comparison.head.survey, comparison.hidden)
-    if not comparison.head.survey.is_trusted:
+    if not comparison.is_trusted:
         return UNTRUSTED
     return FINDINGS if any(change.fails for change in comparison.changes) and not exit_zero else CLEAN
 

@@ -40,6 +40,12 @@ class Comparison(Struct, frozen=True):
     doubts: tuple[str, ...]  # what could not be read, where that does not spoil the run
     hidden: tuple[Hidden, ...]  # what the later revision's own settings and comments keep out of the changes
 
+    @property
+    def is_trusted(self) -> bool:
+        """Whether the later revision was read. With all of its code left out, nothing was compared."""
+        run = self.head.survey
+        return run.is_trusted and bool(run.analysed or not run.found.left_out)
+
 
 @contextmanager
 def compare(

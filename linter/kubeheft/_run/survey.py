@@ -54,8 +54,9 @@ class Survey(Struct, frozen=True, dict=True):
     @property
     def is_trusted(self) -> bool:
         """Whether it read all that matters. Folders that hold none of their project's code do not count."""
-        has_code = self.found.left_out or any(listing.sources for listing in self.found.listings.values())
-        return not self.skipped and not (self.found.folders and has_code and not self.analysed)
+        if self.skipped or self.analysed or not self.found.folders:
+            return not self.skipped
+        return all(path in self.found.omitted for listing in self.found.listings.values() for path in listing.sources)
 
     def narrowed_to(self, path: str) -> "Survey":
         """The same analysis, as if only one of its files or manifests had been asked for."""
