@@ -42,7 +42,7 @@ def forbid_parsing(monkeypatch):
 
 def test_a_second_run_analyses_nothing_and_judges_afresh(repo, cache, monkeypatch):
     assert repo.found() == FOUND
-    monkeypatch.delattr(reading, "UnitReader")
+    monkeypatch.delattr(reading, "read_unit")
     assert repo.found() == FOUND
     repo.write("kubeheft.toml", 'exclude = ["none"]\nignore = ["KH1"]\n')
     assert repo.found() == []
@@ -77,11 +77,11 @@ def test_a_new_version_of_a_parser_starts_a_new_cache(repo, cache, monkeypatch, 
     assert len(list(cache.glob("*.sqlite3"))) == 2
 
 
-def test_edits_do_not_make_it_grow(repo, cache):
+def test_edits_add_nothing_but_their_trees(repo, cache):
     def entries_after(number):
         repo.write("a.py", PROGRAMS["a.py"].replace("500", str(number)))
         repo.found()
-        return change(cache, "SELECT count(*) FROM entries")
+        return change(cache, "SELECT count(*) FROM entries WHERE key NOT LIKE 'python %'")
 
     assert len({str(entries_after(number)) for number in range(1, 6)}) == 1
 

@@ -6,13 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 
 import psutil
 import pytest
 
 from kubeheft._analysis import reading
-from kubeheft._flow import memo
+from kubeheft._flow import questions
 from tests.programs import GO
 from tests.samples import ROOT, must
 
@@ -21,7 +20,7 @@ COST = ("cost", "--format", "json", "--no-cache")
 STALLS = """import os, sys, time
 from kubeheft._analysis.reading import UnitReader
 from kubeheft._cli import main
-UnitReader._find = lambda *_, read=UnitReader._find: (os.write(1, b"."), time.sleep(0.05), read(*_))[-1]
+UnitReader._facts_in = lambda *_, read=UnitReader._facts_in: (os.write(1, b"."), time.sleep(0.05), read(*_))[-1]
 sys.exit(main())"""
 
 
@@ -50,7 +49,7 @@ def test_workers_that_are_spawned_as_on_macos(shapes):
 @needs_fork
 def test_the_same_where_flow_runs_out_of_questions(repo, monkeypatch):
     """Each file adds a step to one chain, so only a worker that read the earlier files gets to its end."""
-    monkeypatch.setattr(memo, "MAX_QUESTIONS", 30)
+    monkeypatch.setattr(questions, "MAX_QUESTIONS", 30)
     repo.write("m000.py", "PAGE = 7\n")
     for number in range(1, 200):
         step = f"import m{number - 4:03} as m\nPAGE = m.PAGE\napi.list_pod_for_all_namespaces(limit=PAGE)\n"
@@ -61,32 +60,11 @@ def test_the_same_where_flow_runs_out_of_questions(repo, monkeypatch):
 
 
 @needs_fork
-@pytest.mark.parametrize("step", ["_find", "_trace"])
-def test_a_crashed_worker_costs_one_file(repo, monkeypatch, step):
-    read, parent = getattr(reading.UnitReader, step), os.getpid()
-
-    def crash(self, path, *found):
-        if path.endswith("p7.go") and os.getpid() != parent:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return read(self, path, *found)
-
+def test_a_worker_that_is_killed_is_an_error(repo, monkeypatch):
+    monkeypatch.setattr(reading.UnitReader, "trace", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     for number in range(200):
         repo.write(f"p{number}.go", GO.replace("func Pods", f"func Pods{number}"))
-    monkeypatch.setattr(reading.UnitReader, step, crash)
-    result = repo.run("check", "--format", "json", "--jobs", "2")
-    assert result.json["skipped"] == [{"path": "p7.go", "reason": "the analysis crashed on it"}]
-    assert (result.status, len(result.json["findings"])) == (2, 199)
-
-
-@pytest.mark.parametrize("has_scratch", [True, False])
-def test_the_temporary_cache_is_removed_and_not_needed(shapes, tmp_path, monkeypatch, has_scratch):
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch if has_scratch else scratch / "missing"))
-    os.utime(scratch, (0, 0))
-    assert shapes.run(*COST, "--jobs", "2").json["requests"]
-    assert (scratch.stat().st_mtime > 0) == has_scratch
-    assert not any(scratch.iterdir())
+    assert "a worker process was killed" in repo.refusal("check", "--jobs", "2")
 
 
 @needs_fork

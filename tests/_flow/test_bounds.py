@@ -2,8 +2,7 @@
 
 import pytest
 
-from kubeheft._flow.evidence import Evidence
-from kubeheft._flow.memo import MAX_QUESTIONS, Memo
+from kubeheft._flow.questions import MAX_QUESTIONS, Questions
 
 
 def version_state(repo, code):
@@ -24,7 +23,7 @@ def test_options_that_are_taken_out_of_themselves(repo):
 
 
 def test_one_question_leads_to_a_bounded_number_of_others():
-    memo, asked = Memo(Evidence(is_kept=False)), []
+    memo, asked = Questions(), []
 
     def compute(path):
         asked.append(path)

@@ -1,85 +1,50 @@
-"""Shares the work out among processes, where that pays, and gathers the facts."""
+"""Gathers the facts of each unit: from the cache, or else by reading it."""
 
 import gc
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from kubeheft._analysis.batches import Batch, BatchReader
-from kubeheft._analysis.cache.facts import KeptFacts
-from kubeheft._analysis.cache.store import Store
+from kubeheft._analysis.cache.results import KeptResult
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.resident import Resident
-from kubeheft._analysis.result import Analysis, Reading, combined, facts_of
-from kubeheft._analysis.schedule import Schedule
-from kubeheft._analysis.shipping import Shipping
-from kubeheft._analysis.units import Unit, units_of
-from kubeheft._facts import Declared, Fact, GetDetail
-from kubeheft._project.workspace import Workspace
+from kubeheft._analysis.result import Analysis, combined
+from kubeheft._analysis.units import FILES_FOR_A_PROCESS, Unit, units_of
 
-_FILES_FOR_A_PROCESS = 100
+Progress = Callable[[int, int], None]
 _MOST_PROCESSES = 4  # each holds the text of a whole unit, and repeats some of the others' work
 
 
-def analyse(
-    workspace: Workspace,
-    files: Sequence[str],
-    *,
-    jobs: int = 1,
-    store: Store | None = None,
-    progress: Callable[[int, int], None] | None = None,
-    gets: GetDetail = "also how it is used",
-    shipping: Shipping | None = None,
-    declared: Mapping[str, Declared] | None = None,
-    resident: Resident | None = None,
-) -> Analysis:
+def analyse(job: Job, files: Sequence[str], processes: int = 1, progress: Progress | None = None) -> Analysis:
     """The facts that stand in `files`. The rest of their projects is read too, wherever flow leads."""
-    units = sorted(units_of(workspace, files), key=lambda unit: len(unit.files))
-    store = store or Store(None)
-    shipping = shipping or Shipping(workspace, {}, store)
-    keeps_facts = bool(store.path) and not workspace.is_temporary
-    job = Job(units, workspace, store, gets, shipping, declared or {}, keeps_facts, resident if keeps_facts else None)
-    facts: list[Fact] = []
-    changed: list[tuple[Unit, KeptFacts | None]] = []
-    for unit in units:
-        kept = KeptFacts(job, unit) if job.keeps_facts else None
-        if kept and (known := kept.unchanged()) is not None:
-            facts += known
+    parts, unread = [], []
+    for unit in units_of(job.workspace, files):
+        kept = KeptResult(job, unit)
+        if known := kept.get():
+            parts.append(known)
         else:
-            changed.append((unit, kept))
-    job = job._replace(units=[unit for unit, _ in changed])
-    schedule = Schedule(job.units, [kept.recall() if kept else Reading() for _, kept in changed])
-    _read(job, schedule, jobs, progress)
-    for (_, kept), parts in zip(changed, schedule.results(), strict=True):
-        facts += (own := facts_of(parts))
-        if kept:
-            kept.keep(parts, own)
-    store.close()
-    return combined(facts, (each for parts in schedule.results() for part in parts for each in part.skipped))
+            unread.append((unit, kept))
+    for (_, kept), analysis in zip(unread, _read(job, [unit for unit, _ in unread], processes, progress), strict=True):
+        kept.put(analysis)
+        parts.append(analysis)
+    job.store.close()
+    return combined(parts)
 
 
-def _read(job: Job, schedule: Schedule, jobs: int, progress: Callable[[int, int], None] | None) -> None:
-    unread, done = schedule.unread, set[str]()
+def _read(job: Job, units: Sequence[Unit], processes: int, progress: Progress | None) -> Iterator[Analysis]:
+    done, total = 0, sum(len(unit.wanted) for unit in units)
 
-    def report(batch: Batch) -> None:
-        done.update(() if batch.found else batch.paths)
+    def report(files: int) -> None:
+        nonlocal done
+        done += files
         if progress:
-            progress(min(len(done), unread), unread)
+            progress(done, total)
 
-    if (processes := min(jobs, _MOST_PROCESSES, unread // _FILES_FOR_A_PROCESS)) < 2:
-        _read_here(job, schedule, report)
-    else:
+    if (processes := min(processes, _MOST_PROCESSES, total // FILES_FOR_A_PROCESS)) > 1:
         from kubeheft._analysis.pool import read_in_pool
 
-        read_in_pool(job, schedule, processes, report)
+        yield from read_in_pool(job, units, processes, report)
+        return
+    for position, unit in enumerate(units):
+        from kubeheft._analysis.reading import read_unit
 
-
-def _read_here(job: Job, schedule: Schedule, report: Callable[[Batch], None]) -> None:
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        reader = BatchReader(job)
-        while batch := schedule.next_for(reader):
-            schedule.record(reader, reader.read(batch))
-            report(batch)
-    finally:
-        if was_collecting:
-            gc.enable()
+        if position:
+            gc.collect(0)  # what the last unit built
+        yield read_unit(job, unit, report)

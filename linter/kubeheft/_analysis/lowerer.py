@@ -6,9 +6,11 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from kubeheft._analysis.cache.store import Store, digest_of
 from kubeheft._clients.registry import client_packages
+from kubeheft._flow.memo import remembered
 from kubeheft._prefilter import may_matter, may_matter_in_go, seems_to_call
 from kubeheft._syntax.source import Source, UnreadableSource
 from kubeheft._syntax.tree import Function, Module, Statement
@@ -22,14 +24,14 @@ _BODY = list[Statement]
 
 
 class Lowerer:
-    def __init__(self, store: Store) -> None:
-        self.problems: list[tuple[Source, str]] = []  # why a file reads as empty, in whole or in part
-        self._store = store
-        self._key = cache(key_of_tree)
+    def __init__(self, store: Store, stores_trees: bool) -> None:
+        """An editor stores none, as it would add one with each keystroke."""
+        self.problems = WeakKeyDictionary[Source, str]()  # why a file reads as empty, in whole or in part
+        self._store, self._stores_trees = store, stores_trees
 
     def file(self, source: Source) -> Module:
         if len(source.data) > _LARGEST_PARSED:
-            self.problems.append((source, f"too large to parse: the limit is {_LARGEST_PARSED >> 20} MiB"))
+            self.problems[source] = f"too large to parse: the limit is {_LARGEST_PARSED >> 20} MiB"
             return _nothing()
         whole = _is_parsed_whole(source)
         part = _WHOLE if whole else _OUTLINE
@@ -40,15 +42,16 @@ class Lowerer:
         return self._part(source, function.start, _BODY, lambda language: language.lower_body(source, function)) or []
 
     def _part(self, source: Source, part: int, shape: type[T], lower: Callable[[ModuleType], T]) -> T | None:
-        key = self._key(source) if self._store.path else ""
+        key = _key_of(source) if self._store.path else ""
         if (lowered := self._store.get(key, part, shape)) is not None:
             return lowered
         try:
             lowered = lower(import_module(f"kubeheft._syntax.{source.language}"))
         except UnreadableSource as error:
-            self.problems.append((source, str(error)))
+            self.problems.setdefault(source, str(error))
             return None
-        self._store.put(key, part, lowered)
+        if self._stores_trees:
+            self._store.put(key, part, lowered)
         return lowered
 
 
@@ -63,7 +66,8 @@ def parses(path: str, text: bytes) -> bool:
     return True
 
 
-def key_of_tree(source: Source) -> str:
+@remembered
+def _key_of(source: Source) -> str:
     return f"{source.language} {digest_of(source.data)}"
 
 

@@ -1,120 +1,75 @@
-"""Reads batches in worker processes. One that crashes costs only the file that it crashed on."""
+"""Reads units in worker processes. Each takes some of a unit's files, and follows flow from those by itself."""
 
-import gc
 import os
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing import Pipe, Process
-from multiprocessing.connection import Connection, wait
-from tempfile import TemporaryDirectory
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import parent_process
 
-from kubeheft._analysis.batches import Batch, BatchReader
-from kubeheft._analysis.cache.store import Store
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.result import Reading, Skipped
-from kubeheft._analysis.schedule import Schedule
+from kubeheft._analysis.lowerer import may_hold_client_code
+from kubeheft._analysis.reading import read_unit
+from kubeheft._analysis.result import Analysis, combined
+from kubeheft._analysis.units import FILES_FOR_A_PROCESS, Unit, sources_of
+from kubeheft._errors import InputError
+
+_job: Job  # of this process, if it is a worker
 
 
-class _Worker:
-    def __init__(self, job: Job) -> None:
-        self.suspects: list[Batch] = []  # the files of a batch that crashed, to be read one by one
-        self._job = job
-        self._start()
-
-    def _start(self) -> None:
-        self._job.store.close()
-        self.pipe, far_end = Pipe()
-        self.process = Process(target=_serve, args=(self._job, far_end, self.pipe), daemon=True)
-        self.process.start()
-        far_end.close()
-
-    def give(self, batch: Batch) -> None:
-        self.batch = batch
-        with suppress(OSError):  # a crash shows when the answer is read
-            self.pipe.send(batch)
-
-    def answer(self) -> Reading:
-        with suppress(EOFError, OSError):
-            return self.pipe.recv()  # type: ignore[no-any-return]
-        _stop([self])
-        self._start()
-        paths = self.batch.paths
-        if len(paths) == 1:
-            return Reading(skipped=(Skipped(paths[0], "the analysis crashed on it"),))
-        self.suspects = [self.batch._replace(paths=[path]) for path in reversed(paths)]
-        return Reading()
-
-
-def read_in_pool(job: Job, schedule: Schedule, processes: int, report: Callable[[Batch], None]) -> None:
-    workers: list[_Worker] = []
-    busy: dict[object, _Worker] = {}
-
-    def employ_idle() -> None:
-        for worker in (worker for worker in workers if worker not in busy.values()):
-            if batch := worker.suspects.pop() if worker.suspects else schedule.next_for(worker):
-                worker.give(batch)
-                busy[worker.pipe] = worker
-
-    def hire(count: int) -> None:
-        with _deaf_to_ctrl_c():
-            workers.extend(_Worker(job) for _ in range(count))
-        employ_idle()
-
-    with ExitStack() as cleanup:
-        with _deaf_to_ctrl_c():
-            job = job if job.store.path else job._replace(store=_scratch(cleanup))
-            cleanup.callback(_stop, workers)
-        hire(1)
-        for unit in job.units:  # while the first worker finds facts, and for the others to inherit
-            job.shipping.of(unit.root)
-        hire(processes - 1)
-        while busy:
-            for worker in map(busy.pop, wait([each.pipe for each in busy.values()])):
-                schedule.record(worker, worker.answer())
-                report(worker.batch)
-            employ_idle()
-
-
-def _stop(workers: list[_Worker]) -> None:
-    for worker in workers:
-        worker.process.kill()
-    for worker in workers:
-        worker.process.join()
-        worker.pipe.close()
-
-
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Ignores Ctrl-C for a while, so that new workers inherit that from their first moment.
-
-    Where signals can be blocked, the parent hears it afterwards.
-    """
-    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
+def read_in_pool(job: Job, units: Sequence[Unit], processes: int, report: Callable[[int], None]) -> list[Analysis]:
+    shares = [(at, share) for at, unit in enumerate(units) for share in _shares(job, unit, processes)]
+    shares.sort(key=lambda pair: -len(pair[1].wanted))
+    parts: list[list[Analysis]] = [[] for _ in units]
+    job.store.close()
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(job,))
     try:
-        yield
+        tasks = {pool.submit(_read, share): (at, share) for at, share in shares}
+        for task in as_completed(tasks):
+            at, share = tasks[task]
+            parts[at].append(task.result())
+            report(len(share.wanted))
+    except BrokenProcessPool:
+        raise InputError("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
     finally:
-        signal.signal(signal.SIGINT, usual)
-        if blocked is not None:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        pool.shutdown(wait=False, cancel_futures=True)
+    # Where a bound was reached, an answer depends on what was asked before. One process then starts over.
+    return [
+        read_unit(job, unit, lambda _: None)
+        if own[1:] and any(each.depends_on_order for each in own)
+        else combined(own)
+        for unit, own in zip(units, parts, strict=True)
+    ]
 
 
-def _scratch(cleanup: ExitStack) -> Store:
-    """A temporary store in which workers hand one another their trees, as they need much the same ones."""
-    with suppress(OSError):
-        folder = cleanup.enter_context(TemporaryDirectory(prefix="kubeheft-", ignore_cleanup_errors=True))
-        return Store(f"{folder}/trees.sqlite3")
-    return Store(None)
+def _shares(job: Job, unit: Unit, most: int) -> list[Unit]:
+    """Runs of neighbouring files, which lead through much the same code, with as much client code in each."""
+    count = max(min(most, len(unit.wanted) // FILES_FOR_A_PROCESS), 1)
+    sizes = {each.path: len(each.data) for each in sources_of(unit, job.workspace)[0] if may_hold_client_code(each)}
+    total, before = sum(sizes.get(path, 1) for path in unit.wanted), 0
+    runs: dict[int, list[str]] = {}
+    for path in unit.wanted:
+        runs.setdefault(before * count // total, []).append(path)
+        before += sizes.get(path, 1)
+    return [unit._replace(wanted=run) for run in runs.values()]
 
 
-def _serve(job: Job, pipe: Connection, parents_end: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for one that replaces a crashed worker
+def _start_worker(job: Job) -> None:
+    global _job
+    _job = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # only the parent has files to remove
-    parents_end.close()  # or a parent that is killed would leave this process waiting
-    gc.disable()
-    gc.freeze()
-    reader = BatchReader(job)
-    with suppress(EOFError, BrokenPipeError, ConnectionResetError):
-        while True:
-            pipe.send(reader.read(pipe.recv()))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _read(unit: Unit) -> Analysis:
+    analysis = read_unit(_job, unit, lambda _: None)
+    _job.store.flush()
+    return analysis

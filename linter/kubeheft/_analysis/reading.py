@@ -1,122 +1,111 @@
 """Finds the facts of one unit."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+import os.path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from kubeheft._analysis.job import Job
-from kubeheft._analysis.lowerer import imports_client, may_hold_client_code
-from kubeheft._analysis.result import Answer, CallAnswer, Found, Question, Reading, Skipped, Untraced
-from kubeheft._analysis.texts import Texts
+from kubeheft._analysis.lowerer import Lowerer, imports_client, may_hold_client_code
+from kubeheft._analysis.result import Analysis, Skipped
+from kubeheft._analysis.stack import on_one_stack
 from kubeheft._analysis.units import Unit, sources_of
-from kubeheft._clients.reader import CallToRead, place_of
+from kubeheft._analysis.words import WordIndex
+from kubeheft._clients.reader import Reader
+from kubeheft._clients.registry import support_for
 from kubeheft._facts import LINTING, Fact, Request, Unresolved
-from kubeheft._flow.index.sources import File
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.sources import File, SourceSet
+from kubeheft._flow.languages import language_named
+
+
+class Texts:
+    """The files of a unit, with their trees and their words. Those of an unchanged file outlast an edit."""
+
+    def __init__(self, job: Job, unit: Unit) -> None:
+        self.lowerer = Lowerer(job.store, stores_trees=job.resident is None)
+        self.words = WordIndex()
+        self.files = SourceSet(language_named(unit.language), self.lowerer, self.words.sources_with)
+
+
+def read_unit(job: Job, unit: Unit, report: Callable[[int], None]) -> Analysis:
+    """`report` hears of each file that is done."""
+    return on_one_stack(lambda: (reader := UnitReader(job, unit)).trace(reader.find(unit.wanted, report)))
 
 
 class UnitReader:
-    def __init__(self, unit: Unit, job: Job) -> None:
-        self._unit, self._job = unit, job
-        self._wanted = frozenset(unit.wanted)
+    def __init__(self, job: Job, unit: Unit) -> None:
+        self._job, self._unit = job, unit
         sources, self._unreadable = sources_of(unit, job.workspace)
-        self._problems = dict(self._unreadable)
-        self._imports_client_code = cache(self._find_imports_of_client_code)
-        self._texts = texts = _texts_for(unit, job)
-        texts.load(unit, sources, job)
-        self._name, self._lowerer, self._source_set = texts.name, texts.lowerer, texts.sources
-        self._evidence = self._source_set.evidence
-        self._reader = texts.reader(unit, job.gets)
+        self._problems = {path: reason for path, reason in self._unreadable.items() if path in unit.wanted}
+        resident = {} if job.resident is None else job.resident
+        key = unit.language, os.path.commonpath([unit.files[0], unit.files[-1]])
+        self._texts = texts = resident.get(key) or resident.setdefault(key, Texts(job, unit))
+        texts.words.load(sources, job.store)
+        texts.files.load(sources)
+        self._support = support = support_for(unit.language)
+        go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
+        names = texts.files.language.names(texts.files, str(unit.root), go_modules, support.packages)
+        self._flow = Flow(texts.files, names, support.constants)
+        self._reader = Reader(self._flow, unit.root, unit.go_mods, job.gets)
 
-    def read(
-        self, paths: Iterable[str], found: Mapping[str, tuple[Fact, ...]] | None, spared: Iterable[CallAnswer]
-    ) -> Reading:
-        """Finds the facts of the files, or else traces those that were `found` to their senders."""
-        by_file: dict[str, Found] = {}
-        traces: dict[Untraced, Answer] = {}
-        known = {each.question: each for each in spared}
-        skipped = []
+    def find(self, paths: Iterable[str], report: Callable[[int], None]) -> list[Fact]:
+        """The facts that the clients see in some files."""
+        facts: list[Fact] = []
         for path in paths:
-            try:
-                if found:
-                    traces |= {(path, fact): self._answer(self._trace, path, fact) for fact in found[path]}
-                else:
-                    by_file[path] = self._find(path, known)
-            except RecursionError:
-                self._problems[path] = "nested too deeply to follow"
-            except MemoryError:
-                self._problems[path] = "ran out of memory"
-            except Exception as error:  # the other files are still checked
-                self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
-            skipped += [Skipped(path, self._problems[path])] if path in self._problems else []
-        self._texts.is_sound &= not (self._problems or self._lowerer.problems)
-        return Reading(
-            found=by_file,
-            traced=traces,
-            items={self._name: tuple(self._evidence.bits)},
-            skipped=(*skipped, *self._broken()),
-            depends_on_order=self._reader.flow.memo.ran_out,
-            met_broken_file=bool(self._lowerer.problems or self._unreadable),
-        )
+            with self._guarded(path):
+                facts += self._facts_in(file) if (file := self._flow.sources.files.get(path)) else ()
+            report(1)
+        return facts
 
-    def _answer(self, work: Callable[..., Iterable[Fact]], *arguments: object) -> Answer:
-        facts, used = self._evidence.behind(lambda: tuple(work(*arguments)))
-        return Answer(facts, self._name, used.to_bytes((used.bit_length() + 7) // 8))
-
-    def _find(self, path: str, known: Mapping[Question, CallAnswer]) -> Found:
-        calls: list[CallToRead] = []
-        rest = self._answer(self._search, path, calls)
-        return Found(rest, tuple(self._read_call(each, known) for each in calls))
-
-    def _search(self, path: str, calls: list[CallToRead]) -> Iterator[Fact]:
-        """The facts that the clients give at once. The calls that they leave to be read are added to `calls`."""
-        if not (file := self._source_set.files.get(path)):
-            return
-        for each in (each for find in self._texts.support.clients for each in find(self._reader, file)):
-            if isinstance(each, CallToRead):
-                calls.append(each)
-            else:
-                yield each
+    def _facts_in(self, file: File) -> list[Fact]:
+        facts = [fact for find in self._support.clients for fact in find(self._reader, file)]
         if imports_client(file.source):
             _ = file.module  # so that a syntax error is reported even where no call is left to find
+        return list(dict.fromkeys(facts))
 
-    def _read_call(self, asked: CallToRead, known: Mapping[Question, CallAnswer]) -> CallAnswer:
-        read, call = asked
-        question = f"{read.__module__.rpartition('_clients.')[2]}.{read.__name__}", place_of(call)
-        return known.get(question) or CallAnswer(question, self._answer(read, self._reader, call))
+    def trace(self, found: list[Fact]) -> Analysis:
+        """The facts, split by the programs that send them."""
+        facts: list[Fact] = []
+        if found:
+            from kubeheft._programs.senders import Senders
 
-    def _trace(self, path: str, fact: Fact) -> tuple[Fact, ...]:
-        return tuple(own for own in self._by_sender(fact) if own.place.path == path)
+            senders = Senders(self._flow, self._job.shipping.of(self._unit.root), self._job.declared)
+            is_linting = self._job.gets in LINTING
+            for fact in found:
+                with self._guarded(fact.place.path):
+                    is_whole = isinstance(fact, Unresolved) or (
+                        is_linting and isinstance(fact, Request) and _is_idle(fact)
+                    )
+                    facts += [fact] if is_whole else senders.split(fact)  # type: ignore[type-var]
+        wanted = set(self._unit.wanted)
+        own = (fact for fact in dict.fromkeys(facts) if fact.place.path in wanted)
+        skipped = (*(Skipped(*each) for each in self._problems.items()), *self._broken(wanted))
+        return Analysis(tuple(own), skipped, self._flow.questions.ran_out)
 
-    def _by_sender(self, fact: Fact) -> Iterable[Fact]:
-        """The fact, split by the programs that send it. A read of a local cache is only split for an inventory."""
-        is_linting = self._job.gets in LINTING
-        if isinstance(fact, Unresolved) or (is_linting and isinstance(fact, Request) and _is_idle(fact)):
-            return [fact]
-        return self._texts.senders(self._unit, self._job).split(fact)
+    @contextmanager
+    def _guarded(self, path: str) -> Iterator[None]:
+        """What goes wrong costs one file. The others are still checked."""
+        try:
+            yield
+        except RecursionError:
+            self._problems[path] = "nested too deeply to follow"
+        except MemoryError:
+            self._problems[path] = "ran out of memory"
+        except Exception as error:
+            self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
 
-    def _broken(self) -> Iterator[Skipped]:
+    def _broken(self, wanted: set[str]) -> Iterator[Skipped]:
         """The files that have proved unreadable and that matter, whichever file's analysis showed it."""
-        unparsed = {source.path: problem for source, problem in reversed(self._lowerer.problems)}
-        for path, problem in (unparsed | self._unreadable).items():
-            file = self._source_set.files[path]
-            is_checked = path in self._wanted and may_hold_client_code(file.source)
-            if is_checked or file in self._reader.flow.names.consulted or self._imports_client_code(file):
+        files, names = self._flow.sources.files, self._flow.names
+        problems = self._texts.lowerer.problems
+        unparsed = {path: problems[file.source] for path, file in files.items() if file.source in problems}
+        broken = unparsed | self._unreadable
+        senders = [files[path] for path in wanted & files.keys() if broken and may_hold_client_code(files[path].source)]
+        for path, problem in broken.items():
+            # One that may call the code that is checked decides what that sends.
+            file = files[path]
+            if file in senders or file in names.consulted or any(names.seems_to_import(file, each) for each in senders):
                 yield Skipped(path, problem)
-
-    def _find_imports_of_client_code(self, file: File) -> bool:
-        """Whether the file may call the code that is checked for requests, and so decide what that sends."""
-        files = (self._source_set.files.get(path) for path in self._wanted)
-        senders = (each for each in files if each and may_hold_client_code(each.source))
-        return any(self._reader.flow.names.seems_to_import(file, each) for each in senders)
-
-
-def _texts_for(unit: Unit, job: Job) -> Texts:
-    """The resident ones, unless a file could not be read or followed: only its first reader is told so."""
-    kept = job.resident.texts if job.resident else {}
-    key = unit.language, os.path.commonpath([unit.files[0], unit.files[-1]])
-    if key not in kept or not kept[key].is_sound:
-        kept[key] = Texts(unit.language, job.keeps_facts)
-    return kept[key]
 
 
 def _is_idle(request: Request) -> bool:

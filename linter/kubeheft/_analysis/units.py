@@ -15,6 +15,8 @@ from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
 from kubeheft._syntax.source import Source, UnreadableSource
 
+FILES_FOR_A_PROCESS = 100  # fewer do not pay for starting one
+
 
 class Unit(NamedTuple):
     language: Language
@@ -31,7 +33,7 @@ def units_of(workspace: Workspace, wanted: Iterable[str]) -> Iterator[Unit]:
         by_root.setdefault(root_of(os.path.dirname(path)), set()).add(path)
     for root, own in sorted(by_root.items()):
         listing = workspace.listing(root)
-        files = sorted(own.union(listing.sources))
+        files = sorted(own.union(path for path in listing.sources if not _is_for_tests(workspace, path)))
         if any(path.endswith(".go") for path in own):
             modules = list(_read_all(workspace, listing.go_mods))
             groups = _go_groups(workspace, modules)
@@ -48,16 +50,21 @@ def units_of(workspace: Workspace, wanted: Iterable[str]) -> Iterator[Unit]:
 
 def sources_of(unit: Unit, workspace: Workspace) -> tuple[list[Source], dict[str, str]]:
     """The files that flow reads, and why some of them are empty."""
-    sources, unreadable, wanted = [], {}, set(unit.wanted)
+    sources, unreadable = [], {}
     for path in unit.files:
         try:
-            raw = workspace.source(path)
-            if raw is not None and (path in wanted or not is_built_for_tests(raw)):
+            if (raw := workspace.source(path)) is not None:
                 sources.append(Source(path, raw))
         except (Unreadable, UnreadableSource) as error:
             unreadable[path] = getattr(error, "reason", str(error))
             sources.append(Source(path, b""))  # so that an import of it is not taken for one of a library
     return sources, unreadable
+
+
+def _is_for_tests(workspace: Workspace, path: str) -> bool:
+    with suppress(Unreadable):
+        return path.endswith(".go") and is_built_for_tests(workspace.source(path) or b"")
+    return False
 
 
 def _read_all(workspace: Workspace, paths: Sequence[str]) -> Iterator[GoMod]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
 
 from kubeheft._facts import Fact, GetDetail, Place, Via
 from kubeheft._flow.flow import Flow
@@ -11,8 +10,6 @@ from kubeheft._flow.index.sources import File, Neighbourhood
 from kubeheft._project.gomod import GoMod
 from kubeheft._syntax.tree import Attribute, Call, Constant, Node
 
-T = TypeVar("T")
-
 
 class Reader:
     def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], gets: GetDetail) -> None:
@@ -20,44 +17,25 @@ class Reader:
         self.root = root
         self.go_mods = go_mods
         self.gets = gets
-        self._surveys = flow.remember(lambda survey, *arguments: survey(self, *arguments))
-
-    def once(self, survey: Callable[..., T], *arguments: object) -> T:
-        """The result of `survey(self, *arguments)`, computed once. It is for what takes the whole program to know."""
-        return self._surveys(survey, *arguments)  # type: ignore[no-any-return]
 
     def uses_any(self, *words: str) -> bool:
         return any(map(self.flow.sources.files_with, words))
 
     def has_text(self, *texts: bytes) -> bool:
         """Whether any of the texts stands in the program. Unlike `uses_any`, it needs no index of words."""
-        return self.once(_has_text, texts)
+        return any(map(self.flow.sources.files_holding, texts))
 
     def all_calls(self, names: Collection[str]) -> Iterator[Ref]:
         files = {file.path: file for name in names for file in self.flow.sources.files_with(name)}
         return (call for _, file in sorted(files.items()) for call in calls_in(file, names))
 
 
-def _has_text(reader: Reader, texts: tuple[bytes, ...]) -> bool:
-    return any(map(reader.flow.sources.files_holding, texts))
-
-
 class Sketch(Ref, frozen=True):
     """A call of which only what it sends is wanted. How often, and what for, takes much longer to trace."""
 
 
-class CallToRead(NamedTuple):
-    """Stands for the facts of `read(reader, call)`, which the cache then keeps through edits to other functions.
-
-    So `read` must work out everything from the call, and carry nothing that was found in the source beforehand.
-    """
-
-    read: Callable[[Reader, Ref], Iterable[Fact]]
-    call: Ref
-
-
 # Finds the facts that stand in one file.
-Client = Callable[[Reader, File], Iterable[Fact | CallToRead]]
+Client = Callable[[Reader, File], Iterable[Fact]]
 
 
 def calls_in(file: File, names: Collection[str], arguments: int = 0, around: Neighbourhood | None = None) -> list[Ref]:
@@ -90,7 +68,7 @@ def in_file(file: File, facts: Iterable[Fact]) -> list[Fact]:
 
 
 def place_of(ref: Ref) -> Place:
-    source, node = ref.scope.file.layout, ref.node
+    source, node = ref.scope.file.source, ref.node
     start, end = _name_span(node)
     line, column = source.position(start)
     shown = source.data[start : min(end, start + 400)].splitlines()[:1]

@@ -15,7 +15,7 @@ from kubeheft._flow.evaluate.variables import Variables
 from kubeheft._flow.index.names import Meaning, Names, Own, Variable
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.index.sources import SourceSet
-from kubeheft._flow.memo import Memo
+from kubeheft._flow.questions import Questions
 from kubeheft._flow.values import (
     AccessPath,
     Bounded,
@@ -61,8 +61,7 @@ class Flow:
         self.language = sources.language
         self.sources = sources
         self.names = names
-        self.remember = sources.evidence.remember
-        self.memo = Memo(sources.evidence)
+        self.questions = Questions()
         self.types = self.language.types(self)
         self.variables = Variables(self)
         self.members = self.language.members(self)
@@ -100,7 +99,7 @@ class Flow:
     def evaluate(self, ref: Ref, path: AccessPath, mode: Mode) -> Values:
         if type(ref.node) is Constant and not path:
             return (Known(ref, ref.node.value),)
-        return self.memo.ask(("value", ref, path, mode), self._evaluate, (), _too_deep)
+        return self.questions.ask(("value", ref, path, mode), self._evaluate, (), _too_deep)
 
     def _evaluate(self, ref: Ref, path: AccessPath, mode: Mode) -> Values:
         if len(path) > _MAX_NESTED_ELEMENTS and _is_too_long(path):

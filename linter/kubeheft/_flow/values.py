@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
-from functools import lru_cache  # noqa: TID251 (reads no source code)
+from functools import lru_cache
 from typing import ClassVar, Literal
 
 from msgspec import Struct

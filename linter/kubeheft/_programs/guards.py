@@ -13,6 +13,7 @@ from kubeheft._flow.evaluate.startup import StartupValue, startup_values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, root_of
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Instance, Known, Mode, Opaque, Value, is_empty
 from kubeheft._holes import HOLE
 from kubeheft._programs.commands import key_texts
@@ -48,7 +49,6 @@ class Guards:
         """Sets up the guards. `runs_at` gives the runs that may get to a place, whatever the conditions."""
         self._flow = flow
         self._runs_at = runs_at
-        self._sources = flow.remember(self._find_sources)
         self._is_about_role = False
 
     def stopped(self, site: Ref, runs: Collection[Run]) -> set[Run]:
@@ -114,7 +114,8 @@ class Guards:
         contents = frozenset([*map(_text, (*constants, *defaults)), *[""] * (is_stored or not constants + defaults)])
         return None if any(HOLE in text for text in contents) else contents
 
-    def _find_sources(self, subject: Ref) -> list[tuple[Value, list[StartupValue]]]:
+    @remembered
+    def _sources(self, subject: Ref) -> list[tuple[Value, list[StartupValue]]]:
         if not self._may_be_setting(subject):
             return []
         held = self._flow.values(subject)

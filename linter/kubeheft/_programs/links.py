@@ -10,6 +10,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Mode, Opaque, Value
 from kubeheft._programs.runs import Runs
 from kubeheft._syntax.tree import Assign, Attribute, Call, Class, Entry, Function, Name, Return, is_operation, last_name
@@ -47,7 +48,10 @@ class Links:
         self._runs = runs
         self._is_go = flow.language.name == "go"
         self._is_used_whole = is_used_whole
-        self.to = flow.remember(lambda code: tuple(dict.fromkeys(self._to(code))))
+
+    @remembered
+    def to(self, code: Code) -> tuple[Link, ...]:
+        return tuple(dict.fromkeys(self._to(code)))
 
     def holder(self, site: Ref) -> Code:
         """The code that an expression runs with."""

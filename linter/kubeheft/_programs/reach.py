@@ -9,6 +9,7 @@ from kubeheft._facts import PACES
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._programs.commands import SubCommand, command_at, has_commands
 from kubeheft._programs.guards import Guards
 from kubeheft._programs.links import Links
@@ -21,21 +22,21 @@ _FEW_RUNS = 8
 class Reach:
     def __init__(self, flow: Flow, runs: Runs) -> None:
         self._flow = flow
-        evidence = flow.sources.evidence
         self._runs = runs
-        self._links = Links(flow, runs, flow.remember(self._is_of_one_replica))
+        self._links = Links(flow, runs, self._is_of_one_replica)
         # Each is nearer the truth than the one before, and dearer.
-        self._rough = Solver(
-            evidence, Links(flow, runs, lambda _: True), runs, partial(self._through, is_guarded=False)
-        )
-        self._unguarded = Solver(evidence, self._links, runs, partial(self._through, is_guarded=False))
-        self._guarded = Solver(evidence, self._links, runs, partial(self._through, is_guarded=True))
+        self._rough = Solver(Links(flow, runs, lambda _: True), runs, partial(self._through, is_guarded=False))
+        self._unguarded = Solver(self._links, runs, partial(self._through, is_guarded=False))
+        self._guarded = Solver(self._links, runs, partial(self._through, is_guarded=True))
         self._guards = Guards(flow, lambda site: self._unguarded.ways(self._links.holder(site)))
-        self._stopped = flow.remember(self._find_stopped)
-        self._command_at = flow.remember(lambda site: command_at(flow, site))
-        self._pace = flow.remember(self._find_pace)
-        self._selecting = flow.remember(self._find_selecting)
-        self.own_node_selections = flow.remember(lambda: list(own_node_selections(flow)))
+
+    @remembered
+    def _command_at(self, site: Ref) -> SubCommand | None:
+        return command_at(self._flow, site)
+
+    @remembered
+    def own_node_selections(self) -> list[tuple[Ref, Ref]]:
+        return list(own_node_selections(self._flow))
 
     def ways_to(self, place: Ref) -> Ways:
         holder = self._links.holder(place)
@@ -45,6 +46,7 @@ class Reach:
         """The runs that load the file of a place, whether or not they get to the place."""
         return self._unguarded.ways(self._links.loading(place.scope.file))
 
+    @remembered
     def _is_of_one_replica(self, owner: Scope) -> bool:
         """Whether only one program builds a type, and nothing multiplies that program. It then needs no exact chain."""
         builders = {run: way for run, way in self._rough.ways(owner).items() if run is not OUTSIDER}
@@ -57,7 +59,8 @@ class Reach:
     def _is_single(self, run: Run) -> bool:
         return self._runs.is_single(run) and bool(run.launch or run not in self._selecting())
 
-    def _find_selecting(self) -> set[Run]:
+    @remembered
+    def _selecting(self) -> set[Run]:
         """The runs that may select by their own node."""
         return {run for name, _ in self.own_node_selections() for run in self._rough.ways(self._links.holder(name))}
 
@@ -81,13 +84,15 @@ class Reach:
             run: way._replace(pace=pace) if pace > way.pace else way for run, way in ways.items() if run not in stopped
         }
 
-    def _find_stopped(self, site: Ref) -> set[Run]:
+    @remembered
+    def _stopped(self, site: Ref) -> set[Run]:
         runs = self._unguarded.ways(self._links.holder(site)).keys() - {OUTSIDER}
         # With no types to go by, tracing each tested value is dear. Among many lone programs it changes no weight.
         is_idle = not self._flow.language.declares_types and len(runs) > _FEW_RUNS and all(map(self._is_single, runs))
         return self._guards.stopped(site, runs) if not is_idle and self._runs.may_part(runs) else set()
 
-    def _find_pace(self, site: Ref) -> int:
+    @remembered
+    def _pace(self, site: Ref) -> int:
         return PACES.index(pace_at(self._flow, site))
 
 

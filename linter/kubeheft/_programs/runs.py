@@ -3,7 +3,7 @@
 import os.path
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property  # noqa: TID251 (reads only what is shipped)
+from functools import cached_property
 from itertools import takewhile
 
 from msgspec import Struct
@@ -14,6 +14,7 @@ from kubeheft._facts import Declared, Place, Program, whole_line
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Scope
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._programs.commands import SubCommand, dispatched_words, is_command_word
 from kubeheft._syntax.tree import Call, Evaluate, Loop, walk
 
@@ -38,13 +39,9 @@ class Runs:
         self._shipped = shipped
         self._declared = declared
         self._names = {each.entry: name for name, each in declared.items() if each.entry}
-        self.of = flow.remember(self._of)
-        self.program = flow.remember(self._program)
-        self.executables_in = flow.remember(self._executables_in)
-        self._has_role = flow.remember(self._find_role)
-        self._dispatched = flow.remember(lambda executable: dispatched_words(flow, self._files(executable)))
 
-    def _of(self, executable: Executable) -> tuple[Run, ...]:
+    @remembered
+    def of(self, executable: Executable) -> tuple[Run, ...]:
         names, arguments = self._dispatched(executable)
         runs = [
             Run(executable, launch.argv[0] * (launch.argv[0] in names), self._words(launch.argv[1:], arguments), launch)
@@ -58,6 +55,10 @@ class Runs:
         runs += [Run(executable, *role) for role in dict.fromkeys(roles) if role not in taken]
         return tuple(runs) if taken else (*runs, Run(executable))
 
+    @remembered
+    def _dispatched(self, executable: Executable) -> tuple[list[str], list[str]]:
+        return dispatched_words(self._flow, self._files(executable))
+
     def is_single(self, run: Run) -> bool:
         """Whether neither its workload nor a setting of its own may give it more than one replica."""
         is_declared = self.program(run).name in self._declared
@@ -68,7 +69,8 @@ class Runs:
         kinds = {(self.program(run), run.launch and run.launch.container.workload.kind) for run in runs}
         return len(kinds) > 1 or any(map(self._has_role, runs))
 
-    def _find_role(self, run: Run) -> bool:
+    @remembered
+    def _has_role(self, run: Run) -> bool:
         """Whether the program's own conditions, and not a framework's, may pick what it does."""
         labels = (word.lstrip("-").partition("=")[0] for word in run.launch.argv) if run.launch else ()
         variables = (name for name, _ in run.launch.environment) if run.launch else ()
@@ -92,7 +94,8 @@ class Runs:
         pairs = zip(("", *arguments), arguments, strict=False)
         return tuple(word for before, word in pairs if "=" in before and is_command(word))[:1]
 
-    def _program(self, run: Run) -> Program:
+    @remembered
+    def program(self, run: Run) -> Program:
         return Program(" ".join([run.called_as or self._name(run.executable), *run.words]), self._entry(run.executable))
 
     def _name(self, executable: Executable) -> str:
@@ -123,7 +126,8 @@ class Runs:
                 is_start = is_library or (name == "main" and (self._is_go or not file.matches(_MAIN_GUARD)))
             yield from [executable] * is_start
 
-    def _executables_in(self, file: File) -> tuple[Executable, ...]:
+    @remembered
+    def executables_in(self, file: File) -> tuple[Executable, ...]:
         location = file.folder if self._is_go else file.path
         if named := self._by_location.get(location):
             return named

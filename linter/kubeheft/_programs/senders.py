@@ -11,6 +11,7 @@ from kubeheft._deploy.shipped import Shipped
 from kubeheft._facts import PACES, Declared, Informer, Located, Override, Place, Repeat, Request, Sender, Via
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.memo import remembered
 from kubeheft._programs.definitions import as_defined
 from kubeheft._programs.reach import Reach
 from kubeheft._programs.runs import Run, Runs
@@ -28,9 +29,10 @@ class Senders:
         self._declared = declared
         self.runs = Runs(flow, shipped, declared)
         self._reach = Reach(flow, self.runs)
-        self._ways = flow.remember(lambda place: self._reach.ways_to(self._ref(place)))
-        self._sender = flow.remember(self._as_sender)
-        self._own_nodes = flow.remember(self._find_own_nodes)
+
+    @remembered
+    def _ways(self, place: Place) -> dict[Run, Way]:
+        return self._reach.ways_to(self._ref(place))
 
     def split(self, fact: F) -> Iterator[F]:
         if isinstance(fact, Request | Informer | Override):
@@ -122,7 +124,8 @@ class Senders:
     def _name(self, run: Run) -> str:
         return "" if run is OUTSIDER else self.runs.program(run).name
 
-    def _as_sender(self, run: Run, way: Way) -> Sender:
+    @remembered
+    def _sender(self, run: Run, way: Way) -> Sender:
         return Sender(
             program=self.runs.program(run),
             workload=run.launch.container.workload if run.launch else None,
@@ -130,7 +133,8 @@ class Senders:
             chain=tuple(map(place_of, way.chain)),
         )
 
-    def _find_own_nodes(self) -> dict[Run, Place]:
+    @remembered
+    def _own_nodes(self) -> dict[Run, Place]:
         found: dict[Run, Place] = {}
         for name, source in self._reach.own_node_selections():
             # A helper may select by the name that one program reads for itself and another is handed.

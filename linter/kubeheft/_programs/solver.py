@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kubeheft._deploy.shipped import Executable
-from kubeheft._flow.evidence import Evidence
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._programs.links import Code, Link, Links
 from kubeheft._programs.runs import Run, Runs
@@ -28,29 +27,22 @@ START = Way(0, 0, (), ())
 _Readers = dict[Any, list[tuple[Code, Link]]]  # the links that lead on from each piece of code, with where they end
 
 
-class _Known(NamedTuple):
-    ways: Ways
-    used: int  # the evidence for them
-
-
 class Solver:
     """Finds the runs that get to some code.
 
     It takes in all that leads there before it settles any of it, so no answer depends on the order of asking.
     """
 
-    def __init__(self, evidence: Evidence, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
-        self._evidence = evidence
+    def __init__(self, links: Links, runs: Runs, through: Callable[[Ref, Ways], Ways]) -> None:
         self._links = links
         self._runs = runs
         self._through = through
-        self._known: dict[Code, _Known] = evidence.answers()
+        self._known: dict[Code, Ways] = {}
 
     def ways(self, code: Code) -> Ways:
         if code not in self._known:
             self._settle(self._discover(code))
-        self._evidence.used |= self._known[code].used
-        return self._known[code].ways
+        return self._known[code]
 
     def _settle(self, fresh: list[Code]) -> None:
         readers: _Readers = defaultdict(list)
@@ -63,33 +55,20 @@ class Solver:
         # A way is only ever replaced by a better one, so this ends.
         while pending:
             each, link = step = pending.popleft()
-            ways, used = self._known[each]
-            better, also_used = self._evidence.behind(self._better_ways, ways, link, news.pop(step))
-            if also_used & ~used:
-                self._known[each] = _Known(ways, used | also_used)
+            ways = self._known[each]
+            better = self._better_ways(ways, link, news.pop(step))
             ways |= better
             for following in readers[each] if better else ():
                 if following not in news:
                     pending.append(following)
                 unseen = news.get(following, {})
                 news[following] = None if unseen is None or following[1].needs == each else unseen | better
-        self._pass_on_evidence(readers)
-
-    def _pass_on_evidence(self, readers: _Readers) -> None:
-        """Makes each piece of code rest on all that the code which leads to it rests on."""
-        known, pending = self._known, deque(source for source in readers if source in self._known)
-        while pending:
-            source = pending.popleft()
-            for each, _ in readers.get(source, ()):
-                if known[source].used & ~known[each].used:
-                    known[each] = _Known(known[each].ways, known[each].used | known[source].used)
-                    pending.append(each)
 
     def _discover(self, code: Code) -> list[Code]:
         fresh, found, begun = [code], {code}, {}
         for each in fresh:
-            links, used = self._evidence.behind(self._links.to, each)
-            begun[each] = _Known({} if links else {OUTSIDER: START}, used)
+            links = self._links.to(each)
+            begun[each] = {} if links else {OUTSIDER: START}
             for link in links:
                 for other in (link.source, link.needs):
                     if other and not isinstance(other, Executable) and other not in self._known and other not in found:
@@ -103,9 +82,9 @@ class Solver:
         source, site, needs = link
         if isinstance(source, Executable):
             return {run: START for run in self._runs.of(source) if known.get(run) != START}
-        ways = news or self._known[source].ways
+        ways = news or self._known[source]
         ways = self._through(site, ways) if site and ways else ways
-        builders = self._known[needs].ways if needs else ways
+        builders = self._known[needs] if needs else ways
         better: Ways = {}
         step = site and site.order
         for run, way in ways.items():

@@ -41,7 +41,7 @@ class OpenFiles:
         projects = _by_project(self._disk, texts)
         self._analysed = {root: resident for root, resident in self._analysed.items() if root in projects}
         for root, files in projects.items():
-            resident = self._analysed.get(root) or Resident()
+            resident = self._analysed.get(root, {})
             try:
                 results |= self._check_project(files, texts, progress if root in self._analysed else None, resident)
                 self._analysed[root] = resident

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._analysis import Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
+from kubeheft._analysis import Job, Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
 from kubeheft._deploy.shipped import Outline
 from kubeheft._facts import LINTING, Fact, GetDetail, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import HEADER_BYTES, is_generated_client
@@ -125,17 +125,8 @@ def survey(
     found = replace(found, manifests=tuple(m for m in found.manifests if any(each.depends_on(m) for each in outlines)))
     beyond = _rest_of_projects(workspace, found, resolver) if looks_beyond else []
     codes = set[str]().union(*{resolver.for_file(file).codes for file in (*found.files, *beyond)})
-    analysed = partial(
-        analyse,
-        workspace,
-        jobs=flags.jobs,
-        store=store,
-        progress=progress,
-        gets=_with_needs_of(codes, gets),
-        shipping=shipping,
-        declared=declared_programs(resolver.configs()),
-        resident=resident,
-    )
+    job = Job(workspace, store, _with_needs_of(codes, gets), shipping, declared_programs(resolver.configs()), resident)
+    analysed = partial(analyse, job, processes=flags.jobs, progress=progress)
     analysis, asked = analysed(sorted((*found.files, *beyond))), set(found.files)
     for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():
         check_names(resolver.configs(), analysis.facts, shipping.outline(root), found.files)

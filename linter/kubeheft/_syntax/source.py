@@ -26,12 +26,6 @@ class Source:
         self.language: Literal["go", "python"] = "go" if path.endswith(".go") else "python"
         self.data = raw.removeprefix(codecs.BOM_UTF8) if self.language == "go" else _python_as_utf8(raw)
 
-    def as_it_was(self, data: bytes) -> "Source":
-        """The same file with the `data` of an earlier version, which is UTF-8 whatever its coding line says."""
-        earlier = Source(self.path, b"")
-        earlier.data = data
-        return earlier
-
     def occurrences(self, word: bytes) -> list[int]:
         """The byte offsets at which `word` stands, other than inside a longer word."""
         data, at = self.data, self.data.find(word) if word else -1

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -56,9 +56,6 @@ class Store:
     def flush(self) -> None:
         rows, self._unwritten = self._unwritten, []
         self._run("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
-
-    def remove(self, keys: Iterable[str]) -> None:
-        self._run("DELETE FROM entries WHERE key = ?", list(zip(keys)))
 
     def remove_older_than(self, moment: float) -> None:
         self._run("DELETE FROM entries WHERE written < ?", [(moment,)])

@@ -11,6 +11,7 @@ from kubeheft._facts import Fact
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Opaque, is_empty
 
 _PACKAGE = r"(go\.etcd\.io/etcd/(client/v3(/kubernetes)?|(v3/)?clientv3)|github\.com/coreos/etcd/clientv3)"
@@ -27,9 +28,10 @@ _BOUNDS = {
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return in_file(file, reader.once(_survey)) if file.has_any(b"etcd") or file.has_any(b"clientv3") else []
+    return in_file(file, _survey(reader)) if file.has_any(b"etcd") or file.has_any(b"clientv3") else []
 
 
+@remembered
 def _survey(reader: Reader) -> list[Fact]:
     files = [file for file in reader.flow.sources.files_with("etcd") if file.matches(re.compile(_PACKAGE.encode()))]
     return list(etcd_facts(reader, files, _CLIENTV3))

@@ -16,6 +16,7 @@ from kubeheft._facts import Fact, Library, Option, Options, Request
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Opaque, Value
 from kubeheft._holes import HOLE
 
@@ -93,12 +94,13 @@ def _inits_of(reader: Reader, action: Ref) -> list[Ref]:
     inits = (
         configuration.to(init.node) if init.scope is configuration.scope else init
         for configuration in configurations
-        for init, receiver in reader.once(_all_inits)
+        for init, receiver in _all_inits(reader)
         if receiver.node is configuration.node
     )
     return list(dict.fromkeys(inits))
 
 
+@remembered
 def _all_inits(reader: Reader) -> list[tuple[Ref, Ref]]:
     flow = reader.flow
     calls = (call for call in reader.all_calls(("Init",)) if len(call.items) > 2 and _INIT.fullmatch(flow.callee(call)))

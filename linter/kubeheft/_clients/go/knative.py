@@ -17,6 +17,7 @@ from kubeheft._clients.shared.resources import in_short_group, is_cluster_scoped
 from kubeheft._facts import UNSET, Fact, Informer, Library, Option, Resource
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._holes import HOLE
 
 KNATIVE = Library("knative injection", "go")
@@ -37,7 +38,7 @@ class _Injected(NamedTuple):
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     for injected in _imported_by(file):
-        yield from _informers(reader, injected, reader.once(_importers)[injected])
+        yield from _informers(reader, injected, _importers(reader)[injected])
 
 
 def _imported_by(file: File) -> dict[_Injected, Ref]:
@@ -50,6 +51,7 @@ def _imported_by(file: File) -> dict[_Injected, Ref]:
     return found
 
 
+@remembered
 def _importers(reader: Reader) -> dict[_Injected, list[Ref]]:
     importers: dict[_Injected, list[Ref]] = {}
     for file in reader.flow.sources.files_holding(b"/injection/"):
@@ -60,12 +62,12 @@ def _importers(reader: Reader) -> dict[_Injected, list[Ref]]:
 
 def _informers(reader: Reader, injected: _Injected, imports: list[Ref]) -> Iterator[Informer]:
     first, resource = imports[0], injected.resource
-    extent, scoped_at = reader.once(_scope)
+    extent, scoped_at = _scope(reader)
     if is_cluster_scoped(resource):
         extent, scoped_at = EVERYWHERE, []
     elif injected.root.endswith("/namespacedkube"):
         extent = Extent("namespace")  # the one that the program runs in
-    for selector in reader.once(_selectors) if injected.is_filtered else [UNSET]:
+    for selector in _selectors(reader) if injected.is_filtered else [UNSET]:
         yield Informer(
             place=place_of(first),
             library=KNATIVE,
@@ -82,6 +84,7 @@ def _informers(reader: Reader, injected: _Injected, imports: list[Ref]) -> Itera
         )
 
 
+@remembered
 def _scope(reader: Reader) -> tuple[Extent, list[Ref]]:
     """How far informers reach, and the calls that keep to one namespace in each program that makes them.
 
@@ -98,6 +101,7 @@ def _is_always_one(extent: Extent) -> bool:
     return extent.scope != "cluster" and not may_be_empty
 
 
+@remembered
 def _selectors(reader: Reader) -> list[Option]:
     """One for each informer of a filtered package. A later call replaces an earlier one, so they are alternatives."""
     calls = ([spread(reader.flow, item) for item in call.items[1:]] for call in _setters(reader, "WithSelectors"))

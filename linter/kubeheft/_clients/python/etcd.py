@@ -7,6 +7,7 @@ from kubeheft._clients.shared.etcd_clients import Dialect, etcd_facts
 from kubeheft._clients.shared.options import is_absent
 from kubeheft._facts import Fact, Library
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 
 _RANGES = ("get_prefix", "get_range", "get_all", "get_prefix_response", "get_range_response", "get_all_response")
 _DIALECT = Dialect(
@@ -29,9 +30,10 @@ _DIALECT = Dialect(
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    return in_file(file, reader.once(_survey)) if file.has_any(b"etcd") else []
+    return in_file(file, _survey(reader)) if file.has_any(b"etcd") else []
 
 
+@remembered
 def _survey(reader: Reader) -> list[Fact]:
     files = reader.flow.sources.files_holding(b"etcd")
     return list(etcd_facts(reader, files, _DIALECT))

@@ -16,6 +16,7 @@ from kubeheft._flow.evaluate.standard import library_name
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, Known, Missing, Mode, Opaque, Values, Wildcard, opaque
 from kubeheft._holes import HOLE
 from kubeheft._prefilter import may_matter
@@ -54,7 +55,7 @@ _KUBERNETES = (b"kube", b"Kube", b"KUBE", b"k8s", b"K8s", b"K8S")
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
     has_paths = file.has_any(*_API_PATHS, b"timeoutSeconds")
-    if not has_paths and not (file.has_any(*_SENDING) and reader.once(_has_paths) and file.has_any(*_KUBERNETES)):
+    if not has_paths and not (file.has_any(*_SENDING) and _has_paths(reader) and file.has_any(*_KUBERNETES)):
         return
     for call in calls_in(file, _SENDERS) if may_matter(data) else ():
         url_at, method_at = _SENDERS[call.name]
@@ -77,6 +78,7 @@ def _is_in_helper(flow: Flow, call: Ref) -> bool:
     return bool(call.scope.parameters) and len(flow.uses.callers(call.scope)) > flow.language.most_callers
 
 
+@remembered
 def _has_paths(reader: Reader) -> bool:
     holding = reader.flow.sources.files_holding
     return not set(holding(*_API_PATHS)).isdisjoint(holding(*_KUBERNETES))

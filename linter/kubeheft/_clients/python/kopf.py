@@ -25,6 +25,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.writes import writes_at
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Values
 
 KOPF = Library(
@@ -40,10 +41,11 @@ _VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    informers = reader.once(_survey) if file.has_any(b"kopf") else []
+    informers = _survey(reader) if file.has_any(b"kopf") else []
     return [each for each in informers if any(place.path == file.path for place in each.accessors)]
 
 
+@remembered
 def _survey(reader: Reader) -> list[Informer]:
     flow = reader.flow
     handlers: dict[object, tuple[Resource | None, list[Ref]]] = {}

@@ -11,6 +11,7 @@ from kubeheft._facts import Fact, Language, Library, Option, Options, Request
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._holes import HOLE
 from kubeheft._prefilter import OC
 
@@ -29,9 +30,9 @@ class Subprocesses:
         self._words = words
 
     def find(self, reader: Reader, file: File) -> list[Fact]:
-        return in_file(file, reader.once(self._all)) if reader.has_text(*_MARKS) else []
+        return in_file(file, _found_by(reader, self)) if reader.has_text(*_MARKS) else []
 
-    def _all(self, reader: Reader) -> list[Request]:
+    def requests(self, reader: Reader) -> list[Request]:
         """The requests, each at the call that spells its command. One helper often starts all of a project's."""
 
         def commands(start: Ref) -> list[Command]:
@@ -85,3 +86,8 @@ class Subprocesses:
 
 def _option(texts: list[str | None]) -> Option:
     return Option(tuple(dict.fromkeys(filter(None, texts))), unset="" in texts, unknown=None in texts)
+
+
+@remembered
+def _found_by(reader: Reader, search: Subprocesses) -> list[Request]:
+    return search.requests(reader)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache  # noqa: TID251 (reads no source code)
+from functools import cache
 
 from kubeheft._api import RESOURCES, ApiResource, find_resource
 from kubeheft._facts import Resource

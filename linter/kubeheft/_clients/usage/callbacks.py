@@ -1,7 +1,6 @@
 """Tells how often a library or framework calls a function, by the tables of `frameworks.py`."""
 
 import re
-from collections.abc import Iterator
 
 from kubeheft._clients.usage.frameworks import DECORATORS, HANDLER_FIELDS, SIGNATURES, TAKERS, Decorator, Handover
 from kubeheft._clients.usage.loops import Rhythm
@@ -9,6 +8,7 @@ from kubeheft._clients.usage.pauses import scheduled_period
 from kubeheft._flow.control.repetition import Level
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Opaque
 from kubeheft._syntax.tree import Attribute, Call, Entry, Node, last_name
 
@@ -32,7 +32,7 @@ def is_in_handler_field(function: Ref) -> bool:
 
 def of_function(flow: Flow, scope: Scope) -> Rhythm | None:
     """How a function's signature or decorators show it to be repeated, if they do."""
-    for rhythm in scope.once(_by_signature, scope.node):
+    if rhythm := _by_signature(scope):
         return rhythm
     for decorator in (scope.definition.to(node) for node in scope.node.decorators):
         if row := next((row for row in DECORATORS if _fits(flow, row, decorator)), None):
@@ -40,15 +40,17 @@ def of_function(flow: Flow, scope: Scope) -> Rhythm | None:
     return None
 
 
-def _by_signature(ref: Ref) -> Iterator[Rhythm]:
-    scope, function = ref.scope, ref.scope.node
+@remembered
+def _by_signature(scope: Scope) -> Rhythm | None:
+    function = scope.node
     parameters, results = (
         ",".join(_as_written(p.type) for p in each) for each in (function.parameters, function.results)
     )
     for row in (row for row in SIGNATURES if row.language == scope.language.name):
         pairs = (row.name, function.name), (row.parameters, parameters), (row.results, results)
         if (scope.receiver or not row.is_method) and all(re.fullmatch(*pair) for pair in pairs) and row.when(scope):
-            yield Rhythm(row.kind)
+            return Rhythm(row.kind)
+    return None
 
 
 def _as_written(node: Node | None) -> str:

@@ -85,7 +85,7 @@ def _subject(test: Node) -> Node:
 def _states(ref: Ref, subject: Node) -> list[Node]:
     """What a tested expression reads: itself, and for a variable whatever it was looked up in."""
     mentions = ref.scope.index.names.get(subject.id) if isinstance(subject, Name) else None
-    return [_container(subject), *(ref.scope.once(_looked_up_in, mentions[0]) if mentions else ())]
+    return [_container(subject), *(_looked_up_in(ref.to(mentions[0])) if mentions else ())]
 
 
 def _looked_up_in(variable: Ref) -> list[Node]:

@@ -6,7 +6,8 @@ from kubeheft._clients.usage.frameworks import LEADER_FIELDS
 from kubeheft._facts import Pace
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import (
     Assign,
     Attribute,
@@ -24,7 +25,7 @@ from kubeheft._syntax.tree import (
 
 def is_rare(ref: Ref) -> bool:
     """Whether it only runs on a signal, on a new configuration, or when its function sees something change."""
-    return any(ref.scope.once(_is_rare, ref.node))
+    return _is_rare(ref.scope, ref.node)
 
 
 def pace_at(flow: Flow, ref: Ref) -> Pace:
@@ -51,9 +52,11 @@ def _takes_turns(ref: Ref) -> bool:
     )
 
 
-def _is_rare(ref: Ref) -> list[bool]:
+@remembered
+def _is_rare(scope: Scope, node: Node) -> bool:
+    ref = Ref(node, scope)
     tested = (_is_signal(ref, each) or _is_change(ref, each) for each in conditions(ref))
-    return [any(tested) or _is_signal_handler(ref)]
+    return any(tested) or _is_signal_handler(ref)
 
 
 def _is_signal(ref: Ref, condition: Condition) -> bool:

@@ -15,6 +15,7 @@ from kubeheft._flow.control.repetition import Level, climb, loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue, Opaque, Wildcard
 from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
 
@@ -70,12 +71,12 @@ def trace_repeats(
         if is_rare(ref):
             return False
         for loop in loops_around(ref):
-            if reader.once(_is_lazy, ref, loop):
+            if _is_lazy(reader, ref, loop):
                 return False
-            rhythm = reader.once(_rhythm, ref, loop, is_watch)
+            rhythm = _rhythm(reader, ref, loop, is_watch)
             if rhythm and not note(level, ref.to(loop), rhythm, loop_variables(ref.scope, loop)):
                 return False
-        if reader.once(_is_lazy, ref, None) or is_remembered(level):
+        if _is_lazy(reader, ref, None) or is_remembered(level):
             return False
         rhythm = callbacks.of_function(flow, ref.scope)
         return note(level, ref.scope.definition, rhythm) if rhythm else True
@@ -96,11 +97,13 @@ def _list_behind(flow: Flow, loop: Ref) -> tuple[Place, ...]:
     return tuple(dict.fromkeys(map(place_of, lists)))
 
 
+@remembered
 def _is_lazy(_: Reader, ref: Ref, loop: Loop | None) -> bool:
     """The answer of `is_lazy`, in the form that `once` takes, as many calls lie below the same few callers."""
     return is_lazy(ref, loop)
 
 
+@remembered
 def _rhythm(reader: Reader, ref: Ref, loop: Loop, is_watch: bool) -> Rhythm | None:
     return None if is_paging(ref, loop) else rhythm_of(reader.flow, ref, loop, is_watch)
 

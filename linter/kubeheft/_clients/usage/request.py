@@ -18,6 +18,7 @@ from kubeheft._facts import Request, Usage
 from kubeheft._flow.control.repetition import loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Value, Values, is_empty
 from kubeheft._syntax.tree import last_name
 
@@ -54,7 +55,7 @@ def with_usage(
     if request.verb == "watch":
         return replace(request, usage=_of_watch(flow, request, call, version))
     if request.verb == "get":
-        is_needed = reader.once(_must_be_fresh, call, *holders)
+        is_needed = _must_be_fresh(reader, call, *holders)
         feeds_write = (
             Result(flow, call, holders, iterable, wrapped_in).feeds_write() if is_needed is None else is_needed
         )
@@ -77,9 +78,10 @@ def with_usage(
 
 def is_unavoidable(reader: Reader, get: Ref, holders: Sequence[Ref]) -> bool:
     """Whether the run has no use for a get, as only a fresh read will do. It spares tracing the rest."""
-    return reader.gets == "those avoidable" and bool(reader.once(_must_be_fresh, get, *holders))
+    return reader.gets == "those avoidable" and bool(_must_be_fresh(reader, get, *holders))
 
 
+@remembered
 def _must_be_fresh(reader: Reader, get: Ref, *holders: Ref) -> bool | None:
     return must_be_fresh(reader.flow, get, holders)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property  # noqa: TID251 (a Result lasts for one question)
+from functools import cached_property
 
 from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage import guesses
@@ -13,6 +13,7 @@ from kubeheft._flow.evaluate.uses import Trail, Use
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.writes import step_of
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue, Mode, Wildcard
 from kubeheft._syntax.tree import (
     Arm,
@@ -175,11 +176,12 @@ def _writes(calls: Iterable[Ref]) -> bool:
 
 def _writes_after(scope: Scope, point: Ref) -> bool:
     start = point.node.end if point.scope is scope else 0
-    return any(call.node.end > start for call in scope.once(_all_writes, scope.node))
+    return any(call.node.end > start for call in _all_writes(scope))
 
 
-def _all_writes(function: Ref) -> Iterator[Ref]:
-    return filter(is_write, calls_after(function.scope, None))
+@remembered
+def _all_writes(function: Scope) -> list[Ref]:
+    return list(filter(is_write, calls_after(function, None)))
 
 
 def is_write(call: Ref) -> bool:

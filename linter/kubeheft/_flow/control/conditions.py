@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import (
     Arm,
     Branch,
@@ -31,7 +32,12 @@ def conditions(ref: Ref) -> tuple[Condition, ...]:
 
     They come from the branches around it, and from earlier branches that leave.
     """
-    return ref.scope.once(_conditions, ref.node)
+    return _conditions_at(ref.scope, ref.node)
+
+
+@remembered
+def _conditions_at(scope: Scope, node: Node) -> tuple[Condition, ...]:
+    return tuple(_conditions(Ref(node, scope)))
 
 
 def _conditions(ref: Ref) -> Iterator[Condition]:

@@ -1,13 +1,13 @@
 """Which variables an expression is computed from, along one chain of calls."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache  # noqa: TID251 (it reads no source code)
 
 from kubeheft._flow.control.repetition import Level
 from kubeheft._flow.evaluate.calls import positional
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Invocation, Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import Loop, Name, Node, walk
 
 Seeds = Callable[[Level], Iterable[Ref]]  # picks expressions at each level of the chain
@@ -54,7 +54,7 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     pending = list(refs)
     while pending:
         ref = pending.pop()
-        for name in ref.scope.once(_names_short_of(stop), ref.node):
+        for name in _names_short_of(ref.scope, ref.node, stop):
             for variable in flow.names.lookup(ref.scope, name):
                 if type(variable) is Variable and variable.scope.outer and variable not in found:
                     found.add(variable)
@@ -62,15 +62,15 @@ def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     return found
 
 
-@cache
-def _names_short_of(stop: Stop) -> Callable[[Ref], Iterable[str]]:
+@remembered
+def _names_short_of(_: Scope, expression: Node, stop: Stop) -> list[str]:
     def names(node: Node) -> Iterator[str]:
         if not stop(node):
             yield from (
                 [node.id] if type(node) is Name else (n for child in node.children() if child for n in names(child))
             )
 
-    return lambda ref: dict.fromkeys(names(ref.node))
+    return list(dict.fromkeys(names(expression)))
 
 
 def arguments_of(invocation: Invocation, called: Scope) -> Iterator[tuple[str, Ref]]:

@@ -86,7 +86,7 @@ def outward(flow: Flow, level: Level) -> Iterator[Level]:
 
 def _is_possible(flow: Flow, level: Level) -> bool:
     """Whether the chain can run: False when the arguments along it rule out a branch that it takes."""
-    if not any(ref.scope.once(_tested_parameters, ref.node) for ref in level.chain[1:]):
+    if not any(any(_tested_parameters(ref)) for ref in level.chain[1:]):
         return True
     frame = None
     while level.inner and level.invocation:
@@ -97,7 +97,7 @@ def _is_possible(flow: Flow, level: Level) -> bool:
         level = level.inner
         scope = level.ref.scope
         frame = flow.calls.frame(scope, invocation, None)
-        for parameter, must_be_empty in scope.once(_tested_parameters, level.ref.node) if frame else ():
+        for parameter, must_be_empty in _tested_parameters(level.ref) if frame else ():
             values = flow.evaluate(Ref(parameter, scope, frame), (), Mode.NEARBY)
             if values and all(isinstance(v, Known) and is_empty(v) != must_be_empty for v in values):
                 return False
@@ -117,10 +117,6 @@ def _is_handed(flow: Flow, use: Use) -> bool:
 
 def loops_around(ref: Ref) -> Iterator[Loop]:
     """The loops that may run `ref` more than once, innermost first."""
-    return iter(ref.scope.once(_loops_around, ref.node))
-
-
-def _loops_around(ref: Ref) -> Iterator[Loop]:
     return (node for node, child in ref.ancestors() if isinstance(node, Loop) and child is not node.over)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kubeheft._flow.evaluate.standard import standard_result
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import (
     TOO_FAR,
     AccessPath,
@@ -51,7 +52,11 @@ _MAX_IMPLEMENTATIONS = 3  # more is a plug-in point, and anything may come back
 class Calls:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self._frame = flow.remember(Frame)
+
+    @remembered
+    def _frame(self, scope: Scope, invocation: Invocation, closure: Frame | None) -> Frame:
+        """The same object for the same call, as frames compare by identity."""
+        return Frame(scope, invocation, closure)
 
     def callees(self, call: Ref, types: Mode = Mode.TYPES) -> Values:
         """The functions that a call may mean, as far as types tell.
@@ -174,7 +179,7 @@ class Calls:
         return self._declared_result(scope, path) or opaque(at, path)
 
     def parameter(self, ref: Ref, path: AccessPath, mode: Mode) -> Values:
-        return self._flow.memo.ask(("parameter", ref, path, mode), self._parameter, ())
+        return self._flow.questions.ask(("parameter", ref, path, mode), self._parameter, ())
 
     def _parameter(self, ref: Ref, path: AccessPath, mode: Mode) -> Values:
         parameter, scope = ref.node, ref.scope

@@ -63,7 +63,7 @@ class Members(ABC):
             meanings = self._flow.names.member(value.location, name)
             return self._flow.meant(value.at, meanings, path[1:], mode) if meanings else opaque(value.at, path)
         if isinstance(value, Instance | TypeValue) and isinstance(name, str):
-            return self._flow.memo.ask(("member", value, name, path[1:], mode), self._member, ())
+            return self._flow.questions.ask(("member", value, name, path[1:], mode), self._member, ())
         return opaque(value.at, path)
 
     def _member(self, value: Instance | TypeValue, name: str, rest: AccessPath, mode: Mode) -> Values:
@@ -91,7 +91,7 @@ class Members(ABC):
 
     def _stores_to(self, scope: Scope, name: str, rest: AccessPath, mode: Mode) -> Iterator[Write]:
         """The writes to a field that can change what stands at `rest` in it."""
-        writes: tuple[Write, ...] = self._flow.memo.ask(("stores", scope, name), self._stores, ())
+        writes: tuple[Write, ...] = self._flow.questions.ask(("stores", scope, name), self._stores, ())
         return (
             each for each in writes if may_overlap(each.target, rest) and not (each.kind == "lend" and mode.is_types)
         )
@@ -114,7 +114,7 @@ class Members(ABC):
 
     def reads(self, scope: Scope, name: str) -> tuple[Ref, ...]:
         """Every `x.name` in which x may be of the type."""
-        return self._flow.memo.ask(("reads", scope, name), self._reads, ())
+        return self._flow.questions.ask(("reads", scope, name), self._reads, ())
 
     def _reads(self, scope: Scope, name: str) -> tuple[Ref, ...]:
         return tuple(self._mentions(scope, name, for_writing=False))

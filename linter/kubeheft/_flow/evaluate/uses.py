@@ -13,6 +13,7 @@ from kubeheft._flow.evaluate.standard import COPYING_METHODS, PASS_THROUGH, RUNS
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.index.writes import step_of, steps_match
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import AccessPath, FunctionValue, Instance, Mode, Step, TypeValue, Wildcard
 from kubeheft._syntax.tree import (
     Assign,
@@ -67,15 +68,18 @@ class _Lost(Exception):
 class Uses:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self.invocation = flow.remember(_invocation)
+
+    @remembered
+    def invocation(self, use: Use) -> Invocation | None:
+        return _invocation(use)
 
     def follow(self, ref: Ref, path: AccessPath = (), nearby: bool = False) -> Trail:
-        return self._flow.memo.ask(
+        return self._flow.questions.ask(
             ("follow", (Use(ref, path, (), nearby, Mode.CLASSES if nearby else Mode.TYPES),)), self._follow, Trail()
         )
 
     def of_function(self, scope: Scope) -> Trail:
-        return self._flow.memo.ask(("function", scope), self._of_function, Trail())
+        return self._flow.questions.ask(("function", scope), self._of_function, Trail())
 
     def _of_function(self, scope: Scope) -> Trail:
         if not scope.node.receiver:
@@ -103,7 +107,7 @@ class Uses:
 
     def constructions(self, scope: Scope) -> list[Invocation]:
         starts = (Use(Ref(scope.declares, scope.outer)),) if scope.declares and scope.outer else ()
-        trail = self._flow.memo.ask(("follow", starts), self._follow, Trail())
+        trail = self._flow.questions.ask(("follow", starts), self._follow, Trail())
         return [found._replace(receiver=None, bound=True) for found in map(self.invocation, trail.ends) if found]
 
     def _follow(self, starts: tuple[Use, ...]) -> Trail:

@@ -10,6 +10,7 @@ from kubeheft._flow.control.reaching import ON_ENTRY, Effect, Reaching, bits_of
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Frame, Ref, Scope
 from kubeheft._flow.index.writes import Write, lends_address, lent_argument, may_overlap, writes_at
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import (
     AccessPath,
     FunctionValue,
@@ -37,12 +38,6 @@ _STATEMENTS = frozenset(get_args(Statement))
 class Variables:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self.mentions = flow.remember(self._mentions)
-        self.inputs = flow.remember(self._inputs)
-        self._own_writes = flow.remember(self._find_own_writes)
-        self._writes_elsewhere = flow.remember(self._find_writes_elsewhere)
-        self._reaching = flow.remember(self._solve)
-        self._reads = flow.remember(self._find_reads)
 
     def read(self, ref: Ref, variable: Variable, path: AccessPath, mode: Mode) -> list[Value]:
         frame = ref.frame_of(variable.scope)
@@ -70,7 +65,8 @@ class Variables:
             return reads
         return [reads[position] for position in sorted({*by_writer[writer], *by_writer[variable]})]
 
-    def _find_reads(self, variable: Variable) -> tuple[list[Ref], dict[object, list[int]]]:
+    @remembered
+    def _reads(self, variable: Variable) -> tuple[list[Ref], dict[object, list[int]]]:
         """The reads of a variable, and their positions by the writer that they see.
 
         Those that may see any, as in a closure, stand under the variable itself.
@@ -147,25 +143,29 @@ class Variables:
             and (write.kind != "lend" or self._may_change(write, path))
         )
 
-    def _find_writes_elsewhere(self, variable: Variable) -> list[Write]:
+    @remembered
+    def _writes_elsewhere(self, variable: Variable) -> list[Write]:
         """The writes to a variable outside its own scope: in closures, or for a global in any function."""
         if variable.scope.outer and not variable.scope.index.functions:
             return []
         mentions = (mention for mention in self.mentions(variable, True) if mention.scope is not variable.scope)
         return [w for mention in mentions for w in writes_at(mention) if w.kind != "lend" or lends_address(w)]
 
-    def _find_own_writes(self, variable: Variable) -> list[Write]:
+    @remembered
+    def _own_writes(self, variable: Variable) -> list[Write]:
         names = variable.scope.index.names.get(variable.name, ())
         return [write for name in names for write in writes_at(Ref(name, variable.scope))]
 
-    def _inputs(self, variable: Variable) -> list[Ref]:
+    @remembered
+    def inputs(self, variable: Variable) -> list[Ref]:
         """The expressions that a local variable is given, its default among them."""
         writes = (write for mention in self.mentions(variable) for write in writes_at(mention))
         given = [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
         parameter, outer = variable.scope.parameters.get(variable.name), variable.scope.outer
         return given + ([Ref(parameter.default, outer)] if parameter and parameter.default and outer else [])
 
-    def _mentions(self, variable: Variable, for_writing: bool = False) -> list[Ref]:
+    @remembered
+    def mentions(self, variable: Variable, for_writing: bool = False) -> list[Ref]:
         scope, name = variable
         if scope.outer is not None:
             inner = [
@@ -176,7 +176,8 @@ class Variables:
             return []
         return list(self._flow.names.mentions_of_global(variable, for_writing))
 
-    def _solve(self, scope: Scope, writes: tuple[Write, ...]) -> Reaching:
+    @remembered
+    def _reaching(self, scope: Scope, writes: tuple[Write, ...]) -> Reaching:
         effects = defaultdict(list)
         for position, write in sorted(enumerate(writes), key=lambda item: item[1].kind != "lend"):
             # A callee's result for a lent variable includes what it left alone.

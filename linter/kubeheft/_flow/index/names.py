@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File, SourceSet
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import Attribute, Import, Name, Node
 
 
@@ -43,11 +44,17 @@ class Names(ABC):
         self._modules = dict(sorted(modules.items(), key=lambda item: -len(item[0])))
         self._libraries = tuple(libraries)
         self.consulted: set[File] = set()  # the files in which an imported name was looked for
-        self.lookup = sources.evidence.remember(self._lookup)
-        self.member = sources.evidence.remember(self._member)
-        self.importers = sources.evidence.remember(self._importers)
 
-    def _lookup(self, scope: Scope, name: str) -> tuple[Meaning, ...]:
+    @remembered
+    def member(self, location: str, name: str) -> tuple[Meaning, ...]:
+        return self._member(location, name)
+
+    @remembered
+    def importers(self, location: str) -> Collection[File]:
+        return self._importers(location)
+
+    @remembered
+    def lookup(self, scope: Scope, name: str) -> tuple[Meaning, ...]:
         """What a name may stand for where it is written in `scope`."""
         for candidate in scope.enclosing():
             visible = not candidate.declares or (candidate is scope and scope.language.runs_definitions)

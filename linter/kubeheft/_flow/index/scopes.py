@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property  # noqa: TID251 (for what a function's header says)
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from msgspec import Struct
 
-from kubeheft._flow.evidence import noted_property
 from kubeheft._syntax.tree import (
     Assign,
     Attribute,
@@ -19,7 +18,6 @@ from kubeheft._syntax.tree import (
     Comprehension,
     Constant,
     Entry,
-    Evaluate,
     Function,
     Index,
     Loop,
@@ -37,8 +35,6 @@ if TYPE_CHECKING:
 
 
 N = TypeVar("N", bound=Node)
-T = TypeVar("T")
-_DEFINING = frozenset({Function, Class, Assign, Evaluate})
 
 
 class Scope:
@@ -51,32 +47,20 @@ class Scope:
         self.language = file.language
         declaration = outer.index.parents.get(node) if outer else None
         self.declares = declaration if isinstance(declaration, Class) else None
-        self.evidence = file.evidence
-        # A function inside another is only reached through the body of that one.
-        is_outermost = outer and not self.declares and (outer.declares or not outer.outer)
-        self.bit = file.evidence.bit_for("body", file.path, node.name) if is_outermost else 0
-        self._found: dict[tuple[object, Node], tuple[Any, ...]] = {}
 
-    def once(self, find: Callable[[Ref], Iterable[T]], node: Node) -> tuple[T, ...]:
-        """What `find` yields for a node, computed once. It may depend only on the nodes of this scope."""
-        self.evidence.used |= self.bit
-        if (found := self._found.get((find, node))) is None:
-            found = self._found[find, node] = tuple(find(Ref(node, self)))
-        return found
-
-    @noted_property
+    @cached_property
     def body(self) -> list[Statement]:
         return self.file.lower(self.node)
 
-    @noted_property
+    @cached_property
     def index(self) -> ScopeIndex:
         return ScopeIndex(self.node, self.body)
 
-    @noted_property
+    @cached_property
     def inner(self) -> dict[Function, Scope]:
         return {function: Scope(self.file, function, self) for function in self.index.functions}
 
-    @noted_property
+    @cached_property
     def variables(self) -> frozenset[str]:
         assigned = {node.id for node in self.index.targets if type(node) is Name}
         if self.language.has_block_scopes and self.outer and not self.declares:
@@ -244,14 +228,7 @@ class Ref(Struct, frozen=True, cache_hash=True):
 
     @property
     def text(self) -> str:
-        node, scope = self.node, self.scope
-        if node is scope.node and scope.bit:  # a whole function, which rests on no other
-            scope.evidence.used |= scope.bit | scope.file.bit
-            source = scope.file.layout
-        else:
-            may_span_bodies = type(node) in _DEFINING and (node is scope.node or not scope.outer or scope.declares)
-            source = scope.file.source if may_span_bodies else scope.file.layout
-        return source.data[node.start : node.end].decode(errors="replace")
+        return self.scope.file.source.data[self.node.start : self.node.end].decode(errors="replace")
 
     @property
     def order(self) -> tuple[str, int, int]:

@@ -6,12 +6,13 @@ import os.path
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Protocol
 
-from kubeheft._flow.evidence import Evidence, Item, noted_property
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.languages.language import Language
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.source import Source, words_of
 from kubeheft._syntax.tree import Function, Import, Module, Statement
 
@@ -27,53 +28,24 @@ class TreeSupplier(Protocol):
 
 
 class File:
-    """One file. Each way of looking at it notes its own evidence, and `source` is the least exact of them."""
+    """One file. All that it remembers follows from its own text."""
 
     def __init__(self, source: Source, sources: SourceSet) -> None:
         self.language = sources.language
+        self.source = source
         self.path = source.path
         self.folder = os.path.dirname(source.path)
-        self.evidence = sources.evidence
-        self.bit = sources.evidence.bit_for("outline", source.path)
         self._sources = sources
-        self._source = source
-        self._texts: dict[bytes, bool] = {}
-        self._places: dict[tuple[str, Neighbourhood | None], list[int]] = {}
-        self._matches: dict[re.Pattern[bytes], list[re.Match[bytes]]] = {}
 
-    def take(self, source: Source) -> None:
-        """Takes a new text, and forgets all that was worked out from the old. It stays the same object."""
-        old, new = self._source.data, source.data
-        words = words_of(old) ^ words_of(new)
-
-        def is_changed(item: Item) -> bool:
-            kind, path, name = item
-            if kind == "holders":
-                return (name in old) != (name in new)
-            return os.fsencode(name) in words if kind == "word" else path == self.path
-
-        self.evidence.forget(is_changed)
-        self.__dict__ = vars(File(source, self._sources))
-
-    @property
-    def source(self) -> Source:
-        self.evidence.note("source", self.path)
-        return self._source
-
-    @property
-    def layout(self) -> Source:
-        """The source, for reading only positions, and the text of nodes that were reached by other means."""
-        return self._source
-
-    @noted_property
+    @cached_property
     def module(self) -> Module:
-        return self._sources.lowerer.file(self._source)
+        return self._sources.lowerer.file(self.source)
 
-    @noted_property
+    @cached_property
     def top(self) -> Scope:
         return Scope(self, self.module.top, None)
 
-    @noted_property
+    @cached_property
     def imports(self) -> dict[str, list[Import]]:
         by_alias = defaultdict(list)
         for entry in dict.fromkeys(self.module.imports):
@@ -82,29 +54,25 @@ class File:
 
     def lower(self, function: Function) -> list[Statement]:
         if function.body is None:
-            function.body = self._sources.lowerer.body(self._source, function)
+            function.body = self._sources.lowerer.body(self.source, function)
         return function.body
 
     def places(self, word: str, around: Neighbourhood | None = None) -> list[int]:
         """The byte offsets at which a word stands. A word is one name, with no dots or spaces."""
-        if not self._sources.is_indexed:
-            self.evidence.note("word", name=word)
-        elif self not in self._sources.files_with(word):
-            return []
-        self.evidence.used |= self.bit
-        if (found := self._places.get((word, around))) is None:
-            found = self._filtered(word, around) if around else self._source.occurrences(os.fsencode(word))
-            self._places[word, around] = found
-        return found
+        words = self._sources.words
+        return [] if words.is_indexed and self not in words.files_with(word) else self._places(word, around)
 
-    def _filtered(self, word: str, around: Neighbourhood) -> list[int]:
-        data, width = self._source.data, len(os.fsencode(word))
+    @remembered
+    def _places(self, word: str, around: Neighbourhood | None) -> list[int]:
+        data, spelt = self.source.data, os.fsencode(word)
+        if not around:
+            return self.source.occurrences(spelt)
         return [
             at
-            for at in self.places(word)
+            for at in self._places(word, None)
             if around(
                 data[at - _REACH if at > _REACH else 0 : at].rpartition(b"\n")[2],
-                data[at + width : at + _REACH].partition(b"\n")[0],
+                data[at + len(spelt) : at + _REACH].partition(b"\n")[0],
             )
         ]
 
@@ -113,26 +81,18 @@ class File:
 
     def has_any(self, *texts: bytes) -> bool:
         """Whether the file holds any of the texts. Many times quicker than a regular expression with alternatives."""
-        self.evidence.used |= self.bit
-        for text in texts if self.bit else ():
-            self.evidence.note("text", name=text)
         return any(map(self._holds, texts))
 
+    @remembered
     def _holds(self, text: bytes) -> bool:
-        if (found := self._texts.get(text)) is None:
-            found = self._texts[text] = text in self._source.data
-        return found
+        return text in self.source.data
 
+    @remembered
     def matches(self, pattern: re.Pattern[bytes]) -> list[re.Match[bytes]]:
-        """The matches of a pattern. Its flags must be written in it."""
-        self.evidence.note("pattern", name=pattern.pattern)
-        self.evidence.used |= self.bit
-        if pattern not in self._matches:
-            self._matches[pattern] = list(pattern.finditer(self._source.data))
-        return self._matches[pattern]
+        return list(pattern.finditer(self.source.data))
 
     def mentions(self, word: str, around: Neighbourhood | None = None) -> bool:
-        if self._sources.is_indexed and not around:
+        if self._sources.words.is_indexed and not around:
             return self in self._sources.files_with(word)
         return bool(self.places(word, around))
 
@@ -158,58 +118,55 @@ class File:
         return iter(found)
 
 
-class SourceSet:
-    def __init__(self, language: Language, evidence: Evidence) -> None:
-        self.language = language
-        self.evidence = evidence
-        self.files: dict[str, File] = {}
+class _Searches:
+    """Which files hold a word or a text."""
 
-    def load(
-        self, sources: Sequence[Source], lowerer: TreeSupplier, sources_with: Callable[[str], Iterable[Source]]
-    ) -> int:
-        """Takes these texts in place of any earlier ones, and says how many were edited.
-
-        A file that is unchanged keeps its trees and searches. If files came or went, `start_over` must follow.
-        """
-        self.lowerer = lowerer
-        self._sources_with = sources_with
-        earlier, in_order = self.files, sorted(sources, key=lambda each: each.path)
-        self.files = {source.path: earlier.get(source.path) or File(source, self) for source in in_order}
-        edited = [source for source in sources if source.data != self.files[source.path].layout.data]
-        for source in edited:
-            self.files[source.path].take(source)
-        return len(edited)
-
-    def start_over(self) -> None:
-        """Lets go of every answer that rests on more than one function."""
-        self.evidence.start_over()
-        self.folders: dict[str, list[File]] = {}
-        for file in self.files.values():
-            self.folders.setdefault(file.folder, []).append(file)
-        self.files_with = self.evidence.remember(self._with_word)
-        self._holding = self.evidence.remember(self._with_text)
+    def __init__(self, files: dict[str, File], sources_with: Callable[[str], Iterable[Source]]) -> None:
+        self._files, self._sources_with = files, sources_with
         # Until then files are searched one by one, as a program with no client code never needs the index of words.
         self.is_indexed = False
 
-    def _with_word(self, word: str) -> Collection[File]:
-        self.evidence.note("word", name=word)
+    @remembered
+    def files_with(self, word: str) -> Collection[File]:
         self.is_indexed = True
-        return dict.fromkeys(map(self.files.__getitem__, sorted(source.path for source in self._sources_with(word))))
+        return dict.fromkeys(map(self._files.__getitem__, sorted(source.path for source in self._sources_with(word))))
+
+    @remembered
+    def holding(self, text: bytes, word: str) -> Collection[File]:
+        return dict.fromkeys(
+            file for file in (self.files_with(word) if word else self._files.values()) if text in file.source.data
+        )
+
+
+class SourceSet:
+    def __init__(
+        self, language: Language, lowerer: TreeSupplier, sources_with: Callable[[str], Iterable[Source]]
+    ) -> None:
+        self.language = language
+        self.lowerer = lowerer
+        self.files: dict[str, File] = {}
+        self._sources_with = sources_with
+
+    def load(self, sources: Sequence[Source]) -> None:
+        """Takes these texts in place of any earlier ones. A file that is unchanged keeps its trees."""
+        earlier, self.files = self.files, {}
+        self.folders: dict[str, list[File]] = {}
+        for source in sorted(sources, key=lambda each: each.path):
+            kept = earlier.get(source.path)
+            file = self.files[source.path] = kept if kept and kept.source.data == source.data else File(source, self)
+            self.folders.setdefault(file.folder, []).append(file)
+        self.words = _Searches(self.files, self._sources_with)
+        self.files_with = self.words.files_with
 
     def files_holding(self, *texts: bytes, word: str = "") -> Collection[File]:
         """The files in which any of the texts stands. With a `word`, only the files that have it are searched."""
-        found = [self._holding(text, word) for text in texts]
+        found = [self.words.holding(text, word) for text in texts]
         return found[0] if len(found) == 1 else dict.fromkeys(sorted(chain(*found), key=lambda file: file.path))
-
-    def _with_text(self, text: bytes, word: str) -> Collection[File]:
-        self.evidence.note("holders", name=text)
-        files = self.files_with(word) if word else self.files.values()
-        return dict.fromkeys(file for file in files if file._holds(text))
 
     def in_folder(self, folder: str, word: str) -> list[File]:
         """The files of a folder that may have the word: all that do, and perhaps others."""
         files = self.folders.get(folder, [])
-        return list(filter(self.files_with(word).__contains__, files)) if self.is_indexed else files
+        return list(filter(self.files_with(word).__contains__, files)) if self.words.is_indexed else files
 
     def scopes_with(
         self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None

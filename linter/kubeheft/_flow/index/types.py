@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import AccessPath, Instance, Mode, Opaque, TypeValue, Value, Values, opaque
 from kubeheft._syntax.tree import Operation, is_operation, last_name
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 class Types(ABC):
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
-        self.methods = flow.remember(self._methods)
 
     def declared(self, annotation: Ref, path: AccessPath) -> Values:
         """Values that stand for any value of a type, or for its part at `path`. Empty when the type does not tell."""
@@ -40,7 +40,7 @@ class Types(ABC):
             base = Ref(declaration.bases[0], scope.outer)
             is_element = path and not isinstance(path[0], str)
             if declaration.kind == "alias" or is_element or (not path and is_operation(base.node, "func")):
-                return self._flow.memo.ask(("underlying", base, path), self.declared, ())
+                return self._flow.questions.ask(("underlying", base, path), self.declared, ())
         return self._flow.members.select((Instance(scope.definition, scope),), path, Mode.CLASSES)
 
     def is_concrete(self, scope: Scope) -> bool:
@@ -57,7 +57,7 @@ class Types(ABC):
 
     def lineage(self, scope: Scope) -> tuple[Scope, ...]:
         """The type, then its own ancestors."""
-        return self._flow.memo.ask(("lineage", scope), self._lineage, ())
+        return self._flow.questions.ask(("lineage", scope), self._lineage, ())
 
     def _lineage(self, scope: Scope) -> tuple[Scope, ...]:
         parents = [base.scope for _, base in self.bases(scope) if isinstance(base, TypeValue)]
@@ -75,6 +75,10 @@ class Types(ABC):
 
     def subclasses(self, scope: Scope) -> tuple[Scope, ...]:
         return ()
+
+    @remembered
+    def methods(self, scope: Scope, name: str) -> tuple[Scope, ...]:
+        return self._methods(scope, name)
 
     def _methods(self, scope: Scope, name: str) -> tuple[Scope, ...]:
         """The type's methods of that name that are declared outside its body."""

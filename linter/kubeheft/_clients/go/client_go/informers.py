@@ -14,6 +14,7 @@ from kubeheft._clients.shared.resources import in_short_group
 from kubeheft._facts import Fact
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 
 _MENTIONS = (b"Informer", b"Reflector", b"UntilWithSync", b"ListerWatcher")
 _TWEAK = re.compile(rb"\*\w+\.ListOptions[),]")
@@ -29,34 +30,39 @@ _LIST_WATCH_SECOND = ("NewIndexerInformerWatcherWithLogger", "NewNamedReflector"
 
 def find(reader: Reader, file: File) -> list[Fact]:
     """The facts of the informers in a file. The program's others are only traced where these can depend on them."""
-    own = reader.once(_built_in, file)
-    if calls_in(file, ACCESSORS) or any(is_factory(call) for call in reader.once(_constructors_in, file)):
-        own = own + [plan for plan in reader.once(_from_factories) if plan.stands_in(file)]
-    facts = informer_facts(reader, own, partial(reader.once, planned))
-    return facts + (in_file(file, reader.once(_overrides)) if _TWEAK.search(file.source.data) else [])
+    own = _built_in(reader, file)
+    if calls_in(file, ACCESSORS) or any(is_factory(call) for call in _constructors_in(reader, file)):
+        own = own + [plan for plan in _from_factories(reader) if plan.stands_in(file)]
+    facts = informer_facts(reader, own, partial(planned, reader))
+    return facts + (in_file(file, _overrides(reader)) if _TWEAK.search(file.source.data) else [])
 
 
+@remembered
 def _overrides(reader: Reader) -> list[Fact]:
     # A tweak does its harm whoever runs the ListWatch.
     calls = reader.all_calls(("NewFilteredListWatchFromClient",))
     loose = [Plan(call, None, feed) for call in calls for feed in feeds_of(reader, call, (), ())]
-    return override_facts([*reader.once(planned), *loose])
+    return override_facts([*planned(reader), *loose])
 
 
+@remembered
 def planned(reader: Reader) -> list[Plan]:
-    built = (plan for file in reader.flow.sources.files_holding(*_MENTIONS) for plan in reader.once(_built_in, file))
-    return [*built, *reader.once(_from_factories)]
+    built = (plan for file in reader.flow.sources.files_holding(*_MENTIONS) for plan in _built_in(reader, file))
+    return [*built, *_from_factories(reader)]
 
 
+@remembered
 def _built_in(reader: Reader, file: File) -> list[Plan]:
-    return [Plan(call, call, feed) for call in reader.once(_constructors_in, file) for feed in _feeds(reader, call)]
+    return [Plan(call, call, feed) for call in _constructors_in(reader, file) for feed in _feeds(reader, call)]
 
 
+@remembered
 def _from_factories(reader: Reader) -> list[Plan]:
     files = reader.flow.sources.files_holding(b"SharedInformerFactory")
-    return list(factory_plans(reader, [call for file in files for call in reader.once(_constructors_in, file)]))
+    return list(factory_plans(reader, [call for file in files for call in _constructors_in(reader, file)]))
 
 
+@remembered
 def _constructors_in(reader: Reader, file: File) -> list[Ref]:
     if not file.has_any(*_MENTIONS):
         return []

@@ -8,6 +8,7 @@ from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Override
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue
 from kubeheft._syntax.tree import Return
 
@@ -28,12 +29,13 @@ def as_retried(reader: Reader, override: Override, opener: Scope) -> Override:
 
 def _starter_of(reader: Reader, opener: Scope) -> Ref | None:
     """The call that is given the function. One that is given something untraced is taken to have those inside it."""
-    starters = reader.once(_openers_by_starter)
+    starters = _openers_by_starter(reader)
     traced = (call for call, openers in starters.items() if opener in openers)
     around = (call for call, openers in starters.items() if not openers and call.scope in opener.enclosing())
     return next(traced, None) or next(around, None)
 
 
+@remembered
 def _openers_by_starter(reader: Reader) -> dict[Ref, set[Scope]]:
     flow, found = reader.flow, {}
     for file in flow.sources.files_holding(b'client-go/tools/watch"'):

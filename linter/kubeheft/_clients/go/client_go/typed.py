@@ -13,7 +13,7 @@ from kubeheft._clients.go.shared.list_options import own_literal, read_options
 from kubeheft._clients.go.shared.modules import encoding_of
 from kubeheft._clients.go.shared.targets import ClientTarget, target_of
 from kubeheft._clients.go.wrangler.controllers import controlled_by
-from kubeheft._clients.reader import CallToRead, Reader, calls_in, explain, place_of
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.options import Given, deciders, is_given, options_of, version_with_continue
 from kubeheft._clients.usage.request import is_unavoidable, with_usage
@@ -27,16 +27,13 @@ from kubeheft._holes import HOLE
 VERBS: dict[str, Verb] = {"List": "list", "Watch": "watch", "Get": "get"}
 
 
-def find(reader: Reader, file: File) -> Iterator[Fact | CallToRead]:
+def find(reader: Reader, file: File) -> Iterator[Fact]:
     data = file.source.data
     names = [name for name in VERBS if name != "Get" or (reader.gets != "only mistakes" and b"GetOptions" in data)]
-    yield from (CallToRead(_by_caller, call) for call in calls_in(file, names))
+    for call in calls_in(file, names):
+        yield from for_each_caller(reader.flow, call, partial(read_call, reader))
     for call in calls_in(file, ("Search", "SearchWithContext"), arguments=2) if b"Event" in data else ():
         yield from _event_search(reader, call)
-
-
-def _by_caller(reader: Reader, call: Ref) -> list[Fact]:
-    return for_each_caller(reader.flow, call, partial(read_call, reader))
 
 
 def _event_search(reader: Reader, call: Ref) -> Iterator[Request]:

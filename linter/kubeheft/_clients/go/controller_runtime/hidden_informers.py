@@ -7,17 +7,18 @@ from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting
 from kubeheft._clients.go.controller_runtime.reads import Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
 from kubeheft._clients.go.shared.targets import InformerKey, Objects
-from kubeheft._clients.reader import CallToRead, Reader
+from kubeheft._clients.reader import Reader
 from kubeheft._facts import Fact
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Instance, Mode
 
 
-def find(reader: Reader, file: File) -> list[CallToRead]:
-    calls = candidates_in(file, ("Get", "List")) if reader.once(is_used) else ()
-    return [CallToRead(_informers, call) for call in calls]
+def find(reader: Reader, file: File) -> list[Fact]:
+    calls = candidates_in(file, ("Get", "List")) if is_used(reader) else ()
+    return [fact for call in calls for fact in _informers(reader, call)]
 
 
 def _informers(reader: Reader, call: Ref) -> list[Fact]:
@@ -27,7 +28,7 @@ def _informers(reader: Reader, call: Ref) -> list[Fact]:
 
 def _cached_read(reader: Reader, call: Ref) -> Read | None:
     """The read that a call makes, if it is from a cache and of one known kind."""
-    read = reader.once(read_of, call)
+    read = read_of(reader, call)
     return read if read and read.source == "cache" and len(read.objects) == 1 and read.objects[0].resource else None
 
 
@@ -47,15 +48,15 @@ def _caches_of(flow: Flow, owner: Ref | None) -> Sequence[Ref | None]:
 
 def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
     flow, objects = reader.flow, read.objects[0]
-    watchers = [plan.built for plan in reader.once(informers_on, objects.identity)]
+    watchers = [plan.built for plan in informers_on(reader, objects.identity)]
     for owner in _owners(reader, read):
         is_watched = any(None in (watcher, owner) or watcher == owner for watcher in watchers)
         if is_watched or (owner and setting(flow, owner, "Cache", "ReaderFailOnMissingInformer")):
             continue
-        calls = reader.once(_reads, owner, objects.identity, _kind_name(flow, read)) or [read.call]
+        calls = _reads(reader, owner, objects.identity, _kind_name(flow, read)) or [read.call]
         if read.call in calls:
             # A watch on a kind that is only known at run time may be this one.
-            is_certain = Objects(None).identity not in reader.once(all_watches)
+            is_certain = Objects(None).identity not in all_watches(reader)
             yield plan_for(reader, calls, owner, objects)._replace(hidden=is_certain)
 
 
@@ -65,6 +66,7 @@ def _kind_name(flow: Flow, read: Read) -> str:
     return names[0].removesuffix("()").rpartition(".")[2].removesuffix("List") if names else ""
 
 
+@remembered
 def _reads(reader: Reader, owner: Ref | None, identity: InformerKey, kind: str) -> list[Ref]:
     """The cached reads of a kind through `owner`, among the reads in functions that name the kind."""
     words, found = (kind, f"{kind}List"), []

@@ -17,6 +17,7 @@ from kubeheft._facts import Fact, OpenNamespace
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Bounded, Mode, Opaque
 from kubeheft._syntax.tree import Call, Parameter
 
@@ -40,17 +41,18 @@ class Watch(NamedTuple):
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    calls = _watches_in(file) if reader.once(is_used) else ()
-    kinds = dict.fromkeys(watch.objects.identity for call in calls for watch in reader.once(_watches_by, call))
-    plans = [plan for kind in kinds for plan in reader.once(informers_on, kind) if plan.stands_in(file)]
+    calls = _watches_in(file) if is_used(reader) else ()
+    kinds = dict.fromkeys(watch.objects.identity for call in calls for watch in _watches_by(reader, call))
+    plans = [plan for kind in kinds for plan in informers_on(reader, kind) if plan.stands_in(file)]
     has_whole_caches = any(plan.built and plan.feed.extent.scope == "cluster" for plan in plans)
-    return informer_facts(reader, plans, partial(reader.once, planned) if has_whole_caches else tuple)
+    return informer_facts(reader, plans, partial(planned, reader) if has_whole_caches else tuple)
 
 
+@remembered
 def informers_on(reader: Reader, identity: InformerKey) -> list[Plan]:
     """The plans of the informers on a kind: one for each manager that watches it."""
     flow = reader.flow
-    watches = reader.once(all_watches).get(identity, [])
+    watches = all_watches(reader).get(identity, [])
     by_owner: dict[Ref | None, list[Watch]] = {}
     for watch in watches:
         for owner in owners_among(reader, _managers(flow, _holder_of(watch.call))):
@@ -70,18 +72,19 @@ def plan_for(reader: Reader, calls: list[Ref], owner: Ref | None, objects: Objec
     notes = [(owner, "its cache is set up here")] if owner else []
     notes += [(call, "the same informer") for call in calls[1:]]
     feed = feed_of(reader.flow, owner, objects)
-    if not owner and not reader.once(_all_managers):
+    if not owner and not _all_managers(reader):
         # A library is handed its manager, and a manager caches everything unless it is told otherwise.
         opening = OpenNamespace(names_all="by default", named_at=place_of(calls[0]))
         feed = feed._replace(extent=Extent("unknown", open=opening), options=FIRST_LIST)
     return Plan(calls[0], owner, feed, tuple(notes), tuple(calls), CONTROLLER_RUNTIME)
 
 
+@remembered
 def all_watches(reader: Reader) -> dict[InformerKey, list[Watch]]:
     watches: dict[InformerKey, list[Watch]] = {}
     files = {file.path: file for name in _WATCHES for file in reader.flow.sources.files_with(name)}
     for call in (call for _, file in sorted(files.items()) for call in _watches_in(file)):
-        for watch in reader.once(_watches_by, call):
+        for watch in _watches_by(reader, call):
             watches.setdefault(watch.objects.identity, []).append(watch)
     return watches
 
@@ -90,6 +93,7 @@ def _watches_in(file: File) -> list[Ref]:
     return calls_in(file, [name for name in _WATCHES if name != "Watch" or file.has_any(b".Kind{")])
 
 
+@remembered
 def _watches_by(reader: Reader, call: Ref) -> list[Watch]:
     """What a call watches. In a helper it is read for each caller, so that each kind stays with its own cache."""
     flow = reader.flow
@@ -138,10 +142,11 @@ def _managers(flow: Flow, ref: Ref, depth: int = 24) -> tuple[Ref, ...]:
 
 def owners_among(reader: Reader, traced: tuple[Ref, ...]) -> tuple[Ref | None, ...]:
     """The traced managers. With none traced, the program's only manager, or `(None,)` unless it has exactly one."""
-    managers = () if traced else reader.once(_all_managers)
+    managers = () if traced else _all_managers(reader)
     return traced or (managers if len(managers) == 1 else (None,))
 
 
+@remembered
 def _all_managers(reader: Reader) -> tuple[Ref, ...]:
     calls = reader.all_calls(("NewManager",))
     return tuple(call for call in calls if len(call.items) > 1 and reader.flow.callee(call).startswith(PACKAGE))

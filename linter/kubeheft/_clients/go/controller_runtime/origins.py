@@ -9,6 +9,7 @@ from kubeheft._clients.shared.options import is_given
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import (
     FunctionValue,
     Input,
@@ -130,10 +131,11 @@ def source_of(reader: Reader, origin: ClientOrigin, objects: list[Objects]) -> R
     if origin.kind != "manager":
         return {"direct": "live", "cache": "cache"}.get(origin.kind, "unknown")  # type: ignore[return-value]
     owners: tuple[Ref | None, ...] = origin.owners or (None,)
-    sources = {reader.once(_through_manager, owner, each) for owner in owners for each in objects or [Objects(None)]}
+    sources = {_through_manager(reader, owner, each) for owner in owners for each in objects or [Objects(None)]}
     return sources.pop() if len(sources) == 1 else "unknown"
 
 
+@remembered
 def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> ReadFrom:
     flow = reader.flow
     if not owner:

@@ -12,7 +12,7 @@ from kubeheft._clients.go.shared.list_options import FIELDS, read_options, sprea
 from kubeheft._clients.go.shared.modules import encoding_by_form
 from kubeheft._clients.go.shared.selectors import selector_values
 from kubeheft._clients.go.shared.targets import Objects, kind_setters, objects_of
-from kubeheft._clients.reader import CallToRead, Reader, calls_in, explain, has_several_arguments, place_of
+from kubeheft._clients.reader import Reader, calls_in, explain, has_several_arguments, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import deciders, is_given, option_of, options_of
@@ -23,6 +23,7 @@ from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, root_of
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, FunctionValue, Known, Missing, Opaque, Value, Values, is_empty, opaque
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Call, Name, Operation
@@ -43,17 +44,14 @@ class Read(NamedTuple):
     target: Ref  # the object or list that is filled
 
 
-def find(reader: Reader, file: File) -> list[CallToRead]:
+def find(reader: Reader, file: File) -> Iterator[Request]:
     names = ("List", "Watch") if reader.gets == "only mistakes" else VERBS
-    return [CallToRead(_by_caller, call) for call in candidates_in(file, names)] if reader.once(is_used) else []
-
-
-def _by_caller(reader: Reader, call: Ref) -> list[Request]:
-    return for_each_caller(reader.flow, call, partial(_requests, reader))
+    for call in candidates_in(file, names) if is_used(reader) else ():
+        yield from for_each_caller(reader.flow, call, partial(_requests, reader))
 
 
 def _requests(reader: Reader, call: Ref) -> list[Request]:
-    read = reader.once(read_of, call)
+    read = read_of(reader, call)
     is_get = read and call.name == "Get" and reader.gets in LINTING
     if not read or (is_get and (read.source != "live" or is_unavoidable(reader, call, _holders(read)))):
         return []
@@ -74,6 +72,7 @@ def _may_be_read(before: bytes, after: bytes) -> bool:
     return has_several_arguments(before, after) and b", metav1.GetOptions{})" not in after
 
 
+@remembered
 def read_of(reader: Reader, call: Ref) -> Read | None:
     flow, position = reader.flow, 2 if call.name == "Get" else 1
     if not call.receiver or len(call.items) <= position:

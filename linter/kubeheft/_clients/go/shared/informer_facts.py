@@ -16,6 +16,7 @@ from kubeheft._flow.control.repetition import meeting
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 
 FIRST_LIST = Options(resource_version=Option(("0",)), limit=Option(("500",)))
 _UNSEEN = Options(FIRST_LIST.resource_version, limit=FIRST_LIST.limit, field_selector=UNKNOWN, label_selector=UNKNOWN)
@@ -51,7 +52,7 @@ Rivals = Callable[[], Sequence[Plan]]
 
 
 def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Rivals = tuple) -> list[Fact]:
-    return [reader.once(_informer, plan, _twin(reader.flow, plan, rivals)) for plan in _in_order(plans)]
+    return [_informer(reader, plan, _twin(reader.flow, plan, rivals)) for plan in _in_order(plans)]
 
 
 def override_facts(plans: Sequence[Plan]) -> list[Fact]:
@@ -84,6 +85,7 @@ def _with_true_scope(plan: Plan) -> Plan:
     return plan._replace(feed=plan.feed._replace(extent=EVERYWHERE)) if is_whole else plan
 
 
+@remembered
 def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
     feed, file = plan.feed, plan.at.scope.file
     is_wide = feed.options is not None and not feed.extent.namespace

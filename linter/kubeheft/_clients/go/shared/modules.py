@@ -9,6 +9,7 @@ from kubeheft._clients.reader import Reader, place_of
 from kubeheft._facts import CodeSwitch, Encoding, Place, Resource, Via, WatchListSetting, whole_line
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known
 from kubeheft._project.gomod import GoMod
 from kubeheft._syntax.tree import Assign, Call, Constant, Entry, Index, Node
@@ -51,7 +52,7 @@ def encoding_of(reader: Reader, file: File, resource: Resource | None, flavour: 
     if flavour != "typed" or not is_builtin(resource):
         return "protobuf" if flavour == "metadata" else "json"
     version = _client_go(module_of(reader, file.path))
-    return "protobuf" if (version and version[0] >= _PROTOBUF_FROM) or reader.once(_asks_for_protobuf) else "json"
+    return "protobuf" if (version and version[0] >= _PROTOBUF_FROM) or _asks_for_protobuf(reader) else "json"
 
 
 def encoding_by_form(resource: Resource | None, form: str) -> Encoding:
@@ -63,15 +64,17 @@ def is_builtin(resource: Resource | None) -> bool:
     return bool(resource and resource.group is not None and find_resource(resource.plural, resource.group))
 
 
+@remembered
 def _asks_for_protobuf(reader: Reader) -> bool:
     return any(file.matches(_PROTOBUF_SET) for file in reader.flow.sources.files_with("ContentType"))
 
 
 def watch_list_setting(reader: Reader, file: File) -> WatchListSetting:
     module = module_of(reader, file.path)
-    return reader.once(_setting, module.path if module else "")
+    return _setting(reader, module.path if module else "")
 
 
+@remembered
 def _setting(reader: Reader, go_mod: str) -> WatchListSetting:
     module = module_of(reader, go_mod) if go_mod else None
     folder = os.path.dirname(go_mod) if go_mod else str(reader.root)

@@ -14,6 +14,7 @@ from kubeheft._facts import UNKNOWN, UNSET, Fact, Library, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Opaque
 
 _LIBRARY = Library("wrangler", "go")
@@ -26,11 +27,12 @@ _UNSEEN = Feed(options=replace(_FIRST_LIST, field_selector=UNKNOWN, label_select
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    if not reader.has_text(GENERATED.encode()) or not reader.once(_starts_in, file):
+    if not reader.has_text(GENERATED.encode()) or not _starts_in(reader, file):
         return []
-    return informer_facts(reader, [plan for plan in reader.once(_plans) if plan.stands_in(file)])
+    return informer_facts(reader, [plan for plan in _plans(reader) if plan.stands_in(file)])
 
 
+@remembered
 def _starts_in(reader: Reader, file: File) -> list[tuple[Ref, Ref, Resource]]:
     """Each call that needs an informer, with the controller and its resource."""
     starts = []
@@ -42,12 +44,13 @@ def _starts_in(reader: Reader, file: File) -> list[tuple[Ref, Ref, Resource]]:
     return starts
 
 
+@remembered
 def _plans(reader: Reader) -> list[Plan]:
     """One for each resource of each factory."""
     flow = reader.flow
     calls: dict[Resource, dict[Ref | None, list[Ref]]] = {}
     for file in flow.sources.files.values():
-        for call, controller, resource in reader.once(_starts_in, file):
+        for call, controller, resource in _starts_in(reader, file):
             factories: list[Ref | None] = [*dict.fromkeys(_factories(flow, controller))]
             for factory in factories or [None]:
                 calls.setdefault(resource, {}).setdefault(factory, []).append(call)

@@ -14,6 +14,7 @@ from kubeheft._clients.shared.writes import listed_to_delete
 from kubeheft._clients.table import LibraryTable, Namespace, Sends
 from kubeheft._facts import Fact, Library, Request, Resource
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 
 _PREFIX = "delete_collection_"
 # Only a selector can be advised: a limit leaves objects behind, and so may a stale list.
@@ -48,10 +49,11 @@ def _rows() -> Iterator[Sends]:
     yield _Method(names=(f"{_PREFIX}namespaced_custom_object",), resource=partial(_custom, 3), namespace=in_one)
 
 
+@remembered
 def _table(_: Reader) -> LibraryTable:
     return LibraryTable(_LIBRARY, _PREFIX, *_rows())
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    deletions = reader.once(_table).find(reader, file) if file.has_any(_PREFIX.encode()) else ()
+    deletions = _table(reader).find(reader, file) if file.has_any(_PREFIX.encode()) else ()
     return (listing for each in deletions if isinstance(each, Request) for listing in listed_to_delete(each))

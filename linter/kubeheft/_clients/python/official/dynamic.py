@@ -17,14 +17,16 @@ from kubeheft._facts import Fact, Request, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Opaque, Wildcard, is_empty
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
     data = file.source.data
-    return in_file(file, reader.once(_survey)) if b".get(" in data or b".watch(" in data else []
+    return in_file(file, _survey(reader)) if b".get(" in data or b".watch(" in data else []
 
 
+@remembered
 def _survey(reader: Reader) -> list[Fact]:
     flow = reader.flow
     if not reader.uses_any("DynamicClient", "api_version"):

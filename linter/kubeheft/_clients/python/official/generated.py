@@ -18,7 +18,7 @@ from kubeheft._clients.python.shared.keywords import (
     read_keywords,
     wrong_keywords,
 )
-from kubeheft._clients.reader import CallToRead, Reader, calls_in, explain, place_of
+from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import called_from, for_each_caller
 from kubeheft._clients.shared.options import (
     deciders,
@@ -39,6 +39,7 @@ from kubeheft._flow.control.repetition import meeting
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Missing, Mode, Opaque, Value
 from kubeheft._holes import HOLE
 from kubeheft._prefilter import may_matter
@@ -67,13 +68,13 @@ _CUSTOM = {
 }
 
 
-def find(reader: Reader, file: File) -> Iterator[Fact | CallToRead]:
+def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow = reader.flow
     for name in filter(_method, sorted({word.decode() for word in _WORD.findall(file.source.data)})):
         for scope in file.scopes_at(file.places(name)):
             nodes = (node for node in scope.index.attributes.get(name, ()) if not scope.index.binds(node))
-            yield from (CallToRead(_mentioned, Ref(node, scope)) for node in nodes)
-    if file.mentions("getattr") and may_matter(file.source.data) and reader.once(_spells_methods):
+            yield from (fact for node in nodes for fact in _mentioned(reader, Ref(node, scope)))
+    if file.mentions("getattr") and may_matter(file.source.data) and _spells_methods(reader):
         for call in (call for call in calls_in(file, ("getattr",)) if len(call.items) > 1 and _HINT.search(call.text)):
             names = [
                 value
@@ -90,6 +91,7 @@ def _mentioned(reader: Reader, mention: Ref) -> Iterator[Fact]:
         yield from _uses(reader, mention, method, None)
 
 
+@remembered
 def _spells_methods(reader: Reader) -> bool:
     files = reader.flow.sources.files.values()
     return any(_IN_A_STRING.search(file.source.data) for file in files if may_matter(file.source.data))
@@ -117,10 +119,11 @@ def _is_client(reader: Reader, mention: Ref) -> bool:
 
 def _may_be_wrapper(reader: Reader, mention: Ref) -> bool:
     """Whether a method of an untraced object may be one of the program's own, whose request is found inside it."""
-    classes = reader.once(_wrapping_classes, mention.name)
+    classes = _wrapping_classes(reader, mention.name)
     return bool(classes) and classes.isdisjoint(mention.scope.enclosing())
 
 
+@remembered
 def _wrapping_classes(reader: Reader, name: str) -> set[Scope]:
     """The classes with a method of this name that hands the work on to its namesake."""
     files = reader.flow.sources.files_holding(f"def {name}(".encode())

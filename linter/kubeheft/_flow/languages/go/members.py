@@ -77,7 +77,7 @@ class GoMembers(Members):
         return [file for file in files if file in near]
 
     def built_at(self, scope: Scope) -> tuple[Ref, ...]:
-        return self._flow.memo.ask(("literals", scope), self._literals, ())
+        return self._flow.questions.ask(("literals", scope), self._literals, ())
 
     def _literals(self, scope: Scope) -> tuple[Ref, ...]:
         name = scope.node.name

@@ -2,12 +2,13 @@
 
 import os.path
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from kubeheft._flow.index.names import BUILTINS, Meaning, Names, Own, Variable, within
 from kubeheft._flow.index.scopes import Scope
-from kubeheft._flow.index.sources import File, SourceSet
+from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.writes import may_be_written
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import Import
 
 # The first rules most places out before the slower pattern is tried.
@@ -18,10 +19,6 @@ _BEFORE_DECLARED_NAME = re.compile(
 
 
 class GoNames(Names):
-    def __init__(self, sources: SourceSet, root: str, modules: Mapping[str, str], libraries: Sequence[str]) -> None:
-        super().__init__(sources, root, modules, libraries)
-        self._folder = sources.evidence.remember(self._find_folder)
-
     def _top_level(self, file: File, name: str) -> tuple[Meaning, ...]:
         return (
             tuple(meaning for entry in file.imports.get(name, ()) for meaning in self._imported(entry))
@@ -65,7 +62,8 @@ class GoNames(Names):
         importing = self._sources.files_holding(f'{path}"'.encode(), word=re.split(r"\W", path)[-1]) if path else ()
         return frozenset([*self._sources.folders.get(location, ()), *importing])
 
-    def _find_folder(self, path: str) -> str | None:
+    @remembered
+    def _folder(self, path: str) -> str | None:
         for module, folder in self._modules.items():
             if within(path, module) and not path.startswith(self._libraries):
                 location = folder + path[len(module) :]

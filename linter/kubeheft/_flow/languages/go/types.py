@@ -2,11 +2,11 @@
 
 import re
 
-from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.types import Types
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Mode, TypeValue
 from kubeheft._syntax.tree import Function, last_name
 
@@ -15,11 +15,6 @@ _METHOD = re.compile(rb"func\b[^\n]{0,200}?\)[ \t]*([\w\x80-\xff]+)[ \t]*[(\[]")
 
 
 class GoTypes(Types):
-    def __init__(self, flow: Flow) -> None:
-        super().__init__(flow)
-        self._method_names = flow.remember(_method_names)
-        self._declared_methods = flow.remember(self._methods_of_file)
-
     def _tells(self, name: str) -> bool:
         return "." in name or (name.islower() and name != "any")
 
@@ -45,9 +40,10 @@ class GoTypes(Types):
         return tuple(m for m in found if m.node.receiver and last_name(m.node.receiver.type) == scope.node.name)
 
     def _methods_named(self, file: File, name: str) -> list[Scope]:
-        return self._declared_methods(file).get(name, []) if name.encode() in self._method_names(file) else []
+        return self._declared_methods(file).get(name, []) if name.encode() in _method_names(file) else []
 
-    def _methods_of_file(self, file: File) -> dict[str, list[Scope]]:
+    @remembered
+    def _declared_methods(self, file: File) -> dict[str, list[Scope]]:
         by_name: dict[str, list[Scope]] = {}
         for function, scope in file.top.inner.items():
             if function.receiver:
@@ -55,7 +51,7 @@ class GoTypes(Types):
         return by_name
 
     def implementations(self, abstract: Scope) -> tuple[Scope, ...]:
-        return self._flow.memo.ask(("implementations", abstract), self._implementations, ())
+        return self._flow.questions.ask(("implementations", abstract), self._implementations, ())
 
     def _implementations(self, abstract: Scope) -> tuple[Scope, ...]:
         name = abstract.node.name
@@ -86,6 +82,7 @@ def _same_signature(one: Function, other: Function) -> bool:
     return all(left == right or 0 < len(left) <= 3 or 0 < len(right) <= 3 for left, right in names)
 
 
+@remembered
 def _method_names(file: File) -> set[bytes]:
     return {found[1] for found in file.matches(_METHOD)}
 

@@ -2,21 +2,17 @@
 
 import os.path
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, partial  # noqa: TID251 (reads only the files' names)
+from collections.abc import Iterator
+from functools import cached_property, partial
 
 from kubeheft._flow.index.names import Meaning, Names, Own, Variable, within
 from kubeheft._flow.index.scopes import Scope
-from kubeheft._flow.index.sources import File, SourceSet
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import Import
 
 
 class PythonNames(Names):
-    def __init__(self, sources: SourceSet, root: str, modules: Mapping[str, str], libraries: Sequence[str]) -> None:
-        super().__init__(sources, root, modules, libraries)
-        self._module = sources.evidence.remember(self._find_module)
-        self._imports_by_word = sources.evidence.remember(_imports_by_word)
-
     def _top_level(self, file: File, name: str, seen: frozenset[str] = frozenset()) -> tuple[Meaning, ...]:
         """What a name means at a file's top level. `seen` are the modules on the way, which may import one another."""
         imported = partial(self._imported, file, seen)
@@ -55,14 +51,15 @@ class PythonNames(Names):
 
     def _imports(self, file: File, location: str) -> bool:
         """Whether a file imports the module or package, or something out of it."""
-        for entry in self._imports_by_word(file).get(os.path.basename(location), ()):
+        for entry in _imports_by_word(file).get(os.path.basename(location), ()):
             dotted = entry.module + "." * (not entry.module.endswith(".")) + entry.name
             found = (self._module(file, each) for each in (entry.module, dotted.rstrip(".") or "."))
             if any(each and within(each, location) for each in found):
                 return True
         return False
 
-    def _find_module(self, file: File, module: str) -> str | None:
+    @remembered
+    def _module(self, file: File, module: str) -> str | None:
         tail = module.lstrip(".").replace(".", "/")
         if dots := len(module) - len(module.lstrip(".")):
             location = os.path.normpath(os.path.join(file.folder, "../" * (dots - 1), tail))
@@ -105,6 +102,7 @@ class PythonNames(Names):
         return by_name
 
 
+@remembered
 def _imports_by_word(file: File) -> dict[str, list[Import]]:
     by_word: dict[str, list[Import]] = {}
     for entry in file.module.imports:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.types import Types
+from kubeheft._flow.memo import remembered
 from kubeheft._syntax.source import words_of
 from kubeheft._syntax.tree import Class, last_name
 
@@ -16,10 +16,6 @@ _BASES = re.compile(rb"class +[^\s(:]+ *[(\[](?=((?:#[^\n]*+|[^#)]|\)(?!\s*:)){0
 
 
 class PythonTypes(Types):
-    def __init__(self, flow: Flow) -> None:
-        super().__init__(flow)
-        self._headers = flow.remember(_class_headers)
-
     def _tells(self, name: str) -> bool:
         return "." in name and not name.startswith(("typing.", "collections.", "?"))
 
@@ -29,7 +25,7 @@ class PythonTypes(Types):
         return found if len(found) <= _MAX_SUBCLASSES else ()
 
     def _descendants(self, scope: Scope) -> tuple[Scope, ...]:
-        return self._flow.memo.ask(("subclasses", scope), self._subclasses, ())
+        return self._flow.questions.ask(("subclasses", scope), self._subclasses, ())
 
     def _subclasses(self, scope: Scope) -> tuple[Scope, ...]:
         found: dict[Scope, None] = {}
@@ -47,9 +43,10 @@ class PythonTypes(Types):
     def _where_inherited(self, name: str) -> Iterator[Scope]:
         word = name.encode()
         for file in self._flow.sources.files_with(name):
-            yield from file.scopes_at(at for at, words in self._headers(file) if word in words)
+            yield from file.scopes_at(at for at, words in _class_headers(file) if word in words)
 
 
+@remembered
 def _class_headers(file: File) -> list[tuple[int, set[bytes]]]:
     """Where the bases of each class start, with their words."""
     return [(found.end(), words_of(found[1])) for found in file.matches(_BASES)]

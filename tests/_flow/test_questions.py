@@ -3,14 +3,13 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeheft._flow.evidence import Evidence
-from kubeheft._flow.memo import MAX_NESTING, Memo
+from kubeheft._flow.questions import MAX_NESTING, Questions
 
 NODES = st.integers(0, 7)
 
 
 def reacher(edges):
-    memo = Memo(Evidence(is_kept=False))
+    memo = Questions()
 
     def compute(node):
         return frozenset({node}).union(*map(reach, edges(node)))
