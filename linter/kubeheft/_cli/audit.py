@@ -2,7 +2,6 @@
 
 import math
 import sys
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,11 @@ from kubeheft._cli.options import analysis_options, format_option, html_report, 
 from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
+from kubeheft._logs.events import moment_of
 from kubeheft._logs.tally import Selection
-from kubeheft._report.audit import pages
+from kubeheft._report.audit import pages, wording
 from kubeheft._report.audit.records import audit_json
 from kubeheft._report.terminal import Terminal
-from kubeheft._report.words import counted
 from kubeheft._run.audit import Audit, audit
 from kubeheft._run.selection import suggestion
 from kubeheft._run.settings import Flags
@@ -26,11 +25,9 @@ from kubeheft._run.settings import Flags
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float:
     if text is None:
         return math.inf if option.name == "until" else -math.inf
-    try:
-        moment = datetime.fromisoformat(text.removesuffix(" UTC"))
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not a time such as 2026-03-01T14:05:00Z.") from None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if not (moment := moment_of(text)):
+        raise click.BadParameter(f"{text!r} is not a time such as 2026-03-01T14:05:00Z.")
+    return moment.timestamp()
 
 
 @click.command("audit", short_help="Say who loads the API server, from its logs.")
@@ -92,12 +89,15 @@ def command(
 def _report_gaps(result: Audit) -> int:
     useless = [file for file in result.files if not file.events and not file.is_empty]  # rotation leaves an empty one
     for file in result.files:
-        if file.problem:
-            complain("error" if file in useless else "warning", f"{file.name}: {file.problem}")
-        if file.unreadable and file.events:
-            complain("warning", f"{file.name}: left out {counted(file.unreadable, 'record')}, cut or of another kind")
+        for said in wording.warnings(file):
+            complain("error" if file in useless else "warning", f"{file.name}: {said}")
+    is_unpriced = not result.observed and any(result.left_out.counts[cause] for cause in wording.UNPRICED)
+    for said in wording.doubtful(result):
+        complain("error" if is_unpriced else "warning", said)
+    if no_reads := wording.lacks(result).get("reads"):  # an empty list of groups must not pass for a quiet cluster
+        complain("warning", no_reads)
     if result.inventory:
         report_gaps(result.inventory.survey)
     else:
         report_newer_releases([result.settings.target])
-    return UNTRUSTED if useless or (result.inventory and result.inventory.survey.skipped) else CLEAN
+    return UNTRUSTED if useless or is_unpriced or (result.inventory and result.inventory.survey.skipped) else CLEAN

@@ -1,13 +1,16 @@
 """One line of an audit log, as much of it as is kept. Every other kind of log is turned into these."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
 Moment = Annotated[datetime, Meta(tz=True)]
 RECEIVED, STARTED, COMPLETE = "RequestReceived", "ResponseStarted", "ResponseComplete"
+QUEUE_WAIT = "apiserver.latency.k8s.io/apf-queue-wait"
+_MILLISECONDS = 1e11  # a Unix time above this is in milliseconds
 _SECONDS = {"ns": 1e-9, "µs": 1e-6, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 
 
@@ -20,7 +23,7 @@ class Status(Struct, gc=False):
 
 
 class Annotations(Struct, gc=False):
-    queued: str = field(default="", name="apiserver.latency.k8s.io/apf-queue-wait")
+    queued: str = field(default="", name=QUEUE_WAIT)
 
 
 class Event(Struct, gc=False, kw_only=True):
@@ -28,7 +31,7 @@ class Event(Struct, gc=False, kw_only=True):
 
     id: str = field(name="auditID")  # empty where the log has none
     stage: str
-    verb: str
+    verb: str  # in any spelling, or empty where the log has none
     uri: str = field(name="requestURI")
     user: User = field(default_factory=User)
     agent: str = field(default="", name="userAgent")
@@ -40,6 +43,7 @@ class Event(Struct, gc=False, kw_only=True):
     # These come from other kinds of log.
     count: Annotated[int, Meta(ge=0, le=10**15)] = field(default=1, name="kubeheft.count")
     senders: Annotated[int, Meta(ge=0, le=10**9)] = field(default=0, name="kubeheft.senders")
+    ran: float | None = field(default=None, name="kubeheft.ran")  # seconds, after it left its queue
     has_query: bool = field(default=True, name="kubeheft.hasQuery")
 
 
@@ -47,3 +51,13 @@ def go_seconds(duration: str) -> float:
     """The seconds in a Go duration such as `1m2.5s`."""
     parts = re.findall(r"(\d{1,9}(?:\.\d+)?)(ns|µs|us|ms|s|m|h)", duration[:40])
     return sum(float(number) * _SECONDS[unit] for number, unit in parts)
+
+
+def moment_of(time: object) -> datetime | None:
+    """An ISO 8601 time, which is UTC unless it has a zone, or a Unix time that is given as a number."""
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(time, int | float):
+            return datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS else time, UTC)
+        moment = datetime.fromisoformat(str(time).removesuffix(" UTC"))
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None

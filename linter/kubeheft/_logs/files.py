@@ -1,6 +1,5 @@
 """Opens a log, and cuts it into blocks of whole records."""
 
-import codecs
 import gzip
 import io
 import os
@@ -10,87 +9,98 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
+import webencodings
+
 from kubeheft._errors import InputError
+from kubeheft._logs.budget import RECORD, STATED, Budget
+from kubeheft._logs.omissions import Omissions
 
 STANDARD_INPUT = "-"
 BLOCK = 1 << 18
 LONGEST_RECORD = 16 << 20
-_LONGEST_SKIP = 16 * LONGEST_RECORD
 
 
-class LogFile:
-    def __init__(self, name: str, stream: IO[bytes], raw: IO[bytes]) -> None:
-        self.name = name
-        self._stream, self._raw = stream, raw
-        self.too_long = 0  # records
-        self.is_cut = False
-        self.head = self._read().removeprefix(codecs.BOM_UTF8)
+class _Counted:
+    """A stream that knows how much was read of it, as a pipe does not."""
 
-    def position(self) -> int:
-        """The bytes that have been read from the disk, or 0 for a pipe."""
-        return self._raw.tell() if self._raw.seekable() else 0
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.position = stream, 0
+        self.opening = self._unread = stream.read(2)
 
-    def blocks(self, end: bytes) -> Iterator[bytes]:
-        """The text in pieces that each close with `end`, but for the last. A record that is too long is left out."""
-        rest, data, skipped = b"", self.head, 0
-        while data:
-            if skipped:
-                _, found, rest = (rest + data).partition(end)
-                data, rest, skipped = (rest, b"", 0) if found else (b"", data[-len(end) :], skipped + len(data))
-            if skipped > _LONGEST_SKIP:
-                raise InputError(f"{self.name}: {_LONGEST_SKIP >> 20} MiB with no end of a record: it is not a log")
-            rest += data
-            if not skipped and (cut := rest.rfind(end, max(len(rest) - len(data) - len(end), 0))) >= 0:
-                yield rest[: cut + len(end)]
-                rest = rest[cut + len(end) :]
-            elif len(rest) > LONGEST_RECORD:
-                self.too_long, rest, skipped = self.too_long + 1, b"", len(rest)
-            data = self._read()
-        if rest and not skipped:
-            yield rest
-
-    def _read(self) -> bytes:
-        data = b""
-        try:
-            # In small steps, so that what lies before a break in a compressed file is not lost with it.
-            while (
-                len(data) < BLOCK
-                and not self.is_cut
-                and (more := getattr(self._stream, "read1", self._stream.read)(BLOCK))
-            ):
-                data += more
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            self.is_cut = True
+    def read(self, size: int) -> bytes:
+        data, self._unread = self._unread + self._stream.read(max(size - len(self._unread), 0)), b""
+        self.position += len(data)
         return data
 
 
+class LogFile:
+    def __init__(self, name: str, stream: IO[bytes], budget: Budget) -> None:
+        self.name, self._budget = name, budget
+        self.stored = _Counted(stream)
+        is_gzip = self.stored.opening == b"\x1f\x8b"
+        # In small steps, so that what lies before a break in a compressed file is not lost with it.
+        self._step = gzip.GzipFile(fileobj=self.stored, mode="rb").read1 if is_gzip else self.stored.read  # type: ignore[call-overload]
+        self._decoder = webencodings.IncrementalDecoder("utf-8")
+        self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+        self.left_out = Omissions()
+        self.doubts: dict[str, str] = {}  # a sentence for each column that could not be used
+        self.delimiter, self.line = "", 0  # of a table, and of the row that is being read
+        self.too_long = 0  # records
+        self.is_cut = False
+        self.signature = self._read()
+        self.head = self._recoded(self.signature)
+
+    def refusal(self, cause: str) -> InputError:
+        return InputError(f"{self.name}{f':{self.line}' if self.line else ''}: {cause}")
+
+    def spend(self, records: int, size: int = 0, on: str = "") -> None:
+        if not self._budget.spend(RECORD * records + size):
+            raise self.refusal(f"{on or 'it expands'} past the limit for a log: {STATED}")
+
+    def blocks(self, end: bytes) -> Iterator[bytes]:
+        """The text in pieces that each close with `end`, but for the last. A record that is too long is left out."""
+        rest, data, is_skipping = b"", self.head, False
+        while data:
+            if is_skipping:
+                _, found, after = (rest + data).partition(end)
+                data, rest, is_skipping = (after, b"", False) if found else (b"", data[-len(end) :], True)
+            rest += data
+            if not is_skipping and (cut := rest.rfind(end, max(len(rest) - len(data) - len(end), 0))) >= 0:
+                yield rest[: cut + len(end)]
+                rest = rest[cut + len(end) :]
+            elif len(rest) > LONGEST_RECORD:
+                self.too_long, rest, is_skipping = self.too_long + 1, b"", True
+            data = self._recoded(self._read(is_skipping))
+        if rest and not is_skipping:
+            yield rest
+
+    def _read(self, is_skipping: bool = False) -> bytes:
+        data, before = b"", self.stored.position
+        try:
+            while len(data) < BLOCK and not self.is_cut and (more := self._step(BLOCK)):
+                data += more
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            self.is_cut = True
+        self._budget.earn(0 if is_skipping else self.stored.position - before)
+        self.spend(0, len(data), "text with no end of a record goes on" if is_skipping else "")
+        return data
+
+    def _recoded(self, data: bytes) -> bytes:
+        """As UTF-8 with plain line ends."""
+        return self._line_ends.decode(self._decoder.decode(data, final=not data), final=not data).encode()
+
+
 @contextmanager
-def opened(name: str) -> Iterator[LogFile]:
+def opened(name: str, budget: Budget) -> Iterator[LogFile]:
     shown = "standard input" if name == STANDARD_INPUT else name
     if name == STANDARD_INPUT and sys.stdin is None:
         raise InputError("standard input is closed")
     try:
         with ExitStack() as stack:
-            raw = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(open(name, "rb"))
-            buffered = raw if isinstance(raw, io.BufferedReader) else io.BufferedReader(raw)  # type: ignore[type-var]
-            stream: IO[bytes] = buffered
-            if buffered.peek(2).startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.GzipFile(fileobj=buffered))  # type: ignore[arg-type]
-            elif buffered.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                stream = _Recoded(buffered)  # type: ignore[assignment]
-            yield LogFile(shown, stream, raw)
+            stream = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(open(name, "rb"))
+            yield LogFile(shown, stream, budget)
     except OSError as error:
         raise InputError(f"{shown}: {(error.strerror or 'unreadable').lower()}") from None
-
-
-class _Recoded:
-    """UTF-16, as PowerShell writes what it redirects, read as UTF-8."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._text = codecs.getreader("utf-16")(stream, "replace")
-
-    def read(self, size: int) -> bytes:
-        return self._text.read(size).encode(errors="replace")
 
 
 def log_files(names: list[str]) -> list[str]:

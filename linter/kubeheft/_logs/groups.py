@@ -36,6 +36,7 @@ class Group(Struct, eq=False, kw_only=True):
     samples: list[Query] = []  # the example, and a few whose selectors differ
     count: int = 0
     later_pages: int = 0  # among the count
+    unserved: int = 0  # among the walks
     unfinished: int = 0
     statuses: Counter[int] = field(default_factory=Counter)  # those from 400 on
     timed: int = 0
@@ -48,6 +49,11 @@ class Group(Struct, eq=False, kw_only=True):
     def walks(self) -> int:
         """How many times it was asked for, where all the pages of a list are one time."""
         return max(self.count - self.later_pages, 1)
+
+    @property
+    def served(self) -> int:
+        """The walks that the server worked on."""
+        return self.count - self.later_pages - self.unserved
 
     @property
     def senders(self) -> int | None:
@@ -82,6 +88,7 @@ class Group(Struct, eq=False, kw_only=True):
     def merge(self, other: "Group") -> None:
         """Takes in the same group from another share of the log."""
         self._add_totals(other)
+        self.unserved += other.unserved
         self.namespace = self.namespace if self.namespace == other.namespace else None
         for query in other.samples:
             self.sample(query)

@@ -11,8 +11,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from kubeheft._errors import InputError
+from kubeheft._logs.budget import Budget
 from kubeheft._logs.files import LONGEST_RECORD, STANDARD_INPUT, LogFile, log_files, opened
 from kubeheft._logs.flights import Flight, Flights
+from kubeheft._logs.omissions import Omissions
 from kubeheft._logs.reading import batches, is_servers_own, likely_cause, share_of
 from kubeheft._logs.stages import Stages
 from kubeheft._logs.tally import Selection, Tally
@@ -25,7 +27,8 @@ _MOST_PROCESSES = 3  # each reads the whole log, and keeps its own tally
 class FileRead(NamedTuple):
     name: str
     events: int  # that were decoded
-    unreadable: int  # records that are cut or of another kind
+    left_out: Omissions  # records
+    doubts: list[str]
     damage: str | None  # what else kept some of it from being read
     likely_cause: str  # should it have no event
     is_empty: bool
@@ -33,6 +36,13 @@ class FileRead(NamedTuple):
     @property
     def problem(self) -> str | None:
         return self.damage if self.events else f"no readable event: {self.likely_cause}"
+
+    @property
+    def omissions(self) -> list[str]:
+        return [
+            f"left out {count:,} record{'s' * (count > 1)}: {cause}{self.left_out.instance(cause)}"
+            for cause, count in self.left_out.counts.most_common()
+        ]
 
 
 class Log(NamedTuple):
@@ -70,39 +80,41 @@ def _read_share(
     files: list[str], selection: Selection, stores: list[Path], share: int, progress: Progress | None = None
 ) -> tuple[list[FileRead], Tally]:
     tally, stages, results = Tally(selection, share), Stages(), list[FileRead]()
-    sizes = list(map(_size, files))
+    sizes, budget = list(map(_size, files)), Budget()
     with closing(Flights(stores[share])) as flights:
         for position, name in enumerate(files):
-            events = unreadable = 0
-            with opened(name) as file:
+            events = 0
+            with opened(name, budget) as file:
                 for batch in share_of(file, share, len(stores)) if is_servers_own(file) else batches(file):
-                    found = list(filter(None, batch))
-                    events, unreadable = events + len(found), unreadable + len(batch) - len(found)
-                    flights.add(tally.add(stages.requests(found)))
+                    events += len(batch)
+                    flights.add(tally.add(stages.requests(batch)))
                     if progress and sizes[position]:
-                        progress((sum(sizes[:position]) + file.position()) // 10**6, sum(sizes) // 10**6)
+                        progress((sum(sizes[:position]) + file.stored.position) // 10**6, sum(sizes) // 10**6)
                     elif progress:
                         progress(events, 0)
             is_empty = not file.head and not file.is_cut
-            results.append(FileRead(file.name, events, unreadable, _damage(file), likely_cause(file), is_empty))
+            said = list(file.doubts.values()), _damage(file), likely_cause(file)
+            results.append(FileRead(file.name, events, file.left_out, *said, is_empty))
         flights.add(tally.add(stages.unanswered()))
+    tally.left_out.add("repeated", count=stages.repeated)
     return results, tally
 
 
 def _damage(file: LogFile) -> str | None:
     if file.is_cut:
-        return "its gzip data breaks off, so it is read only up to there"
+        return "its gzip data breaks off or is damaged, so it is read only up to there"
     return f"records over {LONGEST_RECORD >> 20} MiB are left out ({file.too_long:,})" if file.too_long else None
 
 
 def _both(one: FileRead, other: FileRead) -> FileRead:
-    return one._replace(events=one.events + other.events, unreadable=one.unreadable + other.unreadable)
+    one.left_out.merge(other.left_out)
+    return one._replace(events=one.events + other.events)
 
 
 def _can_be_shared(name: str) -> bool:
     if name == STANDARD_INPUT or not os.path.isfile(name):
         return False
-    with opened(name) as file:
+    with opened(name, Budget()) as file:
         return is_servers_own(file) or not file.head
 
 

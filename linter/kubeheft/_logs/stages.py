@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from kubeheft._logs.events import RECEIVED, STARTED, Event
+from kubeheft._logs.events import COMPLETE, RECEIVED, STARTED, Event
 
 _MOST_WAITING, _MOST_DONE, _MOST_OPEN = 50_000, 15_000, 250_000
 
@@ -27,6 +27,7 @@ class Stages:
         self._waiting: dict[int, Event] = {}  # received, with no answer yet
         self._open = _Recent(_MOST_OPEN)  # watches that were counted as they started
         self._done = _Recent(_MOST_DONE)
+        self.repeated = 0  # answers that were logged before, as where two exports overlap
 
     def requests(self, events: list[Event]) -> list[Event]:
         """One event for each request that these answer, with the oldest of those that seem never to be answered."""
@@ -34,11 +35,13 @@ class Stages:
         opened, opened_before = self._open.newer, self._open.older
         answered = []
         for event in events:
-            key = hash(event.id)
+            # A client may choose its own id, and send it again. GKE gives each end of a watch its own time.
+            received = event.received if event.has_query or event.verb != "watch" else None
+            key = hash((event.id, received, event.uri, event.addresses))
             if not event.id:
                 answered.append(event)
             elif key in done or key in done_before:
-                continue
+                self.repeated += event.stage == COMPLETE
             elif key in opened or key in opened_before:
                 if event.stage not in (RECEIVED, STARTED):
                     opened.discard(key)

@@ -14,15 +14,20 @@ from kubeheft._holes import HOLE
 from kubeheft._logs.events import RECEIVED, Event, go_seconds
 from kubeheft._logs.flights import Flight
 from kubeheft._logs.groups import Client, Group, Visits
-from kubeheft._logs.shapes import LONGEST_URI, outline_of, query_of, shape_of, steady_part
+from kubeheft._logs.omissions import Omissions
+from kubeheft._logs.shapes import LONGEST_URI, outline_of, plain_uri, query_of, shape_of, steady_part
+from kubeheft._logs.verbs import WRITES, request_of, spelled
 from kubeheft._server import Query
 
-_READS = frozenset({"list", "watch", "get", "deletecollection"})
+_PRICED_PARTS = ("", "status", "scale")  # the other subresources are streams, or are served by something else
+_SERVERS_OWN = re.compile(
+    r"/(?:$|apis?(?:/[^/]+){0,2}/?$|(?:[a-z]+z|version|metrics|openapi|openid|\.well-known|debug|logs)(?:/|$))"
+)
 _NODE = "system:node:"
 _CONTROL_PLANE = re.compile(r"kube-(?:apiserver|controller-manager|scheduler)/v(1\.\d{2}\.\d{1,2})\b")
 _MOST_SENDERS, _MOST_OUTLINES, _MOST_NAMES, _LONGEST_NAME = 20_000, 50_000, 1000, 300
 _EPOCH = datetime.fromtimestamp(0, UTC)  # subtracting it takes a third of the time of `timestamp`
-_TIMEOUT = 504
+_FAILED_LATE = (499, 500, 504)  # the server may have done all the work first; other errors come before it
 _ASSUMED_SECONDS = 1  # for a reply whose end the log does not show, such as the initial events of a watch
 
 
@@ -38,8 +43,9 @@ class Tally:
         self._selection, self._first_number = selection, share << 32
         self.merged: dict[int, Group] = {}  # by the numbers that other tallies gave the same groups
         self._groups: dict[tuple[Client, str, Query, bool], Group] = {}
-        self._by_outline: dict[object, Group | None] = {}
-        self.others = 0  # writes, and reads of what is not a resource
+        self._by_outline: dict[object, Group | str] = {}  # or why it is left out
+        self.left_out = Omissions()  # requests
+        self.lacks_verbs = False
         self.writes: set[tuple[str, str]] = set()  # each user with the resources that it writes
         self.passed_over: set[str] = set()  # some of the users that were not selected
         self.versions: Counter[str] = Counter()  # of the control plane's own clients
@@ -49,37 +55,53 @@ class Tally:
         """Counts the requests, and returns the flights of the lists among them."""
         users, since, until = self._selection
         by_outline, flights, latest = self._by_outline, list[Flight](), self.end
+        left_out = self.left_out.counts
         for event in requests:
-            user, verb = event.user.username, event.verb
+            user, uri = event.user.username, event.uri
             start = (event.received - _EPOCH).total_seconds() if event.received else None
             if start is not None and not since <= start <= until:
+                left_out["not_selected"] += event.count
                 continue
             sender = event.addresses[0] if event.addresses else ""
             if user.startswith(_NODE) and user not in users:  # all kubelets are one client
                 user, sender = _NODE + HOLE, user
             if users and user not in users:
+                left_out["not_selected"] += event.count
                 self._pass_over(user, event.agent)
                 continue
-            path, _, query = event.uri.partition("?")
-            outline = outline_of(path) if len(event.uri) <= LONGEST_URI else None
-            if outline and verb not in _READS:
-                self.writes.add((user, outline[2]))
-            if not outline or verb not in _READS:
-                self.others += event.count
+            if len(uri) > LONGEST_URI or not uri.startswith(("/api/v1/", "/apis/")):
+                uri = plain_uri(uri)
+            path, _, query = uri.partition("?")
+            code = event.status.code if event.status else 0
+            outline = outline_of(path)
+            if not outline and code < 400 and not _SERVERS_OWN.match(path):
+                self.left_out.add("unknown_url", path, event.count)
                 continue
-            steady, namespace, _ = outline
-            group = by_outline.get(key := (user, event.agent, verb, steady, steady_part(query), event.has_query))
-            if not group and key not in by_outline:
-                group = by_outline[key] = self._group_of(user, event, namespace)
-            if not group:
-                self.others += event.count
+            if not outline or len(uri) > LONGEST_URI:
+                left_out["long_url" if outline else "not_resources"] += event.count
+                continue
+            steady, namespace, resource, part = outline
+            group: Group | str | None = "writes"
+            if event.verb not in WRITES:
+                group = by_outline.get(
+                    key := (user, event.agent, event.verb, steady, steady_part(query), event.has_query)
+                )
+                if not group:
+                    group = by_outline[key] = self._group_of(user, event, uri, namespace, part)
+            if not isinstance(group, Group):
+                left_out[str(group)] += event.count
+                if group == "writes":
+                    self.writes.add((user, resource))
                 continue
 
+            verb = group.verb
             group.count += event.count
             if group.namespace != namespace:
                 group.namespace = None
-            if (code := event.status.code if event.status else 0) >= 400:
+            is_served = code < 400 or code in _FAILED_LATE
+            if code >= 400:
                 group.statuses[code] += event.count
+                group.unserved += 0 if is_served else event.count
             if start is None:
                 group.stated_senders = max(group.stated_senders, event.senders)
                 continue
@@ -93,7 +115,9 @@ class Tally:
             elif start < visits.first:
                 visits.first = start
 
-            end: float | None = start + _ASSUMED_SECONDS
+            queued = event.annotations.queued if event.annotations else ""
+            begun = round(start + go_seconds(queued), 6) if queued else start
+            end: float | None = begun + _ASSUMED_SECONDS
             if event.stage == RECEIVED:
                 group.unfinished += 1
                 end = None if verb != "watch" else end
@@ -103,11 +127,12 @@ class Tally:
                 group.seconds += end - start
                 if end - start > group.slowest:
                     group.slowest = end - start
+                if event.ran is not None:
+                    begun = max(round(end - event.ran, 6), start)
             if (end or start) > latest:
                 latest = end or start
-            if verb != "get" and (code < 400 or code == _TIMEOUT) and (verb != "watch" or _sends_all(group.shape)):
-                queued = event.annotations.queued if event.annotations else ""
-                flights.append((start + go_seconds(queued) if queued else start, end, group.number, visits.number))
+            if verb != "get" and is_served and (verb != "watch" or _sends_all(group.shape)):
+                flights.append((begun, end, group.number, visits.number))
         self.end = latest
         if len(by_outline) > _MOST_OUTLINES:
             by_outline.clear()
@@ -118,7 +143,8 @@ class Tally:
             if (own := self._groups.setdefault(key, group)) is not group:
                 own.merge(group)
                 self.merged[group.number] = own
-        self.others += other.others
+        self.left_out.merge(other.left_out)
+        self.lacks_verbs |= other.lacks_verbs
         self.writes |= other.writes
         self.passed_over |= other.passed_over
         self.versions += other.versions
@@ -138,14 +164,24 @@ class Tally:
         owners |= {number: owners[group.number] for number, group in self.merged.items()}
         return list(dict.fromkeys(owners.values())), owners
 
-    def _group_of(self, user: str, event: Event, namespace: str | None) -> Group | None:
+    def _group_of(self, user: str, event: Event, uri: str, namespace: str | None, part: str) -> Group | str:
+        """Or why the request is left out."""
         self._note_version(event.agent)
-        if not (query := query_of(event.uri)) or (query.verb == "get") != (event.verb == "get"):
-            return None
-        if event.verb == "watch":
-            query = replace(query, verb="watch")  # GKE's name for it has no parameter to say so
+        if (said := spelled(event.verb)) is None:
+            self.left_out.add("unknown_verb", repr(event.verb), 0)
+            return "unknown_verb"
+        if said in WRITES:
+            return "writes"
+        if part not in _PRICED_PARTS or said == "connect":
+            return "subresources"
+        if not (query := query_of(uri)):
+            self.left_out.add("unknown_url", uri.partition("?")[0], 0)
+            return "unknown_url"
+        self.lacks_verbs |= not said
+        verb, query = request_of(said, query)
+        if verb == "delete":
+            return "writes"
         client, shape = Client(user[:_LONGEST_NAME], event.agent[:_LONGEST_NAME]), shape_of(query)
-        verb = "deletecollection" if event.verb == "deletecollection" else query.verb
         if not (group := self._groups.get(key := (client, verb, shape, event.has_query))):
             group = self._groups[key] = Group(
                 number=self._first_number + len(self._groups),

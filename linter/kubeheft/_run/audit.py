@@ -1,7 +1,7 @@
 """Reads a log, and says who sent what, how much it cost, and from which line."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +13,10 @@ from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
 from kubeheft._logs.groups import Client, Group
 from kubeheft._logs.log import FileRead, read_log
+from kubeheft._logs.omissions import Omissions
 from kubeheft._logs.tally import Selection, Tally
 from kubeheft._project.workspace import Workspace
+from kubeheft._run.foremost import foremost
 from kubeheft._run.inventory import Inventory, take_inventory
 from kubeheft._run.judging import standing_findings
 from kubeheft._run.outage.contradictions import Contradiction, contradictions
@@ -26,8 +28,7 @@ from kubeheft._run.settings import Flags, Resolver, Settings
 from kubeheft._run.survey import Progress
 from kubeheft._server import Cost, Query, Target, estimate, resting_heap
 
-_MOST_JUDGED = 300  # groups, dearest first
-_NOT_SERVED = (400, 401, 403, 404, 410, 422)
+MOST_JUDGED = 5000  # groups
 
 
 class Observed(Struct, frozen=True, eq=False):
@@ -41,15 +42,15 @@ class Observed(Struct, frozen=True, eq=False):
 
     @property
     def load(self) -> int:
-        """The bytes that the server would allocate for all of it. What it throttled was still asked for."""
-        served = self.group.walks - sum(self.group.statuses[code] for code in _NOT_SERVED)
-        return max(served, 0) * self.cost.memory_bytes.expected
+        """The bytes that the server allocated for those that it did not refuse."""
+        return self.group.served * self.cost.memory_bytes.expected
 
 
 class Audit(Struct, frozen=True):
     files: list[FileRead]
-    observed: list[Observed]  # dearest first
-    others: int  # requests that read no resource
+    observed: list[Observed]  # the greatest load first
+    left_out: Omissions  # requests
+    lacks_verbs: bool
     other_users: set[str]
     span: tuple[float, float] | None
     timeline: Timeline | None
@@ -57,6 +58,16 @@ class Audit(Struct, frozen=True):
     settings: Settings
     version_from_log: str | None
     inventory: Inventory | None
+
+    def foremost(self, room: int, among: Sequence[Observed] | None = None) -> list[Observed]:
+        """The groups to keep where there is no room for all."""
+        peak = self.timeline.shares(self.timeline.worst) if self.timeline else {}
+        costs: tuple[Callable[[Observed], float], ...] = (
+            lambda each: each.load,
+            lambda each: each.cost.weight,
+            lambda each: peak.get(each.group, 0),
+        )
+        return foremost(self.observed if among is None else among, room, lambda each: each.finding, *costs)
 
 
 def audit(
@@ -68,7 +79,8 @@ def audit(
         raise InputError(f"{missing}: no such file or folder")
     with read_log(names, selection, flags.jobs, progress) as (files, tally, flights):
         if not any(file.events for file in files):
-            raise InputError(f"{files[0].name}: {files[0].problem}")
+            first = min(files, key=lambda file: file.is_empty)
+            raise InputError("; ".join([f"{first.name}: {first.problem}", *first.omissions]))
         version = None
         if settings.target.is_assumed and tally.versions:
             with suppress(InputError):  # older than the model
@@ -78,16 +90,27 @@ def audit(
         groups, owners = tally.groups()
         inventory = take_inventory(workspace, sources, flags) if sources else None
         traces = _traces(inventory, groups, tally) if inventory else {}
-        priced = sorted((_priced(each, traces.get(each), settings.target) for each in groups), key=_dearest_first)
+        priced = sorted((_priced(each, traces.get(each), settings.target) for each in groups), key=_by_load)
 
         watched, span = watched_lists(groups), _span(groups, tally.end)
         watch = StormWatch((each.group for each in priced), watched, tally.merged)
         costs, resting = {each.group: each.cost for each in priced}, resting_heap(settings.target.cluster)
         timeline = span and timeline_of(watch.passing(flights), owners, costs, span, resting, settings.apiservers)
-    observed = [*_judged(priced[:_MOST_JUDGED], watched, settings, inventory), *priced[_MOST_JUDGED:]]
-    return Audit(
-        files, observed, tally.others, tally.passed_over, span, timeline, watch.storms(), settings, version, inventory
+    result = Audit(
+        files=files,
+        observed=priced,
+        left_out=tally.left_out,
+        lacks_verbs=tally.lacks_verbs,
+        other_users=tally.passed_over,
+        span=span,
+        timeline=timeline,
+        storms=watch.storms(),
+        settings=settings,
+        version_from_log=version,
+        inventory=inventory,
     )
+    judged = {each.group: each for each in _judged(result.foremost(MOST_JUDGED), watched, settings, inventory)}
+    return replace(result, observed=[judged.get(each.group, each) for each in priced])
 
 
 def _traces(inventory: Inventory, groups: Sequence[Group], tally: Tally) -> dict[Group, Trace]:
@@ -130,5 +153,5 @@ def _span(groups: Sequence[Group], end: float) -> tuple[float, float] | None:
     return (min(starts), end) if starts else None
 
 
-def _dearest_first(each: Observed) -> tuple[object, ...]:
+def _by_load(each: Observed) -> tuple[object, ...]:
     return -each.load, -each.group.count, each.group.client, each.query.url

@@ -6,43 +6,39 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from kubeheft._logs.events import COMPLETE, go_seconds
-from kubeheft._logs.shapes import verb_of
+from kubeheft._logs.events import COMPLETE, go_seconds, moment_of
 
 MARK = '"HTTP" verb='
 _PAIR = re.compile(r'(?<= )([\w-]+)=("(?:\\.|[^"\\])*+"|[^\s"]*+)')
 _HEADER = re.compile(r"\bI(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d+)")
-_MILLISECONDS = 1e11  # a Unix time above this is in milliseconds
 
 
-def fields_of_text(line: str) -> dict[str, Any]:
+def fields_of_text(line: str, time: object) -> dict[str, Any]:
+    """`time` is that of the export's entry around it. GKE moves the line's header there."""
     before, _, rest = line.partition(MARK)
     pairs = {key: _unquoted(value) for key, value in reversed(_PAIR.findall(f" verb={rest}"))}
     header = _HEADER.search(before)
-    return _fields(pairs, _latest(*header.groups()) if header else None)
+    return _fields(pairs, _latest(*header.groups()) if header else moment_of(time or before.strip().partition(" ")[0]))
 
 
-def fields_of(record: dict[str, Any]) -> dict[str, Any]:
-    time = record["ts"]
-    return _fields(record, datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS else time, UTC))
+def fields_of(record: dict[str, Any], time: object) -> dict[str, Any]:
+    return _fields(record, moment_of(record.get("ts", time)))
 
 
 def _fields(pairs: dict[str, Any], ended: datetime | None) -> dict[str, Any]:
+    ran = pairs.get("apf_execution_time")
     return {
         "auditID": pairs.get("audit-ID", ""),
         "stage": COMPLETE,
-        "verb": "deletecollection" if _deletes_many(pairs) else pairs["verb"].lower(),
+        "verb": pairs["verb"],
         "requestURI": pairs["URI"],
         "userAgent": pairs.get("userAgent", ""),
         "sourceIPs": [pairs["srcIP"].rpartition(":")[0]],
         "responseStatus": {"code": int(pairs.get("resp", 0))},
         "requestReceivedTimestamp": ended and ended - timedelta(seconds=go_seconds(pairs["latency"])),
         "stageTimestamp": ended,
+        "kubeheft.ran": go_seconds(ran) if ran else None,
     }
-
-
-def _deletes_many(pairs: dict[str, Any]) -> bool:
-    return bool(pairs["verb"] == "DELETE" and verb_of(pairs["URI"]) == "list")
 
 
 def _latest(month: str, day: str, time: str) -> datetime:

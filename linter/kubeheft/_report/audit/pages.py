@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kubeheft._report.audit import wording
 from kubeheft._report.audit.wording import HEADER, cells, request, who
 from kubeheft._report.markdown import code_span, escaped, markdown_table
+from kubeheft._report.programs import Quote
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted, line_of
 from kubeheft._run.audit import Audit, Observed
@@ -13,27 +14,20 @@ from kubeheft._server import format_bytes
 _ROWS, _EXPLAINED, _IN_FLIGHT, _STORMS, _MARKDOWN_ROWS = 15, 5, 5, 5, 40
 _VERBATIM = ("agent", "set", "code")
 _FLYING = ("In flight", "Adds", "Client", "Request")
+_GROUPS = ("#", *HEADER, "Client", "Request")
 
 
 def text(audit: Audit, terminal: Terminal, unfolded: bool) -> list[str]:
     lines = [line for said in wording.verdict(audit, printable) for line in (*terminal.wrap(said), "")]
-    flying = [
-        [f"{count:,}", format_bytes(size), printable(who(each.group.client)), printable(request(each))]
-        for each, count, size in wording.in_flight(audit)[:_IN_FLIGHT]
-    ]
+    flying = _flying(audit, printable)
     lines += [*terminal.table(_FLYING, flying, (0, 1)), ""] if flying else []
-    for storm in audit.storms if unfolded else audit.storms[:_STORMS]:
-        lines += [*terminal.wrap(wording.storm(storm, printable)), ""]
-    shown = audit.observed if unfolded else audit.observed[:_ROWS]
+    lines += [line for said in _storms(audit, printable, unfolded) for line in (*terminal.wrap(said), "")]
+    shown = audit.observed if unfolded else audit.foremost(_ROWS)
     if shown:
-        rows = [
-            [str(number), *cells(each, audit), printable(who(each.group.client)), printable(request(each))]
-            for number, each in enumerate(shown, 1)
-        ]
-        lines += terminal.table(("#", *HEADER, "Client", "Request"), rows, range(len(HEADER) + 1))
-        left = len(audit.observed) - len(shown)
-        lines += [f"And {counted(left, 'cheaper group')}; --all shows them.", ""] if left else [""]
-    for number, each in _worth_explaining(shown, unfolded):
+        lines += terminal.table(_GROUPS, _rows(audit, shown, printable), range(len(HEADER) + 1))
+        is_whole = len(shown) == len(audit.observed)
+        lines += [""] if is_whole else [f"And {wording.not_shown(audit, shown)}; --all shows them.", ""]
+    for number, each in _worth_explaining(audit, shown, unfolded):
         lines += [terminal.paint(printable(f"{number}. {who(each.group.client)}: {request(each)}"), "bold")]
         for title, said in _details(each):
             lead = f"   {terminal.paint(f'{title}:', title if title in ('error', 'warning', 'note') else 'bold')} "
@@ -46,21 +40,14 @@ def text(audit: Audit, terminal: Terminal, unfolded: bool) -> list[str]:
 
 def markdown(audit: Audit) -> list[str]:
     lines = ["### Who loads the Kubernetes API", ""]
-    said = [*wording.verdict(audit, code_span), *(wording.storm(each, code_span) for each in audit.storms[:_STORMS])]
+    said = [*wording.verdict(audit, code_span), *_storms(audit, code_span, False)]
     lines += [line for each in said for line in (each, "")]
-    flying = [
-        [f"{count:,}", format_bytes(size), code_span(who(each.group.client)), code_span(request(each))]
-        for each, count, size in wording.in_flight(audit)[:_IN_FLIGHT]
-    ]
+    flying = _flying(audit, code_span)
     lines += markdown_table(_FLYING, flying, range(2)) if flying else []
-    shown = audit.observed[:_MARKDOWN_ROWS]
-    rows = [
-        [str(number), *cells(each, audit), code_span(who(each.group.client)), code_span(request(each))]
-        for number, each in enumerate(shown, 1)
-    ]
-    lines += markdown_table(("#", *HEADER, "Client", "Request"), rows, range(len(HEADER) + 1)) if rows else []
-    lines += [f"{counted(left, 'cheaper group')} not shown.", ""] if (left := len(audit.observed) - len(shown)) else []
-    for number, each in _worth_explaining(shown, False):
+    shown = audit.foremost(_MARKDOWN_ROWS)
+    lines += markdown_table(_GROUPS, _rows(audit, shown, code_span), range(len(HEADER) + 1)) if shown else []
+    lines += [f"Not shown: {wording.not_shown(audit, shown)}.", ""] if len(shown) < len(audit.observed) else []
+    for number, each in _worth_explaining(audit, shown, False):
         lines += [f"#### {number}. {code_span(who(each.group.client))}", ""]
         lines += [
             *(
@@ -72,9 +59,40 @@ def markdown(audit: Audit) -> list[str]:
     return lines + [f"- {escaped(each)}" for each in wording.remarks(audit)] + [f"- {wording.LEGEND}"]
 
 
-def _worth_explaining(shown: list[Observed], unfolded: bool) -> list[tuple[int, Observed]]:
-    numbered = [(number, each) for number, each in enumerate(shown, 1) if each.finding or each.trace]
-    return numbered if unfolded else numbered[:_EXPLAINED]
+def _flying(audit: Audit, quote: Quote) -> list[list[str]]:
+    flying = wording.in_flight(audit)
+    rows = [
+        [f"{count:,}", format_bytes(size), quote(who(each.group.client)), quote(request(each))]
+        for each, count, size in flying[:_IN_FLIGHT]
+    ]
+    if rest := flying[_IN_FLIGHT:]:
+        _, counts, sizes = zip(*rest, strict=True)
+        rows.append([f"{sum(counts):,}", format_bytes(sum(sizes)), counted(len(rest), "more group"), "-"])
+    return rows
+
+
+def _storms(audit: Audit, quote: Quote, unfolded: bool) -> list[str]:
+    shown = audit.storms if unfolded else audit.storms[:_STORMS]
+    left = len(audit.storms) - len(shown)
+    return [wording.storm(each, quote) for each in shown] + [f"And {counted(left, 'more storm')}."] * bool(left)
+
+
+def _rows(audit: Audit, shown: list[Observed], quote: Quote) -> list[list[str]]:
+    return [
+        [str(number), *cells(each, audit), quote(who(each.group.client)), quote(request(each))]
+        for number, each in _numbered(audit, shown)
+    ]
+
+
+def _worth_explaining(audit: Audit, shown: list[Observed], unfolded: bool) -> list[tuple[int, Observed]]:
+    worthy = [each for each in shown if each.finding or each.trace]
+    return _numbered(audit, worthy if unfolded else audit.foremost(_EXPLAINED, worthy))
+
+
+def _numbered(audit: Audit, some: list[Observed]) -> list[tuple[int, Observed]]:
+    """Each with its rank among all."""
+    kept = set(some)
+    return [(number, each) for number, each in enumerate(audit.observed, 1) if each in kept]
 
 
 def _details(each: Observed) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from kubeheft._logs.log import FileRead
 from kubeheft._report.audit import wording
 from kubeheft._report.json import SCHEMA, Json, cost_record, dumped
 from kubeheft._report.words import relative
@@ -34,22 +35,31 @@ def audit_json(audit: Audit) -> str:
         "in_flight": flying,
     }
     skipped = audit.inventory.survey.skipped if audit.inventory else ()
+    left_out = +audit.left_out.counts
     return dumped(
         {
             "schema": SCHEMA,
-            "files": [
-                {"path": file.name, "unreadable": file.unreadable, "problem": file.problem} for file in audit.files
-            ],
+            "files": list(map(_file, audit.files)),
             "skipped": [{"path": relative(each.path), "reason": each.reason} for each in skipped],
             "start": audit.span and _time(audit.span[0]),
             "end": audit.span and _time(audit.span[1]),
-            "other_requests": audit.others,
+            "other_requests": sum(left_out[cause] for cause in left_out.keys() - {"not_selected", "repeated"}),
+            "left_out": dict(sorted(left_out.items())),
             "lacks": list(wording.lacks(audit)),
             "worst_moment": worst if flying else None,
             "storms": storms,
             "groups": list(map(_group, audit.observed)),
         }
     )
+
+
+def _file(file: FileRead) -> Json:
+    return {
+        "path": file.name,
+        "unreadable": file.left_out.counts.total(),
+        "problem": file.problem,
+        "warnings": [*file.omissions, *file.doubts],
+    }
 
 
 def _group(each: Observed) -> Json:
@@ -72,6 +82,7 @@ def _group(each: Observed) -> Json:
         "url": each.query.url,
         "count": group.count,
         "walks": group.walks,
+        "served": group.served,
         "example": group.example or None,
         "senders": group.senders,
         "period_seconds": group.period and round(group.period, 3),

@@ -1,24 +1,41 @@
 """What every format says of a log. `quote` makes a stranger's text safe in one format."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
+from kubeheft._findings import Finding, Severity
 from kubeheft._logs.groups import Client, Group
+from kubeheft._logs.log import FileRead
 from kubeheft._report.programs import Quote
 from kubeheft._report.words import counted, line_of
-from kubeheft._run.audit import Audit, Observed
+from kubeheft._run.audit import MOST_JUDGED, Audit, Observed
 from kubeheft._run.outage.storms import Storm
 from kubeheft._server import PRESETS, format_bytes
 
 REFUSALS = (429, 410, 504)
 HEADER = ("Load", "Count", "Senders", "Every", "Mean", "Slowest", "Refused", "Held")
 LEGEND = (
-    "Load is the memory that the server allocates for all of a group's requests, and held is what one of them keeps in"
-    " use while it runs. The pages of a list are priced as one. A ~ marks a figure that rests on an assumed size."
+    "Load is the memory that the server allocates for those of a group's requests that it does not refuse, and held is"
+    " what one of them keeps in use while it runs. The pages of a list are priced as one. A ~ marks a figure that rests"
+    " on an assumed size."
 )
-_LONGEST_SHOWN = 200
+_LONGEST_SHOWN, _FILES_NAMED = 200, 3
+_SEVERE: tuple[Severity, ...] = ("error", "warning")
+# Why a request is not priced. The first kind are no reads of objects, and the second may have been.
+_NEEDLESS = {
+    "writes": "that write",
+    "not_resources": "for no resource, such as health checks and discovery",
+    "subresources": "for a subresource such as log, exec or proxy",
+    "not_selected": "outside --user, --since and --until",
+}
+UNPRICED = {
+    "unknown_verb": "with a verb that is neither Kubernetes' nor HTTP's",
+    "unknown_url": "with a URL that is not one of the Kubernetes API",
+    "long_url": "with a URL that is too long even without its long values",
+}
+_DOUBTFUL = UNPRICED | {"repeated": "logged more than once, with the same audit id, time and URL"}
 
 
 def clock(time: float) -> str:
@@ -42,39 +59,65 @@ def request(each: Observed) -> str:
 
 def verdict(audit: Audit, quote: Quote) -> list[str]:
     if not audit.observed:
-        return ["No list, watch or get is left to price."]
-    loads: Counter[str] = Counter()
-    for each in audit.observed:
-        loads[who(each.group.client)] += each.load
-    name, load = loads.most_common(1)[0]
-    top = next(each for each in audit.observed if who(each.group.client) == name)
-    group, plural = top.group, top.query.resource.plural if top.query.resource else "objects"
-    part = load / (loads.total() or 1)
-    share = f"causes {'over 99%' if part > 0.99 else f'{part:.0%}'} of the load in this log"
-    share = share if len(loads) > 1 else "is the one client shown"
+        return [" ".join(["No list, watch or get is left to price.", *filter(None, [lacks(audit).get("reads")])])]
+    top, part, clients = _leader([(each, each.load) for each in audit.observed])
+    group = top.group
+    share = f"causes {_percent(part)} of the load in this log" if clients > 1 else "is the one client shown"
     senders = f" from {group.senders:,} senders" if (group.senders or 0) > 1 else ""
-    said = [f"{quote(name)} {share if load else 'comes first, and was served nothing'}."]
     times = "once" if group.walks == 1 else f"{group.walks:,} times"
-    said[0] += f" Its dearest request is a {group.verb} of {quote(plural[:63])}, sent {times}{senders}."
-    if top.trace and top.trace.sources:
-        best = top.trace.sources[0]
-        said[0] += (
-            f" It {'comes' if best.confidence == 'likely' else 'may come'} from {quote(line_of(best.item.fact.place))}."
-        )
-    return said + list(_worst_moment(audit))
+    refused = f" The server refused {group.unserved:,} of them." if group.unserved and top.load else ""
+    said = f"{quote(who(group.client))} {share if top.load else 'comes first, and was served nothing'}."
+    said += f" Its most expensive request is {_named(top, quote)}, sent {times}{senders}.{refused}{_source(top, quote)}"
+    if not (flying := in_flight(audit)):
+        return [said]
+    # A server dies of its peak, so a client that made one comes before another that only adds up to more.
+    maker = _leader([(each, size) for each, _, size in flying])[0]
+    is_another = who(maker.group.client) != who(group.client) and _has_peak(audit)
+    return [worst_moment(audit, quote), said] if is_another else [said, worst_moment(audit, quote)]
 
 
-def _worst_moment(audit: Audit) -> Iterator[str]:
-    if not audit.timeline or not (worst := audit.timeline.worst).in_flight:
-        return
-    resting, memory = audit.timeline.resting_bytes, audit.settings.apiserver_memory
+def worst_moment(audit: Audit, quote: Quote) -> str:
+    assert audit.timeline
+    worst, resting, memory = audit.timeline.worst, audit.timeline.resting_bytes, audit.settings.apiserver_memory
     count, peak = worst.in_flight.total(), resting + worst.added_bytes
     said = f"At the worst moment, {clock(worst.time)}, {counted(count, 'list')} in flight"
-    if worst.added_bytes > resting / 20:
+    if _has_peak(audit):
         said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}."
     else:
         said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}."
-    yield said + (f" That is {peak / memory:.0%} of its {format_bytes(memory)}." if memory else "")
+    said += f" That is {peak / memory:.0%} of its {format_bytes(memory)}." if memory else ""
+    top, part, clients = _leader([(each, size) for each, _, size in in_flight(audit)])
+    share = f"{_percent(part) if clients > 1 else 'all'} of the rise{', the largest part' * (part < 0.5)}"
+    return f"{said} {quote(who(top.group.client))} caused {share}, with {_named(top, quote)}.{_source(top, quote)}"
+
+
+def _has_peak(audit: Audit) -> bool:
+    return bool(audit.timeline and audit.timeline.worst.added_bytes > audit.timeline.resting_bytes / 20)
+
+
+def _leader(sizes: Sequence[tuple[Observed, float]]) -> tuple[Observed, float, int]:
+    """The first group of the client with the most bytes, that client's share, and the number of clients."""
+    by_client: Counter[str] = Counter()
+    for each, size in sizes:
+        by_client[who(each.group.client)] += round(size)
+    [(name, most)] = by_client.most_common(1)
+    top = next(each for each, _ in sizes if who(each.group.client) == name)
+    return top, most / (by_client.total() or 1), len(by_client)
+
+
+def _percent(part: float) -> str:
+    return "over 99%" if part > 0.99 else "under 1%" if part < 0.01 else f"{part:.0%}"
+
+
+def _named(each: Observed, quote: Quote) -> str:
+    return f"a {each.group.verb} of {quote(each.query.resource.plural[:63] if each.query.resource else 'objects')}"
+
+
+def _source(each: Observed, quote: Quote) -> str:
+    if not (each.trace and each.trace.sources):
+        return ""
+    best = each.trace.sources[0]
+    return f" It {'comes' if best.confidence == 'likely' else 'may come'} from {quote(line_of(best.item.fact.place))}."
 
 
 def in_flight(audit: Audit) -> list[tuple[Observed, int, float]]:
@@ -127,12 +170,19 @@ def lacks(audit: Audit) -> dict[str, str]:
     """What the log does not show, each with what follows from that."""
     groups = [each.group for each in audit.observed]
     found = {
+        "reads": audit.left_out.counts["writes"] > 0
+        and not any(audit.left_out.counts[cause] for cause in ("not_selected", *UNPRICED))
+        and all(each.verb == "deletecollection" for each in groups),
+        "verb": audit.lacks_verbs,
         "query": any(not each.has_query for each in groups),
         "user": any(not each.client.user for each in groups),
         "time": any(not each.visits for each in groups),
         "latency": any(each.visits and not (each.timed or each.unfinished) and each.verb != "watch" for each in groups),
     }
     said = {
+        "reads": "The log has writes but no reads. GKE logs reads only with Data Access logs switched on, AKS's admin"
+        " logs leave them out, and so may an audit policy.",
+        "verb": "The log has no verbs, so each request is taken to be a read. Add a `verb` column if it holds writes.",
         "query": "The log has no query strings, as on GKE. Each price is a range from a narrow cached list to a whole"
         " one, ranked by its upper end, and no rule is applied.",
         "user": "The log has no users, so clients are told apart by their user agents.",
@@ -142,14 +192,48 @@ def lacks(audit: Audit) -> dict[str, str]:
     return {what: said[what] for what, is_lacking in found.items() if is_lacking}
 
 
+def doubtful(audit: Audit) -> list[str]:
+    """The requests that were left out, and that may have been load."""
+    counts = audit.left_out.counts
+    return [
+        f"left out {counted(counts[cause], 'request')} {words}{audit.left_out.instance(cause)}"
+        for cause, words in _DOUBTFUL.items()
+        if counts[cause]
+    ]
+
+
+def warnings(file: FileRead) -> list[str]:
+    return [*filter(None, [file.problem]), *file.omissions, *file.doubts]
+
+
+def not_shown(audit: Audit, shown: Sequence[Observed]) -> str:
+    """Such as "12 more groups, 2 with warnings"."""
+    kept = {each.group for each in shown}
+    rest = [each.finding for each in audit.observed if each.group not in kept]
+    return counted(len(rest), "more group") + severe_among(rest)
+
+
+def severe_among(findings: Sequence[Finding | None]) -> str:
+    counts = Counter(each.severity for each in findings if each)
+    return "".join(f", {counts[each]:,} with {each}s" for each in _SEVERE if counts[each])
+
+
 def remarks(audit: Audit) -> list[str]:
     """Sentences that may hold a file's or a profile's name."""
     reads, target = sum(each.group.count for each in audit.observed), audit.settings.target
-    unreadable = sum(file.unreadable for file in audit.files)
     span = f", from {clock(audit.span[0])} for {duration(audit.span[1] - audit.span[0])}" if audit.span else ""
     said = [f"Read {counted(reads, 'request')} in {counted(len(audit.observed), 'group')}{span}."]
-    said[0] += f" Left out {counted(audit.others, 'other request')}, such as writes." if audit.others else ""
-    said[0] += f" Could not read {counted(unreadable, 'record')}." if unreadable else ""
+    counts = audit.left_out.counts
+    if needless := [f"{counts[cause]:,} {words}" for cause, words in _NEEDLESS.items() if counts[cause]]:
+        said[0] += f" Requests that are not priced: {'; '.join(needless)}."
+    said += [f"{each[0].upper()}{each[1:]}." for each in doubtful(audit)]
+    # A folder of rotated files would otherwise bring the same sentence many times.
+    flawed = [file for file in audit.files if warnings(file)]
+    said += [f"{file.name}: {each}." for file in flawed[:_FILES_NAMED] for each in warnings(file)]
+    if more := len(flawed[_FILES_NAMED:]):
+        said += [f"Standard error has warnings about {counted(more, 'more file')}."]
+    if len(audit.observed) > MOST_JUDGED:
+        said += [f"The rules were applied only to the {MOST_JUDGED:,} most expensive groups."]
     priced = f"Priced for {target.current.describe()}."
     priced += " The version is that of the control plane's own user agents." if audit.version_from_log else ""
     priced += " No log shows sizes, so run `kubeheft profile` for your own." if target.cluster.name in PRESETS else ""

@@ -1,10 +1,12 @@
 """Fills the templates. Jinja escapes every text that goes in."""
 
+import operator
 import re
 import sys
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -19,8 +21,9 @@ from kubeheft._report.audit import wording
 from kubeheft._report.html import charts
 from kubeheft._report.remarks import not_checked, not_followed, not_read
 from kubeheft._report.terminal import printable
-from kubeheft._report.words import line_of
+from kubeheft._report.words import counted, line_of
 from kubeheft._run.audit import Audit, Observed
+from kubeheft._run.foremost import foremost
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.judging import standing_findings
 from kubeheft._run.programs import Row
@@ -67,8 +70,9 @@ def audit_page(audit: Audit) -> str:
         )
         for each, count, size in wording.in_flight(audit)
     ]
-    groups = [_group(each, audit) for each in audit.observed[:_MOST_ROWS]]
-    left = len(audit.observed) - len(groups)
+    shown = audit.foremost(_MOST_ROWS)
+    groups = [_group(each, audit) for each in shown]
+    left = [f"Not shown: {wording.not_shown(audit, shown)}."] if len(shown) < len(audit.observed) else []
     return _render(
         title="Who loads the Kubernetes API",
         verdict=wording.verdict(audit, str),
@@ -79,7 +83,7 @@ def audit_page(audit: Audit) -> str:
             Table("In flight at the worst moment", ("Client", "Request", "In flight", "Adds"), flying),
             Table("Requests", ("Client", "Request", "Finding", *wording.HEADER), groups),
         ],
-        remarks=[*[f"{left:,} cheaper groups are left out."] * bool(left), *wording.remarks(audit), wording.LEGEND],
+        remarks=[*left, *wording.remarks(audit), wording.LEGEND],
     )
 
 
@@ -88,8 +92,15 @@ def cost_page(inventory: Inventory, rows: Sequence[Row]) -> str:
     findings = {each.home: each for each in sorted(standing_findings(survey), key=lambda each: rank(each.severity))}
     header, *lines = programs.table(rows, str)
     by_program = [_program(row, cells, survey.sources) for row, cells in zip(rows, lines, strict=True)]
-    pairs = [(row, cells[0], item) for row, cells in zip(rows, lines, strict=True) for item in row.items]
-    requests = [_request(*pair, findings.get(pair[2].fact.place), survey.sources) for pair in pairs[:_MOST_ROWS]]
+    every = [(row, cells[0], item) for row, cells in zip(rows, lines, strict=True) for item in row.items]
+    pairs = foremost(
+        every,
+        _MOST_ROWS,
+        lambda pair: findings.get(pair[2].fact.place),
+        lambda pair: costs.moved(pair[2], pair[0]) if pair[2].cost else 0,
+        lambda pair: pair[2].cost.weight if pair[2].cost else 0,
+    )
+    requests = [_request(*pair, findings.get(pair[2].fact.place), survey.sources) for pair in pairs]
     verdict = programs.verdict(rows, str) if rows else "No request was found."
     bars = [
         (
@@ -100,7 +111,8 @@ def cost_page(inventory: Inventory, rows: Sequence[Row]) -> str:
         )
         for row, cells in list(zip(rows, lines, strict=True))[:_MOST_BARS]
     ]
-    left = len(pairs) - len(requests)
+    kept = {(id(row), item) for row, _, item in pairs}
+    left = [findings.get(item.fact.place) for row, _, item in every if (id(row), item) not in kept]
     return _render(
         title="What this code costs the Kubernetes API",
         verdict=[verdict],
@@ -120,7 +132,7 @@ def cost_page(inventory: Inventory, rows: Sequence[Row]) -> str:
             ),
         ],
         remarks=[
-            *[f"{left:,} cheaper requests are left out."] * bool(left),
+            *[f"Not shown: {counted(len(left), 'more request')}{wording.severe_among(left)}."] * bool(left),
             *costs.remarks(inventory, rows),
             *not_followed(survey),
         ],
@@ -148,13 +160,14 @@ def _timeline(audit: Audit) -> charts.Chart | None:
     for step, moment in zip(steps, timeline.moments, strict=True):
         for group, size in timeline.shares(moment).items():
             step[_short_name(group.client)] += round(size)
-    named = [name for name, _ in sum(steps, Counter[str]()).most_common(len(charts.SERIES) - 1)]
+    highest = reduce(operator.or_, steps)  # by its own peak, so that a short burst is not lost among steady clients
+    named = [name for name, _ in highest.most_common(len(charts.SERIES) - 1)]
     steps.append(steps[-1])  # the last step has an end too
     series = {name: [float(step[name]) for step in steps] for name in named}
     rest = [float(step.total() - sum(step[name] for name in named)) for step in steps]
     series |= {"all other clients": rest} if any(rest) else {}
     times = [timeline.start + number * timeline.step for number in range(len(steps))]
-    description = " ".join(wording.verdict(audit, str)[1:])
+    description = wording.worst_moment(audit, str)
     return charts.memory_over_time(times, timeline.resting_bytes, series, audit.settings.apiserver_memory, description)
 
 

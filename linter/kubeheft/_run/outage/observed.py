@@ -45,7 +45,7 @@ def finding_of(
 ) -> Finding | None:
     """What the rules say of a group. With `is_watched`, the client also watches what it lists.
 
-    The `call` that seems to send it says how the result is used, so that no cure is offered that would harm that.
+    The `call` that seems to send it says how the result is used, so that no fix is offered that would harm that.
     """
     if not group.has_query or group.verb == "deletecollection":
         return None

@@ -1,0 +1,41 @@
+"""What the columns of a table mean, by the names that log engines and people give them."""
+
+import re
+from functools import lru_cache
+
+# Patterns for a name in lower case, with letters only. Where several columns have one meaning, the first pattern wins.
+_NAMES = {
+    "uri": ("requesturi", "(request|http)?ur[il]", "(request|url|http)?path|endpoint"),
+    "name": ("resourcename",),  # GKE's, in place of a URI
+    "query": ("(url|uri)?query(string)?",),
+    "user": ("(user)?username|principalemail", "user", "principal|serviceaccount|caller"),
+    "agent": ("(callersupplied|http)?useragent|agent",),
+    "verb": ("(request|api|http)?verb", "(request|http)?method(name)?"),
+    "count": (
+        "n|(total|sum|num|number|of|api|list|doc|event|req|request|call|hit)*(count|cnt|total|requests|calls|hits)",
+    ),
+    "senders": ("senders",),
+    "id": ("auditid|operationid", "insertid"),
+    "stage": ("stage",),
+    "first": ("operationfirst",),
+    "last": ("operationlast",),
+    "addresses": ("sourceips?|callerip",),
+    "status": ("(response|http)*(status)?code", "(response|http)*status|resp"),
+    "received": ("requestreceivedtime(utc|stamp)?", "timestamp|time"),
+    "staged": ("stagereceivedtime(utc)?|stagetimestamp",),
+    "annotations": ("annotations",),
+    "queued": (".*apfqueuewait",),
+}
+_PREFIX = re.compile("^(protopayload(auditlog)?|jsonpayload)?(authenticationinfo|requestmetadata)?")
+
+
+@lru_cache(maxsize=1000)
+def meaning_of(column: str) -> tuple[int, str] | None:
+    """With how far down its patterns the name stands."""
+    name = _PREFIX.sub("", re.sub("[^a-z]", "", column[:100].lower()))
+    fits = ((n, key) for key, patterns in _NAMES.items() for n, each in enumerate(patterns) if re.fullmatch(each, name))
+    return next(fits, None)
+
+
+def holds_uri(column: str) -> bool:
+    return (meaning_of(column) or (0, ""))[1] in ("uri", "name")
