@@ -2,7 +2,7 @@
 
 TIMES = 200  # its size as stored; audit logs compress 10 to 50 times
 SLACK = 100_000_000  # bytes
-RECORD = 500  # bytes for each line, row and wrapped item, as a tiny one takes about as long as a real one
+RECORD = 500  # bytes for each line, wrapped item or ten fields, as a tiny one takes about as long as a real one
 STATED = f"{TIMES} times its size plus {SLACK // 10**6} MB, where each line or item adds {RECORD} bytes"
 
 

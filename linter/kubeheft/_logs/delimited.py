@@ -12,6 +12,7 @@ from kubeheft._logs.formats.httplog import MARK
 from kubeheft._logs.formats.wrappers import TEXTS, events_in
 
 _MOST_TITLES, _ROWS_AT_A_TIME = 20, 1000
+_TEXTS = {name.lower(): name for name in TEXTS}
 
 
 class Header(NamedTuple):
@@ -25,7 +26,7 @@ def header_of(head: bytes) -> Header | None:
     known: dict[Header, int] = {}
     for number, line in enumerate(takewhile(lambda line: "{" not in line and MARK not in line, lines)):
         for delimiter in ",;\t|":
-            names = [name.strip('" ') for name in line.split(delimiter)]
+            names = list(map(_name, line.split(delimiter)))
             if any(name in TEXTS or (holds_uri(name) and "/" not in name) for name in names):
                 known[Header(number, delimiter)] = sum(name in TEXTS or bool(meaning_of(name)) for name in names)
     return max(known, key=known.__getitem__, default=None)
@@ -45,13 +46,12 @@ def _events(file: LogFile, header: Header) -> Iterator[Event]:
             file.left_out.add("above the header")
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
     try:
-        names = [name.strip() for name in next(reader)]
+        names = list(map(_name, next(reader)))
         if twice := next((name for name in names if meaning_of(name) and names.count(name) > 1), None):
             raise file.refusal(f"two columns are named {twice!r}; rename or remove one")
         width, last = max(n for n, name in enumerate(names, 1) if name), header.line + reader.line_num
         for cells in reader:
             file.line, last = last + 1, header.line + reader.line_num
-            file.spend(len(cells) // 50)  # a wide row is the work of several
             if not "".join(cells).strip():
                 continue
             if len(cells) < width or any(cells[len(names) :]):
@@ -61,6 +61,11 @@ def _events(file: LogFile, header: Header) -> Iterator[Event]:
                 yield from events_in(dict(zip(names, cells, strict=False)), file)
     except csv.Error as error:
         raise file.refusal(f"the next row cannot be read, as after a quote that is not closed: {error}") from None
+
+
+def _name(cell: str) -> str:
+    name = cell.strip().strip('"')
+    return _TEXTS.get(name.lower(), name)
 
 
 def _lines(file: LogFile) -> Iterator[str]:

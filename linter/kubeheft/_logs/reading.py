@@ -15,7 +15,8 @@ from kubeheft._logs.formats.wrappers import events_in
 _EVENTS = msgspec.json.Decoder(Event)
 _UNREADABLE = (msgspec.DecodeError, RecursionError)
 _OWN_LINE = re.compile(rb'\{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"\w+","auditID":"')
-_IN_THE_ID = slice(84, 85)  # of such a line, whatever its level
+_IN_THE_ID, _UP_TO_THE_STAGE = slice(84, 85), slice(121)  # of such a line, whatever its level
+_THE_STAGE = slice(122, 141)
 _PACKED = re.compile(rb"\A(PK\x03\x04|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh|\x1f\x8b)|\A.{257}ustar", re.S)
 _LOOKS = {
     rb"\A\s*\Z": "it is empty",
@@ -38,7 +39,22 @@ def share_of(file: LogFile, share: int, shares: int) -> Iterator[list[Event]]:
     mine = {bytes([digit]) for digit in range(share, 256, shares)} | ({b""} if share == 0 else set())
     for block in file.blocks(b"\n"):
         file.spend(len(lines := io.BytesIO(block).readlines()))
-        yield _lines(b"".join([line for line in lines if line[_IN_THE_ID] in mine]) if shares > 1 else block, file)
+        lines = [line for line in lines if line[_IN_THE_ID] in mine] if shares > 1 else lines
+        yield _lines(b"".join(_latest_stages(lines)), file)
+
+
+def _latest_stages(lines: list[bytes]) -> list[bytes]:
+    """Most requests have all their stages in one block. The last is enough, and the others need not be decoded."""
+    latest: dict[bytes, bytes] = {}
+    for line in lines:
+        if (before := latest.setdefault(start := line[_UP_TO_THE_STAGE], line)) is not line:
+            # Anything else is a cut line, or an id that a client sends again, which only the times tell apart.
+            old, new = before[_THE_STAGE], line[_THE_STAGE]
+            is_next = (b"RequestR" in old and b"Response" in new) or (b"ResponseS" in old and b"ResponseC" in new)
+            if not is_next or line[-2:] != b"}\n":
+                return lines
+            latest[start] = line
+    return list(latest.values())
 
 
 def batches(file: LogFile) -> Iterator[list[Event]]:

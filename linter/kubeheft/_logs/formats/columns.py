@@ -26,6 +26,8 @@ _NAMES = {
     "annotations": ("annotations",),
     "queued": (".*apfqueuewait",),
 }
+_MEANINGS = [(n, key) for key, patterns in _NAMES.items() for n in range(len(patterns))]
+_ANY = re.compile("|".join(f"(?P<at{at}>{_NAMES[key][n]})" for at, (n, key) in enumerate(_MEANINGS)))
 _PREFIX = re.compile("^(protopayload(auditlog)?|jsonpayload)?(authenticationinfo|requestmetadata)?")
 
 
@@ -33,8 +35,8 @@ _PREFIX = re.compile("^(protopayload(auditlog)?|jsonpayload)?(authenticationinfo
 def meaning_of(column: str) -> tuple[int, str] | None:
     """With how far down its patterns the name stands."""
     name = _PREFIX.sub("", re.sub("[^a-z]", "", column[:100].lower()))
-    fits = ((n, key) for key, patterns in _NAMES.items() for n, each in enumerate(patterns) if re.fullmatch(each, name))
-    return next(fits, None)
+    found = _ANY.fullmatch(name)
+    return _MEANINGS[int(found.lastgroup[2:])] if found and found.lastgroup else None
 
 
 def holds_uri(column: str) -> bool:

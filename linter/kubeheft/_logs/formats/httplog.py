@@ -4,19 +4,22 @@ import json
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Any
 
 from kubeheft._logs.events import COMPLETE, go_seconds, moment_of
 
 MARK = '"HTTP" verb='
 _PAIR = re.compile(r'(?<= )([\w-]+)=("(?:\\.|[^"\\])*+"|[^\s"]*+)')
+_MOST_PAIRS = 30  # the server writes about half as many
 _HEADER = re.compile(r"\bI(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d+)")
 
 
 def fields_of_text(line: str, time: object) -> dict[str, Any]:
     """`time` is that of the export's entry around it. GKE moves the line's header there."""
     before, _, rest = line.partition(MARK)
-    pairs = {key: _unquoted(value) for key, value in reversed(_PAIR.findall(f" verb={rest}"))}
+    found = list(islice(_PAIR.finditer(f" verb={rest}"), _MOST_PAIRS))
+    pairs = {each[1]: _unquoted(each[2]) for each in reversed(found)}
     header = _HEADER.search(before)
     return _fields(pairs, _latest(*header.groups()) if header else moment_of(time or before.strip().partition(" ")[0]))
 

@@ -24,13 +24,14 @@ _FAULTS = (
     RecursionError,
     msgspec.MsgspecError,
 )
-_DEEPEST = 12
+_DEEPEST, _FIELDS_TO_AN_ITEM = 12, 10
 _VALUES = msgspec.json.Decoder()
 _FOREIGN = "not a request"
 
 
 def events_in(record: Any, file: LogFile, depth: int = 0, time: object = None) -> Iterator[Event]:
     """The events in a line of text or a JSON value. Each part that holds none is counted in the file's `left_out`."""
+    file.spend(len(record) // _FIELDS_TO_AN_ITEM if isinstance(record, dict) else 0)
     try:
         if depth > _DEEPEST:
             raise RecursionError
