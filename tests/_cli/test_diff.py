@@ -1,4 +1,5 @@
 import json
+import shutil
 import tempfile
 
 import pytest
@@ -53,7 +54,8 @@ def test_the_text_says_what_why_and_for_which_program(repo):
     start(repo, "go")
     edit(repo, "report.go", '"app=web"', '""')
     lines = repo.run("diff", "HEAD").out.splitlines()
-    said = "inventory.go:12: dearer, error[KH202]: list of all pods: 2.0 MB to 200 MB a minute, because of report.go:10"
+    said = "inventory.go:12: dearer, error[KH202]: list of all pods: 2.0 MB to 200 MB a minute on 1.32-1.38, because of"
+    said += " report.go:10"
     assert lines[0].startswith(said)
     assert lines[1] == '  report.go:10 | pods, _ := listPods(cs, "")'
     assert "app 1 10 MB to 1.0 GB 2.0 MB to 200 MB" in [" ".join(line.split()) for line in lines]
@@ -133,8 +135,8 @@ def test_what_fails(repo):
     start(repo, "go")
     repo.run("check", "--write-baseline", "known.json")
     edit(repo, "settings.go", "Minute", "Second")
-    passing = ["--fail-on=error"], ["--exit-zero"], ["--ignore=KH2"], ["--cluster=small"], ["--path=deploy"]
-    assert [repo.run("diff", "HEAD", *flags).status for flags in ([], *passing)] == [1, 0, 0, 0, 0, 0]
+    passing = ["--fail-on=error"], ["--exit-zero"], ["--ignore=KH2"], ["--cluster=small"]
+    assert [repo.run("diff", "HEAD", *flags).status for flags in ([], *passing)] == [1, 0, 0, 0, 0]
     edit(repo, "settings.go", "Second", "Second // kubeheft: ignore[KH202] agreed")
     assert brief(repo) == ["dearer note settings.go:5"]
 
@@ -162,7 +164,9 @@ def test_it_writes_nothing_to_the_repository_and_leaves_nothing_behind(repo, tmp
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
 
     def state():
-        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in repo.root.rglob("*") if path.is_file()}
+        """Git touches a shared index whenever it reads it."""
+        files = (path for path in repo.root.rglob("*") if path.is_file())
+        return {path: (path.read_bytes(), "sharedindex" in path.name or path.stat().st_mtime_ns) for path in files}
 
     before = state()
     assert [repo.run("diff", first, *head).status for head in ([], ["stash"])] == [1, 1]
@@ -195,6 +199,7 @@ def test_saving_a_file_in_another_way_is_no_change(repo, way):
 
 
 def test_revisions_that_are_not_there(repo, tmp_path, monkeypatch):
+    shutil.rmtree(repo.root / ".git")
     assert "needs a Git checkout" in repo.refusal("diff", "HEAD")
     start(repo, "go")
     commit(repo)

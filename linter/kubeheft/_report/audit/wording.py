@@ -10,9 +10,10 @@ from kubeheft._logs.groups import Client, Group
 from kubeheft._logs.log import FileRead
 from kubeheft._report.programs import Quote
 from kubeheft._report.words import counted, line_of
+from kubeheft._rules.wording import too_large_at_rest
 from kubeheft._run.audit import MOST_JUDGED, Audit, Observed
 from kubeheft._run.outage.storms import Storm
-from kubeheft._server import PRESETS, format_bytes
+from kubeheft._server import PRESETS, describe_versions, format_bytes
 
 REFUSALS = (429, 410, 504)
 HEADER = ("Load", "Count", "Senders", "Every", "Mean", "Slowest", "Refused", "Held")
@@ -82,10 +83,15 @@ def worst_moment(audit: Audit, quote: Quote) -> str:
     count, peak = worst.in_flight.total(), resting + worst.added_bytes
     said = f"At the worst moment, {clock(worst.time)}, {counted(count, 'list')} in flight"
     if _has_peak(audit):
-        said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}."
+        said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}"
     else:
-        said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}."
-    said += f" That is {peak / memory:.0%} of its {format_bytes(memory)}." if memory else ""
+        said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}"
+    target = audit.settings.target.current
+    said += f" on Kubernetes {describe_versions(target.versions)}."
+    if memory and resting > memory:
+        said += f" {too_large_at_rest(target.cluster, memory)}."
+    elif memory:
+        said += f" That is {peak / memory:.0%} of its {format_bytes(memory)}."
     top, part, clients = _leader([(each, size) for each, _, size in in_flight(audit)])
     share = f"{_percent(part) if clients > 1 else 'all'} of the rise{', the largest part' * (part < 0.5)}"
     return f"{said} {quote(who(top.group.client))} caused {share}, with {_named(top, quote)}.{_source(top, quote)}"

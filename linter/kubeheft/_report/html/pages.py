@@ -21,11 +21,10 @@ from kubeheft._report.audit import wording
 from kubeheft._report.html import charts
 from kubeheft._report.remarks import not_checked, not_followed, not_read
 from kubeheft._report.terminal import printable
+from kubeheft._report.verdict import verdict_on
 from kubeheft._report.words import counted, line_of
 from kubeheft._run.audit import Audit, Observed
-from kubeheft._run.foremost import foremost
 from kubeheft._run.inventory import Inventory, Item
-from kubeheft._run.judging import standing_findings
 from kubeheft._run.programs import Row
 from kubeheft._run.sources import Sources
 from kubeheft._server import format_bytes
@@ -89,30 +88,24 @@ def audit_page(audit: Audit) -> str:
 
 def cost_page(inventory: Inventory, rows: Sequence[Row]) -> str:
     survey = inventory.survey
-    findings = {each.home: each for each in sorted(standing_findings(survey), key=lambda each: rank(each.severity))}
     header, *lines = programs.table(rows, str)
     by_program = [_program(row, cells, survey.sources) for row, cells in zip(rows, lines, strict=True)]
-    every = [(row, cells[0], item) for row, cells in zip(rows, lines, strict=True) for item in row.items]
-    pairs = foremost(
-        every,
-        _MOST_ROWS,
-        lambda pair: findings.get(pair[2].fact.place),
-        lambda pair: costs.moved(pair[2], pair[0]) if pair[2].cost else 0,
-        lambda pair: pair[2].cost.weight if pair[2].cost else 0,
-    )
-    requests = [_request(*pair, findings.get(pair[2].fact.place), survey.sources) for pair in pairs]
-    verdict = programs.verdict(rows, str) if rows else "No request was found."
+    names = {id(row): cells[0] for row, cells in zip(rows, lines, strict=True)}
+    every = costs.requests_of(inventory, rows)
+    shown = costs.foremost_requests(every, _MOST_ROWS)
+    requests = [_request(row, names[id(row)], item, finding, survey.sources) for row, item, finding in shown]
+    verdict = verdict_on(inventory, rows, str)
     bars = [
         (
             cells[0],
             row.load.all_at_once.resting_bytes,
-            row.load.start(row.load.at_a_time).added_bytes,
+            row.load.rollout.added_bytes if row.workloads else 0,
             row.load.all_at_once.added_bytes,
         )
         for row, cells in list(zip(rows, lines, strict=True))[:_MOST_BARS]
     ]
-    kept = {(id(row), item) for row, _, item in pairs}
-    left = [findings.get(item.fact.place) for row, _, item in every if (id(row), item) not in kept]
+    kept = set(map(id, shown))
+    left = [each.finding for each in every if id(each) not in kept]
     return _render(
         title="What this code costs the Kubernetes API",
         verdict=[verdict],
@@ -225,7 +218,7 @@ def _program(row: Row, texts: list[str], sources: Sources) -> Entry:
 def _request(row: Row, program: str, item: Item, finding: Finding | None, sources: Sources) -> Entry:
     cost, place = item.cost, item.fact.place
     sizes = (cost.held_bytes, cost.etcd_bytes, cost.returned_bytes, costs.moved(item, row)) if cost else (0, 0, 0, 0)
-    figures = [Cell(programs.figure(size, item.is_assumed), size) for size in sizes]
+    figures = [Cell(programs.figure(size, item.is_rough), size) for size in sizes]
     cells = [
         Cell(program),
         Cell(costs.request(item)),
@@ -250,7 +243,7 @@ def _bytes(size: float) -> Cell:
 
 def _excerpt(sources: Sources, place: Place, note: str, around: int = _AROUND) -> Excerpt:
     first = max(place.line - around, 1)
-    lines = enumerate(sources.lines(place.path)[first - 1 : place.line + around], first)
+    lines = enumerate(sources.quotable(place.path)[first - 1 : place.line + around], first)
     return Excerpt(
         line_of(place), note, [(n, line[:_LONGEST_LINE].expandtabs(4), n == place.line) for n, line in lines]
     )
