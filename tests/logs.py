@@ -50,3 +50,13 @@ def audit(repo, log, *arguments):
     result = repo.run("audit", "audit.log", "--format", "json", *arguments)
     assert result.status == 0, result.err
     return result.json
+
+
+def http_line(number, verb="LIST", uri="/api/v1/pods", latency="1s", ended=30, ran=None):
+    """One of the server's own lines, for a request that ends `ended` seconds after the start."""
+    return (
+        f'I0301 14:00:{ended:09.6f} 11 httplog.go:132] "HTTP" verb="{verb}" URI="{uri}" latency="{latency}"'
+        f' userAgent="tool/1" audit-ID="id-{number}" srcIP="10.0.0.1:4000"'
+        + (f' apf_execution_time="{ran}"' if ran else "")
+        + " resp=200\n"
+    )

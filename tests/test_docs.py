@@ -43,13 +43,13 @@ def test_the_outage_shown_is_what_audit_prints(repo):
 @pytest.mark.parametrize(
     "table",
     [
-        "user.username,userAgent,requestURI,requests\na,b,/api/v1/pods,7",
-        "user,user_agent,resource_name,senders,requests\na,b,core/v1/pods,2,7",
-        "user,UserAgent,RequestUri,requests\na,b,/api/v1/pods,7",
+        "user.username,userAgent,verb,requestURI,responseStatus.code,requests\na,b,list,/api/v1/pods,200,7",
+        "user,user_agent,resource_name,method_name,status_code,senders,requests\na,b,core/v1/pods,io.k8s.core.v1.pods.list,0,2,7",
+        "user,UserAgent,Verb,RequestUri,code,requests\na,b,list,/api/v1/pods,200,7",
     ],
     ids=["CloudWatch", "BigQuery", "Log Analytics"],
 )
 def test_the_columns_of_the_documented_queries_are_read(repo, table):
     assert all(name in (ROOT / "docs" / "logs.md").read_text("utf-8") for name in table.split("\n")[0].split(","))
     [group] = repo.run("audit", "-", "--format", "json", stdin=table).json["groups"]
-    assert [group[key] for key in ("user", "user_agent", "url", "count")] == ["a", "b", "/api/v1/pods", 7]
+    assert [group[key] for key in ("user", "user_agent", "url", "served")] == ["a", "b", "/api/v1/pods", 7]

@@ -2,6 +2,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.logs import FIRST_SYNC, GO_AGENT, ON_A_NODE, PYTHON_AGENT, RESUMED, audit, lines, request, stamp
+from tests.samples import python
 
 OLD = "--kube-version", "1.30"
 
@@ -123,3 +124,32 @@ def test_a_strangers_text_stays_text_and_bodies_are_not_shown(repo):
     assert all("2J" in text and not any(bad in text for bad in ("\x1b", "\n::", "hunter2")) for text in shown.values())
     for html in (shown["html"], MarkdownIt("commonmark").enable("table").render(shown["markdown"])):
         assert ("&lt;img" in html, "<img" in html, "<a " in html) == (True, False, False)
+
+
+def test_the_verdict_opens_with_who_made_the_peak(repo):
+    steady = [request("/api/v1/pods", at=60 * n, user="steady") for n in range(100)]
+    burst = [request("/api/v1/pods", at=630, took=9, user="herd", sender=n) for n in range(20)]
+    repo.write("audit.log", lines(*steady, *burst))
+    _, peak, total, *_ = repo.run("audit", "audit.log", "--format", "markdown").out.split("\n\n")
+    assert ("`herd` caused all of the rise" in peak, "`steady` causes 83% of the load" in total) == (True, True)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_a_row_cap_keeps_the_most_severe_and_the_most_expensive(repo, form):
+    crowd = "".join(f"team-{n},/api/v1/namespaces/shop/services,200000,1\n" for n in range(1100))
+    severe = "".join(f"severe-{n},/api/v1/pods,1,1\n" for n in range(8))
+    repo.write("table.csv", f"user,uri,count,senders\n{crowd}{severe}busiest,/api/v1/nodes/a,90000000000,1\n")
+    shown = repo.run("audit", "table.csv", "--format", form, *OLD).out
+    assert all(f"severe-{n}" in shown for n in range(8))
+    assert (shown.count("busiest") > 1, "more groups" in shown) == (True, True)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_a_row_cap_of_cost_keeps_a_light_programs_error(repo, form):
+    def program(name, *body):
+        repo.write(f"{name}.py", f'import time\n{python(*body)}\n\nif __name__ == "__main__":\n    report()\n')
+
+    for n in range(10):
+        program(f"big{n}", "print(api.list_pod_for_all_namespaces())", *(f'api.read_node("n{n}")' for n in range(110)))
+    program("poller", "while True:", "    print(api.list_node())", "    time.sleep(1)")
+    assert "poller.py:8" in repo.run("cost", "--format", form, *OLD).out

@@ -176,7 +176,7 @@ ROWS = [{"user": "alice", "uri": ON_A_NODE.format(n), "count": 1000} for n in ra
 def test_a_table(repo, text):
     report = audit(repo, text)
     assert [(each["user"], each["verb"], each["count"]) for each in report["groups"]] == [("alice", "list", 2000)]
-    assert (report["lacks"], report["worst_moment"]) == (["time"], None)
+    assert (report["lacks"], report["worst_moment"]) == (["verb", "time"], None)
 
 
 def test_cut_and_foreign_lines_are_counted(repo):
@@ -192,7 +192,8 @@ def test_cut_and_foreign_lines_are_counted(repo):
     ]
     report = audit(repo, PLAIN + "\n".join(odd))
     assert (report["groups"][0]["count"], report["files"][0]["unreadable"]) == (3, len(odd))
-    assert f"left out {len(odd)} records" in repo.run("audit", "audit.log").err
+    said = repo.run("audit", "audit.log").err
+    assert all(each in said for each in ("5 records: not a request", "1 record: cut or", "1 record: nested too deeply"))
 
 
 def test_a_gzip_file_that_breaks_off_is_read_up_to_there(repo):
@@ -223,9 +224,12 @@ def archive():
         ("name,age\nx,1\n", "a `uri` column"),
         (b"\x1f\x8b\x08 broken", "gzip data is damaged"),
         (archive(), "an archive"),
+        (gzip.compress(gzip.compress(PLAIN.encode())), "compressed twice"),
+        ("uri,count\n", "a header and no rows"),
+        (json.dumps(EVENTS, indent=2).replace('alice"', 'alice",'), "invalid JSON"),
         (bytes(range(256)), "not text"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_file_with_no_event_says_the_likely_cause(repo, content, cause):
     repo.write("other.log", content)

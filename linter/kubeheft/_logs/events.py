@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 Moment = Annotated[datetime, Meta(tz=True)]
 RECEIVED, STARTED, COMPLETE = "RequestReceived", "ResponseStarted", "ResponseComplete"
 QUEUE_WAIT = "apiserver.latency.k8s.io/apf-queue-wait"
+_UNIX_TIME = re.compile(r"\d{10}(\d{3})?(\.\d+)?")
 _MILLISECONDS = 1e11  # a Unix time above this is in milliseconds
 _SECONDS = {"ns": 1e-9, "µs": 1e-6, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 
@@ -54,10 +55,11 @@ def go_seconds(duration: str) -> float:
 
 
 def moment_of(time: object) -> datetime | None:
-    """An ISO 8601 time, which is UTC unless it has a zone, or a Unix time that is given as a number."""
+    """An ISO 8601 time, which is UTC unless it has a zone, or a Unix time in seconds or milliseconds."""
     with suppress(ValueError, OverflowError, OSError):
-        if isinstance(time, int | float):
-            return datetime.fromtimestamp(time / 1000 if time > _MILLISECONDS else time, UTC)
+        if _UNIX_TIME.fullmatch(str(time)):
+            number = float(str(time))
+            return datetime.fromtimestamp(number / 1000 if number > _MILLISECONDS else number, UTC)
         moment = datetime.fromisoformat(str(time).removesuffix(" UTC"))
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None

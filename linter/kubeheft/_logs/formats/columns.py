@@ -5,7 +5,8 @@ from functools import lru_cache
 
 # Patterns for a name in lower case, with letters only. Where several columns have one meaning, the first pattern wins.
 _NAMES = {
-    "uri": ("requesturi", "(request|http)?ur[il]", "(request|url|http)?path|endpoint"),
+    "uri": ("requesturi", "(request|http)?ur[il]"),
+    "path": ("(request|url|http)?path|endpoint",),  # in place of a URI, perhaps without its query
     "name": ("resourcename",),  # GKE's, in place of a URI
     "query": ("(url|uri)?query(string)?",),
     "user": ("(user)?username|principalemail", "user", "principal|serviceaccount|caller"),
@@ -40,4 +41,4 @@ def meaning_of(column: str) -> tuple[int, str] | None:
 
 
 def holds_uri(column: str) -> bool:
-    return (meaning_of(column) or (0, ""))[1] in ("uri", "name")
+    return (meaning_of(column) or (0, ""))[1] in ("uri", "path", "name")

@@ -4,6 +4,7 @@ import json
 import re
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 from kubeheft._logs.events import COMPLETE, QUEUE_WAIT, RECEIVED, STARTED, moment_of
 from kubeheft._logs.files import LogFile
@@ -42,7 +43,7 @@ def fields_of(record: dict[str, Any], file: LogFile) -> dict[str, Any]:
         "stageTimestamp": None if is_counted else row.moment("staged"),
         "kubeheft.count": row.count("count") if is_counted else 1,
         "kubeheft.senders": row.count("senders") if row.get("senders") else 0,
-        "kubeheft.hasQuery": bool(row.get("uri")),
+        "kubeheft.hasQuery": bool(row.get("uri")) or "?" in uri or "query" in row.columns,
     }
 
 
@@ -67,10 +68,13 @@ class _Row:
 
     def request(self) -> tuple[str, str]:
         """The URI, after the method if the cell has one."""
-        text = self.get("uri") or self.get("name")
+        url = self.get("uri") or self.get("path")
+        if "?" not in url and "%3F" in url.upper():  # it was encoded as a whole
+            url = unquote(url)
+        text = url or self.get("name")
         if "/" not in text and "%2F" not in text.upper():
             raise Unreadable("no request URI")
-        if not self.get("uri"):
+        if not url:
             return "", gke.uri_of(text)
         for escape, sign in _ESCAPES.items():
             text = text.replace(escape, sign)
@@ -101,7 +105,7 @@ class _Row:
         cell = self.nested("status")
         cell = cell.get("code", "") if isinstance(cell, dict) else cell
         if found := re.match(r"\d{1,3}(?!\d)", str(cell)):
-            return int(found[0]) if self.get("uri") else gke.http_status(int(found[0]))
+            return gke.http_status(int(found[0])) if self.get("name") else int(found[0])
         if cell != "":
             self._doubt("status", "is not an HTTP status code, so such rows count as served")
         return 0

@@ -1,6 +1,7 @@
 """Finds the events in a record of any known kind, inside whatever a cloud's export has put around them."""
 
 from collections.abc import Iterator
+from json import JSONDecodeError
 from typing import Any
 
 import msgspec
@@ -49,7 +50,7 @@ def events_in(record: Any, file: LogFile, depth: int = 0, time: object = None) -
 
 
 def _cause(fault: Exception) -> tuple[str, str]:
-    """With an example. msgspec's messages name a place, and quote nothing."""
+    """With an example. The decoders' messages name a place, and quote nothing."""
     match fault:
         case Unreadable():
             return fault.args[0], "".join(fault.args[1:])
@@ -59,7 +60,7 @@ def _cause(fault: Exception) -> tuple[str, str]:
             return "a field is missing", str(fault)
         case msgspec.ValidationError():
             return "a field has the wrong type", str(fault)
-        case msgspec.DecodeError():
+        case msgspec.DecodeError() | JSONDecodeError():
             return "cut or invalid JSON", str(fault)
     return "a field has the wrong type", ""
 
