@@ -1,6 +1,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from kubeheft._report import costs
 from tests.logs import FIRST_SYNC, GO_AGENT, ON_A_NODE, PYTHON_AGENT, RESUMED, audit, lines, request, stamp
 from tests.samples import python
 
@@ -145,7 +146,9 @@ def test_a_row_cap_keeps_the_most_severe_and_the_most_expensive(repo, form):
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])
-def test_a_row_cap_of_cost_keeps_a_light_programs_error(repo, form):
+def test_a_row_cap_of_cost_keeps_a_light_programs_error(repo, monkeypatch, form):
+    monkeypatch.setattr(costs, "_COMMENT_LENGTH", 2000)
+
     def program(name, *body):
         repo.write(f"{name}.py", f'import time\n{python(*body)}\n\nif __name__ == "__main__":\n    report()\n')
 

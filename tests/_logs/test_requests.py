@@ -173,6 +173,12 @@ def test_gke_moves_the_time_of_the_servers_lines_to_its_entry(repo, entry):
     assert (seen(report), report["end"]) == ({"list": 1}, "2026-03-01T14:00:09.000Z")
 
 
+def test_the_two_ends_of_a_gke_watch_are_one_request(repo):
+    entry = gke_entry("io.k8s.core.v1.pods.watch", "core/v1/pods")
+    ends = [entry | {"operation": {"id": "a", end: True}, "timestamp": stamp(len(end))} for end in ("first", "last")]
+    assert seen(audit(repo, json.dumps(ends))) == {"watch": 1}
+
+
 def test_a_log_of_writes_alone_says_where_the_reads_are(repo):
     assert audit(repo, compact(gke_entry("io.k8s.core.v1.pods.create", "core/v1/pods")))["lacks"] == ["reads"]
     assert "Data Access" in repo.run("audit", "audit.log").err

@@ -53,6 +53,7 @@ def test_two_counts_stop_the_run(repo, header):
     [
         ("uri,f0_\n/api/v1/pods,900\n", "numbers under 'f0_' are not used"),
         (json.dumps([{"uri": "/api/v1/pods", "anzahl": 900}]), "numbers under 'anzahl' are not used"),
+        (json.dumps([{"uri": "/api/v1/pods", "count": 0}, {"uri": "/api/v1/pods"}]), "only some rows have a count"),
         ("uri,timestamp\n/api/v1/pods,01/02/2026\n", "'01/02/2026' in column 'timestamp' is not a time"),
         ("uri,status\n/api/v1/pods,Failure\n", "'Failure' in column 'status'"),
         ("uri,count\n/api/v1/pods,1\n/api/v1/nodes,25,000\n", "fewer cells than the header"),
@@ -60,7 +61,7 @@ def test_two_counts_stop_the_run(repo, header):
         ("Top lists\n\nuri,count\n/api/v1/pods,1\n", "1 record: above the header"),
         ("uri,stage,count\n/api/v1/pods,RequestReceived,1\n/api/v1/pods,responsecomplete,1\n", "a stage before"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_not_used_is_named(repo, table, said):
     report = audit(repo, table)

@@ -45,6 +45,7 @@ class Event(Struct, gc=False, kw_only=True):
     count: Annotated[int, Meta(ge=0, le=10**15)] = field(default=1, name="kubeheft.count")
     senders: Annotated[int, Meta(ge=0, le=10**9)] = field(default=0, name="kubeheft.senders")
     ran: float | None = field(default=None, name="kubeheft.ran")  # seconds, after it left its queue
+    is_half: bool = field(default=False, name="kubeheft.isHalf")  # GKE gives each end of a watch its own time
     has_query: bool = field(default=True, name="kubeheft.hasQuery")
 
 

@@ -45,6 +45,7 @@ class LogFile:
         self.left_out = Omissions()
         self.doubts: dict[str, str] = {}  # a sentence for each column that could not be used
         self.delimiter, self.line = "", 0  # of a table, and of the row that is being read
+        self.has_counts: set[bool] = set()  # what its rows have answered
         self.too_long = 0  # records
         self.is_cut = False
         self.signature = self._read()

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 import msgspec
 
@@ -49,12 +50,15 @@ def _latest_stages(lines: list[bytes]) -> list[bytes]:
     for line in lines:
         if (before := latest.setdefault(start := line[_UP_TO_THE_STAGE], line)) is not line:
             # Anything else is a cut line, or an id that a client sends again, which only the times tell apart.
-            old, new = before[_THE_STAGE], line[_THE_STAGE]
-            is_next = (b"RequestR" in old and b"Response" in new) or (b"ResponseS" in old and b"ResponseC" in new)
-            if not is_next or line[-2:] != b"}\n":
+            if not _is_next(before[_THE_STAGE], line[_THE_STAGE]) or line[-2:] != b"}\n":
                 return lines
             latest[start] = line
     return list(latest.values())
+
+
+@lru_cache(maxsize=100)
+def _is_next(old: bytes, new: bytes) -> bool:
+    return (b"RequestR" in old and b"Response" in new) or (b"ResponseS" in old and b"ResponseC" in new)
 
 
 def batches(file: LogFile) -> Iterator[list[Event]]:

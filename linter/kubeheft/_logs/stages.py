@@ -35,9 +35,8 @@ class Stages:
         opened, opened_before = self._open.newer, self._open.older
         answered = []
         for event in events:
-            # A client may choose its own id, and send it again. GKE gives each end of a watch its own time.
-            received = event.received if event.has_query or event.verb != "watch" else None
-            key = hash((event.id, received, event.uri, event.addresses))
+            # A client may choose its own id, and send it again.
+            key = hash((event.id, None if event.is_half else event.received, event.uri, event.addresses))
             if not event.id:
                 answered.append(event)
             elif key in done or key in done_before:

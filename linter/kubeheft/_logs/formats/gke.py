@@ -19,7 +19,7 @@ def fields_of(entry: dict[str, Any]) -> dict[str, Any]:
     operation, caller = entry.get("operation") or {}, payload.get("requestMetadata") or {}
     return {
         "auditID": operation.get("id") or entry.get("insertId", ""),
-        "stage": stage_of(operation.get("first"), operation.get("last")),
+        **stage_of(bool(operation.get("first")), bool(operation.get("last"))),
         "verb": payload["methodName"].rpartition(".")[2],
         "requestURI": uri_of(payload.get("resourceName") or ""),
         "user": {"username": (payload.get("authenticationInfo") or {}).get("principalEmail") or ""},
@@ -40,8 +40,8 @@ def uri_of(resource_name: str) -> str:
     return f"/api/{name.removeprefix('core/')}" if name.startswith("core/") else f"/apis/{name}"
 
 
-def stage_of(is_first: object, is_last: object) -> str:
-    return STARTED if is_first and not is_last else COMPLETE
+def stage_of(is_first: bool, is_last: bool) -> dict[str, Any]:
+    return {"stage": STARTED if is_first and not is_last else COMPLETE, "kubeheft.isHalf": is_first != is_last}
 
 
 def http_status(code: int) -> int:

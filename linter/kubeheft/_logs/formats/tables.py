@@ -25,13 +25,16 @@ def fields_of(record: dict[str, Any], file: LogFile) -> dict[str, Any]:
     # Rows that count requests have no one id or time, whatever a column says.
     is_counted = "count" in row.columns
     identity = "" if is_counted else str(row.get("id"))
-    if not is_counted and not identity:
+    file.has_counts.add(is_counted)
+    if len(file.has_counts) > 1:
+        file.doubts["count"] = "only some rows have a count, and each of the others counts as one request"
+    elif not is_counted and not identity:
         row.doubt_figures()
     user, annotations = row.nested("user"), row.nested("annotations") or {QUEUE_WAIT: row.get("queued")}
     addresses = row.nested("addresses") or []
     return {
         "auditID": identity,
-        "stage": row.stage(bool(identity)),
+        **row.stage(bool(identity)),
         "verb": method or row.get("verb") or ("(empty)" if "verb" in row.columns else ""),
         "requestURI": uri,
         "user": user if isinstance(user, dict) else {"username": str(user)},
@@ -93,13 +96,13 @@ class _Row:
             )
         return count
 
-    def stage(self, has_id: bool) -> str:
-        first, last = (str(self.get(each)).lower() == "true" for each in ("first", "last"))
-        if not (stage := _STAGES.get((self.get("stage") or gke.stage_of(first, last)).lower())):
+    def stage(self, has_id: bool) -> dict[str, Any]:
+        fields = gke.stage_of(*(str(self.get(each)).lower() == "true" for each in ("first", "last")))
+        if not (stage := _STAGES.get((self.get("stage") or fields["stage"]).lower())):
             raise Unreadable("an unknown stage", repr(self.get("stage")))
         if stage in (RECEIVED, STARTED) and not has_id:
             raise Unreadable("a stage before ResponseComplete, with no audit id to match it to its answer")
-        return stage
+        return fields | {"stage": stage}
 
     def status(self) -> int:
         cell = self.nested("status")
