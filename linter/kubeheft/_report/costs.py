@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from kubeheft._facts import Informer, Option
+from kubeheft._findings import Finding, rank
 from kubeheft._holes import HOLE
 from kubeheft._report import programs
 from kubeheft._report.markdown import code_span, escaped, markdown_table
@@ -13,7 +15,9 @@ from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.verdict import verdict_on
 from kubeheft._report.words import counted, relative
 from kubeheft._rules.support import without_cached_lists
+from kubeheft._run.foremost import foremost
 from kubeheft._run.inventory import Inventory, Item
+from kubeheft._run.judging import standing_findings
 from kubeheft._run.programs import Row
 from kubeheft._server import format_bytes, is_proxied
 
@@ -25,6 +29,12 @@ _LISTED_PROGRAMS, _OPEN_PROGRAMS = 20, 8
 _ALWAYS_OPEN, _MOST_OPEN = 5, 15  # requests of one program
 _CHEAP = 1_000_000  # bytes, in all replicas
 _COMMENT_LENGTH = 55_000  # GitHub refuses a comment of more than 65,536 characters
+
+
+class Judged(NamedTuple):
+    row: Row
+    item: Item
+    finding: Finding | None
 
 
 def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded: bool) -> list[str]:
@@ -39,8 +49,10 @@ def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded
         lines += (
             [f"And {counted(len(rows) - len(listed), 'lighter program')}.", ""] if len(listed) < len(rows) else [""]
         )
-    for row in rows if unfolded else rows[:_OPEN_PROGRAMS]:
-        shown, folded = (list(row.items), []) if unfolded else _fold(row)
+    vital = {} if unfolded else _never_folded(inventory, rows)
+    opened = [row for place, row in enumerate(rows) if unfolded or place < _OPEN_PROGRAMS or id(row) in vital]
+    for row in opened:
+        shown, folded = (list(row.items), []) if unfolded else _fold(row, vital.get(id(row), ()))
         cells = [
             [cell if item.counts else terminal.paint(cell, "dim") for cell in _cells(item, row, printable)]
             for item in shown
@@ -49,7 +61,7 @@ def text(inventory: Inventory, rows: Sequence[Row], terminal: Terminal, unfolded
         lines += [terminal.paint(programs.title(row, rows, printable), "bold")]
         lines += terminal.table(header, cells, range(len(header) - 3)) if cells else []
         lines += [f"{_summary(folded)}; --all shows them.", ""] if folded else [""]
-    if not unfolded and (left := len(rows[_OPEN_PROGRAMS:])):
+    if left := len(rows) - len(opened):
         lines += [f"--program NAME or --all shows the requests of {counted(left, 'lighter program')}.", ""]
     return lines + [line for remark in remarks(inventory, rows) for line in terminal.wrap(printable(remark))]
 
@@ -62,9 +74,9 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
     lines = ["### Kubernetes API cost", ""]
     room, left_out = _COMMENT_LENGTH, 0
 
-    def fitting(table: Sequence[list[str]]) -> list[list[str]]:
+    def fitting(table: Sequence[list[str]], is_vital: bool = False) -> list[list[str]]:
         nonlocal room, left_out
-        kept = [cells for cells in table if (room := room - sum(len(cell) + 4 for cell in cells)) > 0]
+        kept = [cells for cells in table if (room := room - sum(len(cell) + 4 for cell in cells)) > 0 or is_vital]
         left_out += len(table) - len(kept)
         return kept
 
@@ -75,9 +87,13 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
             "",
             *markdown_table(header, fitting(table), range(2, len(header))),
         ]
-    # The dearest requests of every program have room before the cheap ones of any.
-    folds = [_fold(row) for row in rows]
-    shown = [fitting([_cells(item, row, code_span) for item in fold[0]]) for row, fold in zip(rows, folds, strict=True)]
+    # The most expensive requests of every program have room before the cheap ones of any, and a few always have.
+    vital = _never_folded(inventory, rows)
+    folds = [_fold(row, vital.get(id(row), ())) for row in rows]
+    shown = [
+        [cells for item in dear for cells in fitting([_cells(item, row, code_span)], item in vital.get(id(row), ()))]
+        for row, (dear, _) in zip(rows, folds, strict=True)
+    ]
     for row, dear, (_, folded) in zip(rows, shown, folds, strict=True):
         header, cheap = _header(row), fitting([_cells(item, row, code_span) for item in folded])
         section = [f"#### {programs.title(row, rows, code_span)}", ""] if dear or cheap else []
@@ -100,13 +116,38 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
     return [*lines, f"- {_unresolved(inventory)}"]
 
 
-def _fold(row: Row) -> tuple[list[Item], list[Item]]:
+def _fold(row: Row, vital: Sequence[Item]) -> tuple[list[Item], list[Item]]:
     """The requests to show, and the rest."""
     sent = [item for item in row.items if item.counts or item.source == "unknown"]
     sent.sort(key=lambda item: -max(item.estimate.worst.weight, moved(item, row)))
     dear = [item for place, item in enumerate(sent) if place < _ALWAYS_OPEN or moved(item, row) >= _CHEAP]
-    shown = dear[:_MOST_OPEN]
+    shown = list(dict.fromkeys([*dear[:_MOST_OPEN], *vital]))
     return shown, [item for item in row.items if item not in shown]
+
+
+def requests_of(inventory: Inventory, rows: Sequence[Row]) -> list[Judged]:
+    mildest_first = sorted(standing_findings(inventory.survey), key=lambda each: rank(each.severity))
+    findings = {each.home: each for each in mildest_first}
+    return [Judged(row, item, findings.get(item.fact.place)) for row in rows for item in row.items]
+
+
+def foremost_requests(requests: Sequence[Judged], room: int) -> list[Judged]:
+    return foremost(
+        requests,
+        room,
+        lambda each: each.finding,
+        lambda each: moved(each.item, each.row) if each.item.cost else 0,
+        lambda each: each.item.cost.weight if each.item.cost else 0,
+    )
+
+
+def _never_folded(inventory: Inventory, rows: Sequence[Row]) -> dict[int, list[Item]]:
+    """The most severe and most expensive requests of all programs together, by the `id` of their row."""
+    found: dict[int, list[Item]] = {}
+    for row, item, finding in foremost_requests(requests_of(inventory, rows), _MOST_OPEN):
+        if (finding and finding.severity != "note") or (item.counts and moved(item, row) >= _CHEAP):
+            found.setdefault(id(row), []).append(item)
+    return found
 
 
 def moved(item: Item, row: Row) -> int:
