@@ -12,7 +12,7 @@ from kubeheft._prefilter import may_matter, python_may_matter_below
 if TYPE_CHECKING:
     from kubeheft._project.workspace import Workspace
     from kubeheft._run.check import Outcome
-    from kubeheft._run.settings import Flags
+    from kubeheft._settings.resolver import Flags
 
 _NOT_CHECKED = "KH900"
 
@@ -132,7 +132,7 @@ def _flags(options: Namespace) -> "Flags":
     from flake8.style_guide import Decision, DecisionEngine
 
     from kubeheft._rules import RULES
-    from kubeheft._run.settings import Flags
+    from kubeheft._settings.resolver import Flags
 
     decide = DecisionEngine(options).decision_for
     off = tuple(rule.code for rule in RULES if decide(rule.code) is Decision.Ignored)

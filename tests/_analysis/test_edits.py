@@ -9,8 +9,8 @@ import pytest
 from kubeheft._analysis import reading
 from kubeheft._analysis.lowerer import Lowerer
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
+from kubeheft._settings.resolver import Flags
 from tests.editing import edit_something
 from tests.programs import PROGRAMS
 from tests.samples import ROOT

@@ -1,6 +1,6 @@
 import pytest
 
-from kubeheft._run.config import SettingsTable
+from kubeheft._settings.config import SettingsTable
 from tests.samples import ALL_PODS, python
 
 SETTINGS = """\

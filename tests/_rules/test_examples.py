@@ -10,9 +10,9 @@ from kubeheft._rules import RULES, Context
 from kubeheft._rules.cures.savings import burden_of
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import times
-from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
 from kubeheft._server import load_target
+from kubeheft._settings.resolver import Flags
 
 GO_MOD = "module example.org/app\n\ngo 1.24\n\nrequire k8s.io/client-go v0.34.1\n"
 EXAMPLES = [pytest.param(rule, each, id=f"{rule.code}-{each.language}") for rule in RULES for each in rule.examples]

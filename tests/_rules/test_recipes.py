@@ -4,8 +4,8 @@ import pytest
 
 from kubeheft._project.workspace import Workspace
 from kubeheft._recipes import recipes
-from kubeheft._run.settings import Flags
 from kubeheft._run.survey import survey
+from kubeheft._settings.resolver import Flags
 from tests.samples import GO_MOD, ROOT
 
 

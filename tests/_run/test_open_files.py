@@ -6,7 +6,7 @@ import pytest
 
 from kubeheft._project import stamps, workspace
 from kubeheft._run.open_files import OpenFiles
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 HELPER = "import kubernetes\n\n\ndef pods(api):\n    return api.list_pod_for_all_namespaces()\n"
 CALLER = "import time\nfrom helper import pods\n\nwhile True:\n    print(pods(api))\n    time.sleep(5)\n"

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kubeheft._audit.audit import Audit, audit
 from kubeheft._cli import completers
 from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
@@ -17,9 +18,8 @@ from kubeheft._logs.tally import Selection
 from kubeheft._report.audit import pages, wording
 from kubeheft._report.audit.records import audit_json
 from kubeheft._report.terminal import Terminal
-from kubeheft._run.audit import Audit, audit
-from kubeheft._run.selection import suggestion
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
+from kubeheft._settings.selection import suggestion
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float:

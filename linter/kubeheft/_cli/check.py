@@ -20,7 +20,7 @@ from kubeheft._report import text
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted
 from kubeheft._run.check import Outcome, check
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 _STDIN = Path("-")
 
@@ -160,7 +160,7 @@ def _record(outcome: Outcome, name: str) -> int:
 
 def _show_settings(paths: list[Path], flags: Flags, form: str, use_baseline: bool) -> int:
     from kubeheft._report.settings import settings_json, settings_text
-    from kubeheft._run.in_force import settings_in_force
+    from kubeheft._run.effective_settings import settings_in_force
 
     found = settings_in_force(Workspace(), paths, flags, use_baseline)
     if form == "json":

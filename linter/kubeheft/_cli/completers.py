@@ -25,7 +25,7 @@ def clusters(context: click.Context, parameter: click.Parameter, typed: str) -> 
 
 
 def selectors(context: click.Context, parameter: click.Parameter, typed: str) -> list["CompletionItem"]:
-    from kubeheft._run import selection
+    from kubeheft._settings import selection
 
     earlier = typed[: typed.rfind(",") + 1]
     return _starting(typed, {earlier + word: meaning for word, meaning in selection.selectors().items()})

@@ -18,7 +18,7 @@ from kubeheft._run.components import price_starts
 from kubeheft._run.hidden import hidden_files, pricing_settings
 from kubeheft._run.inventory import take_inventory
 from kubeheft._run.programs import price_programs
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 
 @click.command("cost", short_help="Price every request and informer in the code.")

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kubeheft._changes.diff import Comparison, compare
 from kubeheft._cli import completers
 from kubeheft._cli.options import (
     analysis_options,
@@ -23,8 +24,7 @@ from kubeheft._report.diff import pages, records
 from kubeheft._report.review import gitlab
 from kubeheft._report.sarif import sarif
 from kubeheft._report.terminal import Terminal
-from kubeheft._run.diff import Comparison, compare
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 
 @click.command("diff", short_help="Show what a change does to the load.")

@@ -15,8 +15,8 @@ from kubeheft._project.workspace import Workspace
 from kubeheft._report import estimates
 from kubeheft._report.json import estimate_json
 from kubeheft._report.terminal import Terminal
-from kubeheft._run.settings import Flags, Resolver
 from kubeheft._server import Estimate, estimate, parse_url
+from kubeheft._settings.resolver import Flags, Resolver
 
 
 @click.command("estimate", short_help="Price request URLs, with no source code.")

@@ -10,7 +10,7 @@ from kubeheft._errors import InputError
 from kubeheft._recipes import recipes
 from kubeheft._report import rules
 from kubeheft._report.terminal import Terminal
-from kubeheft._run.selection import find_rule
+from kubeheft._settings.selection import find_rule
 
 
 @click.command("explain", short_help="Show one rule in full, the table of all, or the code of a cure.")

@@ -19,7 +19,7 @@ from kubeheft._report.terminal import printable
 from kubeheft._report.words import counted, relative
 from kubeheft._run.init.files import BASELINE_NAME, SETTINGS_NAME, write_settings, write_with_baseline
 from kubeheft._run.init.overview import Overview, look_over
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 
 @click.command("init", short_help="Write a first kubeheft.toml, and offer a baseline.")

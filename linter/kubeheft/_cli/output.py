@@ -28,7 +28,7 @@ def complain(level: str, message: str) -> None:
 
 def report_gaps(survey: "Survey", hidden: Iterable["Hidden"] = ()) -> None:
     from kubeheft._report.remarks import hidden_remarks, not_checked, not_followed, not_read, nothing_checked
-    from kubeheft._run.oversights import oversights
+    from kubeheft._run.settings_warnings import oversights
 
     for problem in not_checked(survey):
         complain("error", problem)

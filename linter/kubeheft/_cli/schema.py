@@ -5,7 +5,7 @@ import json
 import click
 
 from kubeheft._cli.output import show
-from kubeheft._run.config_schema import settings_schema
+from kubeheft._settings.schema import settings_schema
 
 
 @click.command("schema", short_help="Print the JSON schema of the settings.")

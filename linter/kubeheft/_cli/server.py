@@ -8,7 +8,7 @@ import click
 from kubeheft._cli.options import SEVERITY, require_extra, selection_options, server_options, target_options
 from kubeheft._findings import Severity
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.settings import Flags, Resolver
+from kubeheft._settings.resolver import Flags, Resolver
 
 
 @click.command("server", short_help="Run the language server.")

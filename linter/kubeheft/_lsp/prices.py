@@ -16,9 +16,9 @@ from kubeheft._report.terminal import printable
 from kubeheft._report.words import allocation, counted, weight
 from kubeheft._rules.wording import guessed
 from kubeheft._run.inventory import Inventory, Item
-from kubeheft._run.replicas import fleet_of
-from kubeheft._run.settings import Settings
 from kubeheft._server import Cost, describe_versions, estimate, format_bytes
+from kubeheft._settings.replicas import fleet_of
+from kubeheft._settings.resolver import Settings
 
 _SERVERS = {"etcd": "Served from etcd", "cache": "Served from the watch cache", "rejected": "Rejected"}
 _MOST_SHOWN = 4  # of the different requests that one call sends

@@ -14,7 +14,7 @@ from kubeheft._findings import Severity
 from kubeheft._lsp import prices
 from kubeheft._lsp.actions import FIX_ALL, code_actions
 from kubeheft._lsp.session import Session
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 _WATCHED = ("**/*.{go,py,mod,work,toml,cfg,json,yaml,yml,tpl,sh}", "**/*Dockerfile*", "**/{Makefile,.gitignore}")
 

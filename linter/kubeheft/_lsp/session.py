@@ -23,7 +23,7 @@ from kubeheft._project.workspace import Workspace
 from kubeheft._run.check import Outcome
 from kubeheft._run.inventory import Inventory
 from kubeheft._run.open_files import OpenFiles
-from kubeheft._run.settings import Flags
+from kubeheft._settings.resolver import Flags
 
 
 class Session:

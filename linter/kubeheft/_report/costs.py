@@ -15,10 +15,10 @@ from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.verdict import verdict_on
 from kubeheft._report.words import counted, relative
 from kubeheft._rules.support import without_cached_lists
-from kubeheft._run.foremost import foremost
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.judging import standing_findings
 from kubeheft._run.programs import Row
+from kubeheft._run.top_rows import foremost
 from kubeheft._server import format_bytes, is_proxied
 
 _LEGEND = (

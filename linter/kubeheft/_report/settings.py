@@ -6,7 +6,7 @@ from pathlib import Path
 from kubeheft._report.json import SCHEMA, dumped
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted, relative
-from kubeheft._run.in_force import InForce, Origin, Override, Setting
+from kubeheft._run.effective_settings import InForce, Origin, Override, Setting
 from kubeheft._server import GivenSize
 
 

@@ -4,8 +4,8 @@ import os
 
 from kubeheft._facts import Place
 from kubeheft._report.terminal import printable
-from kubeheft._run.settings import Component
 from kubeheft._server import Cost, Target, format_bytes
+from kubeheft._settings.resolver import Component
 
 
 def relative(path: str) -> str:

@@ -1,4 +1,4 @@
-"""The entry points that the CLI and flake8 share: `check`, `inventory`, `diff` and `audit`.
+"""The runs that the CLI, flake8 and the language server share: a check, and the inventory of requests.
 
-Settings, selection, suppression, the baseline and sorting are applied here and nowhere else.
+Suppression comments, the baseline and sorting are applied here and nowhere else.
 """

@@ -17,9 +17,9 @@ from kubeheft._run.identity import Identity, identify
 from kubeheft._run.judging import apply_comments, raise_findings
 from kubeheft._run.price_lists import kept_prices
 from kubeheft._run.relocation import as_seen_from
-from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.suppressions import Notice
 from kubeheft._run.survey import Progress, Survey, survey
+from kubeheft._settings.resolver import Flags, Settings
 
 
 class Reported(Struct, frozen=True):

@@ -6,8 +6,8 @@ from functools import partial
 from msgspec import Struct
 
 from kubeheft._run.inventory import Inventory, Item
-from kubeheft._run.settings import Component
 from kubeheft._server import Surge, estimate, starts_that_fit, surge
+from kubeheft._settings.resolver import Component
 
 
 class ComponentStart(Struct, frozen=True):

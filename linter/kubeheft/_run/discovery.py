@@ -13,7 +13,7 @@ from kubeheft._project.kinds import is_built_for_tests, kind_by_name
 from kubeheft._project.listing import Listing
 from kubeheft._project.reading import Unreadable, is_inside
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.settings import Resolver
+from kubeheft._settings.resolver import Resolver
 
 
 class Discovery(Struct, frozen=True):

@@ -10,9 +10,9 @@ from kubeheft._facts import Place
 from kubeheft._findings import Finding
 from kubeheft._prefilter import may_matter, may_matter_in_go
 from kubeheft._project.kinds import is_generated_client
-from kubeheft._run.config import Config
-from kubeheft._run.settings import Resolver
 from kubeheft._run.survey import Survey
+from kubeheft._settings.config import Config
+from kubeheft._settings.resolver import Resolver
 
 _GO_CALL = re.compile(rb"\.(?:List|Watch|Watches|DeleteCollection|For|Owns|\w*Informer\w*|New\w*Watch\w*)\(")
 _PRICING = ("kube_version", "etcd_version", "cluster", "nodes", "apiserver_memory", "apiservers", "replicas")

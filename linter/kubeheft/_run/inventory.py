@@ -11,11 +11,11 @@ from kubeheft._errors import InputError
 from kubeheft._facts import Informer, Place, Request, Sender, Unresolved
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import Fleet, identity
-from kubeheft._run.replicas import largest_fleet
-from kubeheft._run.selection import suggestion
-from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.survey import Progress, Survey, survey
 from kubeheft._server import Cost, Estimate, estimate, estimate_if_everywhere, guesses
+from kubeheft._settings.replicas import largest_fleet
+from kubeheft._settings.resolver import Flags, Settings
+from kubeheft._settings.selection import suggestion
 
 
 class Item(Struct, frozen=True, eq=False):

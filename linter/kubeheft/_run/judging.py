@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from kubeheft._facts import Fact, Place, Sender, whole_line
 from kubeheft._findings import Finding
 from kubeheft._rules import Context, Fleet, run_rules
-from kubeheft._run.replicas import largest_fleet
-from kubeheft._run.selection import DEFAULT_CODES
-from kubeheft._run.settings import Settings
 from kubeheft._run.suppressions import Notice, covered_places, has_comments
 from kubeheft._run.survey import Survey
+from kubeheft._settings.replicas import largest_fleet
+from kubeheft._settings.resolver import Settings
+from kubeheft._settings.selection import DEFAULT_CODES
 
 SettingsFor = Callable[[str], Settings]
 

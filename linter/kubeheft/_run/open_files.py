@@ -9,9 +9,9 @@ from kubeheft._project.stamps import Stamps
 from kubeheft._project.workspace import Workspace
 from kubeheft._run.check import Outcome, check_each
 from kubeheft._run.inventory import Inventory, take_inventory
-from kubeheft._run.settings import Flags
 from kubeheft._run.sources import Sources
 from kubeheft._run.survey import Progress
+from kubeheft._settings.resolver import Flags
 
 
 class OpenFiles:

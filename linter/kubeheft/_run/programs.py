@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from kubeheft._facts import Informer, Program, Request, Workload
 from kubeheft._rules import Fleet, Load, adds_load
 from kubeheft._run.inventory import Inventory, Item
-from kubeheft._run.replicas import fleet_of
-from kubeheft._run.settings import Component, Settings
+from kubeheft._settings.replicas import fleet_of
+from kubeheft._settings.resolver import Component, Settings
 
 
 class Row(Struct, frozen=True):

@@ -8,8 +8,8 @@ from msgspec import Struct
 from kubeheft._errors import InputError
 from kubeheft._facts import Place
 from kubeheft._findings import Finding
-from kubeheft._run.selection import matching
 from kubeheft._run.sources import Sources
+from kubeheft._settings.selection import matching
 
 _DIRECTIVE = r"(?:#|//|/\*)[ \t]*kubeheft:[ \t]*(?=\S)"
 _BODY = re.compile(r"(ignore|ignore-file)[ \t]*\[([^\]]*)\](.*)")

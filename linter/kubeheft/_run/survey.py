@@ -14,13 +14,13 @@ from kubeheft._facts import LINTING, Fact, GetDetail, Place, Via, Workload, boun
 from kubeheft._project.kinds import HEADER_BYTES, is_generated_client
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES
-from kubeheft._run.declared import check_names, declared_programs
 from kubeheft._run.discovery import Discovery, admitted, discover
 from kubeheft._run.named_manifests import Unused, unused_manifests
-from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import has_comments
 from kubeheft._server import Target
+from kubeheft._settings.declared import check_names, declared_programs
+from kubeheft._settings.resolver import Flags, Resolver
 
 Progress = Callable[[int, int], None]
 

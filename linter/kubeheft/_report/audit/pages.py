@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from kubeheft._audit.audit import Audit, Observed
 from kubeheft._report.audit import wording
 from kubeheft._report.audit.wording import HEADER, cells, request, who
 from kubeheft._report.markdown import code_span, escaped, markdown_table
 from kubeheft._report.programs import Quote
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted, line_of
-from kubeheft._run.audit import Audit, Observed
 from kubeheft._server import format_bytes
 
 _ROWS, _EXPLAINED, _IN_FLIGHT, _STORMS, _MARKDOWN_ROWS = 15, 5, 5, 5, 40

@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
+from kubeheft._audit.audit import Audit, Observed
 from kubeheft._logs.log import FileRead
 from kubeheft._report.audit import wording
 from kubeheft._report.json import SCHEMA, Json, cost_record, dumped
 from kubeheft._report.words import relative
-from kubeheft._run.audit import Audit, Observed
 
 
 def audit_json(audit: Audit) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
+from kubeheft._audit.audit import MOST_JUDGED, Audit, Observed
+from kubeheft._audit.storms import Storm
 from kubeheft._findings import Finding, Severity
 from kubeheft._logs.groups import Client, Group
 from kubeheft._logs.log import FileRead
 from kubeheft._report.programs import Quote
 from kubeheft._report.words import counted, line_of
 from kubeheft._rules.wording import too_large_at_rest
-from kubeheft._run.audit import MOST_JUDGED, Audit, Observed
-from kubeheft._run.outage.storms import Storm
 from kubeheft._server import PRESETS, describe_versions, format_bytes
 
 REFUSALS = (429, 410, 504)

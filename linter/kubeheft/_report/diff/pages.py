@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from kubeheft._changes.diff import Change, Comparison
 from kubeheft._report.diff import wording
 from kubeheft._report.diff.wording import call_of, headline, is_small, path_of, program_cells, verdict, where
 from kubeheft._report.markdown import code_span, escaped, markdown_table
 from kubeheft._report.remarks import assumptions, hidden_remarks
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted
-from kubeheft._run.diff import Change, Comparison
 
 _MOST_ROWS, _MOST_CURES = 50, 10  # GitHub refuses a comment of more than 65,536 characters
 

@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
+from kubeheft._changes.comparison import State
+from kubeheft._changes.diff import Change, Comparison
+from kubeheft._changes.edits import Line
+from kubeheft._changes.sites import Side
+from kubeheft._changes.trees import WORKING_TREE
 from kubeheft._facts import Via, whole_line
 from kubeheft._report.diff.wording import call_of, headline, is_small, path_of
 from kubeheft._report.json import SCHEMA, Json, dumped, hidden_records
 from kubeheft._report.review import github, workflow_command
-from kubeheft._run.change.comparison import State
-from kubeheft._run.change.edits import Line
-from kubeheft._run.change.sites import Side
-from kubeheft._run.change.trees import WORKING_TREE
 from kubeheft._run.check import Outcome, Reported
-from kubeheft._run.diff import Change, Comparison
 from kubeheft._run.identity import identify
 
 _TOTALS = "replicas", "bytes_at_start", "bytes_a_minute"

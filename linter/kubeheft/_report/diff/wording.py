@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from kubeheft._changes.comparison import NOTICEABLE, Difference, State
+from kubeheft._changes.diff import Change, Comparison
+from kubeheft._changes.edits import Line
+from kubeheft._changes.totals import ProgramChange
 from kubeheft._facts import Informer, Request, Unresolved
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import counted, relative
 from kubeheft._rules import Burden
 from kubeheft._rules.weight import guessed_rate
 from kubeheft._rules.wording import collection, in_each_replica, plural
-from kubeheft._run.change.comparison import NOTICEABLE, Difference, State
-from kubeheft._run.change.edits import Line
-from kubeheft._run.change.totals import ProgramChange
-from kubeheft._run.diff import Change, Comparison
 from kubeheft._server import format_bytes, guesses
 
 PROGRAM_HEADER = ("Program", "Replicas", "Read at a start", "Read a minute")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from kubeheft._audit.audit import Audit, Observed
 from kubeheft._facts import Place
 from kubeheft._findings import Finding, rank
 from kubeheft._logs.groups import Client
@@ -23,7 +24,6 @@ from kubeheft._report.remarks import not_checked, not_followed, not_read
 from kubeheft._report.terminal import printable
 from kubeheft._report.verdict import verdict_on
 from kubeheft._report.words import counted, line_of
-from kubeheft._run.audit import Audit, Observed
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.programs import Row
 from kubeheft._run.sources import Sources

@@ -13,8 +13,8 @@ from kubeheft._project.writing import write_atomically
 from kubeheft._rules import burden_of, demand_of
 from kubeheft._run.baseline.file import Entry, encode_baseline, read_baseline
 from kubeheft._run.identity import identify
-from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.survey import Survey
+from kubeheft._settings.replicas import largest_fleet
 
 _MOST_DEMANDS = 5  # of a call whose callers or programs differ
 

@@ -9,8 +9,8 @@ from kubeheft._project.writing import create
 from kubeheft._run.baseline.file import encode_baseline
 from kubeheft._run.baseline.recording import entry_of
 from kubeheft._run.check import check
-from kubeheft._run.settings import Flags
 from kubeheft._run.survey import Progress
+from kubeheft._settings.resolver import Flags
 
 SETTINGS_NAME = "kubeheft.toml"
 BASELINE_NAME = "kubeheft-baseline.json"

@@ -7,13 +7,13 @@ from msgspec import Struct
 from kubeheft._errors import InputError
 from kubeheft._facts import Program, Workload
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.chart_versions import Chart, limiting_charts
 from kubeheft._run.check import check
 from kubeheft._run.init.libraries import Pin, pinned_libraries
 from kubeheft._run.inventory import take_inventory
 from kubeheft._run.programs import price_programs
-from kubeheft._run.settings import Flags, Resolver, Settings
 from kubeheft._run.survey import Progress, Survey
+from kubeheft._settings.chart_versions import Chart, limiting_charts
+from kubeheft._settings.resolver import Flags, Resolver, Settings
 
 
 class Overview(Struct, frozen=True):

@@ -1,7 +1,7 @@
 import pytest
 
 from kubeheft._errors import InputError
-from kubeheft._run.selection import DEFAULT_CODES, narrow
+from kubeheft._settings.selection import DEFAULT_CODES, narrow
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kubeheft._run.change.comparison import Difference
-from kubeheft._run.change.sites import Side
+from kubeheft._changes.comparison import Difference
+from kubeheft._changes.sites import Side
 
 
 class Total(NamedTuple):

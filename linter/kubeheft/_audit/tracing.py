@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from kubeheft._audit.agents import agent_of
+from kubeheft._audit.matching import Fit, combined, fit, fit_without_query
 from kubeheft._facts import Place, Request, Sender
 from kubeheft._holes import HOLE
 from kubeheft._logs.groups import Client, Group
 from kubeheft._run.inventory import Inventory, Item
-from kubeheft._run.outage.agents import agent_of
-from kubeheft._run.outage.matching import Fit, combined, fit, fit_without_query
 
 _MOST_SOURCES = 5
 _CLEAR_LEAD = 0.5  # points

@@ -14,8 +14,8 @@ from kubeheft._errors import InputError
 from kubeheft._findings import Severity
 from kubeheft._project.listing import kind_of
 from kubeheft._project.reading import LEADS_OUT, Unreadable, decode, read_bytes, read_stored
-from kubeheft._run.selection import matching, suggestion
 from kubeheft._server import GivenSize, load_target, parse_bytes
+from kubeheft._settings.selection import matching, suggestion
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Replicas = Annotated[int, Meta(ge=1, le=2**63 - 1)] | Literal["per-node"]  # TOML has no larger integer

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from jsonschema import Draft7Validator
 
-from kubeheft._run.selection import matching
+from kubeheft._settings.selection import matching
 from tests.samples import ROOT
 
 COMMITTED = (ROOT / "kubeheft.schema.json").read_text("utf-8")

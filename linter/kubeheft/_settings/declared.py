@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from kubeheft._deploy.shipped import Outline, plain_name
 from kubeheft._errors import InputError
 from kubeheft._facts import Declared, Fact, Located
-from kubeheft._run.config import Config
-from kubeheft._run.selection import suggestion
+from kubeheft._settings.config import Config
+from kubeheft._settings.selection import suggestion
 
 
 def declared_programs(configs: Iterable[Config]) -> dict[str, Declared]:

@@ -10,19 +10,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Skipped
+from kubeheft._changes.blame import blame
+from kubeheft._changes.comparison import Difference, differences
+from kubeheft._changes.edits import Edits, Line
+from kubeheft._changes.revisions import Repository
+from kubeheft._changes.sites import Side
+from kubeheft._changes.totals import ProgramChange, by_program
+from kubeheft._changes.trees import Tree
 from kubeheft._errors import InputError
 from kubeheft._facts import Located, Sender
 from kubeheft._findings import rank
-from kubeheft._run.change.blame import blame
-from kubeheft._run.change.comparison import Difference, differences
-from kubeheft._run.change.edits import Edits, Line
-from kubeheft._run.change.revisions import Repository
-from kubeheft._run.change.sites import Side
-from kubeheft._run.change.totals import ProgramChange, by_program
-from kubeheft._run.change.trees import Tree
 from kubeheft._run.hidden import Hidden, by_comments, by_settings, hidden_files, own_settings, unheeding
-from kubeheft._run.settings import Flags, Settings
 from kubeheft._run.survey import Progress
+from kubeheft._settings.resolver import Flags, Settings
 
 
 class Change(Struct, frozen=True):

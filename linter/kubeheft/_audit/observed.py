@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from kubeheft._audit.agents import agent_of
+from kubeheft._audit.matching import is_reflector
 from kubeheft._facts import UNSET, Informer, Option, Options, Repeat, Request, Usage, WatchListSetting, whole_line
 from kubeheft._findings import Finding, rank
 from kubeheft._logs.groups import Group
 from kubeheft._rules import Context, Fleet, run_rules
-from kubeheft._run.outage.agents import agent_of
-from kubeheft._run.outage.matching import is_reflector
-from kubeheft._run.settings import Settings
 from kubeheft._server import Query
+from kubeheft._settings.resolver import Settings
 
 _FEWEST_ROUNDS = 3
 _SHORTEST_POLLING = 10  # seconds: what is over sooner is one burst

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kubeheft._audit.observed import polling_period
+from kubeheft._audit.tracing import Source
 from kubeheft._facts import Request
 from kubeheft._logs.groups import Group
 from kubeheft._rules.wording import every, most_frequent
-from kubeheft._run.outage.observed import polling_period
-from kubeheft._run.outage.tracing import Source
-from kubeheft._run.replicas import fleet_of
-from kubeheft._run.settings import Settings
+from kubeheft._settings.replicas import fleet_of
+from kubeheft._settings.resolver import Settings
 
 _SEVERAL_TIMES = 3
 

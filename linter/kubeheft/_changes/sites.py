@@ -17,8 +17,8 @@ from kubeheft._holes import HOLE
 from kubeheft._rules import RULES, Burden, Demand, Fleet, burden_of, demand_of
 from kubeheft._rules.options import where_selecting
 from kubeheft._run.judging import SettingsFor, apply_comments, raise_findings, raise_on
-from kubeheft._run.replicas import largest_fleet
 from kubeheft._run.survey import Survey
+from kubeheft._settings.replicas import largest_fleet
 
 _BESIDE = frozenset(rule.code for rule in RULES if rule.stands_beside)
 

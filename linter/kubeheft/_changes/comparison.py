@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from kubeheft._changes.sites import Sending, Side, Site
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._rules import RULES
-from kubeheft._run.change.sites import Sending, Side, Site
 from kubeheft._run.pairing import pair_up
 
 Kind = Literal["added", "removed", "dearer", "cheaper"]

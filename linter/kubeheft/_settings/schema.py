@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from kubeheft._rules import RULES
-from kubeheft._run.config import SettingsTable
-from kubeheft._run.selection import selectors
 from kubeheft._server import PRESETS
+from kubeheft._settings.config import SettingsTable
+from kubeheft._settings.selection import selectors
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"  # the newest that all editors read
 _DEFINITION = "#/definitions/{name}"

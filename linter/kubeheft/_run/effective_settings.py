@@ -9,11 +9,11 @@ from msgspec.structs import asdict
 
 from kubeheft._analysis import allow_deep_recursion
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.chart_versions import limiting_charts
-from kubeheft._run.config import Config, Layer, PathOverride
 from kubeheft._run.discovery import discover
-from kubeheft._run.settings import Flags, Resolver, Settings
 from kubeheft._server import describe_versions
+from kubeheft._settings.chart_versions import limiting_charts
+from kubeheft._settings.config import Config, Layer, PathOverride
+from kubeheft._settings.resolver import Flags, Resolver, Settings
 
 COMMAND_LINE = "command line"
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kubeheft._facts import Sender
 from kubeheft._rules import Fleet
-from kubeheft._run.config import Replicas
-from kubeheft._run.settings import Settings
+from kubeheft._settings.config import Replicas
+from kubeheft._settings.resolver import Settings
 
 
 def fleet_of(settings: Settings, sender: Sender | None) -> Fleet:

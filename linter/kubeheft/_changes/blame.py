@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
+from kubeheft._changes.comparison import Difference, State
+from kubeheft._changes.edits import Edits, Line
+from kubeheft._changes.sites import Sending, Side
 from kubeheft._deploy.shipped import shapes
 from kubeheft._facts import Informer, Place, Request
 from kubeheft._rules.causes import multiplying, repeating, shaping
-from kubeheft._run.change.comparison import Difference, State
-from kubeheft._run.change.edits import Edits, Line
-from kubeheft._run.change.sites import Sending, Side
 
 _MOST_CAUSES = 3
 _SIZES = ("replica", "daemonset", "deployment", "schedule", "parallelism")

@@ -7,15 +7,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from kubeheft._analysis import Skipped
+from kubeheft._changes.revisions import Repository
+from kubeheft._changes.sites import Side
 from kubeheft._errors import InputError
 from kubeheft._project.kinds import kind_by_name, may_be_script
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.change.revisions import Repository
-from kubeheft._run.change.sites import Side
-from kubeheft._run.config import FILE_NAMES
 from kubeheft._run.discovery import discover
-from kubeheft._run.settings import Flags, Resolver
 from kubeheft._run.survey import Progress, survey
+from kubeheft._settings.config import FILE_NAMES
+from kubeheft._settings.resolver import Flags, Resolver
 
 WORKING_TREE = "the working tree"
 

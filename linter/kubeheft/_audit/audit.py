@@ -8,6 +8,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubeheft._audit.contradictions import Contradiction, contradictions
+from kubeheft._audit.observed import finding_of, query_of, watched_lists
+from kubeheft._audit.storms import Storm, StormWatch
+from kubeheft._audit.timeline import Timeline, timeline_of
+from kubeheft._audit.tracing import Trace, Tracer
 from kubeheft._errors import InputError
 from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
@@ -16,17 +21,12 @@ from kubeheft._logs.log import FileRead, read_log
 from kubeheft._logs.omissions import Omissions
 from kubeheft._logs.tally import Selection, Tally
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.foremost import foremost
 from kubeheft._run.inventory import Inventory, take_inventory
 from kubeheft._run.judging import standing_findings
-from kubeheft._run.outage.contradictions import Contradiction, contradictions
-from kubeheft._run.outage.observed import finding_of, query_of, watched_lists
-from kubeheft._run.outage.storms import Storm, StormWatch
-from kubeheft._run.outage.timeline import Timeline, timeline_of
-from kubeheft._run.outage.tracing import Trace, Tracer
-from kubeheft._run.settings import Flags, Resolver, Settings
 from kubeheft._run.survey import Progress
+from kubeheft._run.top_rows import foremost
 from kubeheft._server import Cost, Query, Target, estimate, resting_heap
+from kubeheft._settings.resolver import Flags, Resolver, Settings
 
 MOST_JUDGED = 5000  # groups
 

@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple
 
-from kubeheft._run.change.sites import Side
+from kubeheft._changes.sites import Side
 
 
 class Line(NamedTuple):

@@ -4,9 +4,9 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from kubeheft._audit.matching import is_reflector
 from kubeheft._logs.flights import Flight
 from kubeheft._logs.groups import Client, Group
-from kubeheft._run.outage.matching import is_reflector
 
 WINDOW = 60  # seconds
 _FEWEST_SYNCS = 10

@@ -15,10 +15,19 @@ from kubeheft._project.patterns import Patterns
 from kubeheft._project.reading import is_inside
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES, Thresholds
-from kubeheft._run.chart_versions import chart_versions
-from kubeheft._run.config import Config, Layer, PathOverride, ProgramTable, Replicas, config_at, config_in, parse_memory
-from kubeheft._run.selection import DEFAULT_CODES, narrow
 from kubeheft._server import Target, load_target, parse_bytes
+from kubeheft._settings.chart_versions import chart_versions
+from kubeheft._settings.config import (
+    Config,
+    Layer,
+    PathOverride,
+    ProgramTable,
+    Replicas,
+    config_at,
+    config_in,
+    parse_memory,
+)
+from kubeheft._settings.selection import DEFAULT_CODES, narrow
 
 _NEED_MEMORY = frozenset(rule.code for rule in RULES if rule.needs_apiserver_memory)
 

@@ -1,0 +1,1 @@
+"""Settings files and flags: how they are found, validated and merged into the settings of one file."""
