@@ -8,7 +8,7 @@ from kubeheft._findings import rank
 from kubeheft._holes import HOLE
 from kubeheft._recipes import recipes
 from kubeheft._rules import RULES, Context, Fleet
-from kubeheft._rules.cures.savings import GOOD_SAVING, burden_of
+from kubeheft._rules.cures.savings import GOOD_SAVING, replica_cost
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._server import load_target
 
@@ -55,7 +55,7 @@ def test_a_first_cure_saves_much_and_raises_nothing_as_grave(make, check, kube, 
                 taken.add(cure.name)
                 left = [each for each in check(cure.after, kube=kube, replicas=replicas) if each.code != "KH301"]
                 assert [each for each in left if rank(each.severity) >= max(rank(finding.severity), 1)] == []
-                before, after = (burden_of(priced.weigh(each)) for each in (request, cure.after))
+                before, after = (replica_cost(priced.price(each)) for each in (request, cure.after))
                 pairs = zip(before, after, strict=True)
                 assert cure.name == "follow" or any(old and new * GOOD_SAVING <= old for old, new in pairs)
     assert taken >= {"page", "select", "count", "get", "follow"}

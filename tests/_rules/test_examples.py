@@ -7,7 +7,7 @@ from kubeheft._facts import Informer
 from kubeheft._findings import rank
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES, Context
-from kubeheft._rules.cures.savings import burden_of
+from kubeheft._rules.cures.savings import replica_cost
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.weight import times
 from kubeheft._run.survey import survey
@@ -63,7 +63,7 @@ def load(repo, kube):
     facts = survey(Workspace(), [repo.root], Flags(cache=False), None, "also how it is used").facts
     sent = [fact for fact in facts if isinstance(fact, Informer) or getattr(fact, "source", "") == "live"]
     priced = PricedFacts(sent, Context(load_target(kube)))
-    figures = [(*burden_of(priced.weigh(fact)), max(times(fact.repeats), 1)) for fact in sent]
+    figures = [(*replica_cost(priced.price(fact)), max(times(fact.repeats), 1)) for fact in sent]
     return [sum(each[column] for each in figures) for column in range(4)]
 
 

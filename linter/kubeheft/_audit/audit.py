@@ -24,14 +24,14 @@ from kubeheft._project.workspace import Workspace
 from kubeheft._run.inventory import Inventory, take_inventory
 from kubeheft._run.judging import standing_findings
 from kubeheft._run.survey import Progress
-from kubeheft._run.top_rows import foremost
+from kubeheft._run.top_rows import top_rows
 from kubeheft._server import Cost, Query, Target, estimate, resting_heap
 from kubeheft._settings.resolver import Flags, Resolver, Settings
 
 MOST_JUDGED = 5000  # groups
 
 
-class Observed(Struct, frozen=True, eq=False):
+class PricedGroup(Struct, frozen=True, eq=False):
     group: Group
     query: Query
     cost: Cost  # of one request, or of all the pages of one list
@@ -48,7 +48,7 @@ class Observed(Struct, frozen=True, eq=False):
 
 class Audit(Struct, frozen=True):
     files: list[FileRead]
-    observed: list[Observed]  # the greatest load first
+    observed: list[PricedGroup]  # the greatest load first
     left_out: Omissions  # requests
     lacks_verbs: bool
     other_users: set[str]
@@ -59,15 +59,15 @@ class Audit(Struct, frozen=True):
     version_from_log: str | None
     inventory: Inventory | None
 
-    def foremost(self, room: int, among: Sequence[Observed] | None = None) -> list[Observed]:
+    def top_rows(self, room: int, among: Sequence[PricedGroup] | None = None) -> list[PricedGroup]:
         """The groups to keep where there is no room for all."""
         peak = self.timeline.shares(self.timeline.worst) if self.timeline else {}
-        costs: tuple[Callable[[Observed], float], ...] = (
+        costs: tuple[Callable[[PricedGroup], float], ...] = (
             lambda each: each.load,
             lambda each: each.cost.weight,
             lambda each: peak.get(each.group, 0),
         )
-        return foremost(self.observed if among is None else among, room, lambda each: each.finding, *costs)
+        return top_rows(self.observed if among is None else among, room, lambda each: each.finding, *costs)
 
 
 def audit(
@@ -109,7 +109,7 @@ def audit(
         version_from_log=version,
         inventory=inventory,
     )
-    judged = {each.group: each for each in _judged(result.foremost(MOST_JUDGED), watched, settings, inventory)}
+    judged = {each.group: each for each in _judged(result.top_rows(MOST_JUDGED), watched, settings, inventory)}
     return replace(result, observed=[judged.get(each.group, each) for each in priced])
 
 
@@ -120,19 +120,19 @@ def _traces(inventory: Inventory, groups: Sequence[Group], tally: Tally) -> dict
     return {group: trace for client, own in by_client.items() for group, trace in tracer.trace(client, own).items()}
 
 
-def _priced(group: Group, trace: Trace | None, target: Target) -> Observed:
+def _priced(group: Group, trace: Trace | None, target: Target) -> PricedGroup:
     query, current = query_of(group), target.current
     if trace and trace.sources and trace.sources[0].confidence == "likely":  # the log does not show the Accept header
         fact = trace.sources[0].item.fact
         query = replace(query, encoding=fact.encoding, metadata_only=fact.metadata_only)
     narrow = replace(query, resource_version="0", label_selector=HOLE if query.verb != "get" else "")
     least = None if group.has_query else estimate(narrow, current).worst
-    return Observed(group, query, estimate(query, current).worst, least, trace)
+    return PricedGroup(group, query, estimate(query, current).worst, least, trace)
 
 
 def _judged(
-    priced: Sequence[Observed], watched: set[Group], settings: Settings, inventory: Inventory | None
-) -> Iterator[Observed]:
+    priced: Sequence[PricedGroup], watched: set[Group], settings: Settings, inventory: Inventory | None
+) -> Iterator[PricedGroup]:
     run = inventory and inventory.survey
     standing = standing_findings(run) if run else []
     in_source = {each.home: each for each in standing if not each.module}
@@ -153,5 +153,5 @@ def _span(groups: Sequence[Group], end: float) -> tuple[float, float] | None:
     return (min(starts), end) if starts else None
 
 
-def _by_load(each: Observed) -> tuple[object, ...]:
+def _by_load(each: PricedGroup) -> tuple[object, ...]:
     return -each.load, -each.group.count, each.group.client, each.query.url

@@ -59,7 +59,7 @@ class Difference(NamedTuple):
     def size(self) -> float:
         """The bytes that it is about, in the first hour."""
         sendings = (state.sending for state in (self.before, self.after) if state and state.site.is_request)
-        return max((each.burden.first_hour for each in sendings if each), default=0)
+        return max((each.price.first_hour for each in sendings if each), default=0)
 
     @property
     def severity(self) -> Severity:

@@ -20,7 +20,7 @@ from kubeheft._changes.trees import Tree
 from kubeheft._errors import InputError
 from kubeheft._facts import Located, Sender
 from kubeheft._findings import rank
-from kubeheft._run.hidden import Hidden, by_comments, by_settings, hidden_files, own_settings, unheeding
+from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files, own_settings
 from kubeheft._run.survey import Progress
 from kubeheft._settings.resolver import Flags, Settings
 
@@ -86,7 +86,7 @@ def _hidden(base: Side, head: Side, found: Sequence[Difference]) -> Iterator[Hid
             yield each
     if not own_settings(head.survey) and not head.silenced:
         return
-    runs = unheeding(base.survey), unheeding(head.survey)
+    runs = as_isolated(base.survey), as_isolated(head.survey)
     old, new = (
         Side(side.label, side.top, run, run.resolver.for_file) for side, run in zip((base, head), runs, strict=True)
     )

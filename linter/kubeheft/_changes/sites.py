@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from kubeheft._facts import Fact, Informer, Located, Place, Request, Resource
 from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
-from kubeheft._rules import RULES, Burden, Demand, Fleet, burden_of, demand_of
+from kubeheft._rules import RULES, Demand, Fleet, Price, demand_of, price_of
 from kubeheft._rules.options import where_selecting
 from kubeheft._run.judging import SettingsFor, apply_comments, raise_findings, raise_on
 from kubeheft._run.survey import Survey
@@ -29,14 +29,14 @@ class Sending(Struct, frozen=True, eq=False):
     fact: Located
     fleet: Fleet
     demand: Demand
-    burden: Burden
-    if_selecting: Burden | None  # where it cannot be told whether, or by what, the request selects
+    price: Price
+    if_selecting: Price | None  # where it cannot be told whether, or by what, the request selects
 
     def over(self, other: "Sending") -> float:
         """How many times the other it is. Where both have a doubtful selector, only what can be seen of it changed."""
         if self.if_selecting and other.if_selecting:
             return self.if_selecting.over(other.if_selecting)
-        return self.burden.over(other.burden)
+        return self.price.over(other.price)
 
     @property
     def program(self) -> str:
@@ -127,7 +127,7 @@ class Side(Struct, frozen=True, dict=True):
             "" if module else self.survey.sources.spelling(place),
             bool(facts),
             frozenset(kinds) or frozenset([code]),
-            tuple(sorted(sendings, key=lambda each: -each.burden.first_hour)),
+            tuple(sorted(sendings, key=lambda each: -each.price.first_hour)),
             finding,
             finding in self.silenced,
         )
@@ -138,8 +138,8 @@ class Side(Struct, frozen=True, dict=True):
             fleet = largest_fleet(settings, senders)
             demand = demand_of(fact, fleet, settings.target)
             sure = _as_selecting(fact)
-            if_selecting = burden_of(demand_of(sure, fleet, settings.target), settings.target) if sure else None
-            yield Sending(fact, fleet, demand, burden_of(demand, settings.target), if_selecting)
+            if_selecting = price_of(demand_of(sure, fleet, settings.target), settings.target) if sure else None
+            yield Sending(fact, fleet, demand, price_of(demand, settings.target), if_selecting)
 
 
 def _as_selecting(fact: Located) -> Located | None:

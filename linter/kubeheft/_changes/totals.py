@@ -48,8 +48,8 @@ def _totals(side: Side) -> dict[str, Total]:
             replicas, at_start, a_minute = totals[each.program]
             totals[each.program] = Total(
                 max(replicas, each.fleet.replicas),
-                at_start + round(each.burden.at_start),
-                a_minute + round(each.burden.a_minute),
+                at_start + round(each.price.at_start),
+                a_minute + round(each.price.a_minute),
             )
     return totals
 

@@ -160,9 +160,9 @@ def _record(outcome: Outcome, name: str) -> int:
 
 def _show_settings(paths: list[Path], flags: Flags, form: str, use_baseline: bool) -> int:
     from kubeheft._report.settings import settings_json, settings_text
-    from kubeheft._run.effective_settings import settings_in_force
+    from kubeheft._run.effective_settings import effective_settings
 
-    found = settings_in_force(Workspace(), paths, flags, use_baseline)
+    found = effective_settings(Workspace(), paths, flags, use_baseline)
     if form == "json":
         sys.stdout.write(settings_json(found))
     else:

@@ -28,13 +28,13 @@ def complain(level: str, message: str) -> None:
 
 def report_gaps(survey: "Survey", hidden: Iterable["Hidden"] = ()) -> None:
     from kubeheft._report.remarks import hidden_remarks, not_checked, not_followed, not_read, nothing_checked
-    from kubeheft._run.settings_warnings import oversights
+    from kubeheft._run.settings_warnings import settings_warnings
 
     for problem in not_checked(survey):
         complain("error", problem)
     for problem in not_read(survey):
         complain("warning", problem)
-    for path, message in oversights(survey):
+    for path, message in settings_warnings(survey):
         complain("warning", f"{path}: {message}")
     for remark in not_followed(survey):
         complain("note", remark)

@@ -18,7 +18,7 @@ from kubeheft._rules.support import without_cached_lists
 from kubeheft._run.inventory import Inventory, Item
 from kubeheft._run.judging import standing_findings
 from kubeheft._run.programs import Row
-from kubeheft._run.top_rows import foremost
+from kubeheft._run.top_rows import top_rows
 from kubeheft._server import format_bytes, is_proxied
 
 _LEGEND = (
@@ -31,7 +31,7 @@ _CHEAP = 1_000_000  # bytes, in all replicas
 _COMMENT_LENGTH = 55_000  # GitHub refuses a comment of more than 65,536 characters
 
 
-class Judged(NamedTuple):
+class RequestRow(NamedTuple):
     row: Row
     item: Item
     finding: Finding | None
@@ -125,14 +125,14 @@ def _fold(row: Row, vital: Sequence[Item]) -> tuple[list[Item], list[Item]]:
     return shown, [item for item in row.items if item not in shown]
 
 
-def requests_of(inventory: Inventory, rows: Sequence[Row]) -> list[Judged]:
+def requests_of(inventory: Inventory, rows: Sequence[Row]) -> list[RequestRow]:
     mildest_first = sorted(standing_findings(inventory.survey), key=lambda each: rank(each.severity))
     findings = {each.home: each for each in mildest_first}
-    return [Judged(row, item, findings.get(item.fact.place)) for row in rows for item in row.items]
+    return [RequestRow(row, item, findings.get(item.fact.place)) for row in rows for item in row.items]
 
 
-def foremost_requests(requests: Sequence[Judged], room: int) -> list[Judged]:
-    return foremost(
+def top_requests(requests: Sequence[RequestRow], room: int) -> list[RequestRow]:
+    return top_rows(
         requests,
         room,
         lambda each: each.finding,
@@ -144,7 +144,7 @@ def foremost_requests(requests: Sequence[Judged], room: int) -> list[Judged]:
 def _never_folded(inventory: Inventory, rows: Sequence[Row]) -> dict[int, list[Item]]:
     """The most severe and most expensive requests of all programs together, by the `id` of their row."""
     found: dict[int, list[Item]] = {}
-    for row, item, finding in foremost_requests(requests_of(inventory, rows), _MOST_OPEN):
+    for row, item, finding in top_requests(requests_of(inventory, rows), _MOST_OPEN):
         if (finding and finding.severity != "note") or (item.counts and moved(item, row) >= _CHEAP):
             found.setdefault(id(row), []).append(item)
     return found

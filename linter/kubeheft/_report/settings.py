@@ -6,15 +6,15 @@ from pathlib import Path
 from kubeheft._report.json import SCHEMA, dumped
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted, relative
-from kubeheft._run.effective_settings import InForce, Origin, Override, Setting
+from kubeheft._run.effective_settings import EffectiveSettings, Origin, Override, Setting
 from kubeheft._server import GivenSize
 
 
-def settings_text(paths: Sequence[InForce], terminal: Terminal) -> list[str]:
+def settings_text(paths: Sequence[EffectiveSettings], terminal: Terminal) -> list[str]:
     return [line for each in paths for line in ("", *_section(each, terminal))][1:]
 
 
-def settings_json(paths: Sequence[InForce]) -> str:
+def settings_json(paths: Sequence[EffectiveSettings]) -> str:
     records = [
         {
             "path": relative(str(each.path)),
@@ -29,7 +29,7 @@ def settings_json(paths: Sequence[InForce]) -> str:
     return dumped({"schema": SCHEMA, "paths": records})
 
 
-def _section(found: InForce, terminal: Terminal) -> Iterator[str]:
+def _section(found: EffectiveSettings, terminal: Terminal) -> Iterator[str]:
     yield terminal.paint(printable(f"Settings for {relative(str(found.path))}"), "bold")
     yield printable(f"File: {relative(str(found.file)) if found.file else 'none'}")
     yield from (printable(f"Override {each.number}: {', '.join(each.paths)}") for each in found.overrides)

@@ -11,7 +11,7 @@ from kubeheft._findings import Finding, Severity, rank
 from kubeheft._rules.causes import with_causes
 from kubeheft._rules.context import Context, Fleet, Thresholds
 from kubeheft._rules.cures.advice import with_advice
-from kubeheft._rules.demand import Burden, Demand, burden_of, demand_of, growth
+from kubeheft._rules.demand import Demand, Price, demand_of, growth, price_of
 from kubeheft._rules.example import Example
 from kubeheft._rules.loads import Load, adds_load, identity
 from kubeheft._rules.overlap import Slot, settle
@@ -23,19 +23,19 @@ from kubeheft._server import Target
 
 __all__ = [
     "RULES",
-    "Burden",
     "Context",
     "Demand",
     "Example",
     "Fleet",
     "Load",
+    "Price",
     "Rule",
     "Thresholds",
     "adds_load",
-    "burden_of",
     "demand_of",
     "growth",
     "identity",
+    "price_of",
     "run_rules",
 ]
 

@@ -37,7 +37,7 @@ class Demand(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         return replace(query, resource=resource, paged=self.paged, from_code=True)
 
 
-class Burden(NamedTuple):
+class Price(NamedTuple):
     """The price of a demand, in bytes, for all its replicas."""
 
     at_once: float  # the weight of one sending
@@ -50,7 +50,7 @@ class Burden(NamedTuple):
     def first_hour(self) -> float:
         return max(self.at_start, 60 * self.a_minute)
 
-    def over(self, other: "Burden") -> float:
+    def over(self, other: "Price") -> float:
         """How many times the other it is, by the measure that has grown most."""
         return max(self.at_once / other.at_once, self.first_hour / other.first_hour)
 
@@ -80,7 +80,7 @@ def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
     )
 
 
-def burden_of(demand: Demand, target: Target) -> Burden:
+def price_of(demand: Demand, target: Target) -> Price:
     weight = traffic = _LEAST
     priced = None
     if demand.url:
@@ -88,11 +88,11 @@ def burden_of(demand: Demand, target: Target) -> Burden:
         weight, traffic = max(weight_of(priced), _LEAST), max(priced.traffic, _LEAST)
     replicas = target.cluster.nodes if demand.replicas == "per-node" else demand.replicas
     moved, releases = replicas * traffic, describe_versions(target.current.versions)
-    return Burden(replicas * weight, moved * demand.in_a_row, moved * demand.a_minute, releases, priced)
+    return Price(replicas * weight, moved * demand.in_a_row, moved * demand.a_minute, releases, priced)
 
 
 def growth(olds: Collection[Demand], news: Collection[Demand], target: Target) -> float:
     """How many times dearer the dearest new demand is than the old one that comes nearest to it."""
-    before = [burden_of(each, target) for each in olds]
-    ratios = (min((burden_of(new, target).over(old) for old in before), default=1) for new in news)
+    before = [price_of(each, target) for each in olds]
+    ratios = (min((price_of(new, target).over(old) for old in before), default=1) for new in news)
     return max(ratios, default=1)

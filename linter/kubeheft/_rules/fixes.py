@@ -5,18 +5,18 @@ from kubeheft._findings import Fix
 from kubeheft._rules.cures.lists import may_read_cache
 from kubeheft._rules.options import never_limited
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 
 _ONE_OPTION = ('ResourceVersion: "0"', 'resource_version="0"')
 
 
-def add_version(facts: PricedFacts, request: Request, weighed: Weighed) -> Fix | None:
+def add_version(facts: PricedFacts, request: Request, priced: PricedCall) -> Fix | None:
     place = request.options_at
     if place is None or not request.usage.is_only_shown or request.library.any_version not in _ONE_OPTION:
         return None
     unpaged = never_limited(request.options) and request.options.continue_token.state == "unset"
     alone = sum(other.options_at == place for other in facts.all(Request)) == 1
-    if not (unpaged and alone and may_read_cache(request, weighed) and place.path == request.place.path):
+    if not (unpaged and alone and may_read_cache(request, priced) and place.path == request.place.path):
         return None
     return Fix("add-version", place, 'Add resourceVersion "0" (the data may be stale)')
 

@@ -11,7 +11,7 @@ from kubeheft._facts import Fact, Informer, Request, Sender
 from kubeheft._rules.context import Context
 from kubeheft._rules.loads import Load, adds_load
 from kubeheft._rules.options import at_their_best
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._server import Estimate, Target, estimate, estimate_if_everywhere
 
 F = TypeVar("F", bound=Fact)
@@ -24,8 +24,8 @@ class PricedFacts:
         self._by_kind: dict[type, list[Any]] = {}
         for fact in facts:
             self._by_kind.setdefault(type(fact), []).append(fact)
-        self._live: dict[str, list[tuple[Request, Weighed]]] = {}
-        self.weigh = cache(self._weigh)
+        self._live: dict[str, list[tuple[Request, PricedCall]]] = {}
+        self.price = cache(self._price)
         self.target = context.target
         self.thresholds = context.thresholds
         self.apiserver_memory = context.apiserver_memory
@@ -33,17 +33,17 @@ class PricedFacts:
     def all(self, kind: type[F]) -> list[F]:
         return self._by_kind.get(kind, [])
 
-    def live(self, *verbs: str) -> list[tuple[Request, Weighed]]:
+    def live(self, *verbs: str) -> list[tuple[Request, PricedCall]]:
         """The requests that surely reach a server, and that it accepts."""
         for verb in set(verbs) - self._live.keys():
             sent = (request for request in self.all(Request) if request.source == "live" and request.verb == verb)
-            self._live[verb] = [(request, weighed) for request in sent if not (weighed := self.weigh(request)).rejected]
+            self._live[verb] = [(request, priced) for request in sent if not (priced := self.price(request)).rejected]
         return [pair for verb in verbs for pair in self._live[verb]]
 
-    def _weigh(self, fact: Request | Informer) -> Weighed:
-        priced, if_everywhere = _prices(fact, self.target)
-        return Weighed(
-            priced,
+    def _price(self, fact: Request | Informer) -> PricedCall:
+        as_sent, if_everywhere = _prices(fact, self.target)
+        return PricedCall(
+            as_sent,
             fact,
             self._context.fleet_of(fact.place.path, fact.senders),
             self.thresholds,

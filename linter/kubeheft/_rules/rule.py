@@ -9,7 +9,7 @@ from kubeheft._findings import Finding, Fix, Severity
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._rules.wording import guessed, in_each_replica, unknown_scope, way_from_workload
 from kubeheft._server import guesses
 
@@ -21,7 +21,7 @@ class Diagnosis(Struct, frozen=True):
 
     finding: Finding
     cures: Iterable[Cure]  # best first; they are only worked out if the finding stands
-    weighed: Weighed | None = None
+    priced: PricedCall | None = None
 
 
 class Rule(Struct, frozen=True, kw_only=True, eq=False):
@@ -51,7 +51,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         message: str,
         cures: Iterable[Cure],
         *,
-        weighed: Weighed | None = None,
+        priced: PricedCall | None = None,
         via: Iterable[Via] = (),
         versions: tuple[str, ...] = (),
         fix: Fix | None = None,
@@ -60,15 +60,15 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
     ) -> Diagnosis:
         """A finding of this rule.
 
-        Without `versions`, it holds on those that `weighed` was priced for, or else on all.
+        Without `versions`, it holds on those that `priced` was priced for, or else on all.
         """
-        replicas = max(weighed.replicas, weighed.pollers) if weighed else 1
-        if weighed and replicas > 1:
-            message += f" ({in_each_replica(weighed.fleet)})"
-            via = [*way_from_workload(weighed.fleet, place), *via]
-        if weighed and weighed.if_everywhere:
-            message += f". {unknown_scope(weighed.if_everywhere.worst)}"
-        if weighed and (made := guesses(weighed.estimate)):
+        replicas = max(priced.replicas, priced.pollers) if priced else 1
+        if priced and replicas > 1:
+            message += f" ({in_each_replica(priced.fleet)})"
+            via = [*way_from_workload(priced.fleet, place), *via]
+        if priced and priced.if_everywhere:
+            message += f". {unknown_scope(priced.if_everywhere.worst)}"
+        if priced and (made := guesses(priced.estimate)):
             message += f". {guessed(made)}"
         elsewhere = {(each.place.path, each.place.line): each for each in via}
         elsewhere.pop((place.path, place.line), None)
@@ -78,13 +78,13 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             severity=severity,
             place=place,
             message=message,
-            cost=weighed.cost if weighed else None,
+            cost=priced.cost if priced else None,
             via=tuple(elsewhere.values()),
-            versions=versions or (weighed.versions if weighed else ()),
+            versions=versions or (priced.versions if priced else ()),
             fix=fix,
             module=module,
-            senders=tuple(senders) or (weighed.fact.senders if weighed else ()),
+            senders=tuple(senders) or (priced.fact.senders if priced else ()),
             replicas=replicas,
-            facts=(weighed.fact,) if weighed else (),
+            facts=(priced.fact,) if priced else (),
         )
-        return Diagnosis(finding, cures, weighed)
+        return Diagnosis(finding, cures, priced)

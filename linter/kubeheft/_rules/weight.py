@@ -25,7 +25,7 @@ SMALL_SHARE = 0.01
 STEADY = ("timer", "forever")
 
 
-class Weighed(Struct, frozen=True):
+class PricedCall(Struct, frozen=True):
     """What one call costs on some target versions, in all the replicas that make it."""
 
     estimate: Estimate
@@ -100,7 +100,7 @@ class Weighed(Struct, frozen=True):
             return highest("warning", replace(self, fleet=Fleet()).severity(times))
         return severity
 
-    def on(self, versions: Iterable[str]) -> "Weighed":
+    def on(self, versions: Iterable[str]) -> "PricedCall":
         pairs = zip(self.estimate.costs, self.estimate.queries, strict=True)
         costs, queries = zip(*(pair for pair in pairs if pair[0].kube_version in versions), strict=True)
         return replace(self, estimate=Estimate(costs, queries))

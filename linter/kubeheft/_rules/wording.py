@@ -7,7 +7,7 @@ from kubeheft._facts import Informer, Override, Place, Repeat, Request, Via
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.loads import Load
 from kubeheft._rules.options import always_selects
-from kubeheft._rules.weight import Weighed, is_sure
+from kubeheft._rules.weight import PricedCall, is_sure
 from kubeheft._server import (
     PRESETS,
     Cluster,
@@ -49,8 +49,8 @@ def a_list(request: Request) -> str:
     return f"A {'filtered ' if always_selects(request.options) else ''}list of {collection(request)}"
 
 
-def on(weighed: Weighed) -> str:
-    return f"on {describe_versions(weighed.estimate.heavy_on_etcd)}"
+def on(priced: PricedCall) -> str:
+    return f"on {describe_versions(priced.estimate.heavy_on_etcd)}"
 
 
 def when(repeat: Repeat) -> str:

@@ -12,7 +12,7 @@ from kubeheft._analysis import Resident
 from kubeheft._facts import Fact, Place
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.hidden import Hidden, by_comments, by_settings, hidden_files, own_settings, unheeding
+from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files, own_settings
 from kubeheft._run.identity import Identity, identify
 from kubeheft._run.judging import apply_comments, raise_findings
 from kubeheft._run.price_lists import kept_prices
@@ -57,7 +57,7 @@ class Outcome(Struct, frozen=True, dict=True):
         if own_settings(run):
             failing = (entry.finding for entry in self.entries if entry.fails)
             known = {each.home for each in (*failing, *self.suppressed, *self.baselined)}
-            plain = unheeding(run)
+            plain = as_isolated(run)
             would_fail = (entry.finding for entry in _judged(plain, use_baseline=False)(plain).entries if entry.fails)
             found += by_settings(run, (each for each in would_fail if each.home not in known))
         return found
@@ -144,10 +144,10 @@ def _by_baselines(
     for path in sorted(filter(None, under)):
         from kubeheft._run.baseline.matching import match
 
-        verdicts = match(run, under[path], path)
-        hidden |= verdicts.hidden
-        worse |= verdicts.worse
-        hints += [(path, verdicts.hint)] if verdicts.hint else []
+        matched = match(run, under[path], path)
+        hidden |= matched.hidden
+        worse |= matched.worse
+        hints += [(path, matched.hint)] if matched.hint else []
     return hidden, worse, hints
 
 

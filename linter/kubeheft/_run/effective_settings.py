@@ -31,7 +31,7 @@ class Setting(Struct, frozen=True):
     origins: Sequence[Origin]  # empty for a default
 
 
-class InForce(Struct, frozen=True):
+class EffectiveSettings(Struct, frozen=True):
     path: Path
     file: Path | None
     overrides: list[Override]
@@ -40,13 +40,15 @@ class InForce(Struct, frozen=True):
     files_apart: int  # below a folder, under other settings than its own
 
 
-def settings_in_force(workspace: Workspace, paths: Sequence[Path], flags: Flags, use_baseline: bool) -> list[InForce]:
+def effective_settings(
+    workspace: Workspace, paths: Sequence[Path], flags: Flags, use_baseline: bool
+) -> list[EffectiveSettings]:
     allow_deep_recursion()
     resolver = Resolver(workspace, flags)
-    return [_in_force(workspace, resolver, path, use_baseline) for path in paths]
+    return [_effective(workspace, resolver, path, use_baseline) for path in paths]
 
 
-def _in_force(workspace: Workspace, resolver: Resolver, given: Path, use_baseline: bool) -> InForce:
+def _effective(workspace: Workspace, resolver: Resolver, given: Path, use_baseline: bool) -> EffectiveSettings:
     found, path = discover(workspace, [given], resolver), workspace.locate(given)
     configs, tables = resolver.sources_of(str(path), path.is_dir())
     settings = resolver.for_file(str(path), path.is_dir())
@@ -65,7 +67,7 @@ def _in_force(workspace: Workspace, resolver: Resolver, given: Path, use_baselin
         values["baseline"] = Setting(None, [COMMAND_LINE])
     values |= _programs(config) if config else {}
     apart = sum(resolver.for_file(file) is not settings for file in found.files)
-    return InForce(
+    return EffectiveSettings(
         path, config.path if config else None, list(overrides), values, () if found.files else found.left_out, apart
     )
 

@@ -31,7 +31,7 @@ def own_settings(run: Survey) -> list[Config]:
     return run.resolver.configs() if run.resolver.flags.config is None else []
 
 
-def unheeding(run: Survey) -> Survey:
+def as_isolated(run: Survey) -> Survey:
     """The same analysis, to be judged as `--isolated` would."""
     return replace(run, resolver=Resolver(run.workspace, replace(run.resolver.flags, isolated=True)))
 

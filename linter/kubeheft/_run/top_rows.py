@@ -9,7 +9,7 @@ from kubeheft._findings import Finding, rank
 T = TypeVar("T")
 
 
-def foremost(
+def top_rows(
     rows: Sequence[T], room: int, finding: Callable[[T], Finding | None], *costs: Callable[[T], float]
 ) -> list[T]:
     """The rows to keep, in their order.

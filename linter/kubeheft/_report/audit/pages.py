@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kubeheft._audit.audit import Audit, Observed
+from kubeheft._audit.audit import Audit, PricedGroup
 from kubeheft._report.audit import wording
 from kubeheft._report.audit.wording import HEADER, cells, request, who
 from kubeheft._report.markdown import code_span, escaped, markdown_table
@@ -22,7 +22,7 @@ def text(audit: Audit, terminal: Terminal, unfolded: bool) -> list[str]:
     flying = _flying(audit, printable)
     lines += [*terminal.table(_FLYING, flying, (0, 1)), ""] if flying else []
     lines += [line for said in _storms(audit, printable, unfolded) for line in (*terminal.wrap(said), "")]
-    shown = audit.observed if unfolded else audit.foremost(_ROWS)
+    shown = audit.observed if unfolded else audit.top_rows(_ROWS)
     if shown:
         lines += terminal.table(_GROUPS, _rows(audit, shown, printable), range(len(HEADER) + 1))
         is_whole = len(shown) == len(audit.observed)
@@ -44,7 +44,7 @@ def markdown(audit: Audit) -> list[str]:
     lines += [line for each in said for line in (each, "")]
     flying = _flying(audit, code_span)
     lines += markdown_table(_FLYING, flying, range(2)) if flying else []
-    shown = audit.foremost(_MARKDOWN_ROWS)
+    shown = audit.top_rows(_MARKDOWN_ROWS)
     lines += markdown_table(_GROUPS, _rows(audit, shown, code_span), range(len(HEADER) + 1)) if shown else []
     lines += [f"Not shown: {wording.not_shown(audit, shown)}.", ""] if len(shown) < len(audit.observed) else []
     for number, each in _worth_explaining(audit, shown, False):
@@ -77,25 +77,25 @@ def _storms(audit: Audit, quote: Quote, unfolded: bool) -> list[str]:
     return [wording.storm(each, quote) for each in shown] + [f"And {counted(left, 'more storm')}."] * bool(left)
 
 
-def _rows(audit: Audit, shown: list[Observed], quote: Quote) -> list[list[str]]:
+def _rows(audit: Audit, shown: list[PricedGroup], quote: Quote) -> list[list[str]]:
     return [
         [str(number), *cells(each, audit), quote(who(each.group.client)), quote(request(each))]
         for number, each in _numbered(audit, shown)
     ]
 
 
-def _worth_explaining(audit: Audit, shown: list[Observed], unfolded: bool) -> list[tuple[int, Observed]]:
+def _worth_explaining(audit: Audit, shown: list[PricedGroup], unfolded: bool) -> list[tuple[int, PricedGroup]]:
     worthy = [each for each in shown if each.finding or each.trace]
-    return _numbered(audit, worthy if unfolded else audit.foremost(_EXPLAINED, worthy))
+    return _numbered(audit, worthy if unfolded else audit.top_rows(_EXPLAINED, worthy))
 
 
-def _numbered(audit: Audit, some: list[Observed]) -> list[tuple[int, Observed]]:
+def _numbered(audit: Audit, some: list[PricedGroup]) -> list[tuple[int, PricedGroup]]:
     """Each with its rank among all."""
     kept = set(some)
     return [(number, each) for number, each in enumerate(audit.observed, 1) if each in kept]
 
 
-def _details(each: Observed) -> Iterator[tuple[str, str]]:
+def _details(each: PricedGroup) -> Iterator[tuple[str, str]]:
     yield from [("agent", each.group.client.agent)] if each.group.client.agent else ()
     if each.trace:
         for source in each.trace.sources[:1]:

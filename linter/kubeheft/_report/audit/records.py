@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from kubeheft._audit.audit import Audit, Observed
+from kubeheft._audit.audit import Audit, PricedGroup
 from kubeheft._logs.log import FileRead
 from kubeheft._report.audit import wording
 from kubeheft._report.json import SCHEMA, Json, cost_record, dumped
@@ -62,7 +62,7 @@ def _file(file: FileRead) -> Json:
     }
 
 
-def _group(each: Observed) -> Json:
+def _group(each: PricedGroup) -> Json:
     group, finding = each.group, each.finding
     sources = [
         {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
-from kubeheft._audit.audit import MOST_JUDGED, Audit, Observed
+from kubeheft._audit.audit import MOST_JUDGED, Audit, PricedGroup
 from kubeheft._audit.storms import Storm
 from kubeheft._findings import Finding, Severity
 from kubeheft._logs.groups import Client, Group
@@ -54,7 +54,7 @@ def who(client: Client) -> str:
     return (client.user or client.agent.partition(" ")[0] or "an unnamed client")[:_LONGEST_SHOWN]
 
 
-def request(each: Observed) -> str:
+def request(each: PricedGroup) -> str:
     return f"{each.group.verb} {unquote(each.query.url)}"[:_LONGEST_SHOWN]
 
 
@@ -101,7 +101,7 @@ def _has_peak(audit: Audit) -> bool:
     return bool(audit.timeline and audit.timeline.worst.added_bytes > audit.timeline.resting_bytes / 20)
 
 
-def _leader(sizes: Sequence[tuple[Observed, float]]) -> tuple[Observed, float, int]:
+def _leader(sizes: Sequence[tuple[PricedGroup, float]]) -> tuple[PricedGroup, float, int]:
     """The first group of the client with the most bytes, that client's share, and the number of clients."""
     by_client: Counter[str] = Counter()
     for each, size in sizes:
@@ -115,18 +115,18 @@ def _percent(part: float) -> str:
     return "over 99%" if part > 0.99 else "under 1%" if part < 0.01 else f"{part:.0%}"
 
 
-def _named(each: Observed, quote: Quote) -> str:
+def _named(each: PricedGroup, quote: Quote) -> str:
     return f"a {each.group.verb} of {quote(each.query.resource.plural[:63] if each.query.resource else 'objects')}"
 
 
-def _source(each: Observed, quote: Quote) -> str:
+def _source(each: PricedGroup, quote: Quote) -> str:
     if not (each.trace and each.trace.sources):
         return ""
     best = each.trace.sources[0]
     return f" It {'comes' if best.confidence == 'likely' else 'may come'} from {quote(line_of(best.item.fact.place))}."
 
 
-def in_flight(audit: Audit) -> list[tuple[Observed, int, float]]:
+def in_flight(audit: Audit) -> list[tuple[PricedGroup, int, float]]:
     """Each group of the worst moment, with its requests in flight and its share of the added bytes."""
     if not audit.timeline:
         return []
@@ -144,7 +144,7 @@ def storm(found: Storm, quote: Quote) -> str:
     )
 
 
-def cells(each: Observed, audit: Audit) -> list[str]:
+def cells(each: PricedGroup, audit: Audit) -> list[str]:
     """The cells under HEADER."""
     group, mark = each.group, "~" * audit.settings.target.cluster.is_assumed(each.query.resource)
     load, held = format_bytes(each.load), format_bytes(each.cost.held_bytes)
@@ -163,7 +163,7 @@ def cells(each: Observed, audit: Audit) -> list[str]:
     ]
 
 
-def least_load(each: Observed) -> int:
+def least_load(each: PricedGroup) -> int:
     return each.load * (each.least or each.cost).memory_bytes.expected // max(each.cost.memory_bytes.expected, 1)
 
 
@@ -212,7 +212,7 @@ def warnings(file: FileRead) -> list[str]:
     return [*filter(None, [file.problem]), *file.omissions, *file.doubts]
 
 
-def not_shown(audit: Audit, shown: Sequence[Observed]) -> str:
+def not_shown(audit: Audit, shown: Sequence[PricedGroup]) -> str:
     """Such as "12 more groups, 2 with warnings"."""
     kept = {each.group for each in shown}
     rest = [each.finding for each in audit.observed if each.group not in kept]

@@ -65,9 +65,9 @@ def _state(comparison: Comparison, side: Side, state: State) -> Json:
         "programs": sorted(site.programs),
         "replicas": sending and sending.fleet.replicas,
         "per_node": sending and sending.fleet.per_node,
-        "bytes_in_flight": request and round(request.burden.at_once),
-        "bytes_at_start": request and round(request.burden.at_start),
-        "bytes_a_minute": request and round(request.burden.a_minute),
+        "bytes_in_flight": request and round(request.price.at_once),
+        "bytes_at_start": request and round(request.price.at_start),
+        "bytes_a_minute": request and round(request.price.a_minute),
         "finding": finding
         and {"code": finding.code, "severity": finding.severity, "message": finding.message, "advice": finding.advice},
     }

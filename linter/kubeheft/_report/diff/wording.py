@@ -10,7 +10,7 @@ from kubeheft._changes.totals import ProgramChange
 from kubeheft._facts import Informer, Request, Unresolved
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import counted, relative
-from kubeheft._rules import Burden
+from kubeheft._rules import Price
 from kubeheft._rules.weight import guessed_rate
 from kubeheft._rules.wording import collection, in_each_replica, plural
 from kubeheft._server import format_bytes, guesses
@@ -49,9 +49,9 @@ def summary(difference: Difference) -> str:
     fleet = (
         f" ({in_each_replica(sending.fleet).replace('in each of', 'over', 1)})" if sending.demand.replicas != 1 else ""
     )
-    assert sending.burden.priced and isinstance(sending.fact, Request | Informer)
-    made = " and ".join([*guesses(sending.burden.priced, sending.fact.scope), *guessed_rate(sending.fact.repeats)])
-    figures = f"{_figures(difference)} on {sending.burden.releases}"
+    assert sending.price.priced and isinstance(sending.fact, Request | Informer)
+    made = " and ".join([*guesses(sending.price.priced, sending.fact.scope), *guessed_rate(sending.fact.repeats)])
+    figures = f"{_figures(difference)} on {sending.price.releases}"
     return f"{_request(difference.latest)}: {figures}{fleet}" + f", assuming {made}" * bool(made)
 
 
@@ -100,7 +100,7 @@ def _request(state: State) -> str:
 
 def _figures(difference: Difference) -> str:
     was, now = (
-        state.sending.burden if state and state.sending else None for state in (difference.before, difference.after)
+        state.sending.price if state and state.sending else None for state in (difference.before, difference.after)
     )
     if not (was and now):
         return " ".join(_traffic(next(filter(None, (was, now)))))
@@ -112,8 +112,8 @@ def _figures(difference: Difference) -> str:
     return f"still {new} {new_unit}"
 
 
-def _traffic(burden: Burden) -> tuple[str, str]:
-    return (format_bytes(burden.a_minute), "a minute") if burden.a_minute else (format_bytes(burden.at_start), "a run")
+def _traffic(price: Price) -> tuple[str, str]:
+    return (format_bytes(price.a_minute), "a minute") if price.a_minute else (format_bytes(price.at_start), "a run")
 
 
 def earlier_finding(difference: Difference) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kubeheft._audit.audit import Audit, Observed
+from kubeheft._audit.audit import Audit, PricedGroup
 from kubeheft._facts import Place
 from kubeheft._findings import Finding, rank
 from kubeheft._logs.groups import Client
@@ -69,7 +69,7 @@ def audit_page(audit: Audit) -> str:
         )
         for each, count, size in wording.in_flight(audit)
     ]
-    shown = audit.foremost(_MOST_ROWS)
+    shown = audit.top_rows(_MOST_ROWS)
     groups = [_group(each, audit) for each in shown]
     left = [f"Not shown: {wording.not_shown(audit, shown)}."] if len(shown) < len(audit.observed) else []
     return _render(
@@ -92,7 +92,7 @@ def cost_page(inventory: Inventory, rows: Sequence[Row]) -> str:
     by_program = [_program(row, cells, survey.sources) for row, cells in zip(rows, lines, strict=True)]
     names = {id(row): cells[0] for row, cells in zip(rows, lines, strict=True)}
     every = costs.requests_of(inventory, rows)
-    shown = costs.foremost_requests(every, _MOST_ROWS)
+    shown = costs.top_requests(every, _MOST_ROWS)
     requests = [_request(row, names[id(row)], item, finding, survey.sources) for row, item, finding in shown]
     verdict = verdict_on(inventory, rows, str)
     bars = [
@@ -164,7 +164,7 @@ def _timeline(audit: Audit) -> charts.Chart | None:
     return charts.memory_over_time(times, timeline.resting_bytes, series, audit.settings.apiserver_memory, description)
 
 
-def _group(each: Observed, audit: Audit) -> Entry:
+def _group(each: PricedGroup, audit: Audit) -> Entry:
     group = each.group
     refused = group.statuses.total() - group.statuses[404] + group.unfinished
     orders = (

@@ -46,8 +46,8 @@ def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Itera
         # A note is too light to be worth changing what the program gets.
         if not cure.is_tested or (cure.name and cure.name in offered) or (cure.condition and severity == "note"):
             continue
-        if cure.after and diagnosis.weighed:
-            saved = cure.saving or saving(facts, facts.weigh(diagnosis.weighed.fact), facts.weigh(cure.after))
+        if cure.after and diagnosis.priced:
+            saved = cure.saving or saving(facts, facts.price(diagnosis.priced.fact), facts.price(cure.after))
             if not saved or rank(trial(cure.after) or "note") >= max(rank(severity), rank("warning")):
                 continue
             cure = replace(cure, saving=saved)

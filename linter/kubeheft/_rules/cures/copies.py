@@ -70,14 +70,14 @@ def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Cure]:
     own_field = _ONE_FOR_EACH_NODE.get(key_of(request.resource)) if request.resource else None
     kept = "the same objects" if (copy.scope, _selectors(copy)) == (request.scope, _selectors(request)) else None
     # Each node watching all the others grows with the square of the cluster, as polling them does.
-    if facts.weigh(request).fleet.per_node and own_field and copy.scope == "cluster" and never_selects(copy.options):
+    if facts.price(request).fleet.per_node and own_field and copy.scope == "cluster" and never_selects(copy.options):
         if own_field == "metadata.name" and not _picks_one(request):
             return  # code that lists Nodes and picks none by name is after the others too
         copy = replace(copy, options=replace(copy.options, field_selector=Option((f"{own_field}={HOLE}",))))
         condition, kept = "each replica only needs what is on its own node", f"those with {own_field}=<this node>"
     step = f"keep a local copy of {kept or collection(copy)}, with {request.library.informer}"
     # A copy that is written by hand starts with a plain list, which an informer's is not.
-    is_large = facts.weigh(copy).cost.returned_bytes >= LARGE_IN_A_CLUSTER * facts.thresholds.warning
+    is_large = facts.price(copy).cost.returned_bytes >= LARGE_IN_A_CLUSTER * facts.thresholds.warning
     if is_large and request.library.language == "python" and request.library.paging:
         step += f", and page that list with {request.library.paging}"
     needs = WATCH_VERBS + (", in all namespaces" if copy.scope != request.scope else "")
@@ -93,7 +93,7 @@ def _copy_for(facts: PricedFacts, request: Request) -> Informer:
     """The informer that could answer every sending. A handler or a loop may ask for something else each time."""
     kinds = {repeat.kind for repeat in request.repeats} - {"wait"}
     is_fixed = kinds <= set(STEADY)
-    is_agent = bool(facts.weigh(request).fleet.per_node)
+    is_agent = bool(facts.price(request).fleet.per_node)
 
     def kept(selector: Option) -> Option:
         return selector if is_fixed or selector.value else UNSET

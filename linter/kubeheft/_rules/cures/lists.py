@@ -9,7 +9,7 @@ from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.options import ANY_VERSION, always_selects, never_limited, selects_a_node
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._server import describe_versions, is_proxied, queries_of
 
 _STALE = "The data may be stale, so never delete or write on the strength of it."
@@ -53,7 +53,7 @@ def _routes(facts: PricedFacts, request: Request) -> Iterator[Cure]:
     cached = []
     # A selector's few matches need no pages, so there the cache is worth the limit that it ignores.
     trades_limit = bool(request.paged) and not request.default_limit and always_selects(options)
-    if may_read_cache(request, facts.weigh(request)) and (never_limited(options) or trades_limit):
+    if may_read_cache(request, facts.price(request)) and (never_limited(options) or trades_limit):
         step = f"read from the watch cache with {library.any_version}" + " and no limit" * trades_limit
         unpaged = replace(options, resource_version=ANY_VERSION, limit=UNSET, continue_token=UNSET)
         cached = [Cure(step, "cache", library, replace(request, options=unpaged, paged=False), changes=_STALE)]
@@ -71,14 +71,14 @@ def _paged(facts: PricedFacts, request: Request) -> Cure:
 
 
 def paging_changes(facts: PricedFacts, before: Request, after: Request) -> str:
-    moved = set(facts.weigh(after).etcd_versions) - set(facts.weigh(before).etcd_versions)
+    moved = set(facts.price(after).etcd_versions) - set(facts.price(before).etcd_versions)
     changes = "Handle each page as it comes, or the program still holds them all."
     return changes + (f" On {describe_versions(moved)} the pages are read from etcd." if moved else "")
 
 
-def may_read_cache(request: Request, weighed: Weighed) -> bool:
+def may_read_cache(request: Request, priced: PricedCall) -> bool:
     """Whether resourceVersion "0" can be sent, would gain something, and is not known to be dangerous."""
     unversioned = request.options.resource_version.state == "unset"
-    gains = bool(weighed.etcd_versions) and not is_events(request)
+    gains = bool(priced.etcd_versions) and not is_events(request)
     may_lag = not (request.usage.feeds_write or request.usage.follows_write)
     return bool(request.library.any_version) and unversioned and gains and may_lag

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from kubeheft._facts import UNSET, Option, Options, Repeat, Request
 from kubeheft._holes import HOLE
 from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.savings import burden_of
+from kubeheft._rules.cures.savings import replica_cost
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._server import format_bytes
 
@@ -56,8 +56,8 @@ def _fixed_terms(selector: str) -> set[str]:
 
 def _fewer_requests(facts: PricedFacts, before: Request, after: Request) -> str:
     """The saving of a wider list, for which the server searches only once. Empty where it would move far more."""
-    narrow, wide = facts.weigh(before), facts.weigh(after)
-    if not wide.estimate.query.namespace and burden_of(wide).moved > _ABOUT_THE_SAME * burden_of(narrow).moved:
+    narrow, wide = facts.price(before), facts.price(after)
+    if not wide.estimate.query.namespace and replica_cost(wide).moved > _ABOUT_THE_SAME * replica_cost(narrow).moved:
         return ""
     sizes = (format_bytes(each.cost.returned_bytes) for each in (wide, narrow))
     return "one list of {}, in place of one of {} for each item".format(*sizes)

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from kubeheft._facts import Informer
 from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.weight import Weighed, times
+from kubeheft._rules.weight import PricedCall, times
 from kubeheft._server import format_bytes, watch_bytes_per_second
 
 GOOD_SAVING = 3  # times
 
 
-class Burden(NamedTuple):
+class ReplicaCost(NamedTuple):
     """What one replica's call asks of the server, in bytes."""
 
     at_once: float  # its weight
@@ -18,15 +18,15 @@ class Burden(NamedTuple):
     from_etcd: float
 
 
-def burden_of(weighed: Weighed) -> Burden:
-    repeats = max(times(weighed.fact.repeats), 1)
-    from_etcd = max(cost.etcd_bytes for cost in weighed.estimate.costs)
-    return Burden(weighed.weight / weighed.replicas, repeats * weighed.traffic, repeats * from_etcd)
+def replica_cost(priced: PricedCall) -> ReplicaCost:
+    repeats = max(times(priced.fact.repeats), 1)
+    from_etcd = max(cost.etcd_bytes for cost in priced.estimate.costs)
+    return ReplicaCost(priced.weight / priced.replicas, repeats * priced.traffic, repeats * from_etcd)
 
 
-def saving(facts: PricedFacts, before: Weighed, after: Weighed) -> str | None:
+def saving(facts: PricedFacts, before: PricedCall, after: PricedCall) -> str | None:
     """What a cure saves, in words. None when it is too little to be worth a change."""
-    old, new = burden_of(before), burden_of(after)
+    old, new = replica_cost(before), replica_cost(after)
     is_timed = any(each.kind not in ("item", "wait") or each.period for each in before.fact.repeats)
     if isinstance(after.fact, Informer) and not isinstance(before.fact, Informer):
         # A wait is not counted in a severity, but it is sent as often as its period says.

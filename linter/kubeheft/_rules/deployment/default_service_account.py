@@ -22,8 +22,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for load, senders in facts.workloads(_has_no_account):
         if not ((workload := load.fleet.workload) and load.fleet.per_node and load.dearest):
             continue
-        weighed = [facts.weigh(fact) for fact, _ in load.sent]
-        at_start = sum(each.replicas * each.traffic for each in weighed if each.replicas > 1)
+        priced = [facts.price(fact) for fact, _ in load.sent]
+        at_start = sum(each.replicas * each.traffic for each in priced if each.replicas > 1)
         a_minute = 60 * (load.polling + load.polling_from_etcd)
         if max(at_start, a_minute) >= facts.thresholds.error:
             traffic = (

@@ -18,13 +18,13 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         if cause := rebuilding(informer) or informer.twin:
             by_fault[informer.place.path, cause].append(informer)
     for informers in by_fault.values():
-        dearest = max(informers, key=lambda informer: facts.weigh(informer).cost.returned_bytes)
+        dearest = max(informers, key=lambda informer: facts.price(informer).cost.returned_bytes)
         yield _finding(facts, dearest, len(informers) - 1)
 
 
 def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
-    repeat, weighed = rebuilding(informer), facts.weigh(informer)
-    size = format_bytes(weighed.cost.returned_bytes)
+    repeat, priced = rebuilding(informer), facts.price(informer)
+    size = format_bytes(priced.cost.returned_bytes)
     if repeat and informer.resource:
         message = f"An informer on {collection(informer)} is built {when(repeat)}, and each syncs afresh ({size})"
     elif repeat:
@@ -36,8 +36,8 @@ def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
     cure = Cure("build one at start-up and share it", "share", informer.library, saving="one sync", changes=changes)
     via = [*informer.via, *trail(*filter(None, [repeat]))]
     via += [Via(informer.twin, "the other informer")] if informer.twin else []
-    severity = weighed.severity(times(informer.repeats) if repeat else 1)
-    return RULE.finding(informer.place, severity, message, [cure], weighed=weighed, via=via)
+    severity = priced.severity(times(informer.repeats) if repeat else 1)
+    return RULE.finding(informer.place, severity, message, [cure], priced=priced, via=via)
 
 
 RULE: Rule = Rule(

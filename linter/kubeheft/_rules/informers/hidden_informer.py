@@ -19,14 +19,14 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         whole = informer.scope == "cluster" and never_selects(informer.options) and not informer.metadata_only
         if not (informer.hidden and whole and informer.resource):
             continue
-        weighed = facts.weigh(informer)
-        size = weighed.cost.returned_bytes
-        large = size * weighed.replicas >= LARGE_IN_A_NAMESPACE * weighed.thresholds.warning
+        priced = facts.price(informer)
+        size = priced.cost.returned_bytes
+        large = size * priced.replicas >= LARGE_IN_A_NAMESPACE * priced.thresholds.warning
         if large or key_of(informer.resource) in _ALWAYS_HEAVY:
             resource = informer.resource.plural
             message = f"This cached read starts an informer on all {resource} in the cluster ({format_bytes(size)})"
             cures = _cures(facts, informer)
-            yield RULE.finding(informer.place, weighed.severity(1), message, cures, weighed=weighed, via=informer.via)
+            yield RULE.finding(informer.place, priced.severity(1), message, cures, priced=priced, via=informer.via)
 
 
 def _cures(facts: PricedFacts, informer: Informer) -> Iterator[Cure]:

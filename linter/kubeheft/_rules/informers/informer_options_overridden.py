@@ -58,13 +58,11 @@ def _overridden(facts: PricedFacts, override: Override) -> Diagnosis:
         pace=override.pace,
         options=override.options if lists else replace(override.options, resource_version=UNSET),
     )
-    weighed = facts.weigh(sent)
-    severity = (
-        weighed.severity() if lists else highest("note" if override.is_a_wait else "warning", weighed.severity(1))
-    )
+    priced = facts.price(sent)
+    severity = priced.severity() if lists else highest("note" if override.is_a_wait else "warning", priced.severity(1))
     driver = "RetryWatcher" if override.starts_from else "reflector"
     message = _MESSAGES[override.kind].format(plural=plural(override), driver=driver)
-    return RULE.finding(override.place, severity, message, [_cure(override)], weighed=weighed, via=override.via)
+    return RULE.finding(override.place, severity, message, [_cure(override)], priced=priced, via=override.via)
 
 
 def _cure(override: Override) -> Cure:
@@ -90,14 +88,14 @@ def _cure(override: Override) -> Cure:
 
 
 def _relisting(facts: PricedFacts, informer: Informer) -> Diagnosis:
-    weighed, period = facts.weigh(informer), informer.relist_period.value
+    priced, period = facts.price(informer), informer.relist_period.value
     pace = every(float(period)) if period else "each period"
-    size = format_bytes(weighed.cost.returned_bytes)
+    size = format_bytes(priced.cost.returned_bytes)
     message = f"This informer's resync lists {collection(informer)} again {pace} ({size})"
     changes = "The watch keeps the copy current. To revisit objects, loop over that copy."
     cures = [Cure("leave resync_period at 0", "share", informer.library, saving="one list in all", changes=changes)]
-    severity = weighed.severity(60 / float(period) if period else 1)
-    return RULE.finding(informer.place, severity, message, cures, weighed=weighed, via=informer.via)
+    severity = priced.severity(60 / float(period) if period else 1)
+    return RULE.finding(informer.place, severity, message, cures, priced=priced, via=informer.via)
 
 
 def _is_positive(seconds: str) -> bool:

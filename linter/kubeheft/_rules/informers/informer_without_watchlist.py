@@ -13,7 +13,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._rules.wording import collection
 from kubeheft._server import describe_versions, format_bytes
 
@@ -27,20 +27,20 @@ _SWITCH = {"go": ("WatchListClient", "client-go"), "python": ("initial_streaming
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     versions = facts.target.versions_with("watch_list")
-    programs: dict[object, list[tuple[Informer, WatchListSetting, Weighed]]] = defaultdict(list)
+    programs: dict[object, list[tuple[Informer, WatchListSetting, PricedCall]]] = defaultdict(list)
     for informer in facts.all(Informer) if versions else ():
         # A list of Events is paged already, and streaming it from etcd would hold more.
         if (setting := informer.watch_list) and not setting.enabled and not is_events(informer):
             # The sub-commands of one executable share its client-go, and so its cure.
             entries: set[object] = {sender.program.entry for sender in informer.senders}
             for entry in entries or {setting.module}:
-                programs[entry].append((informer, setting, facts.weigh(informer).on(versions)))
+                programs[entry].append((informer, setting, facts.price(informer).on(versions)))
     for informers in programs.values():
         informers.sort(key=lambda each: (-each[2].weight, each[0].place))
         yield _finding(facts, *informers[0])
 
 
-def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, weighed: Weighed) -> Diagnosis:
+def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, priced: PricedCall) -> Diagnosis:
     switch, library = _SWITCH[informer.library.language]
     step = _TURN_ON[informer.library.language]
     if setting.explicit:
@@ -49,17 +49,17 @@ def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, 
         state = f"may be off (the {library} version is not known)"
     else:
         state = f"is off in {library} {setting.library_version}" if setting.library_version else "is off"
-    size, lists = format_bytes(weighed.cost.returned_bytes), "one list" if weighed.cost.pages == 1 else "a paged list"
+    size, lists = format_bytes(priced.cost.returned_bytes), "one list" if priced.cost.pages == 1 else "a paged list"
     message = f"{switch} {state}, so this informer on {collection(informer)} syncs with {lists} ({size})"
     # Once the server streams its lists, a watch-list no longer lowers its peak.
-    helps_server = weighed.versions[-1] not in facts.target.versions_with("streaming_lists")
+    helps_server = priced.versions[-1] not in facts.target.versions_with("streaming_lists")
     saving = "the program no longer buffers one huge reply. From 1.33 the server streams lists too, and gains little"
     if helps_server:
-        streamed = facts.weigh(replace(informer, watch_list=replace(setting, enabled=True))).on(weighed.versions)
-        saving = "{} held, in place of {}".format(*(format_bytes(each.cost.held_bytes) for each in (streamed, weighed)))
+        streamed = facts.price(replace(informer, watch_list=replace(setting, enabled=True))).on(priced.versions)
+        saving = "{} held, in place of {}".format(*(format_bytes(each.cost.held_bytes) for each in (streamed, priced)))
     else:
-        weighed = replace(weighed, fleet=Fleet())
-    severity = weighed.severity() if helps_server and setting.enabled is not None else "note"
+        priced = replace(priced, fleet=Fleet())
+    severity = priced.severity() if helps_server and setting.enabled is not None else "note"
     # The switch covers every informer, and Events are then streamed from etcd in place of being paged.
     condition = "its informer on all Events can be narrowed first" if _watches_all_events(facts, informer) else ""
     via = [*informer.via, *filter(None, [setting.decided_at])]
@@ -68,7 +68,7 @@ def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, 
         step = f"first send all the reflector's options at {where}, or no sync will end there. Then {step}"
         via += [Via(place, "this watch cannot ask for a stream") for place in blockers]
     cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving, condition=condition))
-    return RULE.finding(informer.place, severity, message, cures, weighed=weighed, via=via, module=setting.module)
+    return RULE.finding(informer.place, severity, message, cures, priced=priced, via=via, module=setting.module)
 
 
 def _watches_that_cannot_stream(facts: PricedFacts, informer: Informer, setting: WatchListSetting) -> list[Place]:

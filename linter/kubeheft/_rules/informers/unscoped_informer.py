@@ -11,7 +11,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.options import SOMETHING, never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import FEWEST_IN_A_FLEET, Weighed
+from kubeheft._rules.weight import FEWEST_IN_A_FLEET, PricedCall
 from kubeheft._rules.wording import plural
 from kubeheft._server import accepted_fields, format_bytes, key_of
 
@@ -24,15 +24,15 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for informer in facts.all(Informer):
         if not informer.resource or not _may_be_everywhere(informer):
             continue
-        resource, weighed, interest = key_of(informer.resource), facts.weigh(informer), informer.interest
-        is_wide = informer.scope == "cluster" and _gets_nearly_all(facts, informer, weighed)
-        if interest and interest.is_own_node and weighed.fleet.per_node is None:
-            weighed = replace(weighed, fleet=replace(weighed.fleet, replicas=facts.target.cluster.nodes))
-        is_fleet = weighed.replicas >= FEWEST_IN_A_FLEET
+        resource, priced, interest = key_of(informer.resource), facts.price(informer), informer.interest
+        is_wide = informer.scope == "cluster" and _gets_nearly_all(facts, informer, priced)
+        if interest and interest.is_own_node and priced.fleet.per_node is None:
+            priced = replace(priced, fleet=replace(priced.fleet, replicas=facts.target.cluster.nodes))
+        is_fleet = priced.replicas >= FEWEST_IN_A_FLEET
         if is_wide and interest and interest.kind in ("name", "label", "field") and (is_fleet or interest.is_own_node):
-            yield _wider_than_its_use(facts, informer, weighed, interest)
-        elif is_wide and is_fleet and weighed.fleet.per_node and resource == "pods":
-            yield from _all_pods(informer, weighed)
+            yield _wider_than_its_use(facts, informer, priced, interest)
+        elif is_wide and is_fleet and priced.fleet.per_node and resource == "pods":
+            yield from _all_pods(informer, priced)
         elif resource in _BULKY and never_selects(informer.options) and not (informer.metadata_only or informer.hidden):
             yield _bulky(facts, informer, resource)
 
@@ -42,16 +42,16 @@ def _may_be_everywhere(informer: Informer) -> bool:
     return informer.scope == "cluster" or (informer.scope == "unknown" and bool(names_all))
 
 
-def _gets_nearly_all(facts: PricedFacts, informer: Informer, weighed: Weighed) -> bool:
+def _gets_nearly_all(facts: PricedFacts, informer: Informer, priced: PricedCall) -> bool:
     """Whether an informer gets most of the objects. A selector such as `spec.hostNetwork=false` leaves out little."""
     count = facts.target.cluster.collection(informer.resource).count
     selectors = informer.options.field_selector, informer.options.label_selector
-    return all(each.state != "unknown" for each in selectors) and weighed.cost.objects_returned >= _NEARLY_ALL * count
+    return all(each.state != "unknown" for each in selectors) and priced.cost.objects_returned >= _NEARLY_ALL * count
 
 
-def _caches(informer: Informer, weighed: Weighed) -> str:
+def _caches(informer: Informer, priced: PricedCall) -> str:
     share = "all" if never_selects(informer.options) else "nearly all"
-    return f"This informer caches {share} {plural(informer)} ({format_bytes(weighed.cost.returned_bytes)})"
+    return f"This informer caches {share} {plural(informer)} ({format_bytes(priced.cost.returned_bytes)})"
 
 
 def _scoped(informer: Informer, step: str, condition: str = "", **selector: Option) -> Cure:
@@ -59,7 +59,7 @@ def _scoped(informer: Informer, step: str, condition: str = "", **selector: Opti
     return Cure(step, "scope", informer.library, after, changes=_LEAVES_OUT, condition=condition)
 
 
-def _wider_than_its_use(facts: PricedFacts, informer: Informer, weighed: Weighed, interest: Interest) -> Diagnosis:
+def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCall, interest: Interest) -> Diagnosis:
     target = facts.target
     value = "<this node>" if interest.is_own_node else interest.value or "<that value>"
     key = "metadata.name" if interest.kind == "name" else interest.key
@@ -73,11 +73,11 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, weighed: Weighed
     kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
     use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
     via = [*informer.via, Via(interest.place, "only these matter here")]
-    message = f"{_caches(informer, weighed)} in a program that {use}"
-    return RULE.finding(informer.place, weighed.severity(1), message, [cure], weighed=weighed, via=via)
+    message = f"{_caches(informer, priced)} in a program that {use}"
+    return RULE.finding(informer.place, priced.severity(1), message, [cure], priced=priced, via=via)
 
 
-def _all_pods(informer: Informer, weighed: Weighed) -> Iterator[Diagnosis]:
+def _all_pods(informer: Informer, priced: PricedCall) -> Iterator[Diagnosis]:
     """The finding for an informer on all pods on every node, where the code does not show that its own are enough."""
     interest = informer.interest
     if interest and interest.kind == "all":
@@ -86,14 +86,14 @@ def _all_pods(informer: Informer, weighed: Weighed) -> Iterator[Diagnosis]:
     cure = _scoped(informer, step, condition, field_selector=Option((f"spec.nodeName={HOLE}",)))
     changes = f"{cure.changes} What it needs of other nodes' pods is cheaper from one central controller."
     via = [*informer.via, *([Via(interest.place, "it singles out one node's pods here")] if interest else [])]
-    severity = weighed.severity(1) if interest else min(weighed.severity(1), "warning", key=rank)
-    message = f"{_caches(informer, weighed)} on every node"
-    yield RULE.finding(informer.place, severity, message, [replace(cure, changes=changes)], weighed=weighed, via=via)
+    severity = priced.severity(1) if interest else min(priced.severity(1), "warning", key=rank)
+    message = f"{_caches(informer, priced)} on every node"
+    yield RULE.finding(informer.place, severity, message, [replace(cure, changes=changes)], priced=priced, via=via)
 
 
 def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
-    weighed, library = facts.weigh(informer), informer.library
-    size = format_bytes(weighed.cost.returned_bytes)
+    priced, library = facts.price(informer), informer.library
+    size = format_bytes(priced.cost.returned_bytes)
     message = f"This informer caches all {resource} in the cluster, contents included ({size})"
     if informer.scope == "unknown":
         message = f"This informer can be made to cache all {resource}. It caches {size}, contents included"
@@ -109,7 +109,7 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
         step = f"watch metadata only with {library.metadata_only}, and get the contents when they are needed"
         after, condition = replace(informer, metadata_only=True), "it must see them all"
         cures.append(Cure(step, "metadata", library, after, needs="the get verb in RBAC", condition=condition))
-    return RULE.finding(informer.place, weighed.severity(1), message, cures, weighed=weighed, via=informer.via)
+    return RULE.finding(informer.place, priced.severity(1), message, cures, priced=priced, via=informer.via)
 
 
 RULE: Rule = Rule(

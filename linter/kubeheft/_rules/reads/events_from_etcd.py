@@ -12,34 +12,34 @@ from kubeheft._rules.faults import is_events, reads_all_events
 from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed, drives, highest, is_sure, times
+from kubeheft._rules.weight import PricedCall, drives, highest, is_sure, times
 from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list"):
-        if reads_all_events(request, weighed):
-            yield _list(facts, request, weighed)
-    informers = [(each, facts.weigh(each)) for each in facts.all(Informer) if is_events(each)]
-    watches: list[tuple[Request | Informer, Weighed]] = [*facts.live("watch"), *informers]
-    for fact, weighed in watches:
+    for request, priced in facts.live("list"):
+        if reads_all_events(request, priced):
+            yield _list(facts, request, priced)
+    informers = [(each, facts.price(each)) for each in facts.all(Informer) if is_events(each)]
+    watches: list[tuple[Request | Informer, PricedCall]] = [*facts.live("watch"), *informers]
+    for fact, priced in watches:
         if is_events(fact) and fact.scope == "cluster":
-            yield _watch(fact, weighed)
+            yield _watch(fact, priced)
 
 
-def _list(facts: PricedFacts, request: Request, weighed: Weighed) -> Diagnosis:
-    message = f"Listing {collection(request)} reads {format_bytes(weighed.cost.etcd_bytes)} from etcd"
+def _list(facts: PricedFacts, request: Request, priced: PricedCall) -> Diagnosis:
+    message = f"Listing {collection(request)} reads {format_bytes(priced.cost.etcd_bytes)} from etcd"
     via = list(request.via)
     repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event")
     if repeat and not repeat.disjoint:
         message += f" {when(repeat)}"
         via += trail(repeat)
     message += ", as Events have no watch cache"
-    severity = weighed.severity(times(request.repeats))
+    severity = priced.severity(times(request.repeats))
     if _is_in_a_repeated_loop(request) and never_selects(request.options):
         severity = highest("warning", severity)
-    return RULE.finding(request.place, severity, message, _cures(facts, request, repeat), weighed=weighed, via=via)
+    return RULE.finding(request.place, severity, message, _cures(facts, request, repeat), priced=priced, via=via)
 
 
 def _cures(facts: PricedFacts, request: Request, repeat: Repeat | None) -> Iterator[Cure]:
@@ -60,9 +60,9 @@ def _is_in_a_repeated_loop(request: Request) -> bool:
     return any(drives(each, loop) for each in request.repeats if each.kind not in ("item", "wait") for loop in loops)
 
 
-def _watch(fact: Request | Informer, weighed: Weighed) -> Diagnosis:
+def _watch(fact: Request | Informer, priced: PricedCall) -> Diagnosis:
     message = "Watching all events streams every one of them from etcd, as Events have no watch cache"
-    return RULE.finding(fact.place, weighed.severity(), message, _watch_cures(fact), weighed=weighed, via=fact.via)
+    return RULE.finding(fact.place, priced.severity(), message, _watch_cures(fact), priced=priced, via=fact.via)
 
 
 def _watch_cures(fact: Request | Informer) -> Iterator[Cure]:

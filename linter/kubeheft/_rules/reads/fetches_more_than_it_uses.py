@@ -13,7 +13,7 @@ from kubeheft._rules.faults import is_lookup
 from kubeheft._rules.options import never_limited, never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import accepted_fields, format_bytes, queries_of
 
@@ -32,25 +32,25 @@ _SHARED_BY_NODES = re.compile(r"(beta\.)?kubernetes\.io/(os|arch)|.*\bLabel(OS|A
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list"):
+    for request, priced in facts.live("list"):
         waste = request.usage.waste
-        if not waste and request.usage.reads_only_metadata and _is_heavy_by_its_reply(weighed):
+        if not waste and request.usage.reads_only_metadata and _is_heavy_by_its_reply(priced):
             waste = Waste("metadata", request.place)
-        if waste is None or is_lookup(weighed) or (cure := _cure(facts, request, waste)) is None:
+        if waste is None or is_lookup(priced) or (cure := _cure(facts, request, waste)) is None:
             continue
-        size, whole = weighed.cost.returned_bytes, never_selects(request.options)
+        size, whole = priced.cost.returned_bytes, never_selects(request.options)
         # Where a selector has narrowed the reply already, the scan behind it is another rule's matter.
-        severity = weighed.severity() if whole else weighed.thresholds.severity(size * weighed.replicas)
+        severity = priced.severity() if whole else priced.thresholds.severity(size * priced.replicas)
         fetched = collection(request) if whole else f"the selected {plural(request)}"
         message = f"This list of {fetched} ({format_bytes(size)}) is only {_USES[waste.kind].format(key=waste.key)}"
         cures = completed(facts, cure)
         via = [*request.via, Via(waste.place, "the result is used here")]
-        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
+        yield RULE.finding(request.place, severity, message, cures, priced=priced, via=via)
 
 
-def _is_heavy_by_its_reply(weighed: Weighed) -> bool:
+def _is_heavy_by_its_reply(priced: PricedCall) -> bool:
     """Whether less of each object would help. It does not where the weight is that of reading etcd."""
-    return weighed.severity() != "note" and not weighed.etcd_versions
+    return priced.severity() != "note" and not priced.etcd_versions
 
 
 def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:

@@ -15,15 +15,15 @@ from kubeheft._rules.wording import most_frequent, on, plural, trail, when
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("get", "list"):
-        if not is_get(request, weighed):
+    for request, priced in facts.live("get", "list"):
+        if not is_get(request, priced):
             continue
         repeat = most_frequent(request.repeats, "item", "timer", "forever", "reconcile", "event", "request")
-        if not repeat or request.options.resource_version.state != "unset" or not weighed.etcd_versions:
+        if not repeat or request.options.resource_version.state != "unset" or not priced.etcd_versions:
             continue
-        message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}, {on(weighed)}"
-        severity, via = weighed.severity(times(request.repeats)), [*request.via, *trail(repeat)]
-        yield RULE.finding(request.place, severity, message, _cures(facts, request), weighed=weighed, via=via)
+        message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}, {on(priced)}"
+        severity, via = priced.severity(times(request.repeats)), [*request.via, *trail(repeat)]
+        yield RULE.finding(request.place, severity, message, _cures(facts, request), priced=priced, via=via)
 
 
 def _cures(facts: PricedFacts, get: Request) -> Iterator[Cure]:

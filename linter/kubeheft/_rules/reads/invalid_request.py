@@ -13,7 +13,7 @@ from kubeheft._rules.fixes import is_beside
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.reads import limit_ignored
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed, highest, times
+from kubeheft._rules.weight import PricedCall, highest, times
 
 # The message and the advice for each kind of mistake.
 _MISTAKES = {
@@ -55,17 +55,17 @@ _CURES = {
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     rejected = []
     for request in facts.all(Request):
-        if request.source in ("live", "informer") and (weighed := _rejection(facts, request)):
+        if request.source in ("live", "informer") and (priced := _rejection(facts, request)):
             rejected.append(request.options)
-            yield _rejected(request, weighed)
+            yield _rejected(request, priced)
         elif request.source != "unknown" and request.mistakes:
             yield _mistaken(facts, request, request.mistakes[0])
     for informer in facts.all(Informer):
-        if informer.options not in rejected and (weighed := _rejection(facts, replace(informer, watch_list=None))):
-            yield _rejected(informer, weighed)
+        if informer.options not in rejected and (priced := _rejection(facts, replace(informer, watch_list=None))):
+            yield _rejected(informer, priced)
 
 
-def _rejection(facts: PricedFacts, fact: Request | Informer) -> Weighed | None:
+def _rejection(facts: PricedFacts, fact: Request | Informer) -> PricedCall | None:
     """The priced call or its second page, if every target version refuses that whatever its unknown options hold."""
     options = fact.options
     if not any(option.values for option in astuple(options)):
@@ -79,19 +79,19 @@ def _rejection(facts: PricedFacts, fact: Request | Informer) -> Weighed | None:
     sent = [replace(fact, options=first)]
     if isinstance(fact, Request) and fact.source == "live" and fact.paged and options.continue_token.values:
         sent.append(replace(fact, options=replace(first, continue_token=Option((HOLE,))), paged=False))
-    return next((weighed for each in sent if (weighed := facts.weigh(each)).rejected), None)
+    return next((priced for each in sent if (priced := facts.price(each)).rejected), None)
 
 
 def _at_any_value(option: Option) -> Option:
     return Option((*option.values, HOLE), unset=True) if option.unknown else option
 
 
-def _rejected(fact: Request | Informer, weighed: Weighed) -> Diagnosis:
-    reason = weighed.cost.reason
+def _rejected(fact: Request | Informer, priced: PricedCall) -> Diagnosis:
+    reason = priced.cost.reason
     advice = next((cure for words, cure in _CURES.items() if words in reason), "Correct the option, or remove it")
     message = f"The server rejects this request: {reason}"
     return RULE.finding(
-        fact.place, "error", message, [Cure(advice)], weighed=replace(weighed, fleet=Fleet()), via=fact.via
+        fact.place, "error", message, [Cure(advice)], priced=replace(priced, fleet=Fleet()), via=fact.via
     )
 
 
@@ -101,12 +101,12 @@ def _mistaken(facts: PricedFacts, request: Request, mistake: Mistake) -> Diagnos
     via = [*request.via, Via(mistake.place, "written here")]
     if request.source == "cache":
         return RULE.finding(request.place, "warning", message, [Cure(advice)], via=via)
-    weighed = facts.weigh(request)
-    severity = highest("warning", weighed.severity(times(request.repeats)))
+    priced = facts.price(request)
+    severity = highest("warning", priced.severity(times(request.repeats)))
     fix = None
     if mistake.kind == "integer-version":
         fix = _quote(facts, request, mistake)
-    return RULE.finding(request.place, severity, message, [Cure(advice)], weighed=weighed, via=via, fix=fix)
+    return RULE.finding(request.place, severity, message, [Cure(advice)], priced=priced, via=via, fix=fix)
 
 
 def _quote(facts: PricedFacts, request: Request, mistake: Mistake) -> Fix | None:

@@ -13,7 +13,7 @@ from kubeheft._rules.fixes import drop_version
 from kubeheft._rules.options import ANY_VERSION, always_limited, always_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes
 
@@ -26,15 +26,15 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     tweaked = [each for each in facts.all(Informer) if _has_own_limit(each, inside) and ignores_limit(each)]
     ignoring: list[Request | Informer] = [*(each for each in lists if each.source == "live"), *inside, *tweaked]
     for fact in ignoring:
-        weighed = facts.weigh(_classic(fact))
-        if weighed.rejected or is_lookup(weighed):
+        priced = facts.price(_classic(fact))
+        if priced.rejected or is_lookup(priced):
             continue
-        size = format_bytes(weighed.cost.returned_bytes)
+        size = format_bytes(priced.cost.returned_bytes)
         reply = "every match comes" if always_selects(fact.options) else f"{collection(fact)} come"
         message = f'The limit is ignored beside resourceVersion "0": {reply} back at once ({size})'
-        cures = _cures(facts, fact, weighed)
+        cures = _cures(facts, fact, priced)
         fix = fix_for(facts, fact) if isinstance(fact, Request) else None
-        yield RULE.finding(fact.place, weighed.severity(), message, cures, weighed=weighed, via=fact.via, fix=fix)
+        yield RULE.finding(fact.place, priced.severity(), message, cures, priced=priced, via=fact.via, fix=fix)
 
 
 def ignores_limit(fact: Request | Informer) -> bool:
@@ -80,14 +80,14 @@ def _paged(fact: Request | Informer) -> Request:
 
 def _paging_is_worse(facts: PricedFacts, fact: Request | Informer) -> bool:
     """Whether paging would be no cure, as with a rare selector: it trades a small cached reply for a scan of etcd."""
-    paged = facts.weigh(_paged(fact))
-    now = rank(facts.weigh(_classic(fact)).severity())
+    paged = facts.price(_paged(fact))
+    now = rank(facts.price(_classic(fact)).severity())
     return is_faulty(_paged(fact), paged) and rank(paged.severity()) >= max(now, rank("warning"))
 
 
-def _cures(facts: PricedFacts, fact: Request | Informer, weighed: Weighed) -> Iterator[Cure]:
+def _cures(facts: PricedFacts, fact: Request | Informer, priced: PricedCall) -> Iterator[Cure]:
     paged = _paged(fact)
-    is_light = weighed.severity() == "note"
+    is_light = priced.severity() == "note"
     step, name = 'drop resourceVersion "0"', "page"
     if isinstance(fact, Informer) or fact.source == "informer":
         step, name = 'clear the resourceVersion when it is "0", and only then', "forward"

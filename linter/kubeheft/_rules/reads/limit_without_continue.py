@@ -15,13 +15,13 @@ _SMALLEST_PAGE = 20  # a smaller limit is more often a sample than a page
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list"):
+    for request, priced in facts.live("list"):
         options = request.options
         if request.paged is not False or options.continue_token.state != "unset" or not always_limited(options):
             continue
         ignored = "0" in options.resource_version.values and not is_events(request)
         sizes = [int(size) for size in options.limit.values if size.isdecimal()]
-        if ignored or is_lookup(weighed) or (sizes and max(sizes) <= _LARGEST_PROBE):
+        if ignored or is_lookup(priced) or (sizes and max(sizes) <= _LARGEST_PROBE):
             continue
         first = f"the first {max(sizes)}" if sizes else "the first page"
         message = f"The continue token is never followed, so {plural(request)} after {first} are silently left out"
@@ -30,7 +30,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
         is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
         severity: Severity = "warning" if is_page and not request.usage.completes else "note"
-        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via)
+        yield RULE.finding(request.place, severity, message, cures, priced=priced, via=request.via)
 
 
 RULE: Rule = Rule(

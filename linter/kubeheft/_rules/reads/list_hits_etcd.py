@@ -13,18 +13,18 @@ from kubeheft._server import format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list"):
-        if not (bypasses_cache(request, weighed) and may_select_nothing(request.options)):
+    for request, priced in facts.live("list"):
+        if not (bypasses_cache(request, priced) and may_select_nothing(request.options)):
             continue
-        weighed = weighed.on(weighed.etcd_versions)
-        cost, severity = weighed.cost, weighed.severity()
-        message = f"Listing {collection(request)} reads {format_bytes(cost.etcd_bytes)} from etcd {on(weighed)}"
+        priced = priced.on(priced.etcd_versions)
+        cost, severity = priced.cost, priced.severity()
+        message = f"Listing {collection(request)} reads {format_bytes(cost.etcd_bytes)} from etcd {on(priced)}"
         if cost.pages > 1:
             message += f", in {cost.pages} pages"
         elif request.options.resource_version.values:
             message += ", as the watch cache cannot serve that resourceVersion"
-        cures, fix = lighter_lists(facts, request), add_version(facts, request, weighed)
-        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via, fix=fix)
+        cures, fix = lighter_lists(facts, request), add_version(facts, request, priced)
+        yield RULE.finding(request.place, severity, message, cures, priced=priced, via=request.via, fix=fix)
 
 
 RULE: Rule = Rule(

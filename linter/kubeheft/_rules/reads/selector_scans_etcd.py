@@ -11,7 +11,7 @@ from kubeheft._rules.fixes import add_version
 from kubeheft._rules.options import always_limited, may_select_nothing, where_selecting
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed
+from kubeheft._rules.weight import PricedCall
 from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
@@ -20,24 +20,24 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for call, _ in facts.live("list"):
         # Where only some paths select, KH101 has the others, and stands for the call if both rules are on.
         request = replace(call, options=where_selecting(call.options))
-        weighed = facts.weigh(request)
-        if may_select_nothing(request.options) or _may_be_lookup(request, weighed):
+        priced = facts.price(request)
+        if may_select_nothing(request.options) or _may_be_lookup(request, priced):
             continue
-        if not bypasses_cache(request, weighed):
+        if not bypasses_cache(request, priced):
             continue
-        weighed = weighed.on(weighed.etcd_versions)
-        read, returned = format_bytes(weighed.cost.etcd_bytes), format_bytes(weighed.cost.returned_bytes)
-        message = f"Selecting from {collection(request)} reads {read} from etcd to return {returned}, {on(weighed)}"
+        priced = priced.on(priced.etcd_versions)
+        read, returned = format_bytes(priced.cost.etcd_bytes), format_bytes(priced.cost.returned_bytes)
+        message = f"Selecting from {collection(request)} reads {read} from etcd to return {returned}, {on(priced)}"
         if always_limited(request.options):
             message += ", as a limit does not shorten the scan"
-        severity = weighed.severity()
-        cures, fix = lighter_lists(facts, request), add_version(facts, request, weighed)
-        yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via, fix=fix)
+        severity = priced.severity()
+        cures, fix = lighter_lists(facts, request), add_version(facts, request, priced)
+        yield RULE.finding(request.place, severity, message, cures, priced=priced, via=request.via, fix=fix)
 
 
-def _may_be_lookup(request: Request, weighed: Weighed) -> bool:
+def _may_be_lookup(request: Request, priced: PricedCall) -> bool:
     """Whether a field selector that could not be followed may name one object. Across namespaces it cannot."""
-    query = weighed.estimate.query
+    query = priced.estimate.query
     spans_namespaces = not query.namespace and query.built_in is not None and query.built_in.namespaced
     return request.options.field_selector.unknown and not request.options.field_selector.unset and not spans_namespaces
 

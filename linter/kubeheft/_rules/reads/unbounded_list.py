@@ -11,12 +11,12 @@ from kubeheft._server import format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list"):
-        if is_unbounded(request, weighed):
-            size, severity = format_bytes(weighed.cost.returned_bytes), weighed.severity()
+    for request, priced in facts.live("list"):
+        if is_unbounded(request, priced):
+            size, severity = format_bytes(priced.cost.returned_bytes), priced.severity()
             message = f"Listing {collection(request)} with no limit or selector returns {size} in one reply"
             cures = lighter_lists(facts, request)
-            yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=request.via)
+            yield RULE.finding(request.place, severity, message, cures, priced=priced, via=request.via)
 
 
 RULE: Rule = Rule(

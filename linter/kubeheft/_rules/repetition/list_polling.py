@@ -11,7 +11,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import STEADY, Weighed, drives, highest, times
+from kubeheft._rules.weight import STEADY, PricedCall, drives, highest, times
 from kubeheft._rules.wording import a_list, every, most_frequent, on, trail, unbounded_wait, when
 from kubeheft._server import format_bytes, is_proxied
 
@@ -20,23 +20,23 @@ _LONGER_PERIODS = (60, 300, 900)
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     watches = [watch for watch, _ in facts.live("watch")]
-    for request, weighed in facts.live("list"):
+    for request, priced in facts.live("list"):
         polls = [repeat for repeat in request.repeats if not _starts_watch(request, repeat, watches)]
         repeat = most_frequent(polls, "timer", "forever", "reconcile", "event") or unbounded_wait(polls)
         # A handler that lists what it is asked for is only worth a word when that is heavy. Where one sending is an
         # error already, the list itself is the fault.
-        if not repeat and weighed.severity(times(polls)) != "note" and weighed.severity() != "error":
+        if not repeat and priced.severity(times(polls)) != "note" and priced.severity() != "error":
             repeat = most_frequent(polls, "request")
         # The metrics APIs cannot be watched, and are made to be polled.
-        if repeat and not is_get(request, weighed) and not is_proxied(request.resource):
-            message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(weighed, repeat)}"
-            severity, via = weighed.severity(times(polls)), [*request.via, *trail(repeat)]
+        if repeat and not is_get(request, priced) and not is_proxied(request.resource):
+            message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(priced, repeat)}"
+            severity, via = priced.severity(times(polls)), [*request.via, *trail(repeat)]
             if len(loops := _loops_within(repeat, polls)) > 1 and repeat.kind in STEADY and times([repeat]) >= 1:
                 severity = highest("warning", severity)
                 message += f". That is one request, and {len(loops)} nested loops repeat it in each round"
                 via += trail(*loops)
             cures = _cures(facts, replace(request, repeats=(*loops, repeat)), repeat)
-            yield RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
+            yield RULE.finding(request.place, severity, message, cures, priced=priced, via=via)
 
 
 def _loops_within(clock: Repeat, repeats: list[Repeat]) -> list[Repeat]:
@@ -49,13 +49,13 @@ def _starts_watch(request: Request, repeat: Repeat, watches: list[Request]) -> b
     return any(watch.usage.reopened == repeat.place and watch.resource == request.resource for watch in watches)
 
 
-def _traffic(weighed: Weighed, repeat: Repeat) -> str:
+def _traffic(priced: PricedCall, repeat: Repeat) -> str:
     scale, unit = (60 / repeat.period, "a minute") if repeat.period else (1, "each time")
-    if not weighed.etcd_versions:
-        return f"{format_bytes(weighed.cost.returned_bytes * scale)} returned {unit}"
-    etcd = format_bytes(weighed.on(weighed.etcd_versions).cost.etcd_bytes * scale)
-    returned = format_bytes(weighed.cost.returned_bytes * scale)
-    return f"{returned} returned {unit}, and {etcd} read from etcd {on(weighed)}"
+    if not priced.etcd_versions:
+        return f"{format_bytes(priced.cost.returned_bytes * scale)} returned {unit}"
+    etcd = format_bytes(priced.on(priced.etcd_versions).cost.etcd_bytes * scale)
+    returned = format_bytes(priced.cost.returned_bytes * scale)
+    return f"{returned} returned {unit}, and {etcd} read from etcd {on(priced)}"
 
 
 def _cures(facts: PricedFacts, request: Request, clock: Repeat) -> Iterator[Cure]:

@@ -19,7 +19,7 @@ from kubeheft._rules.faults import is_events, is_get
 from kubeheft._rules.options import never_selects
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import ITEMS, STEADY, Weighed, drives, is_sure, times
+from kubeheft._rules.weight import ITEMS, STEADY, PricedCall, drives, is_sure, times
 from kubeheft._rules.wording import most_frequent, plural, trail, when
 from kubeheft._server import is_proxied
 
@@ -31,9 +31,9 @@ _BUSY = ("pods", "nodes")  # a handler that reads these runs the more often, the
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("get", "list"):
+    for request, priced in facts.live("get", "list"):
         if (
-            not is_get(request, weighed)
+            not is_get(request, priced)
             or not request.resource
             or request.usage.feeds_write
             or request.usage.follows_write
@@ -43,46 +43,48 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         loops = [repeat for repeat in sure if repeat.kind == "item"]
         clock = most_frequent(sure, *_CLOCKS)
         if listed := next(((each, found) for each in loops if (found := _list_before(facts, request, each))), None):
-            yield _just_listed(request, weighed, *listed, _clock_of(listed[0], sure))
+            yield _just_listed(request, priced, *listed, _clock_of(listed[0], sure))
         elif clock and (informer := informer_beside(facts, replace(request, verb="get"))):
-            yield _beside_informer(request, weighed, clock, informer)
+            yield _beside_informer(request, priced, clock, informer)
         elif pair := next(((each, outer) for each in loops if (outer := _clock_of(each, sure))), None):
-            yield from _for_each_item(request, weighed, *pair)
+            yield from _for_each_item(request, priced, *pair)
 
 
 def _clock_of(loop: Repeat, repeats: list[Repeat]) -> Repeat | None:
     return most_frequent((each for each in repeats if drives(each, loop)), *_CLOCKS)
 
 
-def _list_before(facts: PricedFacts, get: Request, loop: Repeat) -> Weighed | None:
+def _list_before(facts: PricedFacts, get: Request, loop: Repeat) -> PricedCall | None:
     """The list of whole objects of the same kind that the loop goes through."""
     lists = (pair for pair in facts.live("list") if pair[0].place in loop.listed_at and not pair[0].metadata_only)
-    alike = (weighed for each, weighed in lists if same_kind(each, get))
-    return max(alike, key=lambda weighed: weighed.cost.objects_returned, default=None)
+    alike = (priced for each, priced in lists if same_kind(each, get))
+    return max(alike, key=lambda priced: priced.cost.objects_returned, default=None)
 
 
-def _severity(weighed: Weighed, clock: Repeat | None, in_loop: bool) -> Severity:
+def _severity(priced: PricedCall, clock: Repeat | None, in_loop: bool) -> Severity:
     """By the number of requests, as each is small."""
     if not clock:
         return "note"
     rate = times([clock]) * (ITEMS if in_loop else 1)
     is_steady = clock.kind in STEADY
-    is_many = rate * weighed.fleet.replicas >= _MANY_IN_ALL and (is_steady or clock.kind == "request")
+    is_many = rate * priced.fleet.replicas >= _MANY_IN_ALL and (is_steady or clock.kind == "request")
     return "warning" if is_many or (in_loop and is_steady and rate >= _MANY_FROM_A_LOOP) else "note"
 
 
-def _just_listed(request: Request, weighed: Weighed, loop: Repeat, listed: Weighed, clock: Repeat | None) -> Diagnosis:
+def _just_listed(
+    request: Request, priced: PricedCall, loop: Repeat, listed: PricedCall, clock: Repeat | None
+) -> Diagnosis:
     message = f"This get fetches each of the {plural(request)} again that a list has just returned"
     message += f", {when(clock)}" if clock else ""
     step, changes = "use the objects of the list, which are whole", "They are as old as the list."
     cures = [Cure(step, saving="no get at all", changes=changes)]
     via = [*request.via, *trail(loop, *filter(None, [clock])), Via(listed.fact.place, "listed here")]
     is_large = listed.cost.objects_returned >= _MANY_IN_ALL and not listed.is_guess
-    severity = "warning" if is_large else _severity(weighed, clock, in_loop=True)
-    return RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
+    severity = "warning" if is_large else _severity(priced, clock, in_loop=True)
+    return RULE.finding(request.place, severity, message, cures, priced=priced, via=via)
 
 
-def _beside_informer(request: Request, weighed: Weighed, clock: Repeat, informer: Informer) -> Diagnosis:
+def _beside_informer(request: Request, priced: PricedCall, clock: Repeat, informer: Informer) -> Diagnosis:
     held = "the pods of its node" if holds_own_pods(informer) else f"all {plural(request)}"
     message = f"This get goes to the server {when(clock)}, though an informer holds {held} already"
     cure = from_informer(request, informer)
@@ -90,13 +92,13 @@ def _beside_informer(request: Request, weighed: Weighed, clock: Repeat, informer
     via = [*request.via, *trail(clock), Via(informer.place, "the informer")]
     in_loop = any(each.kind == "item" and drives(clock, each) for each in request.repeats)
     is_busy = clock.kind not in STEADY and plural(request) in _BUSY and never_selects(informer.options)
-    severity = "warning" if is_busy else _severity(weighed, clock, in_loop)
-    return RULE.finding(request.place, severity, message, cures, weighed=weighed, via=via)
+    severity = "warning" if is_busy else _severity(priced, clock, in_loop)
+    return RULE.finding(request.place, severity, message, cures, priced=priced, via=via)
 
 
-def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repeat) -> Iterator[Diagnosis]:
+def _for_each_item(request: Request, priced: PricedCall, loop: Repeat, clock: Repeat) -> Iterator[Diagnosis]:
     """Only a warning is reported: a reconciler that gets the few objects that its resource names is no fault."""
-    if _severity(weighed, clock, in_loop=True) == "note" or is_events(request):
+    if _severity(priced, clock, in_loop=True) == "note" or is_events(request):
         return
     message = f"One of the {plural(request)} is fetched for each item of a loop that runs {when(clock)}"
     step = "send one list that a selector or namespace narrows to these objects, and look each up in a map"
@@ -105,7 +107,7 @@ def _for_each_item(request: Request, weighed: Weighed, loop: Repeat, clock: Repe
     follow = Cure(step, "follow", request.library, saving="only changes are sent", needs=WATCH_VERBS, changes=LAGS)
     cures += [] if is_proxied(request.resource) else [follow]
     via = [*request.via, *trail(loop, clock)]
-    yield RULE.finding(request.place, "warning", message, cures, weighed=weighed, via=via)
+    yield RULE.finding(request.place, "warning", message, cures, priced=priced, via=via)
 
 
 RULE: Rule = Rule(

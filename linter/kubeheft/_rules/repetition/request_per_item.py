@@ -10,15 +10,15 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.weight import Weighed, drives, is_sure, times
+from kubeheft._rules.weight import PricedCall, drives, is_sure, times
 from kubeheft._rules.wording import a_list, collection, most_frequent, on, trail, when
 from kubeheft._server import format_bytes
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list", "watch"):
+    for request, priced in facts.live("list", "watch"):
         repeat = most_frequent(request.repeats, "item")
-        if repeat is None or repeat.disjoint or is_get(request, weighed):
+        if repeat is None or repeat.disjoint or is_get(request, priced):
             continue
         own = [other for other in request.repeats if other.kind == "item" or drives(other, repeat)]
         polls = [other for other in request.repeats if other not in own and other.kind != "request"]
@@ -26,14 +26,14 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         if request.verb == "list" and times(polls) >= max(times(own), 1):
             continue
         severity, message, via = (
-            weighed.severity(times(own)),
-            _message(request, weighed),
+            priced.severity(times(own)),
+            _message(request, priced),
             [*request.via, *trail(repeat)],
         )
         if clock := most_frequent(filter(is_sure, own), "timer", "forever", "reconcile", "event", "request"):
             message += f". The loop runs {when(clock)}"
             via.append(Via(clock.place, f"runs {when(clock)}"))
-        yield RULE.finding(request.place, severity, message, _cures(facts, request, repeat), weighed=weighed, via=via)
+        yield RULE.finding(request.place, severity, message, _cures(facts, request, repeat), priced=priced, via=via)
 
 
 def _cures(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Cure]:
@@ -45,10 +45,10 @@ def _cures(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Cure]
         yield from lighter_lists(facts, request)
 
 
-def _message(request: Request, weighed: Weighed) -> str:
-    each = f"returns {format_bytes(weighed.cost.returned_bytes)}"
-    if weighed.cost.etcd_bytes:
-        each = f"reads {format_bytes(weighed.cost.etcd_bytes)} from etcd {on(weighed)}"
+def _message(request: Request, priced: PricedCall) -> str:
+    each = f"returns {format_bytes(priced.cost.returned_bytes)}"
+    if priced.cost.etcd_bytes:
+        each = f"reads {format_bytes(priced.cost.etcd_bytes)} from etcd {on(priced)}"
     if request.verb == "watch":
         return f"A watch on {collection(request)} is opened once per item of a loop"
     return f"{a_list(request)} is sent once per item of a loop, and each {each}"

@@ -15,13 +15,13 @@ _LOOP = "retried here with no pause"
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    for request, weighed in facts.live("list", "watch"):
+    for request, priced in facts.live("list", "watch"):
         if loop := request.usage.tight_retry:
             sent = f"{request.verb} of {collection(request)}"
             message = f"When this {sent} fails, it is sent again with no pause"
-            severity = highest("warning", weighed.severity(RUNS_A_MINUTE))
+            severity = highest("warning", priced.severity(RUNS_A_MINUTE))
             via = [*request.via, Via(loop, _LOOP)]
-            found = RULE.finding(request.place, severity, message, _cures(request.library), weighed=weighed, via=via)
+            found = RULE.finding(request.place, severity, message, _cures(request.library), priced=priced, via=via)
             yield replace(found, finding=_at_the_loop(found.finding, loop, sent)) if request.is_only_named else found
     for read in facts.all(EtcdRead):
         if read.tight_retry:

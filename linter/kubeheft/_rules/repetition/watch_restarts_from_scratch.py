@@ -20,7 +20,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         restarts = request.usage.reopened is not None and (request.usage.stale_version or _never_resumes(request))
         if not restarts and not _needs_bookmarks(request):
             continue
-        replay = facts.weigh(replace(request, options=replace(request.options, resource_version=UNSET)))
+        replay = facts.price(replace(request, options=replace(request.options, resource_version=UNSET)))
         size, library = format_bytes(replay.cost.returned_bytes), request.library
         bookmarks = f"ask for bookmarks with {library.bookmarks}"
         if restarts:
@@ -35,7 +35,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             changes = "Resume from the version that a bookmark carries."
             cure = Cure(bookmarks, "follow", library, saving="no new list after a quiet spell", changes=changes)
         via = [*request.via, *([Via(request.usage.reopened, "reopened here")] if request.usage.reopened else [])]
-        yield RULE.finding(request.place, replay.severity(1), message, [cure], weighed=replay, via=via)
+        yield RULE.finding(request.place, replay.severity(1), message, [cure], priced=replay, via=via)
 
 
 def _never_resumes(request: Request) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from kubeheft._errors import InputError
 from kubeheft._findings import Finding, rank
 from kubeheft._project.reading import LEADS_OUT
-from kubeheft._rules import RULES, burden_of, growth
+from kubeheft._rules import RULES, growth, price_of
 from kubeheft._run.baseline.file import Entry, read_baseline
 from kubeheft._run.baseline.recording import entry_of, is_judged
 from kubeheft._run.identity import Identity
@@ -23,13 +23,13 @@ SEVERAL_TIMES = 3
 _READS = frozenset(rule.code for rule in RULES if rule.pack == "reads")
 
 
-class Verdicts(NamedTuple):
+class BaselineMatch(NamedTuple):
     hidden: set[Finding]
     worse: dict[Finding, str]  # each with a sentence that says how
     hint: str | None
 
 
-def match(run: Survey, findings: Sequence[Finding], path: Path) -> Verdicts:
+def match(run: Survey, findings: Sequence[Finding], path: Path) -> BaselineMatch:
     if run.workspace.leads_out(path):
         raise InputError(f"{path}: not read: it is behind {LEADS_OUT}")
     known = read_baseline(path)
@@ -45,7 +45,7 @@ def match(run: Survey, findings: Sequence[Finding], path: Path) -> Verdicts:
         if how := _worsening(olds[old], news[new], run.resolver.for_file(findings[new].home.path).target):
             worse[findings[new]] = how
     gone = judged.difference(olds[old] for old in pairs.values())
-    return Verdicts({findings[new] for new in pairs} - worse.keys(), worse, _hint(known, gone))
+    return BaselineMatch({findings[new] for new in pairs} - worse.keys(), worse, _hint(known, gone))
 
 
 def _hint(known: Counter[Entry], gone: set[Entry]) -> str | None:
@@ -78,7 +78,7 @@ def _worsening(old: Entry, new: Entry, target: Target) -> str | None:
     if not old.severity or not new.severity:
         return None
     grown = growth(old.sends, new.sends, target)
-    is_priced_alike = old.weight == round(max((burden_of(each, target).at_once for each in old.sends), default=0))
+    is_priced_alike = old.weight == round(max((price_of(each, target).at_once for each in old.sends), default=0))
     if rank(new.severity) > rank(old.severity) and (grown > 1 or is_priced_alike):
         return f"The baseline knows it as a {old.severity}"
     if grown >= SEVERAL_TIMES:

@@ -10,7 +10,7 @@ from kubeheft._errors import InputError
 from kubeheft._findings import Finding
 from kubeheft._project.reading import LEADS_OUT, read_stored
 from kubeheft._project.writing import write_atomically
-from kubeheft._rules import burden_of, demand_of
+from kubeheft._rules import demand_of, price_of
 from kubeheft._run.baseline.file import Entry, encode_baseline, read_baseline
 from kubeheft._run.identity import identify
 from kubeheft._run.survey import Survey
@@ -22,9 +22,9 @@ _MOST_DEMANDS = 5  # of a call whose callers or programs differ
 def entry_of(run: Survey, finding: Finding) -> Entry:
     settings = run.resolver.for_file(finding.home.path)
     demands = {demand_of(fact, largest_fleet(settings, fact.senders), settings.target) for fact in finding.facts}
-    burdens = {demand: burden_of(demand, settings.target) for demand in demands}
-    dearest = sorted(demands, key=lambda each: (-burdens[each].first_hour, repr(each)))[:_MOST_DEMANDS]
-    weight = max((burdens[each].at_once for each in dearest), default=0)
+    prices = {demand: price_of(demand, settings.target) for demand in demands}
+    dearest = sorted(demands, key=lambda each: (-prices[each].first_hour, repr(each)))[:_MOST_DEMANDS]
+    weight = max((prices[each].at_once for each in dearest), default=0)
     identity = asdict(identify(run.workspace, finding, run.sources))
     return Entry(**identity, severity=finding.severity, weight=round(weight), sends=tuple(dearest))
 
