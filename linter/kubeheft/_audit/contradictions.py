@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kubeheft._audit.observed import polling_period
 from kubeheft._audit.tracing import Source
@@ -16,7 +16,7 @@ _SEVERAL_TIMES = 3
 
 
 class Contradiction(NamedTuple):
-    about: str  # scope, period or replicas
+    about: Literal["scope", "period", "replicas"]
     message: str
     setting: str | None  # TOML that corrects it
 

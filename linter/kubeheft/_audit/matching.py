@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kubeheft._facts import UNSET, Informer, Option, Request
 from kubeheft._holes import HOLE
@@ -10,12 +10,7 @@ from kubeheft._server import Query, key_of
 
 # Points for one option: the code spells out what was sent, says only that something is, or allows for it.
 _LITERAL, _CERTAIN, _ALLOWED = 3.0, 1.0, 0.4
-_NAMES = {
-    "field_selector": "field selector",
-    "label_selector": "label selector",
-    "limit": "limit",
-    "resource_version": "resourceVersion",
-}
+_Parameter = Literal["field selector", "label selector", "limit", "resourceVersion"]
 
 
 class Fit(NamedTuple):
@@ -27,8 +22,11 @@ class Fit(NamedTuple):
 def fit(fact: Request | Informer, sent: Query) -> Fit | None:
     """None if the call cannot have sent the request."""
     parts = [_resource(fact, sent), _scope(fact, sent), _manner(fact, sent)]
-    names = list(_NAMES)[:2] if isinstance(fact, Informer) or sent.continue_token else _NAMES
-    parts += [_option(name, getattr(fact.options, name), getattr(sent, name)) for name in names]
+    parts.append(_option("field selector", fact.options.field_selector, sent.field_selector))
+    parts.append(_option("label selector", fact.options.label_selector, sent.label_selector))
+    if isinstance(fact, Request) and not sent.continue_token:
+        parts.append(_option("limit", fact.options.limit, sent.limit))
+        parts.append(_option("resourceVersion", fact.options.resource_version, sent.resource_version))
     return combined(parts)
 
 
@@ -91,7 +89,7 @@ def _manner(fact: Request | Informer, sent: Query) -> Fit | None:
     )
 
 
-def _option(name: str, option: Option, sent: str) -> Fit | None:
+def _option(name: _Parameter, option: Option, sent: str) -> Fit | None:
     if not sent:
         may_be_empty = (
             option.unset or option.unknown or HOLE in option.values or (name == "limit" and "0" in option.values)
@@ -104,9 +102,9 @@ def _option(name: str, option: Option, sent: str) -> Fit | None:
         return Fit(0, ()) if option.unknown else None
     spelt = max(len(re.sub(r"\W", "", value.replace(HOLE, ""))) for value in matching)
     if not spelt:
-        return Fit(_CERTAIN if option.state == "set" else _ALLOWED, (f"it sets a {_NAMES[name]}",))
-    reason = f"it spells out the {_NAMES[name]}"
-    return Fit(_LITERAL + min(spelt, 50) / 50, (reason,), name == "label_selector" and spelt > len("appname"))
+        return Fit(_CERTAIN if option.state == "set" else _ALLOWED, (f"it sets a {name}",))
+    reason = f"it spells out the {name}"
+    return Fit(_LITERAL + min(spelt, 50) / 50, (reason,), name == "label selector" and spelt > len("appname"))
 
 
 @cache

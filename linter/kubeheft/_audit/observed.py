@@ -65,9 +65,7 @@ def finding_of(
 
 def _fact_of(group: Group, query: Query, is_watched: bool) -> Request | Informer:
     place, period = whole_line("log", 1), polling_period(group)
-    options = Options(
-        **{name: Option((value,)) if (value := getattr(query, name)) else UNSET for name in Options.__struct_fields__}
-    )
+    options = _options_of(query)
     request = Request(
         place=place,
         library=agent_of(group.client.agent).library,
@@ -81,23 +79,45 @@ def _fact_of(group: Group, query: Query, is_watched: bool) -> Request | Informer
         paged=True if query.paged else None if query.limit else False,  # one page may have held it all
     )
     if is_reflector(query) and (is_watched if query.verb == "list" else query.send_initial_events):
-        shared = {
-            name: getattr(request, name) for name in ("place", "library", "resource", "scope", "namespace", "encoding")
-        }
         first = Options(
             Option(("0",)),
             limit=Option(("500",)),
             field_selector=options.field_selector,
             label_selector=options.label_selector,
         )
-        streams = WatchListSetting("log", enabled=query.verb == "watch")
-        return Informer(**shared, options=first, watch_list=streams)
+        return Informer(
+            place=place,
+            library=request.library,
+            resource=request.resource,
+            scope=request.scope,
+            namespace=request.namespace,
+            encoding=request.encoding,
+            options=first,
+            watch_list=WatchListSetting("log", enabled=query.verb == "watch"),
+        )
     is_refused = sum(count for code, count in group.statuses.items() if code >= 429) > group.count / 2
     is_hot = is_refused and group.rounds >= 10 and (group.period or _HOT_RETRY) < _HOT_RETRY
     is_reopened = query.verb == "watch" and group.rounds >= _FEWEST_ROUNDS
     usage = Usage(tight_retry=place if is_hot else None, reopened=place if is_reopened else None)
     repeats = (Repeat("timer", place, period=period),) if period and not is_watched and query.verb != "watch" else ()
     return replace(request, repeats=repeats, usage=usage)
+
+
+def _options_of(query: Query) -> Options:
+    def option(value: str) -> Option:
+        return Option((value,)) if value else UNSET
+
+    return Options(
+        resource_version=option(query.resource_version),
+        resource_version_match=option(query.resource_version_match),
+        limit=option(query.limit),
+        continue_token=option(query.continue_token),
+        field_selector=option(query.field_selector),
+        label_selector=option(query.label_selector),
+        allow_watch_bookmarks=option(query.allow_watch_bookmarks),
+        send_initial_events=option(query.send_initial_events),
+        shard_selector=option(query.shard_selector),
+    )
 
 
 def watched_lists(groups: Collection[Group]) -> set[Group]:

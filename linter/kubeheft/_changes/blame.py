@@ -1,7 +1,7 @@
 """Finds the changed lines that bring a difference about."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import astuple, replace
 
@@ -11,6 +11,8 @@ from kubeheft._changes.sites import Sending, Side
 from kubeheft._deploy.shipped import shapes
 from kubeheft._facts import Informer, Place, Request
 from kubeheft._rules.causes import multiplying, repeating, shaping
+
+_Aspect = Literal["finding", "request", "rate", "replicas"]
 
 _MOST_CAUSES = 3
 _SIZES = ("replica", "daemonset", "deployment", "schedule", "parallelism")
@@ -45,12 +47,12 @@ def blame(difference: Difference, base: Side, head: Side, edits: Edits) -> list[
     return list(dict.fromkeys(found))[:_MOST_CAUSES]
 
 
-def _aspects(difference: Difference) -> list[str]:
+def _aspects(difference: Difference) -> list[_Aspect]:
     was, now = (state and state.sending for state in (difference.before, difference.after))
     if not (was and now) or was.demand == now.demand:
         return ["finding", "request", "rate", "replicas"]
     old, new = was.demand, now.demand
-    changed = {
+    changed: dict[_Aspect, bool] = {
         "request": replace(old, a_minute=new.a_minute, in_a_row=new.in_a_row, replicas=new.replicas) != new,
         "rate": (old.a_minute, old.in_a_row) != (new.a_minute, new.in_a_row),
         "replicas": old.replicas != new.replicas,
@@ -58,7 +60,7 @@ def _aspects(difference: Difference) -> list[str]:
     return [aspect for aspect, differs in changed.items() if differs]
 
 
-def _evidence(state: State, aspect: str) -> Iterator[Place]:
+def _evidence(state: State, aspect: _Aspect) -> Iterator[Place]:
     sending = state.sending
     if aspect == "finding" and state.finding:
         yield from (state.finding.place, *state.finding.causes)

@@ -1,10 +1,10 @@
 """Pairs the calls of two revisions, and says of each whether it has become dearer or cheaper."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from kubeheft._changes.sites import Sending, Side, Site
+from kubeheft._facts import Request
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._rules import RULES
 from kubeheft._run.pairing import pair_up
@@ -102,9 +102,8 @@ def _difference(old: Site, new: Site, head: Side) -> Difference | None:
 def _outgrowing(ones: Sequence[Sending], others: Sequence[Sending]) -> Iterator[tuple[Sending, Sending]]:
     """Each sending that is noticeably dearer than all its counterparts, with the nearest of those."""
     for one in ones if others else ():
-        alike = others
-        for trait in map(attrgetter, ("resource", "program")):
-            alike = [each for each in alike if trait(each) == trait(one)] or alike
+        alike = [each for each in others if each.resource == one.resource] or others
+        alike = [each for each in alike if each.program == one.program] or alike
         for caller in one.fact.callers or [None]:
             own = [each for each in alike if caller and caller.function in {at.function for at in each.fact.callers}]
             nearest = min(own or alike, key=one.over)
@@ -124,4 +123,4 @@ def _whole(site: Site) -> State:
 
 
 def _is_get(site: Site) -> bool:
-    return any(getattr(each.fact, "verb", "") == "get" for each in site.sendings)
+    return any(isinstance(each.fact, Request) and each.fact.verb == "get" for each in site.sendings)

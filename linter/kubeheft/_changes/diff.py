@@ -20,7 +20,7 @@ from kubeheft._changes.trees import Tree
 from kubeheft._errors import InputError
 from kubeheft._facts import Located, Sender
 from kubeheft._findings import rank
-from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files, own_settings
+from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files
 from kubeheft._run.survey import Progress
 from kubeheft._settings.resolver import Flags, Settings
 
@@ -84,7 +84,7 @@ def _hidden(base: Side, head: Side, found: Sequence[Difference]) -> Iterator[Hid
     for each in hidden_files(head.survey):
         if head.survey.sources.data(each.path) != base.survey.sources.data(str(base.top / head.inside(each.path))):
             yield each
-    if not own_settings(head.survey) and not head.silenced:
+    if not head.survey.resolver.own_configs() and not head.silenced:
         return
     runs = as_isolated(base.survey), as_isolated(head.survey)
     old, new = (
@@ -95,7 +95,7 @@ def _hidden(base: Side, head: Side, found: Sequence[Difference]) -> Iterator[Hid
     for fault in (each for each in faults if each.home not in failing):
         if comment := next((at for finding, at in head.silenced.items() if finding.home == fault.home), None):
             yield from by_comments({fault: comment})
-        elif own_settings(head.survey):
+        elif head.survey.resolver.own_configs():
             yield from by_settings(head.survey, [fault])
 
 

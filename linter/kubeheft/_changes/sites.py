@@ -11,7 +11,7 @@ from typing import cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import Fact, Informer, Located, Place, Request, Resource
+from kubeheft._facts import Fact, Informer, Located, Override, Place, Request, Resource
 from kubeheft._findings import Finding
 from kubeheft._holes import HOLE
 from kubeheft._rules import RULES, Demand, Fleet, Price, demand_of, price_of
@@ -44,7 +44,7 @@ class Sending(Struct, frozen=True, eq=False):
 
     @property
     def resource(self) -> Resource | None:
-        return getattr(self.fact, "resource", None)
+        return self.fact.resource if isinstance(self.fact, Request | Informer | Override) else None
 
 
 class Site(Struct, frozen=True, eq=False):
@@ -100,7 +100,7 @@ class Side(Struct, frozen=True, dict=True):
     @cached_property
     def sites(self) -> list[Site]:
         standing, silenced = self._judged
-        sent: dict[Place, list[Located]] = defaultdict(list)
+        sent: dict[Place, list[Request | Informer]] = defaultdict(list)
         for fact in self.survey.facts:
             if isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live"):
                 sent[fact.place].append(fact)
@@ -114,10 +114,10 @@ class Side(Struct, frozen=True, dict=True):
         own = (site for site in sites if self.survey.workspace.root_of(site.place.path) in roots)
         return sorted(own, key=lambda site: site.place)
 
-    def _site(self, place: Place, facts: list[Located], finding: Finding | None) -> Site:
+    def _site(self, place: Place, facts: list[Request | Informer], finding: Finding | None) -> Site:
         code = finding.code if finding else ""
         module = finding.module if finding else None
-        kinds = ((getattr(fact, "verb", "informer"), getattr(fact, "resource", None)) for fact in facts)
+        kinds = ((fact.verb if isinstance(fact, Request) else "informer", fact.resource) for fact in facts)
         repeated = finding.facts if finding and code not in _BESIDE else ()
         sendings = (sending for fact in facts or repeated for sending in self._sendings(fact))
         return Site(

@@ -9,8 +9,9 @@ import click
 
 from kubeheft._audit.audit import Audit, audit
 from kubeheft._cli import completers
+from kubeheft._cli.gaps import report_gaps
 from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
-from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, report_newer_releases, show
+from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_newer_releases, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._logs.events import moment_of

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from kubeheft._cli import completers, fixing
+from kubeheft._cli.gaps import report_gaps
 from kubeheft._cli.options import SEVERITY, format_option, rule_options, server_options, source_options, target_options
-from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError

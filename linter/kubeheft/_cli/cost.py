@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from kubeheft._cli.gaps import report_gaps
 from kubeheft._cli.options import format_option, html_report, server_options, source_options, target_options
-from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._project.workspace import Workspace
@@ -44,6 +45,6 @@ def command(paths: list[Path], form: str, programs: tuple[str, ...], unfolded: b
     else:
         show(costs.text(inventory, rows, Terminal.of(sys.stdout), unfolded))
     report_gaps(inventory.survey, hidden)
-    for path, keys in pricing_settings(inventory.survey):
+    for path, keys in pricing_settings(inventory.survey.resolver):
         complain("note", f"{path}: these prices follow its settings: {', '.join(keys)}")
     return CLEAN if inventory.survey.is_trusted else UNTRUSTED

@@ -9,6 +9,7 @@ import click
 
 from kubeheft._changes.diff import Comparison, compare
 from kubeheft._cli import completers
+from kubeheft._cli.gaps import report_gaps
 from kubeheft._cli.options import (
     analysis_options,
     format_option,
@@ -17,7 +18,7 @@ from kubeheft._cli.options import (
     server_options,
     target_options,
 )
-from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output import CLEAN, FINDINGS, UNTRUSTED, complain, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._report.diff import pages, records

@@ -57,7 +57,7 @@ def run(arguments: Sequence[str]) -> int:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
     except click.ClickException as error:
-        origin = getattr(error, "ctx", None)
+        origin = error.ctx if isinstance(error, click.UsageError) else None
         hint = f" See `{origin.command_path} --help`." if origin else ""
         complain("error", error.format_message() + hint)
     except InputError as error:

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from kubeheft._cli import completers
+from kubeheft._cli.gaps import report_gaps
 from kubeheft._cli.options import analysis_options
-from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_gaps, show
+from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, show
 from kubeheft._cli.progress import progress_bar
 from kubeheft._errors import InputError
 from kubeheft._project.workspace import Workspace

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from kubeheft._report.terminal import Terminal, printable
 
 if TYPE_CHECKING:
-    from kubeheft._run.hidden import Hidden
-    from kubeheft._run.survey import Survey
     from kubeheft._server import Target
 
 CLEAN, FINDINGS, UNTRUSTED = 0, 1, 2
@@ -24,25 +22,6 @@ def complain(level: str, message: str) -> None:
     here = os.path.join(os.getcwd(), "")
     message = message.removeprefix(here)
     print(f"{Terminal.of(sys.stderr).paint(level, level)}: {printable(message)}", file=sys.stderr)
-
-
-def report_gaps(survey: "Survey", hidden: Iterable["Hidden"] = ()) -> None:
-    from kubeheft._report.remarks import hidden_remarks, not_checked, not_followed, not_read, nothing_checked
-    from kubeheft._run.settings_warnings import settings_warnings
-
-    for problem in not_checked(survey):
-        complain("error", problem)
-    for problem in not_read(survey):
-        complain("warning", problem)
-    for path, message in settings_warnings(survey):
-        complain("warning", f"{path}: {message}")
-    for remark in not_followed(survey):
-        complain("note", remark)
-    for remark in hidden_remarks(hidden):
-        complain("note", remark)
-    if nothing := nothing_checked(survey):
-        complain("warning" if survey.is_trusted else "error", nothing)
-    report_newer_releases(survey.targets())
 
 
 def report_newer_releases(targets: Iterable["Target"]) -> None:

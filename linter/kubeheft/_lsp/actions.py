@@ -30,7 +30,9 @@ def code_actions(
     def is_wanted(kind: str) -> bool:
         return any(f"{kind}.".startswith(f"{each}.") for each in only)
 
-    only = [getattr(each, "value", each) for each in asked.context.only or ["quickfix"]]
+    only = [
+        each.value if isinstance(each, types.CodeActionKind) else each for each in asked.context.only or ["quickfix"]
+    ]
     findings, actions = findings_in(document, outcome), []
     near = (each for each in findings if asked.range.start.line < each.place.line <= asked.range.end.line + 1)
     for finding in near if is_wanted("quickfix") else ():

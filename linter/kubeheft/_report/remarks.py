@@ -1,15 +1,12 @@
 """What a person should know about a run, whatever its format."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from kubeheft._findings import rank
 from kubeheft._report.terminal import printable
 from kubeheft._report.words import counted, line_of, priced_for, relative
-
-if TYPE_CHECKING:
-    from kubeheft._run.hidden import Hidden
-    from kubeheft._run.survey import Survey
+from kubeheft._run.hidden import Hidden
+from kubeheft._run.survey import Survey
 
 _MOST_BOUNDS, _MOST_HIDDEN = 2, 3
 _HIDES = {
@@ -21,11 +18,11 @@ _HIDES = {
 }
 
 
-def not_checked(survey: "Survey") -> list[str]:
+def not_checked(survey: Survey) -> list[str]:
     return [printable(f"{relative(each.path)}: not checked: {each.reason}") for each in survey.skipped]
 
 
-def not_read(survey: "Survey") -> list[str]:
+def not_read(survey: Survey) -> list[str]:
     """The manifests that had no say, where that does not spoil the run."""
     unread = (each for each in survey.unread_manifests() if each not in survey.skipped)
     remarks = [f"{relative(each.path)}: not read, so its workloads are not counted: {each.reason}" for each in unread]
@@ -33,7 +30,7 @@ def not_read(survey: "Survey") -> list[str]:
     return list(map(printable, remarks))
 
 
-def hidden_remarks(hidden: Iterable["Hidden"], name: Callable[[str], str] = relative) -> Iterator[str]:
+def hidden_remarks(hidden: Iterable[Hidden], name: Callable[[str], str] = relative) -> Iterator[str]:
     """A sentence for each way in which the project hides something, with the most severe of it."""
     groups: dict[tuple[str, str], list[Hidden]] = {}
     for each in sorted(hidden, key=lambda each: -rank(each.finding.severity) if each.finding else 0):
@@ -47,14 +44,14 @@ def hidden_remarks(hidden: Iterable["Hidden"], name: Callable[[str], str] = rela
         yield printable(f"{what}: {some}{more}")
 
 
-def _hidden_one(each: "Hidden", name: Callable[[str], str]) -> str:
+def _hidden_one(each: Hidden, name: Callable[[str], str]) -> str:
     if not (finding := each.finding):
         return name(each.path)
     where = f"{name(each.cause)}:{each.cause_line}" if each.cause_line else f"{name(each.path)}:{finding.place.line}"
     return f"{finding.severity} {finding.code} at {where}"
 
 
-def not_followed(survey: "Survey") -> list[str]:
+def not_followed(survey: Survey) -> list[str]:
     bounds = dict(survey.bounds())
     if len(bounds) > _MOST_BOUNDS:
         some = ", ".join(map(line_of, list(bounds)[:_MOST_BOUNDS]))
@@ -64,7 +61,7 @@ def not_followed(survey: "Survey") -> list[str]:
     ]
 
 
-def nothing_checked(survey: "Survey") -> str | None:
+def nothing_checked(survey: Survey) -> str | None:
     if survey.analysed:
         return None
     reasons = survey.found.left_out
@@ -76,11 +73,11 @@ def nothing_checked(survey: "Survey") -> str | None:
     return f"no file was checked (left out: {', '.join(reasons)}){hint}"
 
 
-def assumptions(survey: "Survey") -> list[str]:
+def assumptions(survey: Survey) -> list[str]:
     return [printable(priced_for(target)) for target in survey.targets()]
 
 
-def daemon_set_hint(survey: "Survey") -> list[str]:
+def daemon_set_hint(survey: Survey) -> list[str]:
     if not (workload := survey.unpriced_daemon_set()):
         return []
     where = f"DaemonSet {workload.name} in {relative(workload.place.path)}"

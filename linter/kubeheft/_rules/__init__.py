@@ -73,7 +73,7 @@ def _standing(facts: Sequence[Fact], context: Context, codes: Collection[str]) -
 
 def _trial(context: Context, fact: Fact) -> Severity | None:
     """The gravest that the default rules would say of one call, as a cure leaves it."""
-    fleet = context.fleet_of(fact.place.path, getattr(fact, "senders", ()))
+    fleet = context.fleet_of(fact.place.path, fact.senders if isinstance(fact, Located) else ())
     return _gravest_alone(fact, fleet, context.target, context.thresholds)
 
 

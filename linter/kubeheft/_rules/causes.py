@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubeheft._facts import CLIENT_ORIGIN, Chain, Located, Place, Sender
+from kubeheft._facts import CLIENT_ORIGIN, Chain, Informer, Located, Override, Place, Request, Sender
 from kubeheft._findings import Finding
 
 
@@ -32,7 +32,8 @@ def with_causes(finding: Finding) -> Finding:
 def shaping(fact: Located) -> Iterator[Place]:
     """The places that decide the options and the scope."""
     yield from fact.callers
-    yield from (step.place for step in getattr(fact, "via", ()) if step.note != CLIENT_ORIGIN)
+    if isinstance(fact, Request | Informer | Override):
+        yield from (step.place for step in fact.via if step.note != CLIENT_ORIGIN)
     yield from (place for chain in fact.shaped_by for place in chain)
 
 

@@ -23,7 +23,7 @@ def adds_load(fact: Fact) -> TypeGuard[Sent]:
 
 def identity(fact: Sent) -> object:
     """A key that is the same for one request or one informer, whichever program has it."""
-    return type(fact), fact.place, fact.callers, fact.resource, getattr(fact, "built_at", None)
+    return type(fact), fact.place, fact.callers, fact.resource, fact.built_at if isinstance(fact, Informer) else None
 
 
 def replaced_at_a_time(workload: Workload | None, replicas: int) -> int:

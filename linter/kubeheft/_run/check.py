@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Resident
-from kubeheft._facts import Fact, Place
+from kubeheft._facts import Fact, Located, Place, Request
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files, own_settings
+from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files
 from kubeheft._run.identity import Identity, identify
 from kubeheft._run.judging import apply_comments, raise_findings
 from kubeheft._run.price_lists import kept_prices
@@ -51,10 +51,10 @@ class Outcome(Struct, frozen=True, dict=True):
         """What the project's own comments, baseline and settings keep out of it."""
         run = self.survey
         found = [*by_comments(self.suppressed), *hidden_files(run)]
-        for finding in self.baselined if run.resolver.flags.baseline is None and own_settings(run) else ():
+        for finding in self.baselined if run.resolver.flags.baseline is None and run.resolver.own_configs() else ():
             baseline = run.resolver.for_file(finding.place.path).baseline
             found.append(Hidden("baseline", str(baseline), None, finding.place.path, finding))
-        if own_settings(run):
+        if run.resolver.own_configs():
             failing = (entry.finding for entry in self.entries if entry.fails)
             known = {each.home for each in (*failing, *self.suppressed, *self.baselined)}
             plain = as_isolated(run)
@@ -157,12 +157,17 @@ def _bearing_on(findings: Sequence[Finding], run: Survey) -> Survey:
     own = [fact for fact in (*run.facts, *run.facts_beyond) if fact.place in homes]
     if len({fact.place for fact in own}) < len(homes):
         return run
-    homes.update(place for fact in own for repeat in getattr(fact, "repeats", ()) for place in repeat.listed_at)
+    repeats = (repeat for fact in own if isinstance(fact, Located) for repeat in fact.repeats)
+    homes.update(place for repeat in repeats for place in repeat.listed_at)
 
     def kept(facts: Sequence[Fact]) -> tuple[Fact, ...]:
-        return tuple(fact for fact in facts if fact.place in homes or getattr(fact, "source", "") != "live")
+        return tuple(fact for fact in facts if fact.place in homes or not _is_live(fact))
 
     return replace(run, facts=kept(run.facts), facts_beyond=kept(run.facts_beyond))
+
+
+def _is_live(fact: Fact) -> bool:
+    return isinstance(fact, Request) and fact.source == "live"
 
 
 def _on_newest(settings: Settings) -> Settings:

@@ -3,24 +3,28 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Skipped
 from kubeheft._errors import InputError
-from kubeheft._project.kinds import is_built_for_tests, kind_by_name
+from kubeheft._project.kinds import Reason, is_built_for_tests, kind_by_name
 from kubeheft._project.listing import Listing
 from kubeheft._project.reading import Unreadable, is_inside
 from kubeheft._project.workspace import Workspace
 from kubeheft._settings.resolver import Resolver
 
+Omitted = Literal["generated", "test", "excluded"]
+LeftOut = Reason | Omitted | Literal["not Go or Python"]
+
 
 class Discovery(Struct, frozen=True):
     files: tuple[str, ...]  # absolute and sorted
     skipped: tuple[Skipped, ...]
-    left_out: tuple[str, ...]  # the kinds of file that were passed over on purpose
-    omitted: Mapping[str, str]  # the files that their first lines or a setting left out, each with its kind
+    left_out: tuple[LeftOut, ...]  # the kinds of file that were passed over on purpose
+    omitted: Mapping[str, Omitted]  # the files that their first lines or a setting left out, each with its kind
     listings: Mapping[Path, Listing]  # of each project, by its root, with the manifests that count
     folders: tuple[Path, ...] = ()  # those that were given
     named: frozenset[str] = frozenset()  # the files, and manifests, that were given one by one
@@ -39,7 +43,7 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
     include_tests = resolver.flags.include_tests
     candidates: set[str] = set()
     skipped: set[Skipped] = set()
-    reasons: set[str] = set()
+    reasons: set[LeftOut] = set()
     named: set[str] = set()
     folders, manifests = [], []
     located = {given: workspace.locate(given) for given in paths}
@@ -84,9 +88,10 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
 
 def admitted(
     workspace: Workspace, candidates: Iterable[str], resolver: Resolver
-) -> tuple[list[str], list[Skipped], dict[str, str]]:
+) -> tuple[list[str], list[Skipped], dict[str, Omitted]]:
     """The source files to check, those that cannot be read, and why others are left out."""
-    files, skipped, omitted = [], [], {}
+    files, skipped = [], []
+    omitted: dict[str, Omitted] = {}
     for file in sorted(candidates):
         may_be_left_out = file not in workspace.insisted
         is_excluded = may_be_left_out and resolver.excludes(file)

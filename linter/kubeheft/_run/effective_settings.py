@@ -1,7 +1,6 @@
 """The settings in force for a path, each with where it came from."""
 
-from collections.abc import Sequence
-from operator import attrgetter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from msgspec.structs import asdict
 
 from kubeheft._analysis import allow_deep_recursion
 from kubeheft._project.workspace import Workspace
-from kubeheft._run.discovery import discover
+from kubeheft._run.discovery import LeftOut, discover
 from kubeheft._server import describe_versions
 from kubeheft._settings.chart_versions import limiting_charts
 from kubeheft._settings.config import Config, Layer, PathOverride
@@ -36,7 +35,7 @@ class EffectiveSettings(Struct, frozen=True):
     file: Path | None
     overrides: list[Override]
     settings: dict[str, Setting]
-    left_out: tuple[str, ...]  # why nothing at the path is checked
+    left_out: tuple[LeftOut, ...]  # why nothing at the path is checked
     files_apart: int  # below a folder, under other settings than its own
 
 
@@ -62,7 +61,7 @@ def _effective(workspace: Workspace, resolver: Resolver, given: Path, use_baseli
     values["exclude"] = Setting(
         [pattern for each in excluding for pattern in each.table.exclude], [each.path for each in excluding]
     )
-    values["baseline"] = Setting(settings.baseline, _last(layers, "baseline"))
+    values["baseline"] = Setting(settings.baseline, _baseline_origin(config, resolver.flags))
     if not use_baseline:
         values["baseline"] = Setting(None, [COMMAND_LINE])
     values |= _programs(config) if config else {}
@@ -81,20 +80,20 @@ def _layered(settings: Settings, layers: dict[Origin, Layer], charts: Sequence[O
     target, component = settings.target, settings.component
     from_cluster = [f"cluster {target.cluster.name}"]
     choosing = [origin for origin, layer in layers.items() if layer.select is not None or layer.ignore]
-    versions = _last(layers, "kube_version") or (charts if target.is_assumed else from_cluster)
+    versions = _last(layers, lambda each: each.kube_version) or (charts if target.is_assumed else from_cluster)
     replicas = None if component is None else "per-node" if component.per_node else component.replicas
     return {
         "kube-version": Setting(describe_versions(target.versions), versions),
-        "etcd-version": Setting(target.etcd_version, _last(layers, "etcd_version")),
-        "cluster": Setting(target.cluster.name, _last(layers, "cluster")),
-        "nodes": Setting(target.cluster.nodes, _last(layers, "nodes") or from_cluster),
-        "apiserver-memory": Setting(settings.apiserver_memory, _last(layers, "apiserver_memory")),
-        "apiservers": Setting(settings.apiservers, _last(layers, "apiservers")),
+        "etcd-version": Setting(target.etcd_version, _last(layers, lambda each: each.etcd_version)),
+        "cluster": Setting(target.cluster.name, _last(layers, lambda each: each.cluster)),
+        "nodes": Setting(target.cluster.nodes, _last(layers, lambda each: each.nodes) or from_cluster),
+        "apiserver-memory": Setting(settings.apiserver_memory, _last(layers, lambda each: each.apiserver_memory)),
+        "apiservers": Setting(settings.apiservers, _last(layers, lambda each: each.apiservers)),
         "rules": Setting(sorted(settings.codes), choosing),
-        "thresholds.warning": Setting(settings.thresholds.warning, _last(layers, "thresholds.warning")),
-        "thresholds.error": Setting(settings.thresholds.error, _last(layers, "thresholds.error")),
-        "fail-on": Setting(settings.fail_on, _last(layers, "fail_on")),
-        "replicas": Setting(replicas, _last(layers, "replicas")),
+        "thresholds.warning": Setting(settings.thresholds.warning, _last(layers, lambda each: each.thresholds.warning)),
+        "thresholds.error": Setting(settings.thresholds.error, _last(layers, lambda each: each.thresholds.error)),
+        "fail-on": Setting(settings.fail_on, _last(layers, lambda each: each.fail_on)),
+        "replicas": Setting(replicas, _last(layers, lambda each: each.replicas)),
     }
 
 
@@ -107,7 +106,12 @@ def _programs(config: Config) -> dict[str, Setting]:
     }
 
 
-def _last(layers: dict[Origin, Layer], field: str) -> list[Origin]:
-    """The layer that has the last word on a field, if any gives it."""
-    having = ((origin, layer) for origin, layer in layers.items() if hasattr(layer, field.partition(".")[0]))
-    return [origin for origin, layer in having if attrgetter(field)(layer) is not None][-1:]
+def _last(layers: dict[Origin, Layer], value_in: Callable[[Layer], object]) -> list[Origin]:
+    """The layer that has the last word on a setting, if any gives it."""
+    return [origin for origin, layer in layers.items() if value_in(layer) is not None][-1:]
+
+
+def _baseline_origin(config: Config | None, flags: Flags) -> list[Origin]:
+    if flags.baseline is not None:
+        return [COMMAND_LINE]
+    return [config.path] if config and config.table.baseline is not None else []

@@ -11,11 +11,9 @@ from kubeheft._findings import Finding
 from kubeheft._prefilter import may_matter, may_matter_in_go
 from kubeheft._project.kinds import is_generated_client
 from kubeheft._run.survey import Survey
-from kubeheft._settings.config import Config
 from kubeheft._settings.resolver import Resolver
 
 _GO_CALL = re.compile(rb"\.(?:List|Watch|Watches|DeleteCollection|For|Owns|\w*Informer\w*|New\w*Watch\w*)\(")
-_PRICING = ("kube_version", "etcd_version", "cluster", "nodes", "apiserver_memory", "apiservers", "replicas")
 
 
 class Hidden(NamedTuple):
@@ -26,11 +24,6 @@ class Hidden(NamedTuple):
     finding: Finding | None = None  # None for a whole file
 
 
-def own_settings(run: Survey) -> list[Config]:
-    """The settings files that the project brought, and that the user did not name."""
-    return run.resolver.configs() if run.resolver.flags.config is None else []
-
-
 def as_isolated(run: Survey) -> Survey:
     """The same analysis, to be judged as `--isolated` would."""
     return replace(run, resolver=Resolver(run.workspace, replace(run.resolver.flags, isolated=True)))
@@ -38,7 +31,7 @@ def as_isolated(run: Survey) -> Survey:
 
 def hidden_files(run: Survey) -> Iterator[Hidden]:
     """The files that were left out, where they may hold client code or say how it is run."""
-    own = own_settings(run)
+    own = run.resolver.own_configs()
     for path, reason in run.found.omitted.items():
         if reason == "generated" and _may_send(run, path):
             # Few want to hear of their own generated clientset, but a stranger's may be anything.
@@ -62,18 +55,15 @@ def by_settings(run: Survey, findings: Iterable[Finding]) -> Iterator[Hidden]:
     """The findings, each put down to the settings of its call."""
     for finding in findings:
         path = next((fact.place.path for fact in finding.facts), finding.home.path)
-        nearest = run.resolver.sources_of(path)[0] or own_settings(run)
+        nearest = run.resolver.sources_of(path)[0] or run.resolver.own_configs()
         yield Hidden("settings", str(nearest[-1].path), None, finding.place.path, finding)
 
 
-def pricing_settings(run: Survey) -> Iterator[tuple[str, list[str]]]:
+def pricing_settings(resolver: Resolver) -> Iterator[tuple[str, list[str]]]:
     """Each of the project's settings files that has a say in prices, with the keys that do."""
-    for config in own_settings(run):
+    for config in resolver.own_configs():
         layers = config.table, *config.table.overrides
-        keys = [
-            key
-            for key in _PRICING
-            if not getattr(run.resolver.flags, key) and any(getattr(each, key) for each in layers)
-        ]
-        if keys := [key.replace("_", "-") for key in keys] + [f"programs.{name}" for name in config.table.programs]:
+        given = {key for layer in layers for key, value in layer.pricing.items() if value}
+        keys = [key for key, flag in resolver.flags.pricing.items() if key in given and not flag]
+        if keys := keys + [f"programs.{name}" for name in config.table.programs]:
             yield str(config.path), keys

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Resident
 from kubeheft._errors import InputError
-from kubeheft._facts import Informer, Place, Request, Sender, Unresolved
+from kubeheft._facts import Informer, Place, Request, Sender, Unresolved, Verb
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import Fleet, identity
 from kubeheft._run.survey import Progress, Survey, survey
@@ -16,6 +17,8 @@ from kubeheft._server import Cost, Estimate, estimate, estimate_if_everywhere, g
 from kubeheft._settings.replicas import largest_fleet
 from kubeheft._settings.resolver import Flags, Settings
 from kubeheft._settings.selection import suggestion
+
+RequestSource = Literal["live", "cache", "informer", "unknown"]
 
 
 class Item(Struct, frozen=True, eq=False):
@@ -38,11 +41,11 @@ class Item(Struct, frozen=True, eq=False):
         return all(fact.pace == "apart" for fact in self.facts)
 
     @property
-    def source(self) -> str:
-        return self.fact.source if isinstance(self.fact, Request) else "informer"
+    def source(self) -> RequestSource:
+        return _source_of(self.fact)
 
     @property
-    def verb(self) -> str:
+    def verb(self) -> Verb:
         """The verb that is sent. For an informer, that of its first sync on the version where that is dearest."""
         return self.estimate.query.verb
 
@@ -101,17 +104,20 @@ def take_inventory(
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:
         priced = estimate(fact, run.resolver.for_file(fact.place.path).target.current)
-        key = identity(fact), getattr(fact, "source", ""), fact.scope, fact.options, priced
+        key = identity(fact), _source_of(fact), fact.scope, fact.options, priced
         alike.setdefault(key, []).append(fact)
     items = [_item(facts, run.resolver.for_file(facts[0].place.path)) for facts in alike.values()]
     items.sort(
         key=lambda item: (-item.estimate.worst.weight, item.cost is None, item.fact.place, item.url, item.source)
     )
-    unresolved = {
-        fact.place for fact in run.facts if isinstance(fact, Unresolved)
-    }  # of any program, for all that is known
+    # Nothing says which program an unresolved call belongs to, so none is filtered out.
+    unresolved = {fact.place for fact in run.facts if isinstance(fact, Unresolved)}
     unresolved |= {item.fact.place for item in items if item.source == "unknown"}
     return Inventory(run, tuple(items), tuple(sorted(unresolved)), bool(programs))
+
+
+def _source_of(fact: Request | Informer) -> RequestSource:
+    return fact.source if isinstance(fact, Request) else "informer"
 
 
 def _item(facts: list[Request | Informer], settings: Settings) -> Item:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Fact, Place, Sender, whole_line
+from kubeheft._facts import Fact, Located, Place, Sender, whole_line
 from kubeheft._findings import Finding
 from kubeheft._rules import Context, Fleet, run_rules
 from kubeheft._run.suppressions import Notice, covered_places, has_comments
@@ -43,7 +43,7 @@ def raise_on(facts: Sequence[Fact], settings_for: SettingsFor) -> list[Finding]:
     def settings_at(path: str, senders: Sequence[Sender]) -> Settings:
         """The settings for a finding at `path`. One in a manifest goes by those of its program's code."""
         if path not in settings_of:
-            own = (fact for fact in facts if any(sender in getattr(fact, "senders", ()) for sender in senders))
+            own = (fact for fact in facts if isinstance(fact, Located) and not set(senders).isdisjoint(fact.senders))
             path = next(own).place.path
         return settings_of[path]
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from kubeheft._deploy.shipped import shapes
-from kubeheft._facts import Place, Via, whole_line
+from kubeheft._facts import Located, Place, Via, whole_line
 from kubeheft._findings import Finding
 from kubeheft._run.identity import from_root
 from kubeheft._run.survey import Survey
@@ -14,7 +14,7 @@ def as_seen_from(run: Survey, finding: Finding) -> Finding | None:
     if finding.place.path in run.asked:
         return finding
     if finding.place.path not in run.analysed:  # in a manifest
-        programs = {sender.program for fact in run.facts for sender in getattr(fact, "senders", ())}
+        programs = {sender.program for fact in run.facts if isinstance(fact, Located) for sender in fact.senders}
         if any(sender.program in programs for sender in finding.senders):
             return finding
     if finding.module and not run.found.manifests:

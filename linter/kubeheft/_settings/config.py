@@ -69,6 +69,19 @@ class Layer(Struct, frozen=True, kw_only=True, rename="kebab", forbid_unknown_fi
     fail_on: Annotated[Severity | None, _says('The lowest severity that fails a run. Default: "warning".')] = None
     replicas: Annotated[Replicas | None, _says("How many copies of the code run. Default: as in the manifests.")] = None
 
+    @property
+    def pricing(self) -> dict[str, int | str | None]:
+        """The settings that have a say in prices, by their keys."""
+        return {
+            "kube-version": self.kube_version,
+            "etcd-version": self.etcd_version,
+            "cluster": self.cluster,
+            "nodes": self.nodes,
+            "apiserver-memory": self.apiserver_memory,
+            "apiservers": self.apiservers,
+            "replicas": self.replicas,
+        }
+
 
 class PathOverride(Layer, frozen=True):
     """Settings for some files only."""

@@ -113,6 +113,10 @@ class Resolver:
             dict.fromkeys([*self._named.values(), *(each for chain in self._chains.values() for each in chain)])
         )
 
+    def own_configs(self) -> list[Config]:
+        """Those of them that the project brought, and that the user did not name."""
+        return self.configs() if self.flags.config is None else []
+
     def excludes_beside_source(self, path: str, root: Path) -> bool:
         """Whether a manifest or the like is excluded, which only the settings at the top of a project can do."""
         return any(self.is_excluded_by(config, path) for config in self._chain(str(root)))

@@ -124,7 +124,7 @@ def _plain(value: Any) -> Any:
 
 
 def _to_yaml(value: Any, flow: bool = False) -> str:
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    dumper = yaml.CSafeDumper if yaml.__with_libyaml__ else yaml.SafeDumper
     text: str = yaml.dump(_plain(value), Dumper=dumper, default_flow_style=flow, width=1 << 20)
     return text.removesuffix("...\n").rstrip("\n")
 
@@ -153,7 +153,10 @@ _STRICT: Functions = {
     **dict.fromkeys(("not", "empty"), lambda value: not value),
     "eq": lambda one, *others: one in others,
     "ne": lambda one, other: one != other,
-    **{name: getattr(operator, name) for name in ("gt", "ge", "lt", "le")},
+    "gt": operator.gt,
+    "ge": operator.ge,
+    "lt": operator.lt,
+    "le": operator.le,
     "ternary": lambda yes, no, test: yes if test else no,
     **dict.fromkeys(("index", "get"), _index),
     "hasKey": lambda table, key: key in table,

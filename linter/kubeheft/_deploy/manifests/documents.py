@@ -11,7 +11,7 @@ from kubeheft._holes import HOLE
 
 # Stands in a template's output for what only an install decides. Unlike HOLE, it is a plain YAML scalar.
 BLANK = "__kubeheft_blank__"
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _SEPARATOR = re.compile(r"\n---(?!-)")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")  # JSON spells an emoji with two, and YAML refuses them
 _KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}

@@ -6,6 +6,7 @@ from kubeheft._changes.comparison import State
 from kubeheft._changes.diff import Change, Comparison
 from kubeheft._changes.edits import Line
 from kubeheft._changes.sites import Side
+from kubeheft._changes.totals import Total
 from kubeheft._changes.trees import WORKING_TREE
 from kubeheft._facts import Via, whole_line
 from kubeheft._report.diff.wording import call_of, headline, is_small, path_of
@@ -14,16 +15,11 @@ from kubeheft._report.review import github, workflow_command
 from kubeheft._run.check import Outcome, Reported
 from kubeheft._run.identity import identify
 
-_TOTALS = "replicas", "bytes_at_start", "bytes_a_minute"
-
 
 def diff_json(comparison: Comparison) -> str:
     head = comparison.head
     programs = [
-        {
-            "name": row.name or None,
-            **{key: dict(zip(_TOTALS, getattr(row, key), strict=True)) for key in ("before", "after")},
-        }
+        {"name": row.name or None, "before": _total(row.before), "after": _total(row.after)}
         for row in comparison.programs
     ]
     return dumped(
@@ -113,3 +109,7 @@ def diff_github(comparison: Comparison) -> str:
         for change in others
     )
     return github(as_findings(comparison)) + "".join(notices)
+
+
+def _total(total: Total) -> Json:
+    return {"replicas": total.replicas, "bytes_at_start": total.at_start, "bytes_a_minute": total.a_minute}

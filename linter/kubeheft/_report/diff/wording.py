@@ -65,7 +65,8 @@ def is_small(change: Change) -> bool:
 def verdict(comparison: Comparison) -> str:
     span = f"from {comparison.base.label} to {comparison.head.label}"
     facts = comparison.head.survey.facts
-    unknown = {each.place for each in facts if isinstance(each, Unresolved) or getattr(each, "source", "") == "unknown"}
+    unknown = {each.place for each in facts if isinstance(each, Unresolved)}
+    unknown |= {each.place for each in facts if isinstance(each, Request) and each.source == "unknown"}
     left_out = f" This leaves out {counted(len(unknown), 'call')} that could not be resolved." * bool(unknown)
     if not comparison.changes:
         return f"No request is dearer or cheaper {span}.{left_out}"

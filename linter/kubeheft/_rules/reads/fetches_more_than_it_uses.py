@@ -80,11 +80,11 @@ def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
                 "get the object by its name", "get", library, after, needs="the get verb in RBAC", changes=changes
             )
         case "name":
-            return _select(request, "field_selector", "metadata.name")
+            return _select(request, "metadata.name")
         case "field" if _is_selectable(facts, request, waste.key):
-            return _select(request, "field_selector", waste.key)
+            return _select(request, waste.key)
         case "label" if not _SHARED_BY_NODES.fullmatch(waste.key):
-            return _select(request, "label_selector", waste.key)
+            return _select(request, waste.key, by_label=True)
     return None
 
 
@@ -94,16 +94,18 @@ def _probe(request: Request, then: str) -> Cure:
     return Cure(step, "count", request.library, replace(request, options=options))
 
 
-def _select(request: Request, name: str, key: str) -> Cure | None:
-    selector: Option = getattr(request.options, name)
-    spelling = getattr(request.library, name)
+def _select(request: Request, key: str, by_label: bool = False) -> Cure | None:
+    options, library = request.options, request.library
+    selector = options.label_selector if by_label else options.field_selector
+    spelling = library.label_selector if by_label else library.field_selector
     if not spelling or selector.unknown or any(each == HOLE or (key and key in each) for each in selector.values):
         return None
     term = f"{key or HOLE}={HOLE}"
     narrower = Option(tuple(f"{value},{term}" for value in selector.values) or (term,))
     subject = key if key and HOLE not in key else "that label"
-    after = replace(request, options=replace(request.options, **{name: narrower}))
-    return Cure(f"let the server select on {subject}, with {spelling}", "select", request.library, after)
+    options = replace(options, label_selector=narrower) if by_label else replace(options, field_selector=narrower)
+    after = replace(request, options=options)
+    return Cure(f"let the server select on {subject}, with {spelling}", "select", library, after)
 
 
 def _is_selectable(facts: PricedFacts, request: Request, field: str) -> bool:
