@@ -128,3 +128,26 @@ def test_a_submodule_that_moved_is_named(repo):
     first = committed(repo, {"a.py": QUIET})
     git(repo, "update-index", "--add", "--cacheinfo", f"160000,{first},lib")
     assert "lib is a submodule" in diff(repo, "HEAD").err
+
+
+@pytest.mark.parametrize("marker", ["pyvenv.cfg", "conda-meta/history"])
+def test_a_change_cannot_pass_for_a_virtual_environment(repo, marker):
+    first = committed(repo, {"a.py": QUIET})
+    second = committed(repo, {f"new/{marker}": "", "new/b.py": LOUD})
+    assert [diff(repo, *revisions).status for revisions in ([first], [first, second])] == [1, 1]
+    git(repo, "rm", "--cached", "-r", "new")
+    assert diff(repo, first).status == 0
+
+
+def test_an_empty_head_is_not_the_working_tree(repo):
+    committed(repo, {"a.py": QUIET})
+    assert "no revision ''" in repo.refusal("diff", "HEAD", "")
+
+
+def test_the_headline_claims_nothing_of_what_was_not_read(repo):
+    committed(repo, {"a.py": LOUD, "b.py": QUIET, "docs/a.txt": ""})
+    assert "No code was compared" in diff(repo, "HEAD", "--path", "docs").out
+    repo.write("a.py", LOUD + "def (")
+    said = " ".join(diff(repo, "HEAD").out.split())
+    assert "The comparison is incomplete, as 1 file could not be read." in said
+    assert "removed" not in said

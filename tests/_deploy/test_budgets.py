@@ -2,7 +2,10 @@
 
 import pytest
 
+from kubeheft._analysis import Shipping, open_cache
 from kubeheft._deploy import budget
+from kubeheft._holes import HOLE
+from kubeheft._project.workspace import Workspace
 from tests._programs.shipping import workload, write
 
 pytestmark = pytest.mark.usefixtures("agent")
@@ -50,6 +53,8 @@ TOO_MUCH = {
         chart("{{ $a := dict }}" + '{{ $a = dict "a" $a "b" $a }}' * 60 + "{{ merge $a $a }}"),
     ),
     "many files": ("templates", chart("{{ range .Values.items }}{{ end }}", copies=200)),
+    "many variables": ("Dockerfiles", {"Dockerfile": "FROM a\n" + "".join(f"ENV A{n}=a\n" for n in range(1000))}),
+    "many stages": ("Dockerfiles", {"Dockerfile": "FROM a\n" * 1000}),
     "doubled bases": ("kustomizations", overlays("namePrefix: a-\nresources: [NEXT, NEXT]\n")),
     "many patches": ("kustomizations", overlays("resources: [NEXT, NEXT]\npatches:\n" + "- patch: 'a: 1'\n" * 2000, 8)),
 }
@@ -69,3 +74,10 @@ def test_a_long_variable_is_not_repeated(repo):
     container = f"command: [/agent{', $(A)' * 30_000}], env: [{{name: A, value: {'x' * 1_000_000}}}]"
     write(repo, {"a.yaml": workload(container)})
     assert repo.run("cost", "--format", "json").json["programs"][0]["per_node"]
+
+
+@pytest.mark.parametrize(("copies", "value"), [(200, "x"), (201, HOLE)])
+def test_nor_is_a_short_one_without_end(repo, copies, value):
+    write(repo, {"a.yaml": workload(f"command: [/agent], args: [{'$(A)' * copies}], env: [{{name: A, value: x}}]")})
+    [launch] = Shipping(Workspace(), {}, open_cache(False)).of(repo.root).launches
+    assert launch.argv[1] == value * copies

@@ -69,7 +69,8 @@ PASSED_OVER = {
         "a/kustomization.yaml": "resources: [../b]\ncomponents: [../b]\n",
         "b/kustomization.yaml": "resources: [../a, ../good.yaml]\ncomponents: [../a]\n",
     },
-    "doubled components": {f"k{n}/kustomization.yaml": f"components: [../k{n + 1}, ../k{n + 1}]\n" for n in range(40)},
+    "doubled components": {f"k{n}/kustomization.yaml": f"components: [../k{n + 1}, ../k{n + 1}]\n" for n in range(40)}
+    | {"k40/kustomization.yaml": ""},
     "own alias": {"a.yaml": HEAD + "spec: &a {template: *a}\n"},
     "binary": {"a.yaml": bytes(range(256)), "Dockerfile": bytes(range(256)), "a.sh": bytes(range(256))},
     "dockerfile": {"Dockerfile": 'CMD [\nFROM\nFROM a AS\nENV\nENV "a\nARG =\nCOPY\nRUN go build -o\nCMD [1, {}]\n\\'},
@@ -150,7 +151,8 @@ def test_a_wrong_type_in_any_field(repo, wrong):
             f"k{number}/a.yaml": json.dumps(EVERY_FIELD[0]),
             f"k{number}/kustomization.yaml": as_kustomization(plan),
         }
-    assert unread(repo, files) == []
+    named = [repo.root / path for path in unread(repo, files)]
+    assert all(path.name == "a.yaml" or not path.exists() for path in named)  # a wrong kind, or a missing resource
     assert "a-a" in {
         launch.container.workload.name for launch in Shipping(Workspace(), {}, open_cache(False)).of(repo.root).launches
     }

@@ -7,7 +7,7 @@ import pytest
 
 from tests._programs.shipping import go_main, listing, workload, write
 from tests.pull_requests import start
-from tests.samples import ALL_PODS, ROOT, python
+from tests.samples import ALL_PODS, ROOT, daemon_set, python
 
 NODES, PODS = listing("Nodes"), listing("Pods")
 AGENT = {"cmd/agent/main.go": go_main(NODES), "agent.yaml": workload("command: [/agent]")}
@@ -164,3 +164,16 @@ def test_audit_names_its_release_and_a_cluster_that_does_not_fit(repo):
     words = said(repo, "audit", log, "--apiserver-memory=4Gi")
     assert "at rest, which is more than its 4Gi (4.3 GB)." in words
     assert "% of its" not in words
+
+
+@pytest.mark.parametrize(
+    ("files", "gap"),
+    [
+        ({"b.yaml": AGENT["agent.yaml"], "kubeheft.toml": 'exclude = ["b.yaml"]'}, "1 file excluded"),
+        ({"b.yaml": daemon_set("/agent", "b", spec="replicas: $N", kind="Deployment")}, "the replicas of 1 workload"),
+    ],
+)
+def test_not_every_rollout_fits_where_one_is_hidden_or_has_no_size(repo, files, gap):
+    write(repo, AGENT | files)
+    words = cost(repo)
+    assert (f"This leaves out {gap}" in words, "Every rollout fits" in words) == (True, False)

@@ -8,7 +8,7 @@ from kubeheft._findings import rank
 from kubeheft._holes import HOLE
 from kubeheft._recipes import recipes
 from kubeheft._rules import RULES, Context, Fleet
-from kubeheft._rules.cures.savings import GOOD_SAVING, replica_cost
+from kubeheft._rules.cures.savings import GOOD_SAVING, replica_cost, saving
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._server import load_target
 
@@ -122,3 +122,11 @@ def test_etcd_clients_with_their_own_endpoints_are_not_told_to_share_one(repo):
     repo.write("dial.py", "import etcd3\n\ndef dial(hosts):\n    return [etcd3.client(host=host) for host in hosts]\n")
     [finding] = repo.findings("--select", "KH401")
     assert "keep one client for each" in finding["advice"]
+
+
+@pytest.mark.parametrize(("period", "said"), [(6, "20 GB"), (300, "400 MB"), (3600, None)])
+def test_a_local_copy_is_compared_with_a_minute_of_polling(make, period, said):
+    poll = make.request(resource_version="0", repeats=(make.repeat("timer", period=period),))
+    facts = PricedFacts([poll], Context(load_target("1.30")))
+    saved = saving(facts, facts.price(poll), facts.price(make.informer()))
+    assert (saved and saved.partition("in place of ")[2]) == said

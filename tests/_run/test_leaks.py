@@ -1,6 +1,7 @@
 """Nothing private reaches a report or the cache, and nothing that kubeheft reads is written over."""
 
 import json
+import re
 
 import pytest
 
@@ -100,6 +101,9 @@ INPUTS = {
     "go.mod": "module a\n",
     "bin/agent": "#!/usr/bin/python\n",
     ".gitignore": "a\n",
+    ".git/config": "[core]\n",
+    "requirements.txt": "kopf\n",
+    "Kustomization": "resources: []\n",
 }
 
 
@@ -120,3 +124,40 @@ def test_it_replaces_no_log_in_a_folder(repo):
     path = repo.write("logs/audit.log", LOG)
     assert "cannot be written" in repo.refusal("audit", "logs", "-o", "logs/audit.log")
     assert path.read_text() == LOG
+
+
+def test_a_baseline_replaces_no_empty_input(repo):
+    path = repo.write("__init__.py")
+    assert "remove it first" in repo.refusal("check", "--write-baseline", "__init__.py")
+    assert path.read_text() == ""
+
+
+def test_a_broken_manifest_takes_nothing_from_a_baseline(repo):
+    repo.write("agent.py", script("api.list_node()"))
+    repo.write("a.yaml", daemon_set("python, agent.py"))
+    repo.run("check", "--write-baseline", "known.json")
+    known = (repo.root / "known.json").read_text()
+    repo.write("a.yaml", daemon_set("python, agent.py") + "a: b: c\n")
+    assert "known.json was left as it is" in repo.refusal("check", "--write-baseline", "known.json")
+    assert (repo.root / "known.json").read_text() == known
+
+
+def test_a_profile_is_not_written_through_a_link(repo):
+    (repo.root / "kubeheft-cluster.toml").symlink_to("../elsewhere.toml")
+    assert "leads out of the project" in repo.refusal("profile", "--kubeconfig", repo.write("empty"))
+
+
+def test_init_reads_no_requirements_through_a_linked_folder(repo):
+    repo.write("a.py", python(ALL_PODS))
+    repo.write("../home/a.txt", "kubernetes==987.654\n")
+    (repo.root / "requirements").symlink_to("../home")
+    repo.run("init", "--no-baseline")
+    assert "987.654" not in (repo.root / "kubeheft.toml").read_text()
+
+
+def test_html_has_no_rows_for_the_lines_that_it_keeps_back(repo):
+    repo.write("agent.py", script("api.list_node()"))
+    repo.write("a.yaml", daemon_set("python, agent.py"))
+    page = repo.run("cost", "--format", "html").out
+    excerpt = page.partition("DaemonSet agent runs it")[2].partition("</td>")[0]
+    assert re.findall("<code>(.*)</code></div>", excerpt) == ["kind: DaemonSet"]

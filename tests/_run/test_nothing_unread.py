@@ -37,6 +37,15 @@ BEARING = {
         "chart/Chart.yaml": "name: a\n",
         "chart/templates/a.yaml": TEMPLATE,
     },
+    "values that hold the command": {
+        "chart/values.yaml": "script: agent.py\ncount: [500\n",
+        "chart/Chart.yaml": "name: a\n",
+        "chart/templates/a.yaml": TEMPLATE.replace("agent.py", "{{ .Values.script }}"),
+    },
+    "kind in capitals": {"a.yaml": GOOD.replace("DaemonSet", "DAEMONSET")},
+    "kind with a space": {"a.yaml": GOOD.replace("DaemonSet", "' DaemonSet'")},
+    "UTF-16 with no mark": {"a.yaml": GOOD.encode("utf-16-le")},
+    "UTF-32": {"a.yaml": GOOD.encode("utf-32")},
     "kustomization": {"live/kustomization.yaml": "resources: [../base\n", **BASE},
     "cycle": {"live/kustomization.yaml": "resources: [../base, .]\n", **BASE},
     "patch": {
@@ -138,3 +147,51 @@ def test_missing_package_data_is_an_error(repo, monkeypatch, command):
     monkeypatch.setattr(_package_data, "_PACKAGE", str(repo.root / "lib/site-packages/kubeheft"))
     recipes.cache_clear()
     assert "this install of kubeheft is incomplete" in repo.refusal(command)
+
+
+def deployment(replicas):
+    return daemon_set("python, agent.py", kind="Deployment", spec=f"replicas: {replicas}")
+
+
+SPELLINGS = {
+    **{f"replicas: {count}": {"a.yaml": deployment(count)} for count in ('"4000"', "4000.0", "4e3", "4_000")},
+    "kind with an anchor": {"a.yaml": GOOD.replace("kind: ", "kind: &kind ")},
+    "kind on the next line": {"a.yaml": GOOD.replace("kind: ", "kind: # why\n  ")},
+    "Kustomization": {
+        "a.yaml": deployment(1),
+        "Kustomization": "resources: [a.yaml]\nreplicas: [{name: agent, count: '4000'}]\n",
+    },
+}
+
+
+@pytest.mark.parametrize("files", SPELLINGS.values(), ids=SPELLINGS)
+def test_a_fleet_is_seen_however_it_is_spelt(repo, files):
+    result = check(repo, files)
+    assert (result.status, "4,000" in result.out, result.err) == (1, True, "")
+
+
+PASSED_OVER = {
+    "a.yaml:6: this count is no number": {"a.yaml": deployment("${COUNT}")},
+    "gone.yaml: not read": {"kustomization.yaml": "resources: [gone.yaml, github.com/a/b, 'https://a.example/b']"},
+    "testing/a.yaml: not read": {"kustomization.yaml": "resources: [testing/a.yaml]", "testing/a.yaml": GOOD},
+    "go.mod: not used: it names no module": {"go.mod": "", "a.go": "package a\n"},
+}
+
+
+@pytest.mark.parametrize(("said", "files"), PASSED_OVER.items(), ids=PASSED_OVER)
+def test_what_has_no_say_is_named(repo, said, files):
+    [warning] = check(repo, files).err.splitlines()
+    assert warning.startswith(f"warning: {said}")
+
+
+def test_a_link_to_a_folder_outside_is_named_unless_it_is_excluded(repo):
+    repo.write("../shared/a.py", python(ALL_PODS))
+    (repo.root / "shared").symlink_to("../shared")
+    assert check(repo, {}).err == "warning: shared: not used: a link that leads out of the project\n"
+    assert "warning" not in check(repo, {"kubeheft.toml": 'exclude = ["shared"]'}).err
+
+
+@pytest.mark.parametrize("arguments", [[], ["a.py"]])
+def test_a_link_to_a_file_that_is_left_out_is_checked(repo, arguments):
+    (repo.root / "a.py").symlink_to(repo.write("tests/b.py", python(ALL_PODS)))
+    assert repo.found(*arguments) == ["a.py:6 KH104"]

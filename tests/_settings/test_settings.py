@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.samples import ALL_PODS, GO_MOD, SAVINGS, go_informer, python
@@ -138,3 +140,18 @@ def test_the_true_cause_is_named(repo, text, cause):
     repo.write("a.py", python(ALL_PODS))
     repo.write("kubeheft.toml", text)
     assert cause in repo.refusal("check")
+
+
+@pytest.mark.parametrize("name", ["kubeheft.toml", "cluster.toml"])
+def test_a_key_of_endless_parts_is_refused(repo, name):
+    repo.write("kubeheft.toml", 'cluster = "cluster.toml"')
+    repo.write(name, "a." * 5000 + "a = 1")
+    assert "line 1 has more than 2,000 dots" in repo.refusal("check")
+
+
+@pytest.mark.parametrize("text", ["\n" * 100_000, "[" + " " * 5000], ids=["lines", "spaces"])
+def test_white_space_in_a_pyproject_takes_no_time(repo, text):
+    repo.write("pyproject.toml", text)
+    start = time.process_time()
+    assert repo.run("check").status == 1
+    assert time.process_time() - start < 5

@@ -1,7 +1,7 @@
 """Reads a log, and says who sent what, how much it cost, and from which line."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,16 +14,17 @@ from kubeheft._audit.storms import Storm, StormWatch
 from kubeheft._audit.timeline import Timeline, timeline_of
 from kubeheft._audit.tracing import Trace, Tracer
 from kubeheft._errors import InputError
-from kubeheft._findings import Finding
+from kubeheft._findings import Finding, rank
 from kubeheft._holes import HOLE
 from kubeheft._logs.groups import Client, Group
 from kubeheft._logs.log import FileRead, read_log
 from kubeheft._logs.omissions import Omissions
 from kubeheft._logs.tally import Selection, Tally
 from kubeheft._project.workspace import Workspace
+from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings
 from kubeheft._run.inventory import Inventory, take_inventory
-from kubeheft._run.judging import standing_findings
-from kubeheft._run.survey import Progress
+from kubeheft._run.judging import apply_comments, raise_findings, standing_findings
+from kubeheft._run.survey import Progress, Survey
 from kubeheft._run.top_rows import top_rows
 from kubeheft._server import Cost, Query, Target, estimate, resting_heap
 from kubeheft._settings.resolver import Flags, Resolver, Settings
@@ -39,6 +40,7 @@ class PricedGroup(Struct, frozen=True, eq=False):
     trace: Trace | None = None
     finding: Finding | None = None
     contradictions: tuple[Contradiction, ...] = ()
+    hidden: Hidden | None = None  # a more severe finding, which the project's own settings or comments keep out
 
     @property
     def load(self) -> int:
@@ -56,6 +58,7 @@ class Audit(Struct, frozen=True):
     timeline: Timeline | None
     storms: list[Storm]
     settings: Settings
+    resolver: Resolver
     version_from_log: str | None
     inventory: Inventory | None
 
@@ -74,21 +77,17 @@ def audit(
     names: Sequence[str], selection: Selection, sources: Sequence[Path], flags: Flags, progress: Progress | None = None
 ) -> Audit:
     workspace = Workspace()
-    settings = Resolver(workspace, flags).for_folder(Path.cwd())
-    if missing := next((path for path in sources if not path.exists()), None):  # before a long log is read
+    Resolver(workspace, flags).for_folder(Path.cwd())  # bad settings are told before a long log is read
+    if missing := next((path for path in sources if not path.exists()), None):
         raise InputError(f"{missing}: no such file or folder")
     with read_log(names, selection, flags.jobs, progress) as (files, tally, flights):
         if not any(file.events for file in files):
             first = min(files, key=lambda file: file.is_empty)
             raise InputError("; ".join([f"{first.name}: {first.problem}", *first.omissions]))
-        version = None
-        if settings.target.is_assumed and tally.versions:
-            with suppress(InputError):  # older than the model
-                named = tally.versions.most_common(1)[0][0]
-                settings = Resolver(workspace, replace(flags, kube_version=named)).for_folder(Path.cwd())
-                version, flags = named, replace(flags, kube_version=named)
+        resolver, version = _resolver_for(workspace, flags, tally)
+        settings = resolver.for_folder(Path.cwd())
         groups, owners = tally.groups()
-        inventory = take_inventory(workspace, sources, flags) if sources else None
+        inventory = take_inventory(workspace, sources, resolver.flags) if sources else None
         traces = _traces(inventory, groups, tally) if inventory else {}
         priced = sorted((_priced(each, traces.get(each), settings.target) for each in groups), key=_by_load)
 
@@ -106,11 +105,45 @@ def audit(
         timeline=timeline,
         storms=watch.storms(),
         settings=settings,
+        resolver=resolver,
         version_from_log=version,
         inventory=inventory,
     )
-    judged = {each.group: each for each in _judged(result.top_rows(MOST_JUDGED), watched, settings, inventory)}
-    return replace(result, observed=[judged.get(each.group, each) for each in priced])
+    run, top = inventory.survey if inventory else None, result.top_rows(MOST_JUDGED)
+    judged = list(_judged(top, watched, settings, run))
+    if not flags.isolated and (run or resolver.own_configs()):
+        isolated = _resolver_for(workspace, replace(flags, isolated=True), tally)[0].for_folder(Path.cwd())
+        judged = list(_with_hidden(judged, _judged(top, watched, isolated, run and as_isolated(run)), resolver, run))
+    by_group = {each.group: each for each in judged}
+    return replace(result, observed=[by_group.get(each.group, each) for each in priced])
+
+
+def _resolver_for(workspace: Workspace, flags: Flags, tally: Tally) -> tuple[Resolver, str | None]:
+    """The settings, with the release that the log shows if nothing else gives one, and that release."""
+    resolver = Resolver(workspace, flags)
+    if resolver.for_folder(Path.cwd()).target.is_assumed and tally.versions:
+        with suppress(InputError):  # older than the model
+            version = tally.versions.most_common(1)[0][0]
+            return Resolver(workspace, replace(flags, kube_version=version)), version
+    return resolver, None
+
+
+def _with_hidden(
+    judged: Iterable[PricedGroup], isolated: Iterable[PricedGroup], resolver: Resolver, run: Survey | None
+) -> Iterator[PricedGroup]:
+    """Marks each group that has a warning or an error under `--isolated`, and nothing as severe without it."""
+    silenced = apply_comments(run, raise_findings(run, run.resolver.for_file))[1] if run else {}
+    comments = {finding.home: comment for finding, comment in silenced.items()}
+    for each, plain in zip(judged, isolated, strict=True):
+        finding, hidden = plain.finding, None
+        if finding and rank(finding.severity) > rank(each.finding.severity if each.finding else "note"):
+            if finding.home in comments:
+                hidden = next(by_comments({finding: comments[finding.home]}))
+            elif run and finding.home.path in run.analysed and run.resolver.own_configs():
+                hidden = next(by_settings(run, [finding]))
+            elif configs := resolver.own_configs():
+                hidden = Hidden("settings", str(configs[-1].path), None, finding.place.path, finding)
+        yield replace(each, hidden=hidden)
 
 
 def _traces(inventory: Inventory, groups: Sequence[Group], tally: Tally) -> dict[Group, Trace]:
@@ -131,9 +164,8 @@ def _priced(group: Group, trace: Trace | None, target: Target) -> PricedGroup:
 
 
 def _judged(
-    priced: Sequence[PricedGroup], watched: set[Group], settings: Settings, inventory: Inventory | None
+    priced: Sequence[PricedGroup], watched: set[Group], settings: Settings, run: Survey | None
 ) -> Iterator[PricedGroup]:
-    run = inventory and inventory.survey
     standing = standing_findings(run) if run else []
     in_source = {each.home: each for each in standing if not each.module}
     for each in priced:

@@ -74,7 +74,8 @@ def compare(
         new, old = later.analyse(earlier, progress), earlier.analyse(later, progress)
         doubts += [_unread(old, each) for each in old.survey.skipped]
         old, new = _with_node_agents_of(old, new), _with_node_agents_of(new, old)
-        found = sorted(differences(old := _judged_like(old, new), new), key=_worst_first)
+        old = _judged_like(_without_unread(old, new), new)
+        found = sorted(differences(old, new), key=_worst_first)
         programs, hidden = tuple(by_program(old, new, found)), tuple(_hidden(old, new, found))
         yield Comparison(repository.top, old, new, _changes(old, new, found), programs, tuple(doubts), hidden)
 
@@ -107,6 +108,13 @@ def _inside(top: Path, path: Path) -> Path:
 
 def _unread(base: Side, skipped: Skipped) -> str:
     return f"{base.inside(skipped.path)} at {base.label} was not read, so its requests count as new: {skipped.reason}"
+
+
+def _without_unread(base: Side, head: Side) -> Side:
+    """The base without the calls of files that the head could not read, which would seem to have been removed."""
+    unread = {str(base.top / head.inside(each.path)) for each in head.survey.skipped}
+    facts = tuple(fact for fact in base.survey.facts if fact.place.path not in unread)
+    return replace(base, survey=replace(base.survey, facts=facts))
 
 
 def _judged_like(base: Side, head: Side) -> Side:

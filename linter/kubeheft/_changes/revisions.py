@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kubeheft._errors import InputError
 from kubeheft._project.git import git
-from kubeheft._project.kinds import folder_reason
+from kubeheft._project.kinds import ENVIRONMENT_MARKERS, folder_reason
 
 # These would write inside the repository, or leave files out.
 _SETTINGS = ("bare=false", "splitIndex=false", "sparseCheckout=false")
@@ -32,7 +32,7 @@ class Repository:
         if second and head:
             raise InputError(f"{base!r} names both revisions, so {head!r} is one too many")
         head = second or head
-        old, new = self._commit(first), self._commit(head) if head else None
+        old, new = self._commit(first), None if head is None else self._commit(head)
         if not new and not os.path.exists(_answer("rev-parse", "--git-path", "index")):
             raise InputError("the working tree was never checked out, or that failed; name two revisions to compare")
         if dots != "...":
@@ -89,6 +89,8 @@ class Repository:
         """A vendored folder only counts for someone who works inside it."""
 
         def counts(parts: list[str]) -> bool:
+            if not set(parts).isdisjoint(ENVIRONMENT_MARKERS):  # in a copy, nothing tells that Git tracks them
+                return False
             vendored = [at for at, part in enumerate(parts[:-1], 1) if folder_reason(part, include_tests=True)]
             return not vendored or tuple(parts[: vendored[-1]]) == self.here.parts[: vendored[-1]]
 

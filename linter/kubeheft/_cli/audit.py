@@ -9,7 +9,7 @@ import click
 
 from kubeheft._audit.audit import Audit, audit
 from kubeheft._cli import completers
-from kubeheft._cli.gaps import report_gaps
+from kubeheft._cli.gaps import report_gaps, report_pricing_settings
 from kubeheft._cli.options import analysis_options, format_option, html_report, server_options, target_options
 from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, report_newer_releases, show
 from kubeheft._cli.output_file import output_file_option
@@ -19,6 +19,7 @@ from kubeheft._logs.tally import Selection
 from kubeheft._report.audit import pages, wording
 from kubeheft._report.audit.records import audit_json
 from kubeheft._report.terminal import Terminal
+from kubeheft._run.hidden import hidden_files
 from kubeheft._settings.resolver import Flags
 from kubeheft._settings.selection import suggestion
 
@@ -97,8 +98,12 @@ def _report_gaps(result: Audit) -> int:
         complain("error" if is_unpriced else "warning", said)
     if no_reads := wording.lacks(result).get("reads"):  # an empty list of groups must not pass for a quiet cluster
         complain("warning", no_reads)
-    if result.inventory:
-        report_gaps(result.inventory.survey)
+    survey = result.inventory and result.inventory.survey
+    if survey:
+        report_gaps(survey, hidden_files(survey))
     else:
         report_newer_releases([result.settings.target])
-    return UNTRUSTED if useless or is_unpriced or (result.inventory and result.inventory.survey.skipped) else CLEAN
+    for remark in wording.hidden_findings(result):
+        complain("note", remark)
+    report_pricing_settings(result.resolver)
+    return UNTRUSTED if useless or is_unpriced or (survey and not survey.is_trusted) else CLEAN

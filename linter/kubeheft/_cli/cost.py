@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from kubeheft._cli.gaps import report_gaps
+from kubeheft._cli.gaps import report_gaps, report_pricing_settings
 from kubeheft._cli.options import format_option, html_report, server_options, source_options, target_options
-from kubeheft._cli.output import CLEAN, UNTRUSTED, complain, show
+from kubeheft._cli.output import CLEAN, UNTRUSTED, show
 from kubeheft._cli.output_file import output_file_option
 from kubeheft._cli.progress import progress_bar
 from kubeheft._project.workspace import Workspace
@@ -16,7 +16,7 @@ from kubeheft._report import costs
 from kubeheft._report.json import cost_json
 from kubeheft._report.terminal import Terminal
 from kubeheft._run.components import price_starts
-from kubeheft._run.hidden import hidden_files, pricing_settings
+from kubeheft._run.hidden import hidden_files
 from kubeheft._run.inventory import take_inventory
 from kubeheft._run.programs import price_programs
 from kubeheft._settings.resolver import Flags
@@ -45,6 +45,5 @@ def command(paths: list[Path], form: str, programs: tuple[str, ...], unfolded: b
     else:
         show(costs.text(inventory, rows, Terminal.of(sys.stdout), unfolded))
     report_gaps(inventory.survey, hidden)
-    for path, keys in pricing_settings(inventory.survey.resolver):
-        complain("note", f"{path}: these prices follow its settings: {', '.join(keys)}")
+    report_pricing_settings(inventory.survey.resolver)
     return CLEAN if inventory.survey.is_trusted else UNTRUSTED

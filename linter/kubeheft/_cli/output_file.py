@@ -13,13 +13,13 @@ import click
 
 from kubeheft._cli import completers
 from kubeheft._errors import InputError
+from kubeheft._project.kinds import is_named_as_input
 from kubeheft._project.listing import kind_of
 from kubeheft._project.reading import LEADS_OUT, Unreadable, decode, read_bytes
 from kubeheft._project.workspace import Workspace
 from kubeheft._project.writing import write_atomically
 
 _NAME_OTHER_FILES = ("logs", "baseline", "new_baseline", "config", "cluster", "paths")
-_STEERING = (".toml", ".gitignore", "go.work", "setup.cfg")
 # A baseline, a cluster profile or a manifest in JSON may have any name, even that of a report.
 _STORED = re.compile(r'"known"\s*:\s*\[|"apiVersion"\s*:|^\s*(?:\[resources\.|nodes *= *[\d_]+ *$)', re.M)
 
@@ -63,6 +63,8 @@ def _obstacle(name: str, parameters: Mapping[str, Any]) -> str | None:
         return f"it is behind {LEADS_OUT}"
     if _is_stream(name):
         return None
+    if ".git" in path.split(os.sep):
+        return "it is in Git's own folder"
     if path in map(os.path.realpath, _other_files(parameters)) or _is_log(path, parameters.get("logs", ())):
         return "the command uses that file for something else"
     if os.path.exists(path) and _may_be_input(path):
@@ -85,7 +87,7 @@ def _is_log(path: str, logs: Iterable[str]) -> bool:
 
 def _may_be_input(path: str) -> bool:
     """Whether some run of kubeheft would read the file, be it this one or not."""
-    if path.endswith(_STEERING) or (kind_of(path, os.path.dirname(path)) and not path.endswith(".json")):
+    if is_named_as_input(path) or kind_of(path, os.path.dirname(path)) in ("sources", "scripts"):
         return True
     try:
         return bool(_STORED.search(decode(read_bytes(path))))

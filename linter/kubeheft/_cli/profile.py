@@ -14,6 +14,8 @@ from kubeheft._profile.connection import Connection
 from kubeheft._profile.survey import MeasuredCluster, survey
 from kubeheft._profile.watching import Watched, watch
 from kubeheft._profile.writing import profile_text
+from kubeheft._project.reading import LEADS_OUT
+from kubeheft._project.workspace import Workspace
 from kubeheft._project.writing import write_atomically
 from kubeheft._server.profile_file import read_profile
 
@@ -80,6 +82,8 @@ def _warn(what: str, reasons: dict[str, str]) -> None:
 
 def _check_output(name: str) -> None:
     """Find out before the cluster is troubled."""
+    if Workspace().leads_out(name):
+        raise InputError(f"{name}: cannot be written: it is behind {LEADS_OUT}")
     path = Path(os.path.realpath(name))
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"{name}: its folder does not exist or cannot be written")

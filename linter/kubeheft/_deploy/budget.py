@@ -41,4 +41,5 @@ class Budgets:
     def __init__(self) -> None:
         self.aliases = Budget("YAML aliases expand", 1_000_000)
         self.templates = Budget("templates expand", 2_000_000)
+        self.dockerfiles = Budget("Dockerfiles expand", 2_000_000)
         self.kustomize = Budget("kustomizations expand", 2_000_000)

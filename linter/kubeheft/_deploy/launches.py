@@ -121,7 +121,7 @@ def _standing(container: PodContainer, is_sample: bool) -> tuple[bool, ...]:
 def _role(launch: Launch) -> object:
     leading = tuple(takewhile(lambda word: not word.startswith("-"), launch.argv))[:2]
     flags = (word.lstrip("-").partition("=")[0] for word in launch.argv if word.startswith("-"))
-    picks = [(name, launch.flag(name)) for name in flags if ROLE.search(name)]
+    picks = [(name, launch.flag(name)) for name in dict.fromkeys(flags) if ROLE.search(name)]
     return launch.executable, leading, *picks, launch.on_occasion
 
 

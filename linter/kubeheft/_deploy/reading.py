@@ -28,7 +28,10 @@ def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
     manifests = Manifests(workspace, listing.manifests)
     objects = shipped_objects(manifests)
     containers = list(dict.fromkeys(container for each in objects for container in read_containers(each)))
-    dockerfiles = [read_dockerfile(path, manifests.content(path)) for path in listing.dockerfiles]
+    dockerfiles = []
+    for path in listing.dockerfiles:
+        with manifests.reading(path, ""):
+            dockerfiles.append(read_dockerfile(path, manifests.content(path), manifests.budgets.dockerfiles))
     builds = Builds()
     for file in dockerfiles:
         builds.take_script(file.path, file.script, file.variables, is_image=True)

@@ -11,7 +11,7 @@ from kubeheft._holes import HOLE
 
 # A flag or variable with such a name picks what a program is, where others turn a feature on.
 ROLE = re.compile(r"(?i)(^|[-_])(mode|role|component)s?$|^type$|^(node|controller)-?(server|service|plugin)$")
-_SHAPES_ITS_FOLDER = re.compile(r"(values.*|kustomization)\.ya?ml")
+_SHAPES_ITS_FOLDER = re.compile(r"(values.*|kustomization)\.ya?ml|Kustomization")
 _SAMPLES = re.compile(
     r"/(examples?|samples?|docs?|design|demos?|hack|site|website|contrib|tutorials?|archived?|testing|fixtures)/"
 )
@@ -54,6 +54,7 @@ class PodContainer(Struct, frozen=True, kw_only=True):
     takes_more_environment: bool  # from a ConfigMap or Secret
     hooks: tuple[tuple[str, ...], ...]  # the commands of its lifecycle hooks
     optional: bool  # its chart leaves the workload out by default
+    unknown_count: Place | None = None  # where its workload's replicas are written as something other than a number
 
 
 class Launch(Struct, frozen=True, kw_only=True):
@@ -112,6 +113,7 @@ class Outline(Struct, frozen=True):
     untied: Sequence[Workload]
     manifests: Sequence[str]  # those that the tied workloads stand in
     unread: Sequence[Unread]
+    unknown_counts: Sequence[Place]  # of the tied workloads
 
     def depends_on(self, manifest: str) -> bool:
         """Whether a manifest may have a say in how some program of the project is run."""
@@ -139,7 +141,9 @@ class Shipped(Struct, frozen=True):
         tied = list(dict.fromkeys(container.workload for container in containers))
         places = (*(each.place for each in containers), *(at for each in tied for at in (each.place, *each.sized_at)))
         names = {*(name for _, name in self.names), *(launch.argv[0] for launch in self.launches)}
-        return Outline(self.root, sorted(names), tied, self.untied, sorted({at.path for at in places}), self.unread)
+        manifests = sorted({at.path for at in places})
+        unknown_counts = sorted({each.unknown_count for each in containers if each.unknown_count})
+        return Outline(self.root, sorted(names), tied, self.untied, manifests, self.unread, unknown_counts)
 
 
 def is_sample(path: str, root: str) -> bool:

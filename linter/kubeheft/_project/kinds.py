@@ -2,6 +2,8 @@
 
 import os.path
 import re
+from collections.abc import Container
+from pathlib import PurePath
 from typing import Literal
 
 from kubeheft._project.ignored import Ignores
@@ -11,6 +13,9 @@ Kind = Literal["sources", "go_mods", "manifests", "dockerfiles", "scripts"]
 
 SOURCE_SUFFIXES = (".go", ".py")
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json", ".tpl", ".tmpl", ".gotmpl", ".j2", ".jsonnet", ".libsonnet", ".env")
+KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+REQUIREMENTS = ("requirements*.txt", "requirements/*.txt", "pyproject.toml", "poetry.lock", "uv.lock", "pdm.lock")
+_STEERING_ENDINGS = (".toml", ".gitignore", "go.work", "setup.cfg")
 _IMAGE_NAMES = ("Dockerfile", "Containerfile", "dockerfile")
 _SCRIPT_ENDINGS = (".sh", ".bash", ".mk", "Makefile", "makefile", "entrypoint")
 PYTHON_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
@@ -76,6 +81,12 @@ def _is_behave_suite(path: str, name: str) -> bool:
     return name == "features" and os.path.isdir(f"{path}/steps")
 
 
+def is_environment(folder: str, names: Container[str], ignores: Ignores) -> bool:
+    """Whether a folder with these entries is a Python environment. A marker that is committed could hide any code."""
+    markers = (os.path.join(folder, name) for name in ENVIRONMENT_MARKERS if name in names)
+    return any(marker not in (ignores.checkout.tracked or ()) for marker in markers)
+
+
 def folder_reason(name: str, include_tests: bool) -> Reason | None:
     if name in _VENDORED_FOLDERS:
         return "vendored"
@@ -95,9 +106,16 @@ def kind_by_name(name: str) -> Kind | None:
         return "sources"
     if name.endswith(_IMAGE_NAMES) or (name.startswith(_IMAGE_NAMES) and not name.endswith("ignore")):
         return "dockerfiles"
-    if name.endswith(_MANIFEST_SUFFIXES):
+    if name.endswith(_MANIFEST_SUFFIXES) or name in KUSTOMIZATIONS:
         return "manifests"
     return "go_mods" if name == "go.mod" else "scripts" if name.endswith(_SCRIPT_ENDINGS) else None
+
+
+def is_named_as_input(path: str) -> bool:
+    """Whether its name alone says that some run would read it. Reports and baselines may end in .json too."""
+    if path.endswith(_STEERING_ENDINGS) or any(map(PurePath(path).match, REQUIREMENTS)):
+        return True
+    return bool(kind_by_name(os.path.basename(path))) and not path.endswith(".json")
 
 
 def may_be_script(name: str) -> bool:

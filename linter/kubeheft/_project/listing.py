@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 
 from msgspec import Struct
@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from kubeheft._project.ignored import Ignores
 from kubeheft._project.kinds import (
-    ENVIRONMENT_MARKERS,
     HEADER_BYTES,
     PYTHON_MARKERS,
     TOOL_FOLDERS,
     Kind,
     Reason,
+    is_environment,
     kind_by_name,
     kind_of_script,
     may_be_script,
@@ -34,6 +34,7 @@ class Listing(Struct, frozen=True):
     dockerfiles: tuple[str, ...] = ()
     scripts: tuple[str, ...] = ()  # shell scripts and Makefiles
     unreadable: tuple[tuple[str, str], ...] = ()  # folders, each with the cause
+    links_out: tuple[str, ...] = ()  # to folders outside the project
     left_out: tuple[Reason, ...] = ()  # why source files or folders were passed over, commonest first
 
     @property
@@ -58,13 +59,14 @@ def kind_of(path: str, root: str) -> Kind | None:
     return None
 
 
-def _is_alias(entry: os.DirEntry[str], top: str) -> bool:
-    """Whether an entry is a link to pass over: to a folder, to a source file met anyway, or an Emacs lock."""
-    if not entry.is_symlink():
-        return False
-    target = os.path.realpath(entry.path)
-    is_met = is_inside(target, top) and os.path.isfile(target) and kind_of(target, top) == "sources"
-    return os.path.isdir(target) or is_met or entry.name.startswith(".#")
+def _without_aliases(sources: list[str], links: Iterable[str]) -> list[str]:
+    """The source files, less the links to those that are listed under their own names, and less Emacs' locks."""
+    own = set(sources).difference(links)
+    return [
+        path
+        for path in sources
+        if path in own or not (os.path.realpath(path) in own or os.path.basename(path).startswith(".#"))
+    ]
 
 
 def walk(top: str, root: str, ignores: Ignores, include_tests: bool, note: Note) -> Listing:
@@ -75,6 +77,7 @@ def walk(top: str, root: str, ignores: Ignores, include_tests: bool, note: Note)
     note(top)
     found: dict[str, list[str]] = {}
     unreadable = []
+    links: list[str] = []
     reasons: Counter[Reason] = Counter()
     pending = [(top, ignores)]
     while pending:
@@ -85,7 +88,7 @@ def walk(top: str, root: str, ignores: Ignores, include_tests: bool, note: Note)
         except OSError as error:
             unreadable.append((folder, (error.strerror or "unreadable").lower()))
             continue
-        if folder != top and not entries.keys().isdisjoint(ENVIRONMENT_MARKERS):
+        if folder != top and is_environment(folder, entries, ignores):
             reasons["vendored"] += 1
             continue
         if not PYTHON_MARKERS.isdisjoint(entries):
@@ -99,11 +102,17 @@ def walk(top: str, root: str, ignores: Ignores, include_tests: bool, note: Note)
                     reasons[reason] += 1
                 else:
                     pending.append((entry.path, ignores.inside(entry.path)))
+            elif entry.is_symlink() and os.path.isdir(entry.path):
+                is_skipped = reason_to_skip(entry.path, name, True, ignores, include_tests)
+                if not is_skipped and not is_inside(os.path.realpath(entry.path), root):
+                    found.setdefault("links_out", []).append(entry.path)
             elif kind := kind_of(entry.path, root):
                 if reason := reason_to_skip(entry.path, name, False, ignores, include_tests):
                     reasons.update([reason] * (kind == "sources"))
-                elif kind != "sources" or not _is_alias(entry, top):
+                else:
                     found.setdefault(kind, []).append(entry.path)
+                    links += [entry.path] * entry.is_symlink()
+    found["sources"] = _without_aliases(found.get("sources", []), links)
     return Listing(
         **{kind: tuple(sorted(paths)) for kind, paths in found.items()},
         unreadable=tuple(sorted(unreadable)),

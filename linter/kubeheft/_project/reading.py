@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable
+from typing import Any
 
 import webencodings
 
@@ -11,6 +12,7 @@ from kubeheft._errors import InputError
 SIZE_LIMIT = 32 * 1024 * 1024
 TOO_LARGE = f"larger than the limit of {SIZE_LIMIT >> 20} MiB"
 LEADS_OUT = "a link that leads out of the project"
+_MOST_DOTS = 2000
 
 Note = Callable[[str], None]  # hears of each path that something remembered rests on, before that is read
 
@@ -59,6 +61,16 @@ def read_stored(path: str | os.PathLike[str]) -> str:
 
     data = read_bytes(path) or b"\n"  # it logs a complaint about an empty one
     return _plain_line_ends(UnicodeDammit(data, user_encodings=["utf-8", "latin-1"]).unicode_markup or "")
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError or RecursionError. The parser's time grows with the square of a dotted key's parts."""
+    import tomllib
+
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > _MOST_DOTS:
+            raise ValueError(f"line {number} has more than {_MOST_DOTS:,} dots")
+    return tomllib.loads(text)
 
 
 def as_saved(path: str, text: str) -> bytes:

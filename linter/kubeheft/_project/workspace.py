@@ -11,6 +11,7 @@ from kubeheft._project.kinds import (
     ENVIRONMENT_MARKERS,
     HEADER_BYTES,
     Reason,
+    is_environment,
     is_generated,
     reason_to_skip,
 )
@@ -100,8 +101,9 @@ class Workspace:
         if not os.path.islink(path) or os.path.isdir(real):
             return Path(real)
         link = Path(os.path.realpath(path.parent), path.name)
-        is_alias = is_inside(real, str(self.root_of(link))) and os.path.isfile(real) and self.is_source(real)
-        return Path(real) if is_alias else link
+        root = self.root_of(link)
+        is_alias = is_inside(real, str(root)) and os.path.isfile(real) and self.is_source(real)
+        return Path(real) if is_alias and not self.left_out(Path(real), root, include_tests=False) else link
 
     def root_of(self, path: str | Path) -> Path:
         """The top of the project that holds `path`: the same for a file alone as for its tree."""
@@ -133,10 +135,11 @@ class Workspace:
             return None
         if reason := self.left_out(path.parent, root, include_tests):
             return reason
-        is_folder = os.path.isdir(path)
-        if is_folder and any(os.path.exists(path / marker) for marker in ENVIRONMENT_MARKERS):
+        is_folder, ignores = os.path.isdir(path), self._ignores_in(path.parent, root)
+        markers = [name for name in ENVIRONMENT_MARKERS if is_folder and os.path.exists(path / name)]
+        if is_environment(str(path), markers, ignores):
             return "vendored"
-        return reason_to_skip(str(path), path.name, is_folder, self._ignores_in(path.parent, root), include_tests)
+        return reason_to_skip(str(path), path.name, is_folder, ignores, include_tests)
 
     def _ignores_in(self, folder: Path, root: Path) -> Ignores:
         if (folder, root) not in self._ignores:

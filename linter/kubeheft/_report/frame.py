@@ -16,7 +16,7 @@ def gutter_width(place: Place) -> int:
     return len(str(min(place.last_line, place.line + _LINES_AFTER)))
 
 
-def frame(place: Place, lines: Sequence[str], label: str, style: str, terminal: Terminal) -> list[str]:
+def frame(place: Place, lines: Sequence[str | None], label: str, style: str, terminal: Terminal) -> list[str]:
     width = gutter_width(place)
     bar = terminal.paint(f"{'':{width}} |", "frame")
     output = [f"{'':{width}}{terminal.paint('-->', 'frame')} {position(place)}"]
@@ -24,12 +24,12 @@ def frame(place: Place, lines: Sequence[str], label: str, style: str, terminal: 
     last = min(place.last_line, place.line + _LINES_AFTER, len(lines))
     if not first <= place.line <= last or not lines[place.line - 1]:
         return output
-    shown = {number: _visible(lines[number - 1]) for number in range(first, last + 1)}
+    shown = {number: _visible(lines[number - 1] or "") for number in range(first, last + 1)}
     margin = min((len(text) - len(text.lstrip()) for text in shown.values() if text.strip()), default=0)
     room = terminal.width - width - len(" | ")
     output.append(bar)
     for number, text in shown.items():
-        source = lines[number - 1]
+        source = lines[number - 1] or ""
         column = len(_visible(source[: place.column - 1])) - margin if number == place.line else 0
         text, column = _cut(text[margin:], column, room)
         output.append(f"{terminal.paint(f'{number:{width}} |', 'frame')} {text}".rstrip())

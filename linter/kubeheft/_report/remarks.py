@@ -23,10 +23,11 @@ def not_checked(survey: Survey) -> list[str]:
 
 
 def not_read(survey: Survey) -> list[str]:
-    """The manifests that had no say, where that does not spoil the run."""
+    """The files that had no say, where that does not spoil the run."""
     unread = (each for each in survey.unread_manifests() if each not in survey.skipped)
     remarks = [f"{relative(each.path)}: not read, so its workloads are not counted: {each.reason}" for each in unread]
     remarks += [f"{relative(each.path)}: not used: {each.reason}" for each in survey.unused]
+    remarks += [f"{line_of(at)}: this count is no number, so one replica is assumed" for at in survey.unknown_counts()]
     return list(map(printable, remarks))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from kubeheft._report.programs import Quote, figure, is_rough, name_of
 from kubeheft._report.words import counted
 from kubeheft._rules.wording import too_large_at_rest
+from kubeheft._run.hidden import hidden_files
 from kubeheft._run.inventory import Inventory
 from kubeheft._run.programs import Row
 from kubeheft._server import describe_versions, format_bytes
@@ -44,6 +45,10 @@ def _gaps(inventory: Inventory) -> Iterator[str]:
         yield f"{counted(len(unresolved), 'call')} that could not be resolved"
     if unread := len(survey.skipped) + len(survey.unread_manifests()):
         yield f"{counted(unread, 'file')} that could not be read"
+    if hidden := len(list(hidden_files(survey))):
+        yield f"{counted(hidden, 'file')} excluded or marked as generated"
+    if counts := len(survey.unknown_counts()):
+        yield f"the replicas of {counted(counts, 'workload')}"
     if survey.unpriced_daemon_set():
         yield "a workload on every node whose program was not found"
 

@@ -74,6 +74,7 @@ def discover(workspace: Workspace, paths: Sequence[Path], resolver: Resolver) ->
     for root, listing in listings.items():
         excluded = (each for each in listing.beside_source if resolver.excludes_beside_source(each, root))
         omitted |= dict.fromkeys((each for each in excluded if each not in workspace.insisted), "excluded")
+        omitted |= {each: "excluded" for each in listing.links_out if resolver.excludes(each, is_folder=True)}
     return Discovery(
         files=tuple(files),
         skipped=tuple(sorted(skipped.union(unreadable))),

@@ -12,7 +12,7 @@ from kubeheft._project.reading import Unreadable
 from kubeheft._run.survey import Survey
 from kubeheft._server import PRESETS, key_of
 
-_HEADER = re.compile(r"""^[ \t]*\[\[?[ \t]*([\w.\-"' ]+?)[ \t]*\]""", re.M)
+_HEADER = re.compile(r"""^[ \t]*+\[\[?[ \t]*+([\w.\-"' \t]++)\]""", re.M)
 _OUR_TABLES = ("overrides", "thresholds", "programs")
 
 
@@ -31,7 +31,7 @@ def _misplaced_tables(run: Survey) -> Iterator[SettingsWarning]:
         with suppress(Unreadable):
             path = os.path.join(folder, "pyproject.toml")
             text = run.workspace.text(path) if any(file.startswith(f"{folder}/") for file in run.files) else ""
-            for header in _HEADER.findall(text):
+            for header in map(str.strip, _HEADER.findall(text)):
                 if meant := _meant_table(re.sub("[\"' ]", "", header).split(".")):
                     yield SettingsWarning(path, f"the table {header!r} is not read; name it {'.'.join(meant)!r}")
 

@@ -1,7 +1,7 @@
 """The text of checked files, for comments, fingerprints and code frames."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kubeheft._errors import InputError
 from kubeheft._facts import Place
@@ -44,11 +44,11 @@ class Sources:
             self._lines[path] = [line.decode(errors="replace") for line in self.data(path).splitlines()]
         return self._lines[path]
 
-    def quotable(self, path: str) -> list[str]:
-        """The lines that a report may show. Of a manifest, which holds secrets, only those that size a workload."""
+    def quotable(self, path: str) -> Sequence[str | None]:
+        """The lines, with None for those that no report may show: in a manifest, all that do not size a workload."""
         if self._workspace.is_source(path) or path.endswith("/go.mod"):
             return self.lines(path)
-        return [size[1] if (size := _SIZES_A_WORKLOAD.match(line)) else "" for line in self.lines(path)]
+        return [size[1] if (size := _SIZES_A_WORKLOAD.match(line)) else None for line in self.lines(path)]
 
     def comments(self, path: str) -> Iterator[tuple[int, int, str]]:
         """The line, column and text of each comment."""

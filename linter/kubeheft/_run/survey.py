@@ -15,9 +15,9 @@ from kubeheft._project.kinds import HEADER_BYTES, is_generated_client
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES
 from kubeheft._run.discovery import Discovery, admitted, discover
-from kubeheft._run.named_manifests import Unused, unused_manifests
 from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import has_comments
+from kubeheft._run.unused import Unused, passed_over, unused_manifests
 from kubeheft._server import Target
 from kubeheft._settings.declared import check_names, declared_programs
 from kubeheft._settings.resolver import Flags, Resolver
@@ -37,7 +37,7 @@ class Survey(Struct, frozen=True, dict=True):
     # The rest of their projects, where that was analysed for what the files cause there.
     files_beyond: tuple[str, ...] = ()
     facts_beyond: tuple[Fact, ...] = ()
-    unused: tuple[Unused, ...] = ()  # the named manifests that the user should know to have had no say
+    unused: tuple[Unused, ...] = ()  # the files that the user should know to have had no say
 
     @cached_property
     def asked(self) -> frozenset[str]:
@@ -82,6 +82,10 @@ class Survey(Struct, frozen=True, dict=True):
 
     def unread_manifests(self) -> list[Skipped]:
         return sorted({Skipped(each.path, each.reason) for shipped in self._shipped() for each in shipped.unread})
+
+    def unknown_counts(self) -> list[Place]:
+        """Where a workload that runs a program has replicas that are no number, and so counts as one."""
+        return [place for shipped in self._shipped() for place in shipped.unknown_counts]
 
     def bounds(self) -> list[tuple[Place, Via]]:
         """The requests that a bound of the analysis left partly unknown, each with where it was reached."""
@@ -150,7 +154,7 @@ def survey(
         shipping=shipping,
         files_beyond=tuple(file for file in beyond if file not in failed),
         facts_beyond=tuple(fact for fact in analysis.facts if fact.place.path not in asked),
-        unused=tuple(each for each in unused if is_hook or not each.sets_values),
+        unused=(*(each for each in unused if is_hook or not each.sets_values), *passed_over(workspace, found)),
     )
 
 

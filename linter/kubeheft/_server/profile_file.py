@@ -1,7 +1,6 @@
 """Reads a cluster profile."""
 
 import difflib
-import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from kubeheft._api import RESOURCES
 from kubeheft._errors import InputError
-from kubeheft._project.reading import Unreadable, read_stored
+from kubeheft._project.reading import Unreadable, parse_toml, read_stored
 from kubeheft._server.cluster import Cluster, ResourceSize
 from kubeheft._server.presets import DEFAULT_PRESET, preset
 from kubeheft._server.resources import family_of, key_of, resource_of
@@ -29,7 +28,7 @@ def read_profile(path: Path, name: str) -> Cluster:
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
             raise InputError("a cluster profile must be a regular file under 10 MB")
-        return _cluster(tomllib.loads(read_stored(path)), name)
+        return _cluster(parse_toml(read_stored(path)), name)
     except Unreadable as error:
         raise InputError(f"{name}: cannot read the cluster profile: {error.reason}") from None
     except OSError as error:

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from kubeheft._errors import InputError
 from kubeheft._findings import Severity
 from kubeheft._project.listing import kind_of
-from kubeheft._project.reading import LEADS_OUT, Unreadable, decode, read_bytes, read_stored
+from kubeheft._project.reading import LEADS_OUT, Unreadable, decode, parse_toml, read_bytes, read_stored
 from kubeheft._server import GivenSize, load_target, parse_bytes
 from kubeheft._settings.selection import matching, suggestion
 
@@ -21,7 +21,7 @@ Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Replicas = Annotated[int, Meta(ge=1, le=2**63 - 1)] | Literal["per-node"]  # TOML has no larger integer
 
 FILE_NAMES = (".kubeheft.toml", "kubeheft.toml", "pyproject.toml")
-_MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^\s*kubeheft\s*[.=]", re.M)
+_MENTION = re.compile(r"^[^#\n]*\btool[\s.\"']+kubeheft\b|^[ \t]*kubeheft[ \t]*[.=]", re.M)
 _WORD_OR_NUMBER = ("fail-on", "namespaces", "replicas", "nodes", "apiservers")
 _EXPECTED = {
     "kube-version": 'a string in quotes, such as "1.30"',
@@ -143,11 +143,9 @@ def _raw_table(path: Path) -> Any:
     shared = path.name == "pyproject.toml"
     if shared and not _MENTION.search(decode(read_bytes(path))):
         return None  # it is none of our business whether the rest parses
-    import tomllib
-
     text = read_stored(path)
     try:
-        document = tomllib.loads(text)
+        document = parse_toml(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     if shared:

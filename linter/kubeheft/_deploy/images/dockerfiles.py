@@ -10,6 +10,7 @@ from dockerfile_parse.util import extract_key_values
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubeheft._deploy.budget import Budget
 from kubeheft._deploy.manifests.switches import switch_of
 from kubeheft._deploy.shipped import Stage
 from kubeheft._facts import Place, whole_line
@@ -24,12 +25,13 @@ class Dockerfile(Struct, frozen=True):
     script: str  # its RUN lines, with each COPY as a `cp`
 
 
-def read_dockerfile(path: str, content: str) -> Dockerfile:
+def read_dockerfile(path: str, content: str, budget: Budget) -> Dockerfile:
     stages: list[Stage] = []
     variables: dict[str, str] = {}
     script = []
     has_own_command = False  # an ENTRYPOINT drops only a CMD that is inherited
     for step in DockerfileParser(fileobj=io.BytesIO(content.encode(errors="replace"))).structure:
+        budget.spend(1 + len(stages) + len(variables) + len(stages[-1].environment if stages else ()))
         instruction, value, place = step["instruction"], step["value"] or "", whole_line(path, step["startline"] + 1)
         words = [word for word in value.split() if not word.startswith("--")]
         if instruction == "FROM" and words:

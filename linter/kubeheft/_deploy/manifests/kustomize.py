@@ -9,9 +9,11 @@ from typing import Any
 
 from kubeheft._deploy.manifests.documents import Table, at, plain_text, tables, text_at, texts
 from kubeheft._deploy.manifests.problems import Problem
-from kubeheft._deploy.manifests.reading import KUSTOMIZATIONS, Manifests
+from kubeheft._deploy.manifests.reading import Manifests
 from kubeheft._deploy.manifests.workloads import keys_to_pod
+from kubeheft._project.kinds import KUSTOMIZATIONS
 
+_REMOTE = re.compile(r"[\w+]+:|git@|[\w-]+(?:\.[\w-]+)+/")
 _TAG = re.compile(r"[:@][^/]*$")  # or digest, but not the port of a registry
 
 
@@ -65,10 +67,8 @@ class _Builder:
 
     def _included(self, folder: str, plan: Any, objects: list[Table], applied: set[str]) -> list[Table]:
         self._budget.spend_on(plan, objects)
-        named = (name for key in ("resources", "bases", "components") for name in texts(at(plan, key)) if name)
-        if any(os.path.normpath(os.path.join(folder, name)) in self._open for name in named):
-            cycle = Problem("it includes itself, which kustomize refuses", "")
-            self._manifests.problems.setdefault(self.kustomizations[folder], cycle)
+        if self.kustomizations[folder] not in self._manifests.problems:
+            self._check_members(folder, plan)
         for member in self._members(folder, *texts(at(plan, "resources")), *texts(at(plan, "bases"))):
             added = self.build(member) if member in self.kustomizations else self._manifests.objects(member)
             self._budget.spend_on(added)
@@ -78,6 +78,16 @@ class _Builder:
                 applied.add(component)
                 objects = self._apply(component, objects, applied)
         return objects
+
+    def _check_members(self, folder: str, plan: Any) -> None:
+        problems = self._manifests.problems
+        named = (name for key in ("resources", "bases", "components") for name in texts(at(plan, key)) if name)
+        for path in (os.path.normpath(os.path.join(folder, name)) for name in named if not _REMOTE.match(name)):
+            if path in self._open:
+                cycle = Problem("it includes itself, which kustomize refuses", "")
+                problems.setdefault(self.kustomizations[folder], cycle)
+            elif path not in self._paths and path not in self.kustomizations:
+                problems.setdefault(path, Problem("a kustomization names it, but it is missing or left out", ""))
 
     def _members(self, folder: str, *names: str) -> list[str]:
         """The known paths among the names, which are marked as used.

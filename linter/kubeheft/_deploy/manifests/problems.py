@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from kubeheft._deploy.manifests.documents import Origin, Table
 from kubeheft._deploy.manifests.workloads import read_containers
 from kubeheft._deploy.shipped import Launch, PodContainer, is_sample
@@ -13,6 +15,7 @@ _IMAGE = re.compile(r"""\b(?:image|repository|newName)["']?\s*:[ \t]*["']?([^\s"
 _COMMAND = re.compile(r"""\b(?:command|args)["']?\s*:(.*+(?:\n(?![\s-]*+["']?\w+["']?:\s).*+){0,100})""")
 _WORD = re.compile(r"-*[\w./$][\w./=$-]*")
 _MOST_CONTAINERS = 50
+_MOST_WORDS = 2000
 
 
 class Problem(NamedTuple):
@@ -49,8 +52,13 @@ def _binds(text: str, accounts: set[str]) -> bool:
 
 def _suspects(path: str, problem: Problem) -> Iterator[PodContainer]:
     """The containers that a broken file shapes, and those that its lines seem to describe."""
-    for each in (*problem.shapes, _salvaged(path, problem.text or "")):
-        yield from read_containers(each)
+    shaped = [container for each in problem.shapes for container in read_containers(each)]
+    yield from shaped
+    yield from read_containers(_salvaged(path, problem.text or ""))
+    # A chart may take its command from the values that could not be read.
+    if open_ended := next((each for each in shaped if HOLE in "".join((*each.command, *each.arguments))), None):
+        words = list(dict.fromkeys(_WORD.findall(problem.text or "")))[:_MOST_WORDS]
+        yield from (replace(open_ended, command=(word,), arguments=()) for word in words if "/" in word or "." in word)
 
 
 def _salvaged(path: str, text: str) -> Table:

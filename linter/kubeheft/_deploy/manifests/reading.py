@@ -24,7 +24,8 @@ from kubeheft._deploy.manifests.documents import (
     text_at,
 )
 from kubeheft._deploy.manifests.problems import Problem
-from kubeheft._project.kinds import kind_by_name
+from kubeheft._deploy.manifests.workloads import check_kind
+from kubeheft._project.kinds import KUSTOMIZATIONS, kind_by_name
 from kubeheft._project.reading import Unreadable
 from kubeheft._project.workspace import Workspace
 
@@ -33,9 +34,10 @@ _KINDS = (
     "|Role|ClusterRole|RoleBinding|ClusterRoleBinding|CustomResourceDefinition"
 )
 # Rules out, unparsed, the files and documents that hold none of those.
-_MAY_MATTER = re.compile(rf"""kind["']?\s*:\s*["']?(?:(?:{_KINDS})\b|\{{\{{)""")
+_MAY_MATTER = re.compile(
+    rf"""kind["']?\s*:\s*["']?(?:(?:{_KINDS})\b|\{{\{{)|apiVersion["']?\s*:\s*["']?(?:apps|batch)/v1"""
+)
 _IS_DEFINITION = re.compile(r"""\nkind: *["']?CustomResourceDefinition\b""")
-KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml")
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 _OTHER_LANGUAGES = re.compile(r"(sonnet|\.env|\.(md|go|sh|html|txt)\.\w+)$")
 
@@ -68,6 +70,8 @@ class Manifests:
                 document = None
                 with self.reading(path, part.content):
                     document = parse(part, self.budgets.aliases, is_enough)
+                    for member in _members(document) if wanted else ():
+                        check_kind(member)
                 yield document
 
     @contextmanager
@@ -132,6 +136,9 @@ class Manifests:
 
     def _objects(self, path: str) -> list[Table]:
         content = self.content(path)
+        if "\0" in content and _MAY_MATTER.search(legible := content.replace("\0", "")):
+            self.problems[path] = Problem("it holds NUL bytes; save it as UTF-8", legible)
+            return []
         matters: object
         if self._chart_of(path):
             # A template with no kind of its own may include one that has.

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 from kubeheft._cron import period_of
-from kubeheft._deploy.manifests.documents import Table, at, tables, text_at, texts
+from kubeheft._deploy.manifests.documents import Malformed, Table, at, tables, text_at, texts
 from kubeheft._deploy.shipped import Environment, PodContainer
 from kubeheft._facts import Place, Workload, whole_line
 from kubeheft._holes import HOLE
@@ -20,6 +21,8 @@ _POD_UNDER = {
 _SIZES = ("replicas", "parallelism", "schedule")
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
+_TOO_MANY = 2**31  # the API has 32 bits for a count
+_MOST_REFERENCES = 200
 _LONGEST_VALUE = 2000  # a longer one counts as unknown, as each `$(NAME)` would repeat it
 
 
@@ -30,6 +33,14 @@ def pod_of(manifest: Table) -> Any:
 
 def keys_to_pod(manifest: Table) -> tuple[str, ...]:
     return _POD_UNDER.get(text_at(manifest, "kind"), ())
+
+
+def check_kind(manifest: Table) -> None:
+    """Raises Malformed for a misspelt workload, which would pass for an object of no interest."""
+    version, kind = text_at(manifest, "apiVersion"), text_at(manifest, "kind")
+    is_known = kind in ("", "ControllerRevision", *_POD_UNDER) or HOLE in kind
+    if version in ("apps/v1", "batch/v1") and not is_known:
+        raise Malformed(f"line {place_of(manifest, 'kind').line}: {version} has no such kind")
 
 
 def containers_of(manifest: Table) -> list[Table]:
@@ -48,6 +59,8 @@ def read_containers(manifest: Table) -> Iterator[PodContainer]:
     if not containers:
         return
     workload = _workload(manifest)
+    unknown = (place_of(table, key) for table, key in _counts(manifest) if _whole_number(table[key]) is None)
+    unknown_count = next(unknown, None)
     for container in containers:
         environment = tuple((text_at(entry, "name"), _value(entry)) for entry in tables(container.get("env")))
         hooks = (texts(at(container, "lifecycle", hook, "exec", "command")) for hook in ("postStart", "preStop"))
@@ -63,24 +76,39 @@ def read_containers(manifest: Table) -> Iterator[PodContainer]:
             takes_more_environment=bool(container.get("envFrom")),
             hooks=tuple(filter(None, hooks)),
             optional=pod_of(manifest).origin.optional,
+            unknown_count=unknown_count,
         )
 
 
 def _workload(manifest: Table) -> Workload:
     kind, spec, pod = text_at(manifest, "kind"), manifest.get("spec"), pod_of(manifest)
     name = text_at(manifest, "metadata", "name") or text_at(manifest, "metadata", "generateName")
-    counts = (at(spec, "replicas"), at(spec, "parallelism"), at(spec, "jobTemplate", "spec", "parallelism"))
+    counts = (_whole_number(table[key]) for table, key in _counts(manifest))
     return Workload(
         kind=kind,
         name=name,
         place=place_of(manifest, "kind", f"{kind}/{name}"),
-        replicas=_daemons(pod) if kind == "DaemonSet" else next((n for n in counts if type(n) is int and n > 0), 1),
+        replicas=_daemons(pod) if kind == "DaemonSet" else next(filter(None, counts), 1),
         service_account=_account(pod),
         max_unavailable=_rollout_step(kind, spec, "maxUnavailable"),
         max_surge=_rollout_step(kind, spec, "maxSurge"),
         period=period_of(text_at(spec, "schedule")),
         sized_at=tuple(place_of(each, key) for each in tables([spec]) for key in _SIZES if key in each),
     )
+
+
+def _counts(manifest: Table) -> Iterator[tuple[Table, str]]:
+    """Where it says how many pods it runs."""
+    for table in tables([manifest.get("spec"), at(manifest, "spec", "jobTemplate", "spec")]):
+        yield from ((table, key) for key in ("replicas", "parallelism") if table.get(key) is not None)
+
+
+def _whole_number(value: Any) -> int | None:
+    """The count in 12, "12", 12.0 or 1.2e1. Helm writes large numbers in the last way."""
+    with suppress(ValueError):
+        if (number := float(text_at(value))).is_integer() and 0 <= number < _TOO_MANY:
+            return int(number)
+    return None
 
 
 def _daemons(pod: Table) -> int | None:
@@ -126,5 +154,6 @@ def _hidden_flags(container: Table, environment: Environment) -> Iterator[str]:
 
 def _expanded(words: Any, environment: Environment) -> tuple[str, ...]:
     """The words with `$(NAME)` filled from the container's environment, as Kubernetes does."""
-    known = {name: HOLE if value is None else value for name, value in environment}
+    is_bounded = sum(word.count("$(") for word in texts(words)) <= _MOST_REFERENCES  # each one copies a value
+    known = {name: value if is_bounded and value is not None else HOLE for name, value in environment}
     return tuple(re.sub(r"\$\((\w+)\)", lambda name: known.get(name[1], name[0]), word) for word in texts(words))

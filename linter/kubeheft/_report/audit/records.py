@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from kubeheft._audit.audit import Audit, PricedGroup
 from kubeheft._logs.log import FileRead
 from kubeheft._report.audit import wording
-from kubeheft._report.json import SCHEMA, Json, cost_record, dumped
+from kubeheft._report.json import SCHEMA, Json, cost_record, dumped, hidden_records
 from kubeheft._report.words import relative
+from kubeheft._run.hidden import hidden_files
 
 
 def audit_json(audit: Audit) -> str:
@@ -49,8 +50,19 @@ def audit_json(audit: Audit) -> str:
             "worst_moment": worst if flying else None,
             "storms": storms,
             "groups": list(map(_group, audit.observed)),
+            "hidden": _hidden(audit),
         }
     )
+
+
+def _hidden(audit: Audit) -> list[Json]:
+    files = hidden_records(hidden_files(audit.inventory.survey) if audit.inventory else ())
+    in_groups = [
+        record | {"path": None, "line": None, "group": number}
+        for number, each in enumerate(audit.observed)
+        for record in hidden_records([each.hidden] if each.hidden else ())
+    ]
+    return [record | {"group": None} for record in files] + in_groups
 
 
 def _file(file: FileRead) -> Json:

@@ -11,7 +11,7 @@ from kubeheft._findings import Finding, Severity
 from kubeheft._logs.groups import Client, Group
 from kubeheft._logs.log import FileRead
 from kubeheft._report.programs import Quote
-from kubeheft._report.words import counted, line_of
+from kubeheft._report.words import counted, line_of, relative
 from kubeheft._rules.wording import too_large_at_rest
 from kubeheft._server import PRESETS, describe_versions, format_bytes
 
@@ -205,6 +205,19 @@ def doubtful(audit: Audit) -> list[str]:
         f"left out {counted(counts[cause], 'request')} {words}{audit.left_out.instance(cause)}"
         for cause, words in _DOUBTFUL.items()
         if counts[cause]
+    ]
+
+
+def hidden_findings(audit: Audit) -> list[str]:
+    """A sentence for each file that hides findings, with the most expensive group that has one."""
+    by_cause: dict[str, list[str]] = {}
+    for number, each in enumerate(audit.observed, 1):
+        if each.hidden and (finding := each.hidden.finding):
+            cause = relative(each.hidden.cause) + (f":{line}" if (line := each.hidden.cause_line) else "")
+            by_cause.setdefault(cause, []).append(f"{finding.severity} {finding.code} on group {number}")
+    return [
+        f"{cause} hides or lowers {counted(len(found), 'finding')}, such as {found[0]}; --isolated shows them"
+        for cause, found in by_cause.items()
     ]
 
 

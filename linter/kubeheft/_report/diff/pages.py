@@ -33,7 +33,7 @@ def _in_full(comparison: Comparison, change: Change, terminal: Terminal) -> Iter
     yield f"{where(comparison, call_of(comparison, difference))}: {label}: {headline(comparison, change)}"
     for cause in change.causes if fault else ():
         source = comparison.head.survey.sources.quotable(str(comparison.head.top / cause.path))[cause.number - 1 :]
-        if line := "".join(source[:1]).strip():
+        if line := (next(iter(source), None) or "").strip():
             yield f"  {where(comparison, cause)} | {printable(line[:100].expandtabs(1))}"
     if fault:
         yield from terminal.hang("  = why: ", printable(fault.message))

@@ -68,8 +68,12 @@ def verdict(comparison: Comparison) -> str:
     unknown = {each.place for each in facts if isinstance(each, Unresolved)}
     unknown |= {each.place for each in facts if isinstance(each, Request) and each.source == "unknown"}
     left_out = f" This leaves out {counted(len(unknown), 'call')} that could not be resolved." * bool(unknown)
+    if skipped := comparison.head.survey.skipped:
+        left_out += f" The comparison is incomplete, as {counted(len(skipped), 'file')} could not be read."
+    if not comparison.changes and not comparison.head.survey.analysed:
+        return f"No code was compared {span}.{left_out}"
     if not comparison.changes:
-        return f"No request is dearer or cheaper {span}.{left_out}"
+        return f"No request {'that was read ' * bool(skipped)}is dearer or cheaper {span}.{left_out}"
     kinds = Counter(change.difference.kind for change in comparison.changes)
     tally = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("dearer", "added", "cheaper", "removed") if kinds[kind])
     failing = sum(change.fails for change in comparison.changes)

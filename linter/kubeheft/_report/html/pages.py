@@ -244,6 +244,5 @@ def _bytes(size: float) -> Cell:
 def _excerpt(sources: Sources, place: Place, note: str, around: int = _AROUND) -> Excerpt:
     first = max(place.line - around, 1)
     lines = enumerate(sources.quotable(place.path)[first - 1 : place.line + around], first)
-    return Excerpt(
-        line_of(place), note, [(n, line[:_LONGEST_LINE].expandtabs(4), n == place.line) for n, line in lines]
-    )
+    shown = [(n, line[:_LONGEST_LINE].expandtabs(4), n == place.line) for n, line in lines if line is not None]
+    return Excerpt(line_of(place), note, shown)

@@ -14,12 +14,12 @@ class ReplicaCost(NamedTuple):
     """What one replica's call asks of the server, in bytes."""
 
     at_once: float  # its weight
-    moved: float  # in all its repeats
+    moved: float  # in all its repeats, or in a minute of them
     from_etcd: float
 
 
 def replica_cost(priced: PricedCall) -> ReplicaCost:
-    repeats = max(times(priced.fact.repeats), 1)
+    repeats = times(priced.fact.repeats) or 1
     from_etcd = max(cost.etcd_bytes for cost in priced.estimate.costs)
     return ReplicaCost(priced.weight / priced.replicas, repeats * priced.traffic, repeats * from_etcd)
 
@@ -31,18 +31,23 @@ def saving(facts: PricedFacts, before: PricedCall, after: PricedCall) -> str | N
     if isinstance(after.fact, Informer) and not isinstance(before.fact, Informer):
         # A wait is not counted in a severity, but it is sent as often as its period says.
         waits = [60 / each.period for each in before.fact.repeats if each.kind == "wait" and each.period]
-        moved = max([old.moved, *(rate * before.traffic for rate in waits)])
+        moved = before.traffic * (max([times(before.fact.repeats), *waits]) or 1)
         changes = 60 * watch_bytes_per_second(after.estimate.query, facts.target)
+        # In place of a slow poll, any saving will do if a minute of changes is much less than one list.
+        if not is_timed or changes >= moved or changes * GOOD_SAVING > max(moved, before.traffic):
+            return None
         first = f"one list of {format_bytes(after.cost.returned_bytes)} and then"
-        return _instead(f"{first} {{}} a minute", changes, moved) if is_timed else None
+        return _in_place_of(f"{first} {{}} a minute", changes, moved)
     return (
         _instead("{} at a time", new.at_once, old.at_once)
         or _instead("{} moved" + " a minute" * is_timed, new.moved, old.moved)
-        or _instead("{} read from etcd", new.from_etcd, old.from_etcd)
+        or _instead("{} read from etcd" + " a minute" * is_timed, new.from_etcd, old.from_etcd)
     )
 
 
 def _instead(words: str, new: float, old: float) -> str | None:
-    if not old or new * GOOD_SAVING > old:
-        return None
+    return _in_place_of(words, new, old) if old and new * GOOD_SAVING <= old else None
+
+
+def _in_place_of(words: str, new: float, old: float) -> str:
     return f"{words.format(format_bytes(new) if new else 'nothing')}, in place of {format_bytes(old)}"

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from kubeheft._errors import InputError
 from kubeheft._findings import Finding
+from kubeheft._project.kinds import is_named_as_input
 from kubeheft._project.reading import LEADS_OUT, read_stored
 from kubeheft._project.writing import write_atomically
 from kubeheft._rules import demand_of, price_of
@@ -34,7 +35,10 @@ def write_baseline(run: Survey, path: Path, found: Counter[Entry]) -> int:
     known = found.copy()
     if run.workspace.leads_out(path):
         raise InputError(f"{path}: cannot be written: it is behind {LEADS_OUT}")
-    if os.path.lexists(path) and read_stored(path).strip():
+    if os.path.lexists(path) and (read_stored(path).strip() or is_named_as_input(str(path))):
+        if unread := next((each for each in run.unread_manifests() if each in run.skipped), None):
+            # Without its workloads findings seem milder or gone, and would fail as new once it is mended.
+            raise InputError(f"{unread.path}: {unread.reason}; it could not be read, so {path} was left as it is")
         try:
             earlier = read_baseline(path)
         except InputError as error:

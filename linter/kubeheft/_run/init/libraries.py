@@ -1,17 +1,18 @@
 """The versions of client libraries that a project's files name."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kubeheft._clients.registry import client_packages
 from kubeheft._errors import InputError
+from kubeheft._project.kinds import REQUIREMENTS
+from kubeheft._project.reading import parse_toml
 from kubeheft._run.survey import Survey
 
-_PYTHON_FILES = ("requirements*.txt", "requirements/*.txt", "pyproject.toml", "poetry.lock", "uv.lock", "pdm.lock")
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[[^]]*\])?[\s(]*([<>=!~][\w<>=!~.*+, ]*)?")
 _DISTRIBUTIONS = {"pykube": "pykube-ng"}  # where the name to install is not the one to import
 
@@ -29,7 +30,8 @@ def pinned_libraries(run: Survey) -> list[Pin]:
     for folder in (folder for folder in above if any(map(folder.is_relative_to, run.roots))):
         with suppress(InputError):
             pins.update(_in_go_mod(run, str(folder / "go.mod")))
-        for path in (path for pattern in _PYTHON_FILES for path in folder.glob(pattern)):
+        paths = (path for pattern in REQUIREMENTS for path in folder.glob(pattern))
+        for path in filterfalse(run.workspace.leads_out, paths):
             with suppress(InputError, ValueError, RecursionError):
                 pins.update(_in_python_file(run, path))
     return sorted(pins)
@@ -45,7 +47,7 @@ def _in_go_mod(run: Survey, path: str) -> Iterator[Pin]:
 def _in_python_file(run: Survey, path: Path) -> Iterator[Pin]:
     wanted = {_DISTRIBUTIONS.get(package, _normalised(package)) for package in client_packages("python")}
     text = run.workspace.text(str(path))
-    named = _requirements(text.split("\n")) if path.suffix == ".txt" else _in_toml(tomllib.loads(text))
+    named = _requirements(text.split("\n")) if path.suffix == ".txt" else _in_toml(parse_toml(text))
     for name, version in named:
         if _normalised(name) in wanted:
             yield Pin(str(path), _normalised(name), version)
