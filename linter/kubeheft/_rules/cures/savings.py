@@ -41,12 +41,12 @@ def saving(facts: PricedFacts, before: PricedCall, after: PricedCall) -> str | N
     return (
         _instead("{} at a time", new.at_once, old.at_once)
         or _instead("{} moved" + " a minute" * is_timed, new.moved, old.moved)
-        or _instead("{} read from etcd" + " a minute" * is_timed, new.from_etcd, old.from_etcd)
+        or _instead("{} read from etcd", new.from_etcd, old.from_etcd, " a minute" * is_timed)
     )
 
 
-def _instead(words: str, new: float, old: float) -> str | None:
-    return _in_place_of(words, new, old) if old and new * GOOD_SAVING <= old else None
+def _instead(words: str, new: float, old: float, unit: str = "") -> str | None:
+    return _in_place_of(words, new, old) + unit if old and new * GOOD_SAVING <= old else None
 
 
 def _in_place_of(words: str, new: float, old: float) -> str:
