@@ -1,6 +1,6 @@
 """What the checked code does, as frozen records. Clients write them; rules and reports read them."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -13,11 +13,13 @@ RepeatKind = Literal["item", "timer", "forever", "wait", "reconcile", "event", "
 Encoding = Literal["json", "protobuf"]
 # How the replicas of a program get to some code: as they start or by the clock, when an object changes, or one at a
 # time, as each waits for a signal, a caller, a lock or a change of its own.
-Pace = Literal["together", "on events", "apart"]
-PACES: tuple[Pace, ...] = get_args(Pace)
-# Reads of one object are many and cheap, so a run says how much it needs to know of them.
-GetDetail = Literal["only mistakes", "those avoidable", "those repeated", "what is sent", "also how it is used"]
-LINTING: tuple[GetDetail, ...] = get_args(GetDetail)[:3]  # an avoidable get is repeated, and no write rests on it
+Timing = Literal["together", "on events", "apart"]
+TIMINGS: tuple[Timing, ...] = get_args(Timing)
+# What gets a program to some code: its start, a clock, a change or a caller, a failure, or nothing as it is shipped.
+When = Literal["timer", "event", "unknown", "start", "error", "off"]
+BUSIEST_FIRST: tuple[When, ...] = get_args(When)
+# A call behind so many tests, none of which can be decided, seldom runs in every round.
+MANY_DOUBTS = 5
 
 
 class Place(Struct, frozen=True, order=True):
@@ -52,6 +54,13 @@ class Via(Struct, frozen=True, order=True):
 CLIENT_ORIGIN = "the client comes from here"  # the one note that says nothing of what is sent
 
 
+class Choice(Struct, frozen=True):
+    """One of several values that something may have."""
+
+    text: str | None  # None if it could not be followed
+    places: tuple[Place, ...]  # where it arises or is passed on, as far as that is on a branch
+
+
 class Option(Struct, frozen=True):
     """Everything one query parameter may be, over all branches and callers."""
 
@@ -60,6 +69,7 @@ class Option(Struct, frozen=True):
     unknown: bool = False  # some path could not be followed
     written_at: tuple[Place, ...] = ()  # the literals among `values`
     bound: Via | None = None  # where a bound of the analysis kept it from being followed, and which
+    choices: tuple[Choice, ...] = ()  # until the run is known, and only if a branch has a say
 
     @property
     def state(self) -> Literal["unset", "set", "unknown"]:
@@ -91,10 +101,12 @@ class Options(Struct, frozen=True):
     shard_selector: Option = UNSET
 
 
-class Resource(Struct, frozen=True, order=True):
+class Resource(Struct, frozen=True, order=True, omit_defaults=True):
     plural: str
     group: str | None = None  # "" is the core group; None is a group that the code does not show
     version: str | None = None
+    subresource: str = ""
+    stands_in: bool = False  # the kind is chosen at run time, and this is the largest that it may be
 
 
 class Setting(Struct, frozen=True):
@@ -113,9 +125,9 @@ class OpenNamespace(Struct, frozen=True):
     # Whether the code itself names all namespaces: when nothing else is given, or when it is asked to.
     names_all: Literal["by default", "on request"] | None = None
     named_at: Place | None = None
-    narrowed_by: Setting | None = None  # a boolean flag whose default leaves it empty, whatever the other settings
     is_mixed: bool = False  # some paths are known to leave it empty and others are not
     bound: Via | None = None  # as for an option
+    choices: tuple[Choice, ...] = ()
 
 
 class Workload(Struct, frozen=True, kw_only=True):
@@ -126,6 +138,7 @@ class Workload(Struct, frozen=True, kw_only=True):
     place: Place
     replicas: int | None = 1  # None is one on each node
     service_account: str = "default"
+    has_token: bool = True  # its pods are given that account's token
     max_unavailable: str = "1"  # a number or a percentage
     max_surge: str = "0"
     period: float | None = None  # of a CronJob: the mean seconds between its runs
@@ -161,7 +174,6 @@ class Library(Struct, frozen=True):
     name: str
     language: Language
     any_version: str | None = None  # sends resourceVersion "0" on a list: 'ResourceVersion: "0"'
-    any_version_get: str | None = None  # the same on a get
     paging: str | None = None
     field_selector: str | None = None
     label_selector: str | None = None
@@ -190,6 +202,12 @@ class Repeat(Struct, frozen=True):
     listed_at: tuple[Place, ...] = ()  # item, for a get: the lists whose result the loop goes through
     unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
     period_at: tuple[Place, ...] = ()  # where the period is written: a constant or a flag first, and its use last
+    # item: its rounds, or 0 if the code does not tell. Otherwise the sendings in each round, by loops of known size.
+    count: float = 1
+    is_exact: bool = False  # timer: `period` is all that it waits, and nothing else holds the call back
+    is_throttled: bool = False  # `period` is that of a test of the clock, as in a cache that expires
+    set_by: str = ""  # the flag or variable that gives the period
+    doubts: int = 0  # the tests between it and the call whose result is not known
 
 
 class Waste(Struct, frozen=True):
@@ -224,7 +242,10 @@ class Located(Struct, frozen=True, kw_only=True, cache_hash=True, tag=True, tag_
     callers: tuple[Place, ...] = ()  # where the callers of its function differ, those that this fact is about
     shaped_by: tuple[Chain, ...] = ()  # the calls on the way here that may pass an option
     senders: tuple[Sender, ...] = ()  # none when no entry point leads here
-    pace: Pace = "together"
+    timing: Timing = "together"
+    when: When = "unknown"
+    off_by: Via | None = None  # the setting or constant that keeps it from running
+    sites: tuple[Any, ...] = ()  # the clients' `Site`s, until the walk has found how each is reached
     # Innermost first. For an informer, a RetryWatcher or a client they are those of building it, so none if it is kept.
     repeats: tuple[Repeat, ...] = ()
     bounds: tuple[Via, ...] = ()  # where a bound of the analysis kept its callers from being followed, and which
@@ -357,7 +378,7 @@ class EtcdRead(Located, frozen=True, kw_only=True):
 
 
 class Unresolved(Struct, frozen=True, tag=True, tag_field="fact"):
-    """A call that looks like an API read, and whose client could not be found."""
+    """A call that may be an API read, where the client or what it is asked could not be found."""
 
     place: Place
 

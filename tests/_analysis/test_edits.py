@@ -24,7 +24,7 @@ def own_cache(monkeypatch, tmp_path):
 
 
 def result(cache, resident=None):
-    run = survey(Workspace(), [Path()], Flags(cache=cache), None, "also how it is used", resident=resident)
+    run = survey(Workspace(), [Path()], Flags(cache=cache), None, resident=resident)
     return run.facts, run.skipped, run.unread_manifests(), run.unpriced_daemon_set()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import (
+from tests._execution.shipping import (
     EVERY_NODE,
     cost,
     go_main,

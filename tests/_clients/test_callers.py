@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import CLIENT, cost, go_file, go_main, workload, write
+from tests._execution.shipping import CLIENT, cost, go_file, go_main, workload, write
 
 WRAPPER = go_file(
     CLIENT,

@@ -109,7 +109,7 @@ def test_only_a_plain_table_leaves_out_the_objects(line, is_table):
         ("kubectl get po -A=false -n=shop", [("list", "pods", "shop")]),
         ("kubectl get -L app -nshop po", [("list", "pods", "shop")]),
         (f"kubectl {HOLE} get co -n", [("list", None, HOLE)]),
-        ("kubectl get --raw /api/v1/pods", []),
+        ("kubectl get --raw /api/v1/pods", [("list", "pods", None)]),
         ("kubectl", []),
         ("", []),
     ],

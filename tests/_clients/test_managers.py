@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests._programs.shipping import workload, write
+from tests._execution.shipping import workload, write
 
 MAIN = """package main
 

@@ -25,7 +25,7 @@ func All(cs kubernetes.Interface, checks []Check, one Check, names []string) {
 
 def repeated(repo, name, text):
     repo.write(name, text)
-    return bool(repo.found("--select", "KH201"))
+    return any("It is not sent" not in each["message"] for each in repo.findings("--select", "KH201"))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,10 @@ def test_go_loops(repo, body, fires):
         ("def run(api, pods):\n    for pod in pods:\n        nodes(api)", True),
         ("def run(api):\n    for step in [nodes, *more]:\n        step(api)", False),
         ("def run(api):\n    for pod in nodes(api):\n        print(pod)", False),
-        ("@time_cache(300)\ndef kept(api):\n    return nodes(api)\nfor pod in pods:\n    kept(api)", False),
+        (
+            "@cachetools.cached(kept)\ndef kept(api):\n    return nodes(api)\nfor pod in pods:\n    kept(api)",
+            False,
+        ),
         ("def get(api, cached):\n    if not cached:\n        nodes(api)\nfor pod in pods:\n    get(api, False)", True),
         ("def get(api, cached):\n    if not cached:\n        nodes(api)\nfor pod in pods:\n    get(api, True)", False),
         ("def get(api, live=False):\n    if live:\n        nodes(api)\nfor pod in pods:\n    get(api, True)", True),

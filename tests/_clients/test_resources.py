@@ -68,4 +68,6 @@ func dump(apis discovery.DiscoveryInterface, kube dynamic.Interface) {
 
 def test_a_resource_from_discovery_is_priced_as_the_heaviest(repo):
     repo.write("a.go", DISCOVERED)
-    assert [entry["resource"] for entry in repo.run("cost", "--format", "json").json["requests"]] == ["pods"]
+    (entry,) = repo.run("cost", "--format", "json").json["requests"]
+    assert (entry["resource"], entry["url"]) == (None, "/api/v1/pods")
+    assert entry["assumes"] == ["pods, the largest kind that it may ask for"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import go_main, listing, write
+from tests._execution.shipping import go_main, listing, write
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from kubeheft._analysis import Shipping, open_cache
 from kubeheft._deploy import budget
 from kubeheft._holes import HOLE
 from kubeheft._project.workspace import Workspace
-from tests._programs.shipping import workload, write
+from tests._execution.shipping import workload, write
 
 pytestmark = pytest.mark.usefixtures("agent")
 GOOD = workload("command: [/agent]")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import EVERY_NODE, cost, go_main, listing, programs, write
+from tests._execution.shipping import EVERY_NODE, cost, go_main, listing, programs, write
 from tests.samples import SAVINGS, daemon_set
 
 CHART = {

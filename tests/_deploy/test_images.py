@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import EVERY_NODE, SCRIPT, cost, go_main, listing, workload, write
+from tests._execution.shipping import EVERY_NODE, SCRIPT, cost, go_main, listing, workload, write
 from tests.samples import SAVINGS
 
 SOURCES = {

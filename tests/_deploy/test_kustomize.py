@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests._programs.shipping import go_main, listing, programs, replicas, workload, write
+from tests._execution.shipping import go_main, listing, programs, replicas, workload, write
 
 pytestmark = pytest.mark.usefixtures("agent")
 BASE = {

@@ -5,7 +5,7 @@ import yaml
 
 from kubeheft._analysis import Shipping, open_cache
 from kubeheft._project.workspace import Workspace
-from tests._programs.shipping import EVERY_NODE, workload, write
+from tests._execution.shipping import EVERY_NODE, workload, write
 
 pytestmark = pytest.mark.usefixtures("agent")
 GOOD = workload("command: [/agent]")

@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from tests._programs.shipping import EVERY_NODE, cost, programs, replicas, workload
+from tests._execution.shipping import EVERY_NODE, cost, programs, replicas, workload
 from tests.samples import SAVINGS, daemon_set
 
 pytestmark = pytest.mark.usefixtures("agent")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests._programs.shipping import go_main, listing, workload, write
+from tests._execution.shipping import go_main, listing, workload, write
 from tests.pull_requests import start
 from tests.samples import ALL_PODS, ROOT, daemon_set, python
 

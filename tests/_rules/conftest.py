@@ -8,7 +8,6 @@ LIBRARY = Library(
     "client-go",
     "go",
     any_version='ResourceVersion: "0"',
-    any_version_get="<any version get>",
     paging="<paging>",
     field_selector="<field selector>",
     label_selector="<label selector>",

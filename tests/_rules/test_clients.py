@@ -37,8 +37,8 @@ def test_a_repeated_kubernetes_client(make, verdict, overhead, kind, fields, exp
     assert verdict(KubeClient(place=make.place(), library=make.library, overhead=overhead, repeats=repeats)) == expected
 
 
-def test_new_connections_far_from_their_loop_are_not_worth_a_note(make, verdict):
-    repeats = (make.repeat("timer", through=(make.place(5),) * 5),)
+def test_new_connections_behind_many_tests_are_not_worth_a_note(make, verdict):
+    repeats = (make.repeat("timer", doubts=5),)
     assert verdict(KubeClient(place=make.place(), library=make.library, overhead="connections", repeats=repeats)) == ""
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests._programs.shipping import go_main, informing, listing, programs, write
+from tests._execution.shipping import go_main, informing, listing, programs, write
 from tests.samples import SAVINGS, daemon_set
 
 BUDGET = "--select", "KH5", "--apiserver-memory", "32Gi", "--kube-version", "1.30"
@@ -71,6 +71,31 @@ def test_no_pace_is_advised_for_a_server_that_is_too_small_at_rest(repo):
 )
 def test_the_default_account_matters_for_a_heavy_agent(repo, files, count):
     write(repo, files)
+    assert len(repo.findings("--select", "KH502")) == count
+
+
+NO_TOKEN = "automountServiceAccountToken: false"
+
+
+@pytest.mark.parametrize(
+    ("pod", "account", "count"),
+    [
+        (NO_TOKEN, "", 0),
+        ("", f"metadata: {{name: default}}\n{NO_TOKEN}", 0),
+        ("", f"metadata: {{name: other}}\n{NO_TOKEN}", 1),
+        ("automountServiceAccountToken: true", f"metadata: {{name: default}}\n{NO_TOKEN}", 1),
+        (
+            "volumes: [{projected: {sources: [{serviceAccountToken: {}}]}}]",
+            f"metadata: {{name: default}}\n{NO_TOKEN}",
+            1,
+        ),
+    ],
+    ids=["pod", "account", "another account", "the pod wins", "projected"],
+)
+def test_a_pod_with_no_token_is_not_the_default_account(repo, pod, account, count):
+    write(
+        repo, {"a.yaml": daemon_set("/agent", pod=pod), "b.yaml": f"apiVersion: v1\nkind: ServiceAccount\n{account}\n"}
+    )
     assert len(repo.findings("--select", "KH502")) == count
 
 

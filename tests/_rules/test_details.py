@@ -129,10 +129,10 @@ def run(jobs, kept):
     assert judged(repo, code.replace('"pods" not in kept', "True")) == ["KH201 warning"]
 
 
-@pytest.mark.parametrize(("channel", "found"), [("configUpdates", []), ("jobs", ["KH304 error"])])
-def test_a_restart_on_a_new_configuration_is_no_duplicate(repo, channel, found):
+@pytest.mark.parametrize("channel", ["configUpdates", "jobs"])
+def test_an_informer_for_each_message_is_a_duplicate_whatever_the_channel_is_called(repo, channel):
     code = "for { select { case <-%s: informers.NewSharedInformerFactory(cs, 0).Core().V1().Pods().Informer() } }"
-    assert judged(repo, code % channel, "--select", "KH304") == found
+    assert judged(repo, code % channel, "--select", "KH304") == ["KH304 error"]
 
 
 def test_a_tweak_that_guards_against_nil_and_appends(repo):

@@ -2,6 +2,7 @@ import ast
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
 from kubeheft._facts import Informer
 from kubeheft._findings import rank
@@ -59,11 +60,17 @@ def test_the_good_example_fails_no_run(findings, rule, example):
 
 
 def load(repo, kube):
-    """What all the calls of the project hold, move and read from etcd, and how many requests they send."""
-    facts = survey(Workspace(), [repo.root], Flags(cache=False), None, "also how it is used").facts
+    """What all the calls of the project hold, move and read from etcd, and how many requests they send, in an hour."""
+    facts = survey(Workspace(), [repo.root], Flags(cache=False), None).facts
     sent = [fact for fact in facts if isinstance(fact, Informer) or getattr(fact, "source", "") == "live"]
     priced = PricedFacts(sent, Context(load_target(kube)))
-    figures = [(*replica_cost(priced.price(fact)), max(times(fact.repeats), 1)) for fact in sent]
+    figures = []
+    for fact in sent:
+        if fact.options.resource_version.values and getattr(fact, "verb", "") == "watch":
+            fact = replace(fact, repeats=())  # it resumes, so opening it again moves nothing
+        at_once, *repeated = replica_cost(priced.price(fact))
+        minutes = 60 if times(each for each in fact.repeats if each.kind != "item") else 1
+        figures.append((at_once, *(minutes * each for each in (*repeated, times(fact.repeats) or 1))))
     return [sum(each[column] for each in figures) for column in range(4)]
 
 

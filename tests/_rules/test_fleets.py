@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests._programs.shipping import EVERY_NODE, cost, go_file, go_main, informing, listing, workload, write
+from tests._execution.shipping import EVERY_NODE, cost, go_file, go_main, informing, listing, workload, write
 
 NODE = 'os.Getenv("NODE_NAME")'
 

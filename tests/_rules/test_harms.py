@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests._programs.shipping import go_main, listing, workload, write
+from tests._execution.shipping import go_main, listing, workload, write
 from tests.samples import ALL_PODS, GO_MOD, go_informer, python
 
 OPERATOR = """\

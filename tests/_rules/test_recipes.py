@@ -26,7 +26,7 @@ def test_a_pasted_recipe_is_seen_to_do_what_it_says(repo, cure):
     names = [name for name in recipes() if name.endswith(f"/{cure}") and not name.startswith(("kopf/", "kubectl/"))]
     for name in names:
         repo.write(f"{name}/recipe{recipes()[name].suffix}", recipes()[name].read_text())
-    facts = survey(Workspace(), [repo.root], Flags(cache=False), None, "what is sent").facts
+    facts = survey(Workspace(), [repo.root], Flags(cache=False), None).facts
     shown = {
         "page": lambda request: request.paged or request.options.continue_token.values,
         "cache": lambda request: request.options.resource_version.value == "0",

@@ -33,9 +33,14 @@ def test_polling_a_paged_list_is_no_error(make, verdict):
     assert verdict(make.request(limit="500", paged=True, repeats=(make.repeat("timer", period=5),))) == "KH202 warning"
 
 
-def test_a_distant_loop_adds_no_weight(make, verdict):
-    repeats = (make.repeat("timer", period=1, through=(make.place(5),) * 5),)
+def test_a_loop_behind_many_tests_adds_no_weight(make, verdict):
+    repeats = (make.repeat("timer", period=1, doubts=5),)
     assert verdict(make.request(scope="namespace", repeats=repeats)) == "KH202 note"
+
+
+def test_plain_calls_take_no_weight_away(make, verdict):
+    repeats = (make.repeat("timer", period=1, through=(make.place(5),) * 9),)
+    assert verdict(make.request(scope="namespace", repeats=repeats)) == "KH202 warning"
 
 
 def test_a_list_that_stands_in_for_a_get_is_not_polling(make, verdict):

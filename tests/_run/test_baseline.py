@@ -20,7 +20,7 @@ def baseline(repo):
 def test_the_format(baseline):
     document = json.loads(baseline.read_bytes())
     first = document["known"][0]
-    assert (document["schema"], first.pop("weight") > 10**9) == (2, True)
+    assert (document["schema"], first.pop("weight") > 10**9) == (3, True)
     identity = {"path": "a.py", "code": "KH104", "function": "report", "call": ALL_PODS}
     assert first == {**identity, "severity": "error", "sends": [{"url": "/api/v1/pods"}]}
 
@@ -70,7 +70,7 @@ def test_a_once_per_module_finding_is_known_on_any_informer(repo):
     ("text", "cause"),
     [
         ("<<<<<<< ours", "not a kubeheft baseline"),
-        ('{"schema": 3}', "schema 3"),
+        ('{"schema": 4}', "schema 4"),
         ('{"schema": 2, "known": [{"path": "a", "code": "b", "sends": [{"url": "x"}]}]}', "not the URL"),
         ('{"schema": 1}', "known"),
     ],
@@ -152,6 +152,18 @@ def test_one_of_the_first_release_hides_what_it_hid_and_can_be_rewritten(repo):
     assert (stored["schema"], result.status, result.json["findings"]) == (1, 0, [])
     assert result.json["baselined"] == sum(entry["count"] for entry in stored["known"]) == 4
     assert "write it again with --write-baseline" in result.err
+
+    repo.run("check", "--write-baseline", "known.json")
+    assert (repo.found(*KNOWN), repo.run("check", *KNOWN).err) == ([], "")
+
+
+def test_schema_2_hides_what_it_hid_and_still_notices_a_plain_timer_that_speeds_up(repo):
+    shutil.copytree(ROOT / "tests/_run/fixtures/second_release", repo.root, dirs_exist_ok=True)
+    assert json.loads((repo.root / "known.json").read_text())["schema"] == 2
+    assert (len(repo.found("--no-baseline")), repo.found(*KNOWN)) == (2, [])
+
+    repo.write("agent.py", (repo.root / "agent.py").read_text().replace("sleep(600)", "sleep(2)"))
+    assert repo.found(*KNOWN) == ["agent.py:17 KH202"]
 
     repo.run("check", "--write-baseline", "known.json")
     assert (repo.found(*KNOWN), repo.run("check", *KNOWN).err) == ([], "")

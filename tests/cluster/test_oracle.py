@@ -7,6 +7,7 @@ from lab.oracle.generate import generate
 from lab.oracle.observe import Observed
 from lab.oracle.project import MANIFEST, Project, manifest
 from lab.oracle.render import render
+from lab.oracle.trial import hold
 
 SOURCE = """package main
 
@@ -65,3 +66,8 @@ def test_both_languages_send_at_the_same_rates():
     for program, go, python in zip(programs, in_go, in_python, strict=True):
         expected = [(each.when, pytest.approx(each.per_minute or 0, rel=0.15)) for each in python.values()]
         assert [(each.when, each.per_minute or 0) for each in go.values()] == expected, program.seed
+
+
+def test_no_rate_of_a_go_program_is_wrong_and_few_are_unknown():
+    trial = hold("go", 100)
+    assert trial.passed, str(trial)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kubeheft._analysis.cache.store import Store
 from kubeheft._analysis.shipping import Shipping
-from kubeheft._facts import Declared, GetDetail
+from kubeheft._facts import Declared
 from kubeheft._project.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ Resident = dict[tuple[str, str], "Texts"]
 class Job(NamedTuple):
     workspace: Workspace
     store: Store
-    gets: GetDetail
     shipping: Shipping
     declared: Mapping[str, Declared]  # by the name of the program
     resident: Resident | None = None

@@ -12,7 +12,7 @@ from kubeheft._analysis.units import Unit, sources_of
 from kubeheft._analysis.words import WordIndex
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.registry import support_for
-from kubeheft._facts import LINTING, Fact, Request, Unresolved
+from kubeheft._facts import Fact, Unresolved
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.sources import File, SourceSet
 from kubeheft._flow.languages import language_named
@@ -46,7 +46,7 @@ class UnitReader:
         go_modules = {module.module: os.path.dirname(module.path) for module in unit.go_mods if module.module}
         names = texts.files.language.names(texts.files, str(unit.root), go_modules, support.packages)
         self._flow = Flow(texts.files, names, support.constants)
-        self._reader = Reader(self._flow, unit.root, unit.go_mods, job.gets)
+        self._reader = Reader(self._flow, unit.root, unit.go_mods)
 
     def find(self, paths: Iterable[str], report: Callable[[int], None]) -> list[Fact]:
         """The facts that the clients see in some files."""
@@ -65,18 +65,15 @@ class UnitReader:
 
     def trace(self, found: list[Fact]) -> Analysis:
         """The facts, split by the programs that send them."""
-        facts: list[Fact] = []
-        if found:
-            from kubeheft._programs.senders import Senders
+        facts: list[Fact] = [fact for fact in found if isinstance(fact, Unresolved)]
+        if located := [fact for fact in found if not isinstance(fact, Unresolved)]:
+            from kubeheft._execution.senders import Senders
 
-            senders = Senders(self._flow, self._job.shipping.of(self._unit.root), self._job.declared)
-            is_linting = self._job.gets in LINTING
-            for fact in found:
-                with self._guarded(fact.place.path):
-                    is_whole = isinstance(fact, Unresolved) or (
-                        is_linting and isinstance(fact, Request) and _is_idle(fact)
-                    )
-                    facts += [fact] if is_whole else senders.split(fact)  # type: ignore[type-var]
+            with self._guarded(located[0].place.path):
+                senders = Senders(self._flow, self._job.shipping.of(self._unit.root), self._job.declared, located)
+                for fact in located:
+                    with self._guarded(fact.place.path):
+                        facts += senders.split(fact)
         wanted = set(self._unit.wanted)
         own = (fact for fact in dict.fromkeys(facts) if fact.place.path in wanted)
         skipped = (*(Skipped(*each) for each in self._problems.items()), *self._broken(wanted))
@@ -106,9 +103,3 @@ class UnitReader:
             file = files[path]
             if file in senders or file in names.consulted or any(names.seems_to_import(file, each) for each in senders):
                 yield Skipped(path, problem)
-
-
-def _is_idle(request: Request) -> bool:
-    """Whether no rule can have anything to say of it."""
-    is_harmless = request.source in ("cache", "unknown") or (request.verb == "get" and not request.repeats)
-    return is_harmless and not request.mistakes

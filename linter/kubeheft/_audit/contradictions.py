@@ -43,7 +43,7 @@ def contradictions(group: Group, source: Source, settings: Settings) -> Iterator
             )
 
     fleet, count = fleet_of(settings, sender) if sender else source.item.fleet, group.senders
-    if count and fact.pace != "apart" and max(count / fleet.replicas, fleet.replicas / count) > _SEVERAL_TIMES:
+    if count and fact.timing != "apart" and max(count / fleet.replicas, fleet.replicas / count) > _SEVERAL_TIMES:
         message = f"Its senders number {count:,}, where the source was priced for {fleet.replicas:,}."
         is_smaller_cluster = fleet.per_node and count > 1
         yield Contradiction(

@@ -55,7 +55,7 @@ def is_reflector(sent: Query) -> bool:
 
 def _resource(fact: Request | Informer, sent: Query) -> Fit | None:
     own, other = fact.resource, sent.resource
-    if not own or not other:
+    if not own or own.stands_in or not other:
         return Fit(-_LITERAL, ("its resource is not known",))
     is_same = key_of(own) == key_of(other) or (own.group is None and own.plural == other.plural)
     is_rare = not sent.built_in and own.group is not None

@@ -43,7 +43,7 @@ class Tree:
 
     def analyse(self, other: "Tree", progress: Progress | None) -> Side:
         workspace = self._workspace.insisting_on(set(self._wanted_by(other)))
-        run = survey(workspace, self._paths, self._resolver.flags, progress, "what is sent")
+        run = survey(workspace, self._paths, self._resolver.flags, progress)
         run = replace(run, skipped=tuple(sorted({*run.skipped, *self._not_in_clone()})))
         return Side(self.label, self.top, run, run.resolver.for_file)
 

@@ -3,20 +3,22 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from kubeheft._facts import Fact, GetDetail, Place, Via
+from msgspec import Struct
+
+from kubeheft._facts import Fact, Place, Via
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File, Neighbourhood
+from kubeheft._flow.values import Values
 from kubeheft._project.gomod import GoMod
 from kubeheft._syntax.tree import Attribute, Call, Constant, Node
 
 
 class Reader:
-    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod], gets: GetDetail) -> None:
+    def __init__(self, flow: Flow, root: Path, go_mods: Sequence[GoMod]) -> None:
         self.flow = flow
         self.root = root
         self.go_mods = go_mods
-        self.gets = gets
 
     def uses_any(self, *words: str) -> bool:
         return any(map(self.flow.sources.files_with, words))
@@ -30,8 +32,20 @@ class Reader:
         return (call for _, file in sorted(files.items()) for call in calls_in(file, names))
 
 
-class Sketch(Ref, frozen=True):
-    """A call of which only what it sends is wanted. How often, and what for, takes much longer to trace."""
+class Site(Struct, frozen=True):
+    """The call behind a fact, as some of its callers reach it."""
+
+    call: Ref
+    identity: tuple[Ref, ...] = ()  # the expressions that say which part of which cluster it is about
+    holders: tuple[Ref, ...] = ()  # of its result
+    iterable: bool = False  # the holders give the items directly
+    wrapped_in: str = ""  # the attribute of the result that holds the list
+    version: Values = ()  # that a watch starts from
+
+
+def built_by(call: Ref, arguments: Iterable[Ref]) -> tuple[Site]:
+    """The site of a call that builds a client or an informer."""
+    return (Site(call, tuple(arguments)),)
 
 
 # Finds the facts that stand in one file.

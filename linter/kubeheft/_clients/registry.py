@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _MODULES: dict[str, tuple[str, ...]] = {
     "go.client_go.typed": ("k8s.io/client-go",),
     "go.client_go.rest": (),
+    "go.client_go.list_watches": (),
     "go.controller_runtime.reads": ("sigs.k8s.io/controller-runtime",),
     "go.client_go.informers": (),
     "go.controller_runtime.managers": (),

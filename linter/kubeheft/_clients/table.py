@@ -14,13 +14,14 @@ from kubeheft._clients.python.shared.classes import resource_of
 from kubeheft._clients.python.shared.keywords import as_sent
 from kubeheft._clients.query import Arg, Site
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.shared.callers import for_each_caller
-from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of
-from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of
-from kubeheft._clients.shared.resources import one_of
+from kubeheft._clients.shared.callers import for_each_caller, is_crowded
+from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of, widest
+from kubeheft._clients.shared.options import bound_in, deciders, is_absent, is_given, only_text, options_of
+from kubeheft._clients.shared.resources import one_of, part_of
 from kubeheft._clients.shared.writes import before_a_write
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Library, Request, Resource, Verb
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import Fact, Library, OpenNamespace, Request, Resource, Unresolved, Verb
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Known, Opaque, Value, Values
@@ -35,14 +36,18 @@ class Namespace(NamedTuple):
     all_constant: str | None = None  # the last name of the library's constant
 
 
+OWN_NAMESPACE = Namespace(Arg())  # for a method of an object, which is about that object
+
+
 class Sends(Struct, frozen=True, kw_only=True):
     """One row: the calls that send one kind of request."""
 
     names: tuple[str, ...]  # of the function or method, as written
     callee: str | Callable[[Site], bool]  # a pattern for the whole of `Site.callee`, or a test of the call
-    verb: Verb
+    verb: Verb | None  # None for a read that the row cannot describe, which is listed as unresolved
     # Or where a class, an object or a string names it, or a function that works it out.
-    resource: Resource | Arg | Literal["receiver"] | Callable[[Site], Resource | None]
+    resource: Resource | Arg | Literal["receiver"] | Callable[[Site], Resource | None] | None = None
+    subresource: str = ""
     namespace: Namespace | None = None  # None for a call that covers the cluster
     options: Mapping[str, Arg] = {}  # by the names of the fields of `Options`
     object_name: Arg | None = None  # for a list that is narrowed to one object with a field selector
@@ -69,18 +74,28 @@ class LibraryTable:
 
     def find(self, reader: Reader, file: File) -> Iterator[Fact]:
         for ref in calls_in(file, self._rows) if reader.has_text(self._text) else ():
-            if row := next((row for row in self._rows[ref.name] if _fits(row, Site(reader.flow, ref))), None):
-                yield from for_each_caller(reader.flow, ref, partial(self._requests, reader, row))
+            yield from for_each_caller(reader.flow, ref, partial(self._read, reader))
 
-    def _requests(self, reader: Reader, row: Sends, ref: Ref) -> Iterator[Request]:
+    def _read(self, reader: Reader, ref: Ref) -> Iterator[Fact]:
+        call = Site(reader.flow, ref)
+        rows = [row for row in self._rows[ref.name] if _may_fit(row, call)]
+        row = next((row for row in rows if _means(row, call)), None)
+        if row and row.verb:
+            yield from self._requests(reader, row, row.verb, ref)
+        elif row or (rows and is_crowded(reader.flow.calls.callees(ref))):
+            yield Unresolved(place_of(ref))
+
+    def _requests(self, reader: Reader, row: Sends, verb: Verb, ref: Ref) -> Iterator[Request]:
         call = Site(reader.flow, ref)
         given, kind = self._options(row, call), _kind(row, call)
-        scope, namespace, opening = _extent(row.namespace, call)
-        resource = self._resource(row, call)
+        scope, namespace, opening = (
+            extent_in(call.flow, row.namespace, call.passed(row.namespace.at)) if row.namespace else EVERYWHERE
+        )
+        resource = part_of(self._resource(row, call), row.subresource)
         request = Request(
             place=place_of(ref),
             library=self._library,
-            verb=row.verb,
+            verb=verb,
             resource=resource,
             scope=scope,
             namespace=namespace,
@@ -97,7 +112,7 @@ class LibraryTable:
         about = (kind, row.namespace and call.argument(row.namespace.at))
         identity = [*filter(None, [ref.receiver]), *(each.ref for each in about if each)]
         holders: list[Ref] | None = [] if row.returns == "one object" else None
-        yield with_usage(reader, request, ref, identity, holders, row.returns != "list", row.wrapped_in)
+        yield sent_at(request, ref, identity, holders, row.returns != "list", row.wrapped_in)
 
     def _options(self, row: Sends, call: Site) -> dict[str, Values]:
         given = {name: self._as_sent(call, name, call.passed(arg)) for name, arg in row.options.items()}
@@ -115,16 +130,20 @@ class LibraryTable:
     def _resource(self, row: Sends, call: Site) -> Resource | None:
         if callable(row.resource):
             return row.resource(call)
-        if not (kind := _kind(row, call)):
-            return row.resource if isinstance(row.resource, Resource) else None
+        if isinstance(row.resource, Resource | None):
+            return row.resource
         if self._library.language == "python":
-            return resource_of(kind.flow, kind.ref)
-        return one_of([objects.resource for objects in objects_of(kind.flow, kind.ref)] or [None])
+            return resource_of(call.flow, call.passed(row.resource if isinstance(row.resource, Arg) else Arg()))
+        kind = _kind(row, call)
+        return one_of([objects.resource for objects in objects_of(kind.flow, kind.ref)] or [None]) if kind else None
 
 
-def _fits(row: Sends, call: Site) -> bool:
-    if (isinstance(row.resource, Arg | str) and not _kind(row, call)) or not row.when(call):
-        return False
+def _may_fit(row: Sends, call: Site) -> bool:
+    is_spread = isinstance(row.resource, Arg) and any(not entry.key for entry in call.ref.entries)
+    return (not isinstance(row.resource, Arg | str) or is_spread or bool(_kind(row, call))) and row.when(call)
+
+
+def _means(row: Sends, call: Site) -> bool:
     return bool(re.fullmatch(row.callee, call.callee)) if isinstance(row.callee, str) else row.callee(call)
 
 
@@ -135,14 +154,12 @@ def _kind(row: Sends, call: Site) -> Site | None:
     return call.receiver if row.resource == "receiver" else None
 
 
-def _extent(namespace: Namespace | None, call: Site) -> Extent:
-    if not namespace:
-        return EVERYWHERE
-    values = call.passed(namespace.at)
+def extent_in(flow: Flow, namespace: Namespace, values: Values) -> Extent:
     if namespace.all_text == "":
-        return extent_of(call.flow, values)
-    is_everywhere = (namespace.all_text or namespace.all_constant) and all(_means_all(namespace, v) for v in values)
-    return EVERYWHERE if is_everywhere else Extent("namespace", only_text(values))
+        return extent_of(flow, values)
+    bound = bound_in(values)
+    one = Extent("namespace", only_text(values), OpenNamespace(bound=bound) if bound else None)
+    return widest([EVERYWHERE if _means_all(namespace, value) else one for value in values] or [one])
 
 
 def _means_all(namespace: Namespace, value: Value) -> bool:

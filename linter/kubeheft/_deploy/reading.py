@@ -27,7 +27,8 @@ _PLAN = re.compile(r"(goreleaser|skaffold)[^/]*\.ya?ml$")
 def read_shipped(workspace: Workspace, root: str, listing: Listing) -> Shipped:
     manifests = Manifests(workspace, listing.manifests)
     objects = shipped_objects(manifests)
-    containers = list(dict.fromkeys(container for each in objects for container in read_containers(each)))
+    accounts = [each for each in objects if each.get("kind") == "ServiceAccount"]
+    containers = list(dict.fromkeys(container for each in objects for container in read_containers(each, accounts)))
     dockerfiles = []
     for path in listing.dockerfiles:
         with manifests.reading(path, ""):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
 from typing import ClassVar, Literal
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from kubeheft._flow.index.scopes import Arguments, Frame, Ref, Scope
 from kubeheft._syntax.tree import Call
@@ -25,6 +26,7 @@ class Wildcard(Enum):
 Step = str | int | Wildcard
 AccessPath = tuple[Step, ...]
 TOO_FAR = "it comes from too many calls or assignments away"
+TOO_MANY_CALLERS = "its function has too many different callers"
 Depth = Literal["types", "classes", "values", "objects"]
 
 
@@ -35,8 +37,10 @@ class Mode:
     # As TYPES, but never asks who calls a method. Finding callers uses it, or each search would start others.
     CLASSES: ClassVar[Mode]
     NEARBY: ClassVar[Mode]  # no hops: constants, locals and what helpers return
+    CALLERS: ClassVar[Mode]  # one hop
     VALUES: ClassVar[Mode]  # a few hops: strings and options come from everywhere, and seldom matter from afar
     ORIGINS: ClassVar[Mode]  # any number of hops, for Go clients and factories, which few places build
+    LOCAL: ClassVar[Mode]  # through any number of fields, but not to callers: a parameter is an `Input`
     OBJECTS: ClassVar[Mode]  # also tells instances apart, by following each receiver back to where it was built
 
     def __init__(self, kind: Depth, hops: int | None, then: Mode | None = None, is_first: bool = True) -> None:
@@ -59,12 +63,18 @@ class Mode:
 Mode.TYPES = Mode("types", hops=4)
 Mode.CLASSES = Mode("classes", hops=3)
 Mode.NEARBY = Mode("values", hops=0, is_first=False)
+Mode.CALLERS = Mode("values", hops=1, is_first=False)
 Mode.VALUES = Mode("values", hops=4)
 Mode.ORIGINS = Mode("values", hops=None)
+Mode.LOCAL = Mode("values", hops=None)
 Mode.OBJECTS = Mode("objects", hops=5, then=Mode.ORIGINS)
 
 
-class Value(Struct, frozen=True):
+class _Chosen(Struct, frozen=True, kw_only=True):
+    chosen_at: tuple[Ref, ...] = ()  # the assignments and returns on its way that have rivals
+
+
+class Value(_Chosen, frozen=True):
     at: Ref
 
 
@@ -136,6 +146,16 @@ class Package(Value, frozen=True):
 Values = tuple[Value, ...]
 
 
+def chosen(values: Iterable[Value], at: Ref, mode: Mode) -> Values:
+    """The values, as one of several assignments or returns gives them. A run may rule that one out."""
+    if mode.kind != "values" or mode is Mode.ORIGINS:
+        return tuple(values)
+    return tuple(
+        replace(each, chosen_at=(*each.chosen_at[-1:], at)) if isinstance(each, Known | Opaque) else each
+        for each in values
+    )
+
+
 def is_empty(value: Value) -> bool:
     return type(value) is Missing or (type(value) is Known and not value.value)
 
@@ -165,4 +185,4 @@ def at_most(limit: int, values: Values, at: Ref) -> Values:
 def _content(value: Value) -> object:
     """What a value is, apart from where it arose. The result of a call depends on that call's arguments."""
     is_plain = isinstance(value, Known | Missing | Opaque) and not isinstance(value.at.node, Call)
-    return (type(value), *astuple(value)[1:]) if is_plain or type(value) is Missing else value
+    return (type(value), *astuple(value)[1:-1]) if is_plain or type(value) is Missing else value

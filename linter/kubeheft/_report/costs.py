@@ -202,7 +202,7 @@ def request(item: Item) -> str:
         "streamed": isinstance(fact, Informer) and query.verb == "watch",
     }
     shown = ", ".join(trait for trait, holds in traits.items() if holds)
-    return f"{item.verb} {(item.resource or '?')[:63]}" + (f" ({shown})" if shown else "")
+    return f"{item.verb} {(item.full_resource or '?')[:63]}" + (f" ({shown})" if shown else "")
 
 
 def _marked(word: str, option: Option) -> str:

@@ -135,10 +135,10 @@ def _request(item: "Item") -> Json:
     fact, options = item.fact, item.fact.options
     return {
         **_span(fact.place),
-        "via": _via(fact.via),
+        "via": _via((*fact.via, fact.off_by) if fact.off_by else fact.via),
         "source": item.source,
         "verb": item.verb,
-        "resource": item.resource,
+        "resource": item.full_resource,
         "scope": fact.scope,
         "options": {
             "resource_version": _option(options.resource_version),
@@ -147,6 +147,8 @@ def _request(item: "Item") -> Json:
             "label_selector": _option(options.label_selector),
         },
         "url": item.url,
+        "when": item.when,
+        "per_minute": item.per_minute and float(f"{item.per_minute:.4g}"),
         "cost": cost_record(item.cost),
         "cost_in_all_namespaces": cost_record(item.if_everywhere.worst) if item.if_everywhere and item.cost else None,
         "assumed_size": item.is_assumed,

@@ -19,6 +19,7 @@ from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
 from kubeheft._rules.support import supported_first, with_missing_version
+from kubeheft._rules.weight import per_minute
 from kubeheft._server import Target
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "demand_of",
     "growth",
     "identity",
+    "per_minute",
     "price_of",
     "run_rules",
 ]
@@ -42,9 +44,13 @@ __all__ = [
 
 def run_rules(facts: Sequence[Fact], context: Context, codes: Collection[str]) -> list[Finding]:
     """The findings of the rules in `codes`, one to a call."""
+    off = [fact for fact in facts if isinstance(fact, Located) and fact.when == "off"]
+    on = [fact for fact in facts if not (isinstance(fact, Located) and fact.when == "off")]
 
     def standing_on(target: Target) -> dict[Slot, Finding]:
-        found = _standing(facts, replace(context, target=target), codes)
+        on_target = replace(context, target=target)
+        notes = _standing(off, on_target, codes) if off else {}
+        found = {slot: _as_note(finding, off) for slot, finding in notes.items()} | _standing(on, on_target, codes)
         return {slot: with_missing_version(finding, context.target) for slot, finding in found.items()}
 
     on_all = standing_on(context.target)
@@ -69,6 +75,19 @@ def _standing(facts: Sequence[Fact], context: Context, codes: Collection[str]) -
     priced = PricedFacts(facts, context)
     diagnoses = ((rule, diagnosis) for rule in RULES if rule.code in codes for diagnosis in rule.check(priced))
     return settle(diagnoses, partial(with_advice, priced, partial(_trial, context)))
+
+
+def _as_note(finding: Finding, off: Sequence[Fact]) -> Finding:
+    """A finding in code that does not run as it is shipped."""
+    own = (
+        fact
+        for fact in (*finding.facts, *off)
+        if isinstance(fact, Located) and fact.place in (finding.place, finding.home)
+    )
+    cause = next((fact.off_by for fact in own if fact.off_by), None)
+    reason = f"It is not sent: {cause.note}" if cause else "It is not sent as shipped"
+    via = (*finding.via, cause) if cause else finding.via
+    return replace(finding, severity="note", message=f"{finding.message}. {reason}", via=via)
 
 
 def _trial(context: Context, fact: Fact) -> Severity | None:

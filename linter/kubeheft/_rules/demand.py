@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from kubeheft._facts import Encoding, Informer, Located, Request, Resource
 from kubeheft._holes import HOLE
@@ -31,8 +31,9 @@ class Demand(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     @property
     def query(self) -> Query:
         query = parse_url(self.url, self.encoding, self.metadata_only)
-        assert query.resource
-        plural, group, version = (None if part == HOLE else part for part in astuple(query.resource))
+        named = query.resource
+        assert named
+        plural, group, version = (None if part == HOLE else part for part in (named.plural, named.group, named.version))
         resource = Resource(plural, group, version) if plural else None
         return replace(query, resource=resource, paged=self.paged, from_code=True)
 
@@ -70,9 +71,10 @@ def demand_of(fact: Located, fleet: Fleet, target: Target) -> Demand:
         return demand
     listed = replace(fact, watch_list=None) if isinstance(fact, Informer) else fact
     query = estimate(replace(listed, options=at_their_best(fact.options)), target.current).query
+    whole = query.resource and replace(query.resource, subresource="")  # a part is priced as its object
     return replace(
         demand,
-        url=replace(query, namespace=query.namespace and HOLE).url,
+        url=replace(query, resource=whole, namespace=query.namespace and HOLE).url,
         encoding=query.encoding,
         metadata_only=query.metadata_only,
         paged=query.paged,

@@ -8,6 +8,7 @@ from kubeheft._server import has_watch_cache, is_proxied, reads_one_object
 # A reply is large from this share of the warning threshold. One that spans namespaces grows with the cluster.
 LARGE_IN_A_CLUSTER = 0.01
 LARGE_IN_A_NAMESPACE = 0.2
+_NOT_STORED = ("log", "proxy")  # subresources that a kubelet or a pod answers
 
 
 def is_lookup(priced: PricedCall) -> bool:
@@ -15,7 +16,9 @@ def is_lookup(priced: PricedCall) -> bool:
 
 
 def is_get(request: Request, priced: PricedCall) -> bool:
-    """Whether it is a get, or the list by name that a library such as kr8s sends in its place."""
+    """Whether it is a get of what a list or a cache holds, or the list by name that kr8s sends in its place."""
+    if request.resource and request.resource.subresource in _NOT_STORED:
+        return False
     return request.verb == "get" or (request.verb == "list" and request.default_limit and is_lookup(priced))
 
 

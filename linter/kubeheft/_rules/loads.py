@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TypeGuard
 
-from kubeheft._facts import Fact, Informer, Request, Workload
+from kubeheft._facts import Fact, Informer, Located, Request, Workload
 from kubeheft._rules.context import Fleet
 from kubeheft._rules.weight import STEADY, guessed_rate, times
 from kubeheft._server import Estimate, Surge, Target, estimate, guesses, starts_that_fit, surge, watch_bytes_per_second
@@ -18,7 +18,8 @@ def adds_load(fact: Fact) -> TypeGuard[Sent]:
 
     Gets are too small, and a call in a ListWatch has its informer to stand for it.
     """
-    return isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live" and fact.verb != "get")
+    is_sent = isinstance(fact, Informer) or (isinstance(fact, Request) and fact.source == "live" and fact.verb != "get")
+    return is_sent and isinstance(fact, Located) and fact.when != "off"
 
 
 def identity(fact: Sent) -> object:
@@ -118,7 +119,7 @@ class Load:
                 yield each, self._copies(fact) * times(timed) / 60, guessed_rate(timed)
 
     def _copies(self, fact: Sent) -> int:
-        return 1 if fact.pace == "apart" else self.fleet.replicas
+        return 1 if fact.timing == "apart" else self.fleet.replicas
 
     def _estimates(self, together: bool) -> list[Estimate]:
-        return [each for fact, each in self.sent if (fact.pace != "apart") == together]
+        return [each for fact, each in self.sent if (fact.timing != "apart") == together]

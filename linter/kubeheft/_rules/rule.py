@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from kubeheft._facts import GetDetail, Place, Sender, Via
+from kubeheft._facts import Place, Sender, Via
 from kubeheft._findings import Finding, Fix, Severity
 from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
@@ -37,7 +37,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
     # A rule goes above another if its cure also ends the other's finding.
     precedence: int = 0
     stands_beside: bool = False  # it is not about the call's own request, so it does not compete with other rules
-    needs_gets: GetDetail = "only mistakes"  # how each get is used is slow to trace, and left out unless a rule asks
+
     needs_apiserver_memory: bool = False  # it is silent until that is given
 
     @property

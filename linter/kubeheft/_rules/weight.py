@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import Informer, Located, Repeat, Request
+from kubeheft._facts import MANY_DOUBTS, Informer, Located, Repeat, Request
 from kubeheft._findings import Severity, rank
 from kubeheft._rules.context import Fleet, Thresholds
 from kubeheft._server import Cost, Estimate, Query, reads_one_object
@@ -16,8 +16,6 @@ REPLY_SHARE = 3
 # What is assumed where the code does not say: items in a loop, and runs of a handler in a minute.
 ITEMS = 10
 RUNS_A_MINUTE = 10
-# A longer chain of calls nearly always hides a condition, such as a retry after an error, that makes the call rare.
-LONGEST_SURE_CHAIN = 4
 # Fewer replicas than this are taken for one and its standbys, unless a setting states them.
 FEWEST_IN_A_FLEET = 4
 # A request that moves less than this share of the warning threshold is small: a fleet may send it once and do no harm.
@@ -44,7 +42,7 @@ class PricedCall(Struct, frozen=True):
     def pollers(self) -> int:
         """How many replicas count as repeating it. A small list adds up only on a clock whose period is known."""
         is_timed = any(repeat.kind == "timer" and repeat.period and is_sure(repeat) for repeat in self.fact.repeats)
-        is_list = getattr(self.fact, "verb", "") == "list" and not self.rejected
+        is_list = isinstance(self.fact, Request) and self.fact.verb == "list" and not self.rejected
         return self._in_step if is_timed and is_list and not reads_one_object(self.estimate.query) else self.replicas
 
     @property
@@ -62,7 +60,7 @@ class PricedCall(Struct, frozen=True):
             return self._is_small
         # The size of one namespace is as much a guess as that of an unknown resource.
         kinds = {repeat.kind for repeat in self.fact.repeats} - {"item", "wait"}
-        follows_events = self.fact.pace == "on events" or (kinds and kinds.isdisjoint(STEADY))
+        follows_events = self.fact.timing == "on events" or (kinds and kinds.isdisjoint(STEADY))
         return bool(self._is_small or self.is_guess or self.estimate.query.namespace or follows_events)
 
     @property
@@ -109,7 +107,7 @@ class PricedCall(Struct, frozen=True):
 def in_step(fact: Located, fleet: Fleet) -> int:
     """How many replicas get to a fact at the same moment."""
     is_fleet = fleet.is_stated or fleet.replicas >= FEWEST_IN_A_FLEET
-    return fleet.replicas if is_fleet and fact.pace != "apart" else 1
+    return fleet.replicas if is_fleet and fact.timing != "apart" else 1
 
 
 @lru_cache(maxsize=4096)
@@ -127,7 +125,7 @@ def _weight(cost: Cost, query: Query) -> int:
 
 def is_sure(repeat: Repeat) -> bool:
     """Whether the same work is done again, surely enough to raise a severity."""
-    return repeat.kind != "wait" and not repeat.disjoint and len(repeat.through) <= LONGEST_SURE_CHAIN
+    return repeat.kind != "wait" and not repeat.disjoint and repeat.doubts < MANY_DOUBTS
 
 
 def times(repeats: Iterable[Repeat]) -> float:
@@ -135,14 +133,29 @@ def times(repeats: Iterable[Repeat]) -> float:
     counted = [repeat for repeat in repeats if is_sure(repeat)]
     loops = [repeat for repeat in counted if repeat.kind == "item"]
     clocks = [repeat for repeat in counted if repeat.kind != "item"]
-    rates = [_rate(clock) * (ITEMS if any(drives(clock, loop) for loop in loops) else 1) for clock in clocks]
-    idle = [ITEMS for loop in loops if not any(drives(clock, loop) for clock in clocks)]
+    unsized = [loop for loop in loops if not loop.count]
+    rates = [
+        _rate(clock) * clock.count * (ITEMS if any(drives(clock, loop) for loop in unsized) else 1) for clock in clocks
+    ]
+    idle = [loop.count or ITEMS for loop in loops if not any(drives(clock, loop) for clock in clocks)]
     return max([*rates, *idle], default=0)
+
+
+def per_minute(fact: Located) -> float | None:
+    """How often timers send it from one replica, if the code says so. A loop of unknown size counts once."""
+    clocks = [repeat for repeat in fact.repeats if repeat.kind in STEADY]
+    if fact.when != "timer" or not clocks or not all(clock.is_exact for clock in clocks):
+        return None
+    return sum(_rate(clock) * clock.count for clock in clocks)
 
 
 def guessed_rate(repeats: Iterable[Repeat]) -> list[str]:
     """A phrase for each factor of `times` that the code does not give."""
-    unknown = (repeat for repeat in repeats if is_sure(repeat) and (repeat.kind == "item" or not repeat.period))
+    unknown = (
+        repeat
+        for repeat in repeats
+        if is_sure(repeat) and not (repeat.count if repeat.kind == "item" else repeat.period)
+    )
     rates = {0 if repeat.kind == "item" else _rate(repeat) for repeat in unknown}
     clock = [f"{max(rates):g} run{'s' * (max(rates) > 1)} a minute"] if any(rates) else []
     return clock + [f"{ITEMS} items in a loop"] * (0 in rates)

@@ -73,7 +73,7 @@ def rebuilding(fact: Informer | Override) -> Repeat | None:
 def trail(*repeats: Repeat) -> Iterator[Via]:
     """Where a call is repeated, and the calls that lead from there to it."""
     for repeat in repeats:
-        yield Via(repeat.place, f"runs {when(repeat)}")
+        yield Via(repeat.place, f"runs {when(repeat)}" + f", as {repeat.set_by} says" * bool(repeat.set_by))
         yield from (Via(place, "called here") for place in repeat.through)
 
 
@@ -135,5 +135,5 @@ def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:
 
 
 def unbounded_wait(repeats: Iterable[Repeat]) -> Repeat | None:
-    """A nearby wait with no deadline, if any. It polls for as long as the thing takes, but never raises a severity."""
-    return next((repeat for repeat in repeats if repeat.unbounded and len(repeat.through) <= 2), None)
+    """A wait with no deadline, if any. It polls for as long as the thing takes, but never raises a severity."""
+    return next((repeat for repeat in repeats if repeat.unbounded and repeat.doubts <= 1), None)

@@ -92,7 +92,7 @@ def check(
     looks_beyond: bool = True,
 ) -> Outcome:
     """With `looks_beyond`, a file that is named also gets the findings that it causes in other files."""
-    run = survey(workspace, paths, flags, progress, gets="only mistakes", looks_beyond=looks_beyond)
+    run = survey(workspace, paths, flags, progress, looks_beyond=looks_beyond)
     return _judged(run, use_baseline)(run)
 
 
@@ -100,9 +100,7 @@ def check_each(
     workspace: Workspace, files: Sequence[str], flags: Flags, progress: Progress | None, resident: Resident
 ) -> dict[str, Outcome]:
     """What a check of each file alone gives, for the work of one check."""
-    run = survey(
-        workspace, list(map(Path, files)), flags, progress, gets="only mistakes", looks_beyond=True, resident=resident
-    )
+    run = survey(workspace, list(map(Path, files)), flags, progress, looks_beyond=True, resident=resident)
     outcome_for = _judged(run, use_baseline=True)
     return {file: outcome_for(run.narrowed_to(file)) for file in files}
 

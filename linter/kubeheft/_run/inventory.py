@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from kubeheft._analysis import Resident
 from kubeheft._errors import InputError
-from kubeheft._facts import Informer, Place, Request, Sender, Unresolved, Verb
+from kubeheft._facts import BUSIEST_FIRST, Informer, Place, Request, Sender, Unresolved, Verb, When
 from kubeheft._project.workspace import Workspace
-from kubeheft._rules import Fleet, identity
+from kubeheft._rules import Fleet, identity, per_minute
 from kubeheft._run.survey import Progress, Survey, survey
 from kubeheft._server import Cost, Estimate, estimate, estimate_if_everywhere, guesses
 from kubeheft._settings.replicas import largest_fleet
@@ -38,7 +38,17 @@ class Item(Struct, frozen=True, eq=False):
 
     @property
     def is_sent_apart(self) -> bool:
-        return all(fact.pace == "apart" for fact in self.facts)
+        return all(fact.timing == "apart" for fact in self.facts)
+
+    @property
+    def when(self) -> When:
+        """What gets its busiest program to send it."""
+        return min((fact.when for fact in self.facts), key=BUSIEST_FIRST.index)
+
+    @property
+    def per_minute(self) -> float | None:
+        rates = [per_minute(fact) for fact in self.facts if fact.when == "timer"]
+        return None if None in rates else max(filter(None, rates), default=None)
 
     @property
     def source(self) -> RequestSource:
@@ -51,7 +61,15 @@ class Item(Struct, frozen=True, eq=False):
 
     @property
     def resource(self) -> str | None:
-        return self.fact.resource.plural if self.fact.resource else None
+        """The plural, or None when the kind is known only at run time."""
+        resource = self.fact.resource
+        return resource.plural if resource and not resource.stands_in else None
+
+    @property
+    def full_resource(self) -> str | None:
+        """The same, with its subresource: `pods/status`."""
+        subresource = self.fact.resource.subresource if self.fact.resource else ""
+        return f"{self.resource}/{subresource}" if self.resource and subresource else self.resource
 
     @property
     def url(self) -> str:
@@ -99,7 +117,7 @@ def take_inventory(
     resident: Resident | None = None,
 ) -> Inventory:
     """The priced requests and informers under `paths`: all of them, or only those that the named `programs` send."""
-    run = survey(workspace, paths, flags, progress, gets="what is sent", resident=resident)
+    run = survey(workspace, paths, flags, progress, resident=resident)
     sent = [fact for fact in run.facts if isinstance(fact, Request | Informer)]
     alike: dict[object, list[Request | Informer]] = {}
     for fact in _sent_by(programs, sent) if programs else sent:

@@ -1,7 +1,7 @@
 """The first half of every run: find the files and analyse them."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -10,10 +10,9 @@ from msgspec.structs import replace
 
 from kubeheft._analysis import Job, Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
 from kubeheft._deploy.shipped import Outline
-from kubeheft._facts import LINTING, Fact, GetDetail, Place, Via, Workload, bounds_of
+from kubeheft._facts import Fact, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import HEADER_BYTES, is_generated_client
 from kubeheft._project.workspace import Workspace
-from kubeheft._rules import RULES
 from kubeheft._run.discovery import Discovery, admitted, discover
 from kubeheft._run.sources import Sources
 from kubeheft._run.suppressions import has_comments
@@ -109,7 +108,6 @@ def survey(
     paths: Sequence[Path],
     flags: Flags,
     progress: Progress | None,
-    gets: GetDetail,
     *,
     looks_beyond: bool = False,
     resident: Resident | None = None,
@@ -128,8 +126,7 @@ def survey(
     outlines = _outlines(shipping, found) if looks_beyond and found.manifests else []
     found = replace(found, manifests=tuple(m for m in found.manifests if any(each.depends_on(m) for each in outlines)))
     beyond = _rest_of_projects(workspace, found, resolver) if looks_beyond else []
-    codes = set[str]().union(*{resolver.for_file(file).codes for file in (*found.files, *beyond)})
-    job = Job(workspace, store, _with_needs_of(codes, gets), shipping, declared_programs(resolver.configs()), resident)
+    job = Job(workspace, store, shipping, declared_programs(resolver.configs()), resident)
     analysed = partial(analyse, job, processes=flags.jobs, progress=progress)
     analysis, asked = analysed(sorted((*found.files, *beyond))), set(found.files)
     for root in set(found.roots).intersection(map(workspace.locate, paths)) if analysis.facts else ():
@@ -166,12 +163,6 @@ def _marked_generated(workspace: Workspace, found: Discovery, resolver: Resolver
 
 def _outlines(shipping: Shipping, found: Discovery) -> list[Outline]:
     return [shipping.outline(root) for root, listing in found.listings.items() if listing.sources or found.files]
-
-
-def _with_needs_of(codes: Collection[str], gets: GetDetail) -> GetDetail:
-    """How much must be known of gets, for the run itself and for the rules that are on."""
-    needed = max((rule.needs_gets for rule in RULES if rule.code in codes), key=LINTING.index, default=LINTING[0])
-    return needed if gets in LINTING else gets if needed == "only mistakes" else "also how it is used"
 
 
 def _rest_of_projects(workspace: Workspace, found: Discovery, resolver: Resolver) -> list[str]:

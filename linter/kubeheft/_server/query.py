@@ -55,7 +55,7 @@ class Query(Struct, frozen=True, kw_only=True, cache_hash=True, omit_defaults=Tr
             group, version = known.group, version or known.versions[0]
         parts = ["api"] if group == "" else ["apis", group or HOLE]
         parts += [version or HOLE, *(["namespaces", self.namespace] if self.namespace else []), resource.plural]
-        return "/" + "/".join(_escape(part) for part in [*parts, self.name] if part)
+        return "/" + "/".join(_escape(part) for part in [*parts, self.name, resource.subresource] if part)
 
 
 PARAMETERS = {

@@ -19,6 +19,10 @@ _NEW = re.compile(
 )
 _FUNCTION_OPENING = re.compile(rb"\n(?:func [^\n]*|\)[^\n]*) \{\r?\n")
 _MAY_SPAN_LINES = (b"`", b"/*", b"\nfunc ")
+# The grammar takes these for keywords, and so not for labels.
+_LABEL = re.compile(
+    rb"\b(?:nil|true|false|iota)(?=:\s)|(?:(?<=goto )|(?<=break )|(?<=continue ))(?:nil|true|false|iota)\b"
+)
 _METHOD_TYPE_PARAMETERS = re.compile(rb"(?m)^(func\s*\([^()]*\)\s*\w+)(\[(?:[^\[\]]|\[[^\[\]]*\])*\])")
 
 
@@ -43,6 +47,8 @@ def lower_file(source: Source, whole: bool) -> Module:
                 body.append(Evaluate(*span, function) if function.receiver else named)
             case _:
                 body += lowering.statement(node)
+    if not package and source.data.count(b"\r") > source.data.count(b"\n"):
+        raise UnreadableSource("its lines end in CR alone, which Go does not accept")
     return Module(Function(0, len(source.data), package, body), imports)
 
 
@@ -90,7 +96,7 @@ def _parse(source: Source, start: int, end: int) -> Syntax:
 
 def _mask_new_syntax(text: bytes) -> bytes:
     text = _METHOD_TYPE_PARAMETERS.sub(lambda found: found[1] + b" " * len(found[2]), text)
-    text = _NEW.sub(b"neW(", text)
+    text = _LABEL.sub(lambda found: found[0].upper(), _NEW.sub(b"neW(", text))
     return text.decode(errors="surrogateescape").encode(errors="replace")
 
 

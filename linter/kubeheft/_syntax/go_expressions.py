@@ -25,7 +25,7 @@ _KEYWORD_VALUES = {"true": True, "false": False, "nil": None}
 _NAMES = {"identifier", "type_identifier", "package_identifier", "field_identifier"}
 _SELECTORS = {"selector_expression", "qualified_type"}
 _WRAPPERS = {"pointer_type", "literal_element"}
-_COLLECTIONS = {"slice_type", "array_type", "implicit_length_array_type", "map_type", "channel_type"}
+_COLLECTIONS = {"slice_type", "array_type", "implicit_length_array_type", "map_type"}
 _ESCAPE = re.compile(r"\\(.)")
 
 
@@ -119,6 +119,8 @@ class GoExpressions:
                 return Call(start, end, callee, arguments)
             case "generic_type" | "type_instantiation_expression":
                 return self.expression(inner[0])
+            case "channel_type":
+                return Operation(start, end, "chan", [self.expression(inner[-1])])
             case "function_type":
                 return Operation(start, end, "func", [])
         if kind in _COLLECTIONS:

@@ -13,6 +13,7 @@ from kubeheft._syntax.tree import (
     Call,
     Class,
     Composite,
+    Constant,
     Evaluate,
     Expr,
     Function,
@@ -23,7 +24,9 @@ from kubeheft._syntax.tree import (
     Parameter,
     Return,
     Statement,
+    is_operation,
     last_name,
+    walk,
 )
 
 _NEVER_RETURN = {"panic", "Exit", "Exitf", "FlushAndExit", "Fatal", "Fatalf", "Fatalln"}
@@ -76,8 +79,9 @@ class Statements(GoExpressions):
         match kind:
             case "expression_statement" | "go_statement" | "defer_statement":
                 value = self.expression(node.named_children[-1])
-                stops = isinstance(value, Call) and value.name in _NEVER_RETURN and kind == "expression_statement"
-                return [Evaluate(start, end, value), *([Jump(end, end, "raise")] if stops else ())]
+                how = kind.removesuffix("_statement").removeprefix("expression")
+                stops = isinstance(value, Call) and value.name in _NEVER_RETURN and not how
+                return [Evaluate(start, end, value, how), *([Jump(end, end, "raise")] if stops else ())]
             case "return_statement":
                 values = self.expressions(node.named_children[-1]) if node.named_child_count else []
                 return [Return(start, end, Composite(start, end, values) if values[1:] else next(iter(values), None))]
@@ -93,7 +97,9 @@ class Statements(GoExpressions):
             case "break_statement" | "continue_statement" | "goto_statement":
                 return self._jump(node)
             case "inc_statement" | "dec_statement":
-                return [Assign(start, end, self.expressions(node), Operation(start, end, "other", []))]
+                operands = [*self.expressions(node), Constant(end, end, 1)]
+                step = Operation(start, end, "+" if kind == "inc_statement" else "-", operands)
+                return [Assign(start, end, self.expressions(node), step)]
             case "send_statement":
                 return [Evaluate(start, end, Operation(start, end, "other", self.expressions(node)))]
         return self._switch(node, label) if kind in _SWITCHES else []
@@ -168,7 +174,10 @@ class Statements(GoExpressions):
             return [Assign(*span, targets, values[0], type_)]
         if values or node.type == "const_spec":  # the `ok` of a lookup, or a constant that repeats an iota
             values = values + [Operation(*span, "other", []) for _ in targets[len(values) :]]
-        return [Assign(*span, [target], values[i] if values else None, type_) for i, target in enumerate(targets)]
+        return [
+            Assign(*span, [target], values[i] if values else None, type_, node.type == "const_spec")
+            for i, target in enumerate(targets)
+        ]
 
     def _variables(self, node: Syntax) -> list[Statement]:
         values, type_ = self.expressions(node.child_by_field_name("value")), self.field(node, "type")
@@ -235,7 +244,7 @@ class Statements(GoExpressions):
             elif header and header[0].type == "for_clause":
                 before, loop.test = self._initializer(header[0]), self.field(header[0], "condition")
                 after = self._initializer(header[0], "update")
-                loop.counted = bool(after and loop.test)
+                loop.counted = bool(after) and any(is_operation(each, "<", "<=", ">", ">=") for each in walk(loop.test))
             elif header:
                 loop.test = self.expression(header[0])
             self.breakable.append((label, True))

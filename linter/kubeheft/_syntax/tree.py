@@ -90,7 +90,7 @@ class Operation(Node):
     """An operator, in Python's spelling where it has one.
 
     Beyond those: `?:` (test, then, else), `&` (address), `<-` (receive), `...` (spread), `as` (value, type),
-    `str` (a formatted value), `slice`, `[]` (a collection type), `func` (a function type) and `other`.
+    `str` (a formatted value), `slice`, `[]` (a collection type), `chan`, `func` (a function type) and `other`.
     """
 
     operator: str
@@ -150,6 +150,7 @@ class Assign(Node):
     targets: list[Expr]
     value: Expr | None
     type: Expr | None = None
+    is_constant: bool = False  # Go's `const`
 
     def children(self) -> Sequence[Node | None]:
         return (*self.targets, self.value)
@@ -157,6 +158,7 @@ class Assign(Node):
 
 class Evaluate(Node):
     value: Expr
+    how: str = ""  # "go" or "defer", for a call that Go runs apart or later
 
     def children(self) -> Sequence[Node | None]:
         return (self.value,)
@@ -209,7 +211,7 @@ class Loop(Node):
     over: Expr | None = None
     targets: list[Expr] = []  # take each element apart, as in Assign
     key: Expr | None = None  # Go's first range variable
-    counted: bool = False  # a three-clause Go loop
+    counted: bool = False  # a three-clause Go loop that runs up to a bound
 
     def children(self) -> Sequence[Node | None]:
         return (self.over, self.key, *self.targets, self.test, *self.body)

@@ -15,7 +15,7 @@ from kubeheft._project.reading import read_bytes
 _DAY = 86_400
 _KEPT_DAYS = 30
 _OWN_FILE = r"[\w.]+-[0-9a-f]{16}\.sqlite3(-wal|-shm)?"
-_CACHED = ("_analysis", "_api", "_clients", "_deploy", "_flow", "_programs", "_project", "_server", "_syntax")
+_CACHED = ("_analysis", "_api", "_clients", "_deploy", "_flow", "_execution", "_project", "_server", "_syntax")
 _CODE_AND_DATA = (".py", ".txt", ".json")
 _PARSERS = re.compile(r"(?i)(tree_sitter\w*|libcst|pyyaml|dockerfile_parse|cronsim|webencodings|msgspec)-.*-info")
 

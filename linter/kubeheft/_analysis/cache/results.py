@@ -23,7 +23,7 @@ class KeptResult:
         self._job, self._unit = job, unit
         self._store = Store(None) if job.workspace.is_temporary else job.store
         # A new result takes the place of the last, or the cache would grow with each edit.
-        self._key = "facts " + digest_of_values(unit.root, unit.language, os.path.commonpath(unit.wanted), job.gets)
+        self._key = "facts " + digest_of_values(unit.root, unit.language, os.path.commonpath(unit.wanted))
         self._inputs = digest_of_values(unit, job.declared, *self._contents()) if self._store.path else ""
 
     def get(self) -> Analysis | None:

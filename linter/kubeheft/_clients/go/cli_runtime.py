@@ -11,7 +11,7 @@ from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of
 from kubeheft._clients.shared.options import deciders, is_given, options_of, text_of
 from kubeheft._clients.shared.type_arguments import named_by
-from kubeheft._clients.usage.request import with_usage
+from kubeheft._clients.usage.request import sent_at
 from kubeheft._facts import Fact, Library, Request, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -82,7 +82,7 @@ def _requests(reader: Reader, call: Ref) -> Iterator[Request]:
             via=explain(call, deciders(call, given)),
             paged=not name and is_given(given["limit"]),
         )
-        yield with_usage(reader, request, call, identity, holders=[])
+        yield sent_at(request, call, identity, holders=[])
 
 
 def _wanted(flow: Flow, steps: _Steps) -> Iterator[tuple[Resource | None, str | None]]:

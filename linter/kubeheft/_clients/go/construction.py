@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from kubeheft._clients.go.controller_runtime.origins import PACKAGE
 from kubeheft._clients.go.shared.libraries import CLIENT_GO, CONTROLLER_RUNTIME
-from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.reader import Reader, built_by, calls_in, place_of
 from kubeheft._clients.shared.options import is_given
-from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -50,8 +49,8 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             or _asks_for_all_groups(flow, call, name)
             or (is_client and not is_given(flow.values(items[1], "Mapper")))
         ):
-            repeats = repeats_of(reader, call, items[:1])
-            yield KubeClient(place=place_of(call), library=library, overhead="discovery", repeats=repeats)
+            sites = built_by(call, items[:1])
+            yield KubeClient(place=place_of(call), library=library, overhead="discovery", sites=sites)
         elif call.name.startswith("NewForConfig") and name and items:
             hooks = [value for field in ("Dial", "Proxy") for value in flow.values(items[0], field)]
             if any(map(_is_hook, hooks)):
@@ -59,7 +58,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                     place=place_of(call),
                     library=library,
                     overhead="connections",
-                    repeats=repeats_of(reader, call, items),
+                    sites=built_by(call, items),
                 )
 
 
@@ -67,7 +66,7 @@ def _is_hook(value: Value) -> bool:
     """Whether a Dial or Proxy is really set, and not a copy of another config's field, which is nil as a rule."""
     if isinstance(value, Opaque):
         return not value.unseen and not value.name.endswith((".Dial", ".Proxy"))
-    return isinstance(value, FunctionValue) or "Dialer" in value.at.text
+    return isinstance(value, FunctionValue) or "Dialer" in value.at.names
 
 
 def _asks_for_all_groups(flow: Flow, call: Ref, name: str) -> bool:

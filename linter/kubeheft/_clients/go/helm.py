@@ -11,7 +11,7 @@ from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of
 from kubeheft._clients.shared.options import only_text
 from kubeheft._clients.shared.resources import named
 from kubeheft._clients.shared.writes import before_a_write
-from kubeheft._clients.usage.request import with_usage
+from kubeheft._clients.usage.request import sent_at
 from kubeheft._facts import Fact, Library, Option, Options, Request
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -69,7 +69,7 @@ def _requests(reader: Reader, kind: str, call: Ref) -> Iterator[Request]:
         via=explain(call, notes),
     )
     identity = [action, *(init.items[1] for init in inits if init.scope is call.scope)]
-    yield before_a_write(request) if kind in _WRITES else with_usage(reader, request, call, identity, holders=[])
+    yield before_a_write(request) if kind in _WRITES else sent_at(request, call, identity, holders=[])
 
 
 def _is_on(value: Value) -> bool:

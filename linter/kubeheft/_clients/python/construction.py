@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from kubeheft._clients.python.lightkube import LIGHTKUBE
 from kubeheft._clients.python.official.libraries import DYNAMIC, official_in
 from kubeheft._clients.python.pykube import PYKUBE
-from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.reader import Reader, built_by, calls_in, place_of
 from kubeheft._clients.shared.options import is_absent
-from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Fact, KubeClient
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -33,7 +32,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
                 place=place_of(call),
                 library=DYNAMIC if is_dynamic else {"l": LIGHTKUBE, "p": PYKUBE}.get(name[0], official_in(file)),
                 overhead="discovery" if is_dynamic else "connections",
-                repeats=repeats_of(reader, call, [*call.items, *(call.to(e.value) for e in call.entries)]),
+                sites=built_by(call, [*call.items, *(call.to(e.value) for e in call.entries)]),
             )
 
 

@@ -22,11 +22,19 @@ HIKARU = Library(
 )
 
 _HIKARU = r"hikaru\..*"
-_LIST_OPTIONS = {
-    **{name: keyword(name) for name in ("resource_version", "resource_version_match", "limit")},
-    **{name: keyword(name) for name in ("field_selector", "label_selector")},
-    "continue_token": keyword("continue_"),
-}
+# In the order of their positions, after the namespace and allow_watch_bookmarks.
+_LIST_OPTIONS = (
+    "continue_token",
+    "field_selector",
+    "label_selector",
+    "limit",
+    "resource_version",
+    "resource_version_match",
+)
+
+
+def _list_options(first: int) -> dict[str, Arg]:
+    return {name: Arg(at, name.removesuffix("token")) for at, name in enumerate(_LIST_OPTIONS, first)}
 
 
 def _camel(words: str) -> str:
@@ -39,6 +47,7 @@ def _selects_core_events(call: Site) -> bool:
 
 
 def _rows() -> Iterator[Sends]:
+    yield Sends(names=("stream",), callee=r"hikaru\..*Watcher\(\)\.stream", verb=None)
     for name, method in PYTHON_METHODS.items():
         is_list = method.verb == "list"
         row = partial(
@@ -46,13 +55,15 @@ def _rows() -> Iterator[Sends]:
             verb=method.verb,
             resource=named(method.plural, "events.k8s.io" if method.plural == "events" else method.group),
             namespace=Namespace(Arg(0 if is_list else 1, "namespace")) if method.namespaced else None,
-            options=_LIST_OPTIONS if is_list else {},
+            options=_list_options(1 + method.namespaced) if is_list else {},
         )
         if method.plural == "events":
             old = named("events", "")
             yield row(names=(_camel(name),), callee=_HIKARU, wrapped_in="obj", resource=old, when=_selects_core_events)
         yield row(names=(_camel(name),), callee=_HIKARU, wrapped_in="obj")
         if not is_list:
+            for part in ("status", "scale", "log"):
+                yield row(names=(_camel(f"{name}_{part}"),), callee=_HIKARU, wrapped_in="obj", subresource=part)
             kind = _camel(name.replace("_namespaced", "")).removeprefix("read")
             yield row(names=("read",), callee=rf"hikaru\..*\.{kind}\(\)\.read")
 

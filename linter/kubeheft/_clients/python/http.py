@@ -7,11 +7,12 @@ from functools import partial
 from kubeheft._api import find_resource
 from kubeheft._clients.python.shared.keywords import is_true
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.shared.callers import for_each_caller, for_each_naming_caller
+from kubeheft._clients.shared.callers import for_each_caller, is_crowded
 from kubeheft._clients.shared.options import is_absent, options_of, texts_of
 from kubeheft._clients.shared.urls import PARAMETERS, Url, meant_parameter, parse_url
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Library, Mistake, Request
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import Fact, Library, Mistake, Request, Unresolved
+from kubeheft._flow.evaluate.operations import spellings
 from kubeheft._flow.evaluate.standard import library_name
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -25,7 +26,6 @@ HTTP = Library(
     "HTTP",
     "python",
     any_version="resourceVersion=0",
-    any_version_get="resourceVersion=0",
     paging="the limit and continue parameters",
     field_selector="a fieldSelector parameter",
     label_selector="a labelSelector parameter",
@@ -47,7 +47,7 @@ _SENDERS = {
     "call_api": (0, 1),
 }
 _API_PATHS = (b"api/v1", b"apis/")
-_SENDING = tuple(name.encode() for name in (*_LIBRARIES, "call_api"))
+_SENDING = tuple(name.encode() for name in _LIBRARIES)
 _LOOKS_LIKE_HTTP = re.compile(r"(?i)/|url|uri|path|endpoint|params|http|requests|session|client")
 _KUBERNETES = (b"kube", b"Kube", b"KUBE", b"k8s", b"K8s", b"K8S")
 
@@ -55,7 +55,11 @@ _KUBERNETES = (b"kube", b"Kube", b"KUBE", b"k8s", b"K8s", b"K8S")
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow, data = reader.flow, file.source.data
     has_paths = file.has_any(*_API_PATHS, b"timeoutSeconds")
-    if not has_paths and not (file.has_any(*_SENDING) and _has_paths(reader) and file.has_any(*_KUBERNETES)):
+    if (
+        not has_paths
+        and not file.has_any(b"call_api")
+        and not (file.has_any(*_SENDING) and _has_paths(reader) and file.has_any(*_KUBERNETES))
+    ):
         return
     for call in calls_in(file, _SENDERS) if may_matter(data) else ():
         url_at, method_at = _SENDERS[call.name]
@@ -69,13 +73,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if name.startswith(_LIBRARIES) or (name and call.name == "call_api") or (name.startswith("?") and has_paths):
             methods = [text.upper() for text in texts_of(flow.argument(call, method_at, "method"))]
             if "GET" in methods or (method_at is None and not methods):
-                read = partial(_requests, reader, url_at)
-                found = for_each_caller(flow, call, read)
-                yield from found or (for_each_naming_caller(flow, call, read) if _is_in_helper(flow, call) else ())
-
-
-def _is_in_helper(flow: Flow, call: Ref) -> bool:
-    return bool(call.scope.parameters) and len(flow.uses.callers(call.scope)) > flow.language.most_callers
+                yield from for_each_caller(flow, call, partial(_requests, reader, url_at))
 
 
 @remembered
@@ -84,7 +82,7 @@ def _has_paths(reader: Reader) -> bool:
     return not set(holding(*_API_PATHS)).isdisjoint(holding(*_KUBERNETES))
 
 
-def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:
+def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Fact]:
     flow = reader.flow
     values = flow.argument(call, url_at, "resource_path" if call.name == "call_api" else "url")
     variants: dict[object, list[tuple[str, Url]]] = {}
@@ -94,8 +92,22 @@ def _requests(reader: Reader, url_at: int, call: Ref) -> Iterator[Request]:
             variants.setdefault((url.resource, url.namespace is None, url.names_one), []).append((text, url))
     if not variants and call.entries and _is_watch(flow, call):  # of a kind that only a library's users know
         yield _request(reader, call, [Url(None, HOLE, False, {}, False)])
-    for spellings in variants.values():
-        yield _request(reader, call, [url for _, url in spellings])
+    elif not variants and _may_hide_a_path(flow, call, values):
+        yield Unresolved(place_of(call))
+    for alike in variants.values():
+        yield _request(reader, call, [url for _, url in alike])
+
+
+def _may_hide_a_path(flow: Flow, call: Ref, url: Values) -> bool:
+    """Whether a URL that shows no API path may have one, for one of many callers or as `call_api` sends it."""
+    if not any(HOLE in text for text in spellings(url)):
+        return False
+    is_in_helper = (
+        not call.frame and call.scope.parameters and len(flow.uses.callers(call.scope)) > flow.language.most_callers
+    )
+    return (
+        bool(is_in_helper) or is_crowded(url) or (HOLE in spellings(url) and flow.callee(call).startswith("kubernetes"))
+    )
 
 
 def _is_watch(flow: Flow, call: Ref) -> bool:
@@ -181,4 +193,4 @@ def _request(reader: Reader, call: Ref, urls: list[Url]) -> Request:
             if (meant := meant_parameter(key))
         ),
     )
-    return with_usage(reader, request, call, call.items[:2] if first.namespace else ())
+    return sent_at(request, call, call.items[:2] if first.namespace else ())

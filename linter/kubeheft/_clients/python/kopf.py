@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from kubeheft._clients.python.shared.keywords import is_true
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.options import is_given, option_of, texts_of
@@ -37,6 +39,7 @@ KOPF = Library(
 )
 
 _HANDLERS = ("create", "update", "delete", "resume", "field", "event", "timer", "daemon", "index")
+_DEFINITIONS = named("customresourcedefinitions")
 _VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
 
 
@@ -51,7 +54,7 @@ def _survey(reader: Reader) -> list[Informer]:
     handlers: dict[object, tuple[Resource | None, list[Ref]]] = {}
     for file in flow.sources.files_with("kopf"):
         for call in calls_in(file, _HANDLERS):
-            if re.fullmatch(r"kopf(\.on)?\.\w+", flow.callee(call)):
+            if re.fullmatch(r"kopf\.(on\.\w+|timer|daemon|index)", flow.callee(call)):
                 resource = _resource(flow, call)
                 handlers.setdefault(resource.plural if resource else call, (resource, []))[1].append(call)
     selectors = {
@@ -63,7 +66,7 @@ def _survey(reader: Reader) -> list[Informer]:
     options = Options(limit=option_of(page_size) if page_size else UNSET, **selectors)
     starts = (call for call in reader.all_calls(("run", "operator")) if flow.callee(call).startswith("kopf."))
     scoped_at = tuple(place_of(call) for call in starts if call.keywords("namespace", "namespaces"))
-    return [
+    informers = [
         Informer(
             place=place_of(calls[0]),
             library=KOPF,
@@ -78,6 +81,20 @@ def _survey(reader: Reader) -> list[Informer]:
         )
         for resource, calls in handlers.values()
     ]
+    if not informers or _DEFINITIONS.plural in handlers or is_true(_setting(flow, "disabled", "scanning")):
+        return informers
+    # kopf watches these by itself, to learn of the kinds that come and go.
+    return [
+        *informers,
+        replace(
+            informers[0],
+            resource=_DEFINITIONS,
+            options=Options(limit=options.limit),
+            via=(),
+            scoped_at=None,
+            interest=None,
+        ),
+    ]
 
 
 def _interest(flow: Flow, decorator: Ref) -> Interest | None:
@@ -91,13 +108,13 @@ def _interest(flow: Flow, decorator: Ref) -> Interest | None:
     return next(filter(None, found), None)
 
 
-def _setting(flow: Flow, name: str) -> Values:
-    """What `settings.watching.<name>` is set to."""
-    return tuple(value for write in _assignments(flow, name) for value in flow.values(write))
+def _setting(flow: Flow, name: str, group: str = "watching") -> Values:
+    """What `settings.<group>.<name>` is set to."""
+    return tuple(value for write in _assignments(flow, name, group) for value in flow.values(write))
 
 
-def _assignments(flow: Flow, name: str) -> Iterator[Ref]:
-    for scope in flow.sources.scopes_with(name, lambda before, _: before.endswith(b"watching.")):
+def _assignments(flow: Flow, name: str, group: str = "watching") -> Iterator[Ref]:
+    for scope in flow.sources.scopes_with(name, lambda before, _: before.endswith(f"{group}.".encode())):
         mentions = (Ref(node, scope) for node in scope.index.attributes.get(name, ()))
         yield from (
             write.mention.to(write.value) for mention in mentions for write in writes_at(mention) if write.value

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from kubeheft._clients.query import Arg, Site, keyword
+from kubeheft._clients.shared.resources import named
 from kubeheft._clients.table import LibraryTable, Namespace, Sends
 from kubeheft._facts import Library
 
@@ -17,6 +18,7 @@ LIGHTKUBE = Library(
     resume="resource_version= the last one seen",
 )
 
+_ON_CLIENT = r"lightkube[\w.]*\.(Async)?Client\(\)\.\w+"
 _RESOURCE = Arg(0, "res")
 _SELECTORS = {"label_selector": keyword("labels"), "field_selector": keyword("fields")}
 
@@ -24,11 +26,11 @@ _SELECTORS = {"label_selector": keyword("labels"), "field_selector": keyword("fi
 def _is_on_client(call: Site) -> bool:
     """Whether a call is on a lightkube client. Where that cannot be traced, a resource class gives it away."""
     resource = call.argument(_RESOURCE)
-    if not call.receiver or not resource or resource.is_literal:
+    if not call.receiver or (resource and resource.is_literal):
         return False
-    if call.callee.startswith("?"):
+    if resource and call.callee.startswith("?"):
         return any(each.startswith("lightkube.") for each in resource.types)
-    return bool(re.fullmatch(r"lightkube[\w.]*\.(Async)?Client\(\)\.\w+", call.callee))
+    return bool(re.fullmatch(_ON_CLIENT, call.callee))
 
 
 _Method = partial(
@@ -45,4 +47,6 @@ find = LibraryTable(
     _Method(names=("list",), verb="list", options={**_SELECTORS, "limit": keyword("chunk_size")}, follows_pages=True),
     _Method(names=("watch",), verb="watch", options={**_SELECTORS, "resource_version": keyword("resource_version")}),
     _Method(names=("get",), verb="get", when=lambda call: call.file_has("lightkube")),
+    _Method(names=("wait",), verb="watch", object_name=Arg(1, "name")),
+    _Method(names=("log",), callee=_ON_CLIENT, verb="get", resource=named("pods", ""), subresource="log"),
 ).find

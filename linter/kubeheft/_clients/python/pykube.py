@@ -5,12 +5,15 @@ from functools import partial
 
 from kubeheft._clients.python.shared.classes import resource_of
 from kubeheft._clients.python.shared.keywords import direct, read_keywords
+from kubeheft._clients.query import Arg, keyword
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
-from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of
+from kubeheft._clients.shared.options import deciders, is_absent, is_given, options_of
+from kubeheft._clients.shared.resources import named
 from kubeheft._clients.shared.urls import PARAMETERS
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Library, Request, Verb
+from kubeheft._clients.table import OWN_NAMESPACE, LibraryTable, Namespace, Sends, extent_in
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import Fact, Library, Request, Unresolved, Verb
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -31,23 +34,37 @@ PYKUBE = Library(
 _NARROWS = ("filter", "all")
 _SENDS = ("get", "get_or_none", "get_by_name", "watch", "iterator", "execute")
 _SELECTORS = {"label_selector": "selector", "field_selector": "field_selector"}
+_NAMESPACE = Namespace(Arg(1, "namespace"), all_constant="all")
+_OfObject = partial(Sends, callee=r"pykube.*(\(\)|\[\])\.\w+", verb="get", namespace=OWN_NAMESPACE)
+_OTHER_CALLS = LibraryTable(
+    PYKUBE,
+    "pykube",
+    _OfObject(names=("reload", "exists"), resource="receiver"),
+    _OfObject(names=("logs",), resource=named("pods", ""), subresource="log"),
+    Sends(
+        names=("get",),
+        callee=r"pykube.*HTTPClient\(\)\.get",
+        verb=None,
+        when=lambda call: bool(call.argument(keyword("url"))),
+    ),
+)
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     if not reader.uses_any("pykube"):
         return
     for call in calls_in(file, ("objects",)):
-        name = reader.flow.callee(call)
-        has_api = call.items or any(entry.label == "api" for entry in call.entries)
-        if (
-            call.receiver
-            and has_api
-            and (name.startswith("pykube") or (name.startswith("?") and file.has_any(b"pykube")))
-        ):
+        if call.receiver and (call.items or call.keywords("api")):
             yield from for_each_caller(reader.flow, call, partial(_requests, reader))
+    yield from _OTHER_CALLS.find(reader, file)
 
 
-def _requests(reader: Reader, call: Ref) -> Iterable[Request]:
+def _requests(reader: Reader, call: Ref) -> Iterable[Fact]:
+    name = reader.flow.callee(call)
+    if not name.startswith(("pykube", "?")):
+        return ()
+    if name.startswith("?") and not call.scope.file.has_any(b"pykube"):
+        return [Unresolved(place_of(call))]
     requests = [_request(reader, chain, call.receiver or call) for chain in _chains(reader.flow, [call])]
     return {(request.verb, request.scope, request.options): request for request in requests}.values()
 
@@ -86,14 +103,15 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
         last.name.startswith("get") and not is_absent(flow.argument(last, None, "name"))
     )
     verb: Verb = "watch" if is_watch else "get" if by_name else "list"
-    is_everywhere = all(getattr(value, "name", "").endswith(".all") for value in namespace)
+    scope, only, opening = extent_in(flow, _NAMESPACE, namespace)
     request = Request(
         place=place_of(first),
         library=PYKUBE,
         verb=verb,
-        resource=resource_of(flow, kind),
-        scope="cluster" if is_everywhere else "namespace",
-        namespace=only_text(namespace),
+        resource=resource_of(flow, flow.values(kind)),
+        scope=scope,
+        namespace=only,
+        open_namespace=opening,
         options=options_of({} if by_name else given),
         via=explain(first, deciders(first, given)),
     )
@@ -103,5 +121,5 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
         *(s.to(e.value) for s in chain for e in s.entries if e.label in ("api", "namespace")),
     ]
     if last.name == "execute":  # It sends at once, and gives the raw reply.
-        return with_usage(reader, request, last, identity)
-    return with_usage(reader, request, first, identity, [] if last.name.startswith("get") else [last], iterable=True)
+        return sent_at(request, last, identity)
+    return sent_at(request, first, identity, [] if last.name.startswith("get") else [last], iterable=True)

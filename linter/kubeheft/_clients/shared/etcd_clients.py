@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from kubeheft._clients.reader import Reader, calls_in, place_of
-from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
-from kubeheft._clients.usage.retries import tight_retry
+from kubeheft._clients.reader import Reader, Site, built_by, calls_in, place_of
 from kubeheft._facts import EtcdClient, EtcdRead, Fact, Library
+from kubeheft._flow.control.callers import Level, meeting
 from kubeheft._flow.control.dependence import arguments_behind
-from kubeheft._flow.control.repetition import Level, meeting
+from kubeheft._flow.control.gates import runs_each_time
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -51,7 +50,7 @@ def etcd_facts(reader: Reader, files: Collection[File], dialect: Dialect) -> Ite
         yield EtcdClient(
             place=place_of(call),
             library=dialect.library(flow.callee(call)),
-            repeats=repeats_of(reader, call, _arguments(call)),
+            sites=built_by(call, _arguments(call)),
             twin=place_of(twin) if twin else None,
             own_logger=dialect.has_own_logger(flow, call),
             watch=place_of(watch) if watch else None,
@@ -60,7 +59,7 @@ def etcd_facts(reader: Reader, files: Collection[File], dialect: Dialect) -> Ite
     for call in calls(*dialect.reads, *dialect.watches):
         if dialect.is_range(flow, call):
             library = dialect.library(flow.callee(call))
-            yield EtcdRead(place=place_of(call), library=library, verb="range", tight_retry=tight_retry(flow, call))
+            yield EtcdRead(place=place_of(call), library=library, verb="range", sites=(Site(call),))
 
 
 def _arguments(call: Ref) -> list[Ref]:
@@ -87,8 +86,7 @@ def _twin(flow: Flow, dialect: Dialect, earlier: Ref, call: Ref) -> Ref | None:
     first, second = sorted((level.ref for level in met), key=lambda ref: ref.order)
     for ref in (first, second):
         methods = {method.name for method in _methods_called(flow, ref)} - _HOUSEKEEPING
-        line = ref.to(ref.parent or ref.node).text
-        if (methods and methods <= set(dialect.watches)) or "watch" in line.lower():
+        if methods and methods <= set(dialect.watches):
             return None
     return first if earlier is call else earlier
 

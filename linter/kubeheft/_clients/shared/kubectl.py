@@ -6,8 +6,8 @@ from kubeheft._clients.reader import Reader, explain, in_file, place_of
 from kubeheft._clients.shared.callers import deciding_calls
 from kubeheft._clients.shared.command_lines import Words
 from kubeheft._clients.shared.kubectl_get import Asked, Command
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Language, Library, Option, Options, Request
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import Fact, Language, Library, Option, Options, Request, Unresolved
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -32,7 +32,7 @@ class Subprocesses:
     def find(self, reader: Reader, file: File) -> list[Fact]:
         return in_file(file, _found_by(reader, self)) if reader.has_text(*_MARKS) else []
 
-    def requests(self, reader: Reader) -> list[Request]:
+    def requests(self, reader: Reader) -> list[Fact]:
         """The requests, each at the call that spells its command. One helper often starts all of a project's."""
 
         def commands(start: Ref) -> list[Command]:
@@ -44,7 +44,9 @@ class Subprocesses:
         calls = (pair for start in self._starts(reader) for pair in deciding_calls(reader.flow, start, is_decided))
         return [request for site, start in calls for request in self._requests(reader, site, start, commands(start))]
 
-    def _requests(self, reader: Reader, site: Ref, start: Ref, commands: list[Command]) -> Iterator[Request]:
+    def _requests(self, reader: Reader, site: Ref, start: Ref, commands: list[Command]) -> Iterator[Fact]:
+        if any(command.is_unresolved for command in commands):
+            yield Unresolved(place_of(site))
         alike: dict[object, list[Asked]] = {}
         for asked in (asked for command in commands for asked in command.asked()):
             alike.setdefault((asked.verb, asked.resource, asked.namespace is None), []).append(asked)
@@ -72,7 +74,7 @@ class Subprocesses:
             )
             # kubectl always starts the watch of one object afresh, so there is nothing to ask of its caller.
             is_afresh = options.resource_version.value == "0"
-            yield request if is_afresh else with_usage(reader, request, site, identity, holders=[])
+            yield request if is_afresh else sent_at(request, site, identity, holders=[])
 
     def _library(self, is_sorted: bool) -> Library:
         return Library(
@@ -89,5 +91,5 @@ def _option(texts: list[str | None]) -> Option:
 
 
 @remembered
-def _found_by(reader: Reader, search: Subprocesses) -> list[Request]:
+def _found_by(reader: Reader, search: Subprocesses) -> list[Fact]:
     return search.requests(reader)

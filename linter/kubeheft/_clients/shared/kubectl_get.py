@@ -6,7 +6,9 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from kubeheft._clients.shared.command_lines import Words
+from kubeheft._clients.shared.resources import named, part_of
 from kubeheft._clients.shared.type_arguments import named_by
+from kubeheft._clients.shared.urls import PARAMETERS, parse_url
 from kubeheft._facts import Resource, Verb
 from kubeheft._holes import HOLE
 
@@ -52,15 +54,39 @@ class Command:
         if not _PROGRAM.fullmatch(self._program):
             # Asking the callers is dear, so flags of its own are enough to rule an unknown program out.
             return self._program != HOLE or (self._verb != "get" and (bool(self.flags) or self._verb != HOLE))
-        return self._verb != HOLE and (self._verb != "get" or HOLE not in "".join(self._wanted[:1]))
+        return HOLE not in (self._verb, self.flags.get("raw")) and (
+            self._verb != "get" or HOLE not in "".join(self._wanted[:1])
+        )
+
+    @property
+    def is_unresolved(self) -> bool:
+        """Whether it is kubectl, and may read something that the words do not show."""
+        return (
+            bool(_PROGRAM.fullmatch(self._program))
+            and self._verb in (HOLE, "get")
+            and not any(self.asked())
+            and "help" not in self.flags
+        )
 
     def _is_on(self, flag: str) -> bool:
         return self.flags.get(flag, "false") != "false"
 
     def asked(self) -> Iterator[Asked]:
-        if not _PROGRAM.fullmatch(self._program) or self._verb != "get" or "help" in self.flags:
+        if not _PROGRAM.fullmatch(self._program) or self._verb not in ("get", "logs") or "help" in self.flags:
+            return
+        if self._verb == "logs":
+            yield Asked("get", part_of(named("pods", ""), "log"), self.flags.get("namespace") or HOLE, {})
             return
         wanted, flags = self._wanted, self.flags
+        if url := parse_url(flags.get("raw", "")):
+            given: dict[str, str | None] = {name: url.query.get(key, "") for key, name in PARAMETERS.items()}
+            yield Asked(
+                "get" if url.names_one else "watch" if "watch" in url.query else "list",
+                url.resource,
+                url.namespace,
+                given,
+            )
+            return
         # No name may stand beside these flags, so there a hole can only hold more flags.
         if is_list := self._is_on("all-namespaces") or "selector" in flags or "field-selector" in flags:
             wanted = wanted[:1]
@@ -79,7 +105,7 @@ class Command:
         size = "0" if is_sorted else flags.get("chunk-size", _PAGE_SIZE)
         for resource, name in named_by(wanted):
             if name:
-                yield Asked("get", resource, namespace, {})
+                yield Asked("get", part_of(resource, flags.get("subresource")), namespace, {})
                 resumed = {"field_selector": f"metadata.name={name}", "resource_version": "0"}
             else:
                 options = selectors | {"limit": "" if size == "0" else size}

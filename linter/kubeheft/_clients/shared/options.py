@@ -1,11 +1,12 @@
 """Turns the values that flow finds into the options of a request."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import Mistake, Option, Options, Via
+from kubeheft._facts import Choice, Mistake, Option, Options, Via
 from kubeheft._flow.control.conditions import conditions
+from kubeheft._flow.control.failures import branches_around
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Bounded, Input, Known, Missing, Opaque, Value, Values, is_empty
 from kubeheft._holes import HOLE
@@ -33,8 +34,25 @@ def option_of(values: Iterable[Value]) -> Option:
             if isinstance(value.at.node, Constant):
                 literals[value.at.unframed] = None
     return Option(
-        tuple(texts), unset, unknown or not (texts or unset), tuple(map(place_of, literals)), bound_in(values)
+        tuple(texts),
+        unset,
+        unknown or not (texts or unset),
+        tuple(map(place_of, literals)),
+        bound_in(values),
+        choices_in(values),
     )
+
+
+def choices_in(values: Sequence[Value]) -> tuple[Choice, ...]:
+    """The values, if they differ and some arise on a branch."""
+    texts = [
+        "" if is_empty(each) else None if isinstance(each, Opaque) and each.unseen else text_of(each) for each in values
+    ]
+    if len(set(texts)) < 2:
+        return ()
+    ways = [(each.at, *each.chosen_at) if type(each) is not Missing else () for each in values]
+    places = [tuple(place_of(at) for at in way if branches_around(at)) for way in ways]
+    return tuple(dict.fromkeys(map(Choice, texts, places))) if any(places) else ()
 
 
 def bound_in(values: Iterable[Value]) -> Via | None:
@@ -112,5 +130,5 @@ def _clears_version(value: Value) -> bool:
 
 def tests_version(value: Value) -> bool:
     """Whether a write only happens for some resourceVersions, or never for a watch."""
-    tests = (value.at.to(condition.test).text for condition in conditions(value.at))
-    return any(word in test for test in tests for word in ("ResourceVersion", "Watch", "TimeoutSeconds"))
+    names = (name for condition in conditions(value.at) for name in value.at.to(condition.test).names)
+    return any(name in ("ResourceVersion", "Watch", "TimeoutSeconds") for name in names)

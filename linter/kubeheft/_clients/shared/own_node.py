@@ -15,6 +15,7 @@ OWN_NAME = re.compile(
 _OWN_VARIABLE = re.compile(r"(?i)node_?(name|id)$|^(k8s_|kube_|kubernetes_|my_)?node$")
 _NAMES_A_VARIABLE = re.compile(rb"""NODE(?:_?NAME|_?ID)?["']""")
 _SELECTS = re.compile(rb"spec\.nodeName|metadata\.name\b|ObjectNameField|[=!]=")
+_NAMES_OF_AN_OBJECT = ("Name", "GetName", "NodeName", "name", "node_name", "nodeName")
 _WORDS = ("nodeName", "NodeName", "node_name", "NODE_NAME")
 
 
@@ -84,7 +85,7 @@ def _picked_by(scope: Scope) -> Iterator[tuple[Ref, bool]]:
     for test in scope.index.all(Operation):
         if test.operator in ("==", "!=") and len(test.operands) == 2:
             for part, other in (test.operands, test.operands[::-1]):
-                if _may_be_name(other) and re.search(r"(?i)\.(node_?|get)?name(\(\))?$", Ref(part, scope).text):
+                if _may_be_name(other) and type(part) is not Name and Ref(part, scope).name in _NAMES_OF_AN_OBJECT:
                     yield Ref(other, scope), False
 
 

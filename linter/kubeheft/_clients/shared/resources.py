@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from msgspec.structs import replace
+
 from kubeheft._api import RESOURCES, ApiResource, find_resource
 from kubeheft._facts import Resource
 
 # Where one call serves several resources, it is priced as the first of these among them.
 _HEAVIEST_FIRST = ("pods", "secrets", "events", "configmaps", "replicasets", "nodes", "jobs", "deployments")
+ANY_DISCOVERED = Resource("pods", "", "v1", stands_in=True)  # the heaviest of all that a server has
 _VERSION = re.compile(r"v\d+((alpha|beta)\d+)?")
 
 
@@ -63,12 +66,17 @@ def is_cluster_scoped(resource: Resource | None) -> bool:
     return bool(known and not known.namespaced)
 
 
+def part_of(resource: Resource | None, subresource: str | None) -> Resource | None:
+    return replace(resource, subresource=subresource) if resource and subresource else resource
+
+
 def one_of(resources: Iterable[Resource | None]) -> Resource | None:
+    """The resource of a call that may be for any of these."""
     distinct = list(dict.fromkeys(resources))
     if len({resource and resource.plural for resource in distinct}) == 1:
         return distinct[0]
     heavy = (
-        r
+        replace(r, stands_in=True)
         for plural in _HEAVIEST_FIRST
         for r in distinct
         if r and r.plural == plural and r.group in ("", "apps", "batch")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from kubeheft._clients.shared.resources import named
+from kubeheft._clients.shared.resources import named, part_of
 from kubeheft._facts import Resource
 from kubeheft._holes import HOLE
 
@@ -22,7 +22,8 @@ PARAMETERS = {
 _GAP = "\0"  # HOLE has a question mark of its own
 _PATH = re.compile(
     r"(?:^|/|\0)(?:api/v1|apis/(?P<group>[^/]+)/(?P<version>v\d\w*|\0))(?P<watch>/watch)?"
-    r"(?:/namespaces/(?P<namespace>[^/]+)(?=/[^/]))?/(?P<plural>[a-z0-9]+|\0)(?:/(?P<name>[^/]+))?/?(?P<open>\0)?$"
+    r"(?:/namespaces/(?P<namespace>[^/]+)(?=/[^/]))?/(?P<plural>[a-z0-9]+|\0)(?:/(?P<name>[^/]+)(?:/(?P<subresource>status|scale|log|proxy)(?:(?<=proxy)/.*)?)?)?"
+    r"/?(?P<open>\0)?$"
 )
 
 
@@ -40,6 +41,7 @@ def parse_url(text: str) -> Url | None:
         return None
     group, version = (None if _GAP in part else part for part in (found["group"] or "", found["version"] or "v1"))
     resource = None if found["plural"] == _GAP else named(found["plural"], group, version)
+    resource = part_of(resource, found["subresource"])
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
     parameters = {key: unquote(value).replace(_GAP, HOLE) for key, _, value in pairs if _GAP not in key}
     parameters |= {"watch": "true"} if found["watch"] else {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kubeheft._clients.usage import guesses
 from kubeheft._clients.usage.results import gives_back
-from kubeheft._flow.control.repetition import loops_around
+from kubeheft._flow.control.loops import loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope, root_of
 from kubeheft._flow.values import FunctionValue, Mode

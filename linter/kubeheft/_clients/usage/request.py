@@ -1,30 +1,28 @@
-"""Completes a request with how often it is sent and what becomes of its result."""
+"""What becomes of a request's result."""
 
 import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from kubeheft._clients.reader import Reader, Sketch
+from kubeheft._clients.reader import Site
 from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.fresh_reads import follows_its_write, must_be_fresh
 from kubeheft._clients.usage.harmless import is_only_shown
-from kubeheft._clients.usage.loops import is_paging
-from kubeheft._clients.usage.repeats import trace_repeats
-from kubeheft._clients.usage.results import Result
-from kubeheft._clients.usage.retries import tight_retry
+from kubeheft._clients.usage.results import Result, names_token
 from kubeheft._clients.usage.shapers import shaping_callers
 from kubeheft._facts import Request, Usage
-from kubeheft._flow.control.repetition import loops_around
+from kubeheft._flow.control.loops import loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import Value, Values, is_empty
-from kubeheft._syntax.tree import last_name
+from kubeheft._flow.values import Opaque, Value, Values, is_empty
+from kubeheft._syntax.tree import last_name, walk
+
+_VERSION_OF_A_LIST = re.compile(r"(?i)list\w*\(\)\.(metadata\.|ListMeta\.)?(get)?resource_?version")
 
 
-def with_usage(
-    reader: Reader,
+def sent_at(
     request: Request,
     call: Ref,
     identity: Sequence[Ref] = (),
@@ -33,65 +31,72 @@ def with_usage(
     wrapped_in: str = "",
     version: Values = (),
 ) -> Request:
-    """The request, completed with how often it is sent and what becomes of its result.
-
-    `identity` say what the request is about. `holders` hold its result, where that is not the call itself. `version` is
-    what a watch starts from.
-    """
-    flow = reader.flow
+    """The request, with the site that sends it. Its result is held by the call, unless `holders` are given."""
     if is_cluster_scoped(request.resource):
         request = replace(request, scope="cluster", namespace=None)
-    is_of_no_interest = request.verb == "get" and reader.gets in ("only mistakes", "what is sent")
-    if request.source != "live" or is_of_no_interest or type(call) is Sketch:
-        return request
-    holders = [call] if holders is None else holders
-    if request.verb == "get" and is_unavoidable(reader, call, holders):
-        return request
-    repeats, bounds = trace_repeats(reader, call, identity, request.verb)
-    shaped_by = () if call.frame or request.verb == "get" else shaping_callers(flow, request, call)
-    request = replace(request, repeats=repeats, bounds=bounds, shaped_by=shaped_by)
-    if request.verb == "get" and not repeats:
-        return request
-    if request.verb == "watch":
-        return replace(request, usage=_of_watch(flow, request, call, version))
+    site = Site(call, tuple(identity), (call,) if holders is None else tuple(holders), iterable, wrapped_in, version)
+    return replace(request, sites=(site,)) if request.source == "live" else request
+
+
+def with_usage(flow: Flow, request: Request, sites: Sequence[Site]) -> Request:
+    """The request, with what is done with its result. Its repeats must be known."""
     if request.verb == "get":
-        is_needed = _must_be_fresh(reader, call, *holders)
-        feeds_write = (
-            Result(flow, call, holders, iterable, wrapped_in).feeds_write() if is_needed is None else is_needed
+        return (
+            replace(request, usage=_together([_of_get(flow, each) for each in sites])) if request.repeats else request
         )
-        return replace(
-            request, usage=Usage(feeds_write=feeds_write, follows_write=follows_its_write(flow, call, holders))
-        )
-    result = Result(flow, call, holders, iterable, wrapped_in)
-    paged = _is_paged(request, call, result)
-    usage = Usage(
-        completes=any(last_name(each.type) == "ShellCompDirective" for each in call.scope.node.results),
-        tight_retry=tight_retry(flow, call),
-        waste=result.waste(),
-        reads_only_metadata=result.reads_only_metadata(),
-        feeds_write=(feeds_write := result.feeds_write()),
-        follows_write=follows_its_write(flow, call, holders),
-        is_only_shown=feeds_write is False and request.options_at is not None and is_only_shown(flow, call),
-    )
-    return replace(request, paged=paged, usage=usage)
-
-
-def is_unavoidable(reader: Reader, get: Ref, holders: Sequence[Ref]) -> bool:
-    """Whether the run has no use for a get, as only a fresh read will do. It spares tracing the rest."""
-    return reader.gets == "those avoidable" and bool(_must_be_fresh(reader, get, *holders))
+    first = sites[0]
+    if not request.callers and not first.call.frame:
+        request = replace(request, shaped_by=shaping_callers(flow, request, first.call))
+    if request.verb == "watch":
+        return replace(request, usage=_of_watch(request, first.call, first.version))
+    usages = [_of_list(flow, each, request.options_at is not None) for each in sites]
+    return replace(request, paged=_is_paged(request, first.call, _result(flow, first)), usage=_together(usages))
 
 
 @remembered
-def _must_be_fresh(reader: Reader, get: Ref, *holders: Ref) -> bool | None:
-    return must_be_fresh(reader.flow, get, holders)
+def _result(flow: Flow, site: Site) -> Result:
+    return Result(flow, site.call, site.holders, site.iterable, site.wrapped_in)
 
 
-def _of_watch(flow: Flow, watch: Request, call: Ref, version: Values) -> Usage:
+@remembered
+def _of_get(flow: Flow, site: Site) -> Usage:
+    is_needed = must_be_fresh(flow, site.call, site.holders)
+    return Usage(
+        feeds_write=_result(flow, site).feeds_write() if is_needed is None else is_needed,
+        follows_write=follows_its_write(flow, site.call, site.holders),
+    )
+
+
+@remembered
+def _of_list(flow: Flow, site: Site, may_be_fixed: bool) -> Usage:
+    call, result = site.call, _result(flow, site)
+    return Usage(
+        completes=any(last_name(each.type) == "ShellCompDirective" for each in call.scope.node.results),
+        waste=result.waste(),
+        reads_only_metadata=result.reads_only_metadata(),
+        feeds_write=(feeds_write := result.feeds_write()),
+        follows_write=follows_its_write(flow, call, site.holders),
+        is_only_shown=feeds_write is False and may_be_fixed and is_only_shown(flow, call),
+    )
+
+
+def _together(usages: list[Usage]) -> Usage:
+    """What holds for all the callers that send the same."""
+    writes = {usage.feeds_write for usage in usages}
+    return replace(
+        usages[0],
+        waste=usages[0].waste if len({usage.waste for usage in usages}) == 1 else None,
+        reads_only_metadata=all(usage.reads_only_metadata for usage in usages),
+        follows_write=any(usage.follows_write for usage in usages),
+        feeds_write=True if True in writes else None if None in writes else False,
+    )
+
+
+def _of_watch(watch: Request, call: Ref, version: Values) -> Usage:
     loop = next((repeat for repeat in watch.repeats[:1] if repeat.kind in ("forever", "timer", "wait")), None)
     sources, is_stale = [value for value in version if not is_empty(value)], _is_stale(call, version)
     is_listed_afresh = bool(sources) and not is_stale and all(map(_is_from_list, sources))
     return Usage(
-        tight_retry=tight_retry(flow, call),
         reopened=loop.place if loop else None,
         long_lived=watch.usage.long_lived or (loop is not None and loop.kind != "wait" and not is_listed_afresh),
         stale_version=is_stale,
@@ -106,9 +111,7 @@ def _is_paged(request: Request, call: Ref, result: Result) -> bool | None:
 
 
 def _is_from_list(version: Value) -> bool:
-    return bool(
-        re.search(r"(?i)list\w*\(\)\.(metadata\.|ListMeta\.)?(get)?resource_?version", getattr(version, "name", ""))
-    )
+    return isinstance(version, Opaque) and bool(_VERSION_OF_A_LIST.search(version.name))
 
 
 def _is_stale(watch: Ref, version: Values) -> bool:
@@ -124,4 +127,4 @@ def _loops_on_token(call: Ref) -> bool:
 
     Reading the token may be a check for truncation, but not in a loop that asks for the same page again.
     """
-    return any(is_paging(call, loop) and not loop.over for loop in loops_around(call))
+    return any(names_token(each) for loop in loops_around(call) if not loop.over for each in walk(loop))

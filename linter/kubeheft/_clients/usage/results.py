@@ -8,7 +8,7 @@ from kubeheft._clients.reader import place_of
 from kubeheft._clients.usage import guesses
 from kubeheft._clients.usage.filters import SEARCHES, filter_of
 from kubeheft._facts import Waste
-from kubeheft._flow.control.repetition import loops_around
+from kubeheft._flow.control.loops import loops_around
 from kubeheft._flow.evaluate.uses import Trail, Use
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -24,9 +24,11 @@ from kubeheft._syntax.tree import (
     Evaluate,
     Index,
     Loop,
+    Node,
     Operation,
     Return,
     last_name,
+    walk,
 )
 
 _MAX_CALLS = 60
@@ -35,6 +37,13 @@ _METADATA = re.compile(
     r"metadata|ObjectMeta|(Get)?(Name|Namespace|UID|Labels|Annotations|OwnerReferences|Finalizers|(Cre|Del)\w+Timestamp)"
 )
 _ENVELOPE = {"metadata", "kind", "ListMeta", "ResourceVersion", "GetResourceVersion", "raise_for_status", "status_code"}
+# Where the API and its clients keep the token of the next page, and the number of objects that are left.
+_TOKEN = {"Continue", "GetContinue", "_continue", "continue_", "continue", "continueToken"}
+_REMAINING = {"RemainingItemCount", "GetRemainingItemCount", "remainingItemCount", "remaining_item_count"}
+
+
+def names_token(node: Node) -> bool:
+    return (node.name if type(node) is Attribute else node.value if type(node) is Constant else "") in _TOKEN
 
 
 class Result:
@@ -86,7 +95,7 @@ class Result:
 
     def reads_token(self) -> bool:
         scopes = {ref.scope: None for ref in (self._call, *self._items, *self._other_uses)}
-        return any(guesses.READS_CONTINUE_TOKEN.search(Ref(scope.node, scope).text) for scope in scopes)
+        return any(names_token(each) or last_name(each) in _REMAINING for scope in scopes for each in walk(*scope.body))
 
     def waste(self) -> Waste | None:
         uses = [use for use in self._item_uses if not _is_logged_count(use)] or self._item_uses
@@ -103,16 +112,18 @@ class Result:
             for use in uses
             if isinstance(use.parent, Loop) or (isinstance(use.parent, Call) and use.parent.name in SEARCHES)
         ]
-        if len(passes) != 1 or not (taker := passes[0].parent):
+        if len(passes) != 1 or not (consumer := passes[0].parent):
             return None
         use = passes[0]
         # In another loop, one list serves many searches.
         if any(outer.start > self._call.node.start or use.scope is not self._call.scope for outer in loops_around(use)):
             return None
         aside = [
-            other for other in uses if not taker.start <= other.node.start < taker.end or other.scope is not use.scope
+            other
+            for other in uses
+            if not consumer.start <= other.node.start < consumer.end or other.scope is not use.scope
         ]
-        return filter_of(self._flow, use.to(taker)) if all(map(_only_sizes, aside)) else None
+        return filter_of(self._flow, use.to(consumer)) if all(map(_only_sizes, aside)) else None
 
     @cached_property
     def _element_uses(self) -> list[Use]:

@@ -185,7 +185,7 @@ def _with_overrides(objects: list[Table], plan: Any) -> list[Table]:
 def _renamed(objects: list[Table], prefix: str, suffix: str) -> list[Table]:
     """The objects with a prefix and suffix on their names, and on the references to those.
 
-    A ServiceAccount is not among the objects, and is taken to be renamed with them.
+    A ServiceAccount that is not among the objects is taken to be renamed with them.
     """
     own = {text_at(each, "metadata", "name") for each in objects}
 

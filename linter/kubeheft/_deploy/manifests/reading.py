@@ -31,7 +31,7 @@ from kubeheft._project.workspace import Workspace
 
 _KINDS = (
     "DaemonSet|Deployment|StatefulSet|ReplicaSet|ReplicationController|Job|CronJob|Pod|Rollout"
-    "|Role|ClusterRole|RoleBinding|ClusterRoleBinding|CustomResourceDefinition"
+    "|Role|ClusterRole|RoleBinding|ClusterRoleBinding|ServiceAccount|CustomResourceDefinition"
 )
 # Rules out, unparsed, the files and documents that hold none of those.
 _MAY_MATTER = re.compile(

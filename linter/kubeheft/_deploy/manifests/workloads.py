@@ -1,7 +1,7 @@
 """The workloads among a project's objects, and their containers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
@@ -21,6 +21,7 @@ _POD_UNDER = {
 _SIZES = ("replicas", "parallelism", "schedule")
 _CONTROL_PLANE = {"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 _CONTROL_PLANE_NODES = 3
+_AUTOMOUNT = "automountServiceAccountToken"
 _TOO_MANY = 2**31  # the API has 32 bits for a count
 _MOST_REFERENCES = 200
 _LONGEST_VALUE = 2000  # a longer one counts as unknown, as each `$(NAME)` would repeat it
@@ -53,12 +54,12 @@ def place_of(table: Table, key: str = "", title: str = "") -> Place:
     return whole_line(origin.path, origin.line, title)
 
 
-def read_containers(manifest: Table) -> Iterator[PodContainer]:
+def read_containers(manifest: Table, accounts: Sequence[Table] = ()) -> Iterator[PodContainer]:
     """The containers of a workload. One with no image is left out: it is a patch, which runs nothing by itself."""
     containers = [container for container in containers_of(manifest) if "image" in container]
     if not containers:
         return
-    workload = _workload(manifest)
+    workload = _workload(manifest, accounts)
     unknown = (place_of(table, key) for table, key in _counts(manifest) if _whole_number(table[key]) is None)
     unknown_count = next(unknown, None)
     for container in containers:
@@ -80,7 +81,7 @@ def read_containers(manifest: Table) -> Iterator[PodContainer]:
         )
 
 
-def _workload(manifest: Table) -> Workload:
+def _workload(manifest: Table, accounts: Sequence[Table]) -> Workload:
     kind, spec, pod = text_at(manifest, "kind"), manifest.get("spec"), pod_of(manifest)
     name = text_at(manifest, "metadata", "name") or text_at(manifest, "metadata", "generateName")
     counts = (_whole_number(table[key]) for table, key in _counts(manifest))
@@ -90,6 +91,7 @@ def _workload(manifest: Table) -> Workload:
         place=place_of(manifest, "kind", f"{kind}/{name}"),
         replicas=_daemons(pod) if kind == "DaemonSet" else next(filter(None, counts), 1),
         service_account=_account(pod),
+        has_token=_has_token(pod, accounts),
         max_unavailable=_rollout_step(kind, spec, "maxUnavailable"),
         max_surge=_rollout_step(kind, spec, "maxSurge"),
         period=period_of(text_at(spec, "schedule")),
@@ -125,6 +127,16 @@ def _daemons(pod: Table) -> int | None:
 
 def _account(pod: Table) -> str:
     return text_at(pod, "serviceAccountName") or text_at(pod, "serviceAccount") or "default"
+
+
+def _has_token(pod: Table, accounts: Sequence[Table]) -> bool:
+    """Whether a pod mounts a token by itself or is given one. Its own setting wins over that of its ServiceAccount."""
+    sources = (each for volume in tables(at(pod, "volumes")) for each in tables(at(volume, "projected", "sources")))
+    if any("serviceAccountToken" in each for each in sources):
+        return True
+    own = [each for each in accounts if text_at(each, "metadata", "name") == _account(pod)]
+    deciding = [pod] if at(pod, _AUTOMOUNT) is not None else own
+    return not deciding or any(at(each, _AUTOMOUNT) is not False for each in deciding)
 
 
 def _rollout_step(kind: str, spec: Any, key: str) -> str:

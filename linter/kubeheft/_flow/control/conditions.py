@@ -17,6 +17,7 @@ from kubeheft._syntax.tree import (
     Operation,
     Return,
     Statement,
+    is_operation,
     split_block,
 )
 
@@ -53,8 +54,21 @@ def _conditions(ref: Ref) -> Iterator[Condition]:
                 yield from split(earlier, node.operator == "and", node)
         else:
             for before in reversed(split_block(node, child)[0]):
-                if type(before) is Branch and before.arms and leaves(before.arms[0].body):
-                    yield from split(before.arms[0].test, False, before)
+                yield from _past(before) if type(before) is Branch else ()
+
+
+def _past(branch: Branch) -> Iterator[Condition]:
+    """What is known after a branch, from those of its arms that leave."""
+    arms = branch.arms
+    staying = [arm for arm in arms if not leaves(arm.body)]
+    if len(staying) == 1 and not arms[-1].test and not branch.select:
+        for arm in arms[: arms.index(staying[0]) + 1]:
+            yield from split(arm.test, arm is staying[0], branch)
+        return
+    for position, arm in enumerate(arms):
+        # The cases of a switch exclude one another, so their order does not matter.
+        is_reached = not staying or position < arms.index(staying[0]) or is_operation(arm.test, "==", "or")
+        yield from split(arm.test, False, branch) if is_reached and arm not in staying else ()
 
 
 def split(test: Expr | None, holds: bool, branch: Node) -> Iterator[Condition]:

@@ -2,20 +2,46 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from kubeheft._flow.control.repetition import Level
+from kubeheft._flow.control.callers import Level
 from kubeheft._flow.evaluate.calls import positional
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Invocation, Ref, Scope
+from kubeheft._flow.index.writes import may_overlap, writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import Loop, Name, Node, walk
 
+_MOST_ASSIGNMENTS = 2  # between a test and what it is really about
 Seeds = Callable[[Level], Iterable[Ref]]  # picks expressions at each level of the chain
 Stop = Callable[[Node], bool]  # what stands inside such a node does not count
 
 
 def _nowhere(_: Node) -> bool:
     return False
+
+
+def inputs_of(ref: Ref, within: Node | None = None) -> list[Node]:
+    """The parts of an expression, and of all that its function, or a part of that, gives the variables in it."""
+    return _inputs(ref.scope, ref.node, within or ref.scope.node)
+
+
+@remembered
+def _inputs(scope: Scope, expression: Node, within: Node) -> list[Node]:
+    parts = latest = list(walk(expression))
+    seen: set[tuple[str, str]] = set()
+    for _ in range(_MOST_ASSIGNMENTS):
+        keys = dict.fromkeys((each.id, Ref(each, scope).member_taken) for each in latest if type(each) is Name)
+        latest = [part for key in keys if key not in seen for part in _given(scope, *key, within)]
+        seen.update(keys)
+        parts = parts + latest
+    return parts
+
+
+@remembered
+def _given(scope: Scope, name: str, member: str, within: Node) -> list[Node]:
+    mentions = (each for each in scope.index.names.get(name, ()) if within.start <= each.start < within.end)
+    writes = (write for each in mentions for write in writes_at(Ref(each, scope)) if write.kind != "pass")
+    return list(walk(*(each.value for each in writes if not member or may_overlap(each.target[:1], (member,)))))
 
 
 def loop_variables(scope: Scope, loop: Loop) -> list[Variable]:

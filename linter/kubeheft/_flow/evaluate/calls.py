@@ -10,6 +10,7 @@ from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref, Scope
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import (
     TOO_FAR,
+    TOO_MANY_CALLERS,
     AccessPath,
     Built,
     FunctionValue,
@@ -23,6 +24,7 @@ from kubeheft._flow.values import (
     Values,
     Wildcard,
     bounded,
+    chosen,
     dotted,
     is_empty,
     opaque,
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
 
 MAX_FRAMES = 5
+_MOST_CALLS_OF_A_GETTER = 6
 _MAX_IMPLEMENTATIONS = 3  # more is a plug-in point, and anything may come back
 
 
@@ -124,13 +127,20 @@ class Calls:
                 return [value for values in declared for value in values]
         targets = self._implemented(callees)
         if (
-            mode.after_hop is not mode
+            mode is not Mode.ORIGINS
             and sum(isinstance(target, FunctionValue) for target in targets) > _MAX_IMPLEMENTATIONS
         ):
             return list(bounded(call, f"the call has more than {_MAX_IMPLEMENTATIONS} possible targets", path))
         found: list[Value] = []
         for target in targets:
-            if isinstance(target, FunctionValue):
+            if isinstance(target, FunctionValue) and mode is Mode.LOCAL and _is_long(target.scope):
+                objects = (
+                    each
+                    for each in self._flow.evaluate(call, path[:1] if path[:1] == (0,) else (), Mode.CLASSES)
+                    if path
+                )
+                found += self._flow.members.select(objects, path[path[:1] == (0,) :], mode) or opaque(call, path)
+            elif isinstance(target, FunctionValue):
                 found += self.returned(target.scope, self.enter(target, call), path, mode)
             elif (
                 isinstance(target, TypeValue)
@@ -167,7 +177,8 @@ class Calls:
         results = scope.node.results
         for statement in scope.index.all(Return):
             if statement.value:
-                found += self._flow.evaluate(at.to(statement.value), path, mode)
+                values = self._flow.evaluate(at.to(statement.value), path, mode)
+                found += chosen(values, at.to(statement), mode) if scope.index.all(Return)[1:] else values
             elif results and results[0].name:
                 position, rest = (path[0], path[1:]) if len(results) > 1 and path else (0, path)
                 if isinstance(position, int) and position < len(results):
@@ -185,11 +196,12 @@ class Calls:
         parameter, scope = ref.node, ref.scope
         assert isinstance(parameter, Parameter)
         if ref.frame and (parameter is not scope.receiver or ref.frame.invocation.receiver):
-            return self._passed(ref, ref.frame.invocation, path, mode)
+            return self.passed(ref, ref.frame.invocation, path, mode)
+        if mode is Mode.LOCAL:
+            return (Input(ref, "?" + dotted(path), bool(path), path),)
         if parameter is scope.receiver:
             return self._any_receiver(ref, path, mode)
-        declared = self._flow.types.declared(Ref(parameter.type, scope.outer or scope), ()) if parameter.type else ()
-        own_types = [v for v in declared if isinstance(v, Instance) and self._flow.types.is_concrete(v.scope)]
+        declared, own_types = self._declared(ref), self.own_types(ref)
         if own_types and not (mode.kind == "objects" and mode.after_hop):
             return self._flow.members.select(own_types, path, mode)
         root = next((value.name for value in declared if isinstance(value, Opaque)), "?")
@@ -197,8 +209,8 @@ class Calls:
             return bounded(ref, TOO_FAR, path, root)
         callers = self._flow.uses.callers(scope)
         if len(callers) > (most := scope.language.most_callers) and len(set(map(_variable_arguments, callers))) > most:
-            return bounded(ref, f"its function has more than {most} different callers", path, root)
-        found = [value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop)]
+            return bounded(ref, TOO_MANY_CALLERS, path, root)
+        found = [value for caller in callers for value in self.passed(ref, caller, path, mode.after_hop)]
         if not callers or self._flow.uses.is_handed_out(scope):
             if own_types:
                 return (*found, *self._flow.members.select(own_types, path, mode))
@@ -210,10 +222,23 @@ class Calls:
         if mode.kind == "objects" and mode.after_hop and not self._is_plugged_in(ref.scope):
             callers = [caller for caller in self._flow.uses.callers(ref.scope) if caller.receiver]
             if callers := [caller for caller in callers if not self._is_unused_delegate(caller)] or callers:
-                return tuple(value for caller in callers for value in self._passed(ref, caller, path, mode.after_hop))
-        kind = TypeValue if ref.scope.decorated("classmethod") else Instance
-        own = [kind(owner.definition, owner, False) for owner in self._flow.types.type_of_method(ref.scope)]
-        return self._flow.members.select(own, path, mode)
+                return tuple(value for caller in callers for value in self.passed(ref, caller, path, mode.after_hop))
+        return self._flow.members.select(self.own_types(ref), path, mode)
+
+    def own_types(self, parameter: Ref) -> list[Value]:
+        """Values that stand for anything that a receiver, or a parameter of one of the program's types, may hold."""
+        types, function = self._flow.types, parameter.scope
+        if parameter.node is not function.receiver:
+            return [
+                each for each in self._declared(parameter) if type(each) is Instance and types.is_concrete(each.scope)
+            ]
+        kind = TypeValue if function.decorated("classmethod") else Instance
+        return [kind(owner.definition, owner, False) for owner in types.type_of_method(function)]
+
+    def _declared(self, parameter: Ref) -> Values:
+        assert isinstance(parameter.node, Parameter)
+        annotation, function = parameter.node.type, parameter.scope
+        return self._flow.types.declared(Ref(annotation, function.outer or function), ()) if annotation else ()
 
     def _is_plugged_in(self, method: Scope) -> bool:
         """Whether the method is one of many implementations of an interface.
@@ -228,7 +253,7 @@ class Calls:
         is_own = caller.receiver and scope.receiver and getattr(caller.receiver.node, "id", "") == scope.receiver.name
         return bool(is_own) and not self._flow.uses.of_function(scope).ends
 
-    def _passed(self, ref: Ref, invocation: Invocation, path: AccessPath, mode: Mode) -> Values:
+    def passed(self, ref: Ref, invocation: Invocation, path: AccessPath, mode: Mode) -> Values:
         parameter, scope = ref.node, ref.scope
         assert isinstance(parameter, Parameter)
         if parameter is scope.receiver and invocation.receiver:
@@ -312,6 +337,11 @@ def _variable_arguments(invocation: Invocation) -> tuple[str, ...]:
     site = invocation.site
     passed = (*site.node.items, *(entry.value for entry in site.node.entries)) if isinstance(site.node, Call) else ()
     return tuple(site.to(node).text for node in passed if not isinstance(node, Constant))
+
+
+def _is_long(function: Scope) -> bool:
+    """Whether it does more than fetch a setting. Only the type of its result is then worth knowing."""
+    return len(function.index.calls) > _MOST_CALLS_OF_A_GETTER
 
 
 def _is_field(callee: Value) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from kubeheft._flow.index.scopes import Frame, Ref, Scope
 from kubeheft._flow.index.sources import File
-from kubeheft._flow.index.writes import Write, lends_address, may_be_written, may_overlap, writes_at
+from kubeheft._flow.index.writes import Write, may_be_written, may_overlap, passes_address, writes_at
 from kubeheft._flow.values import (
     AccessPath,
     Bounded,
@@ -93,7 +93,7 @@ class Members(ABC):
         """The writes to a field that can change what stands at `rest` in it."""
         writes: tuple[Write, ...] = self._flow.questions.ask(("stores", scope, name), self._stores, ())
         return (
-            each for each in writes if may_overlap(each.target, rest) and not (each.kind == "lend" and mode.is_types)
+            each for each in writes if may_overlap(each.target, rest) and not (each.kind == "pass" and mode.is_types)
         )
 
     def _left_by(self, writes: Iterable[tuple[Write, Frame | None]], rest: AccessPath, mode: Mode) -> list[Value]:
@@ -110,7 +110,7 @@ class Members(ABC):
 
     def _stores(self, scope: Scope, name: str) -> tuple[Write, ...]:
         writes = (write for mention in self._mentions(scope, name, for_writing=True) for write in writes_at(mention))
-        return tuple(write for write in writes if write.kind != "lend" or lends_address(write))
+        return tuple(write for write in writes if write.kind != "pass" or passes_address(write))
 
     def reads(self, scope: Scope, name: str) -> tuple[Ref, ...]:
         """Every `x.name` in which x may be of the type."""
@@ -126,7 +126,7 @@ class Members(ABC):
         for holder in self._flow.sources.scopes_with(name, _may_be_stored if for_writing else follows_dot, files):
             for node in holder.index.attributes.get(name, ()):
                 mention = Ref(node, holder)
-                if for_writing and not any(w.kind != "lend" or lends_address(w) for w in writes_at(mention)):
+                if for_writing and not any(w.kind != "pass" or passes_address(w) for w in writes_at(mention)):
                     continue
                 bases = self._flow.evaluate(mention.to(node.base), (), Mode.CLASSES)
                 if any(self._may_be(base, related, name) for base in bases):

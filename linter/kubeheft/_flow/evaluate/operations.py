@@ -9,7 +9,19 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import AccessPath, Known, Missing, Mode, Opaque, Value, Values, Wildcard, is_empty, opaque
+from kubeheft._flow.values import (
+    AccessPath,
+    Known,
+    Missing,
+    Mode,
+    Opaque,
+    Value,
+    Values,
+    Wildcard,
+    chosen,
+    is_empty,
+    opaque,
+)
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Composite, Operation
 
@@ -32,7 +44,7 @@ def operate(flow: Flow, ref: Ref, path: AccessPath, mode: Mode) -> Iterable[Valu
             declared = flow.types.declared(operands[1], path) if mode.is_types else ()
             return declared or flow.evaluate(operands[0], path, mode)
         case "?:":
-            return [value for operand in operands[1:] for value in flow.evaluate(operand, path, mode)]
+            return [value for each in operands[1:] for value in chosen(flow.evaluate(each, path, mode), each, mode)]
         case "or" if flow.language.or_gives_operand:
             earlier = [v for operand in operands[:-1] for v in flow.evaluate(operand, path, mode)]
             return [*(v for v in earlier if path or not is_empty(v)), *flow.evaluate(operands[-1], path, mode)]

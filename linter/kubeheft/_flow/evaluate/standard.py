@@ -28,7 +28,7 @@ from kubeheft._flow.values import (
     opaque,
 )
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Call, Composite
+from kubeheft._syntax.tree import Call, Composite, Comprehension, Emit, Name, Operation, walk
 
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
@@ -103,6 +103,11 @@ def standard_result(flow: Flow, call: Ref, callees: Values, path: AccessPath, mo
                 *(found if path else flow.members.as_whole(tuple(found))),
                 *(v for d in default for v in flow.evaluate(d, path, mode)),
             ]
+        case "type", [_, inherited, attributes]:
+            stated = flow.evaluate(attributes, path, mode) if path else ()
+            if stated and not any(isinstance(value, Missing) for value in stated):
+                return stated
+            return [replace(v, at=call) for v in flow.evaluate(inherited, (Wildcard.EACH, *path), mode)]
         case "next", [source, *_]:
             return flow.evaluate(source, (Wildcard.EACH, *path), mode)
         case "enumerate", [source, *_] if path[1:2] == (1,):
@@ -190,11 +195,47 @@ def _text(flow: Flow, call: Ref, name: str, mode: Mode) -> Values | None:
 
 
 def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref, mode: Mode) -> Values:
-    if not isinstance(joined.node, Composite) or not joined.node.items:
-        return opaque(call)
-    between = spellings(flow.evaluate(separator, (), mode))
-    parts = [spellings(flow.evaluate(joined.to(item), (), mode)) for item in joined.node.items]
-    return join(call, between, ([part] for part in parts))
+    """The strings made from a literal list or dict, as it is or through a comprehension with no filter."""
+    source, element, names = joined, None, list[str]()
+    if isinstance(joined.node, Comprehension):
+        loop = joined.node.loop
+        if not loop.over or not isinstance(loop.body[0], Emit):
+            return opaque(call)
+        source, element = joined.to(loop.over), joined.to(loop.body[0].value)
+        names = [each.id for each in walk(*loop.targets) if isinstance(each, Name)]
+    is_pairs = source.name == "items" and bool(source.receiver)
+    source = (is_pairs and source.receiver) or source
+    literals = [value.at for value in flow.evaluate(source, (), mode)]
+    written = {v for literal in literals for v in flow.evaluate(literal, (Wildcard.ITEM,), mode)}
+    is_changed = not written.issuperset(flow.evaluate(source, (Wildcard.ITEM,), mode))
+    between, found = spellings(flow.evaluate(separator, (), mode)), list[Value]()
+    for literal in literals:
+        pairs = [[literal.to(e.key), literal.to(e.value)] for e in literal.entries if e.key and is_pairs]
+        rows = pairs or [[item] for item in literal.elements]
+        is_of_tuples = bool(rows) and len(names) > len(rows[0])
+        if (
+            is_changed
+            or is_of_tuples
+            or not rows
+            or len(rows) < len(literal.entries)
+            or not isinstance(literal.node, Composite)
+        ):
+            found += opaque(call)
+            continue
+        parts = (_pieces(flow, element or row[0], dict(zip(names, row, strict=False)), mode) for row in rows)
+        found += join(call, between, parts)
+    return tuple(dict.fromkeys(found)) or opaque(call)
+
+
+def _pieces(flow: Flow, text: Ref, bound: dict[str, Ref], mode: Mode) -> list[list[str]]:
+    """The spellings of each piece of a string, in the round of a loop that gives its variables these values."""
+    node = text.node
+    if bound and isinstance(node, Operation) and node.operator in ("+", "str"):
+        return [piece for operand in node.operands for piece in _pieces(flow, text.to(operand), bound, mode)]
+    if isinstance(node, Name) and node.id in bound:
+        return [spellings(flow.evaluate(bound[node.id], (), mode))]
+    is_of_round = any(isinstance(each, Name) and each.id in bound for each in walk(node))
+    return [[HOLE] if is_of_round else spellings(flow.evaluate(text, (), mode))]
 
 
 def _brace_format(flow: Flow, call: Ref, template: str, mode: Mode) -> Values:

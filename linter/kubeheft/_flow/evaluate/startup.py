@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Opaque, Value, Values
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Call, Constant, Index, is_operation
@@ -20,6 +21,11 @@ class StartupValue(NamedTuple):
     at: Ref
     label: str = ""
     default: Values | None = None  # None when the code does not show one. Empty is Go's "" or Python's None.
+    stores: bool | None = None  # what a flag that takes no value gives when it is passed
+
+    @property
+    def spelling(self) -> str:
+        return f"--{self.label}" if self.kind == "flag" else self.label
 
 
 def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValue]:
@@ -35,8 +41,14 @@ def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValu
         inner = [each for part in flow.values(at.items[0]) for each in startup_values(flow, part, depth - 1)]
         is_file_name = at.name.lower().startswith("base")
         return [each._replace(kind="name") if is_file_name and each.kind == "argument" else each for each in inner]
-    found = list(_recognised(flow, value))
+    found = read_at_start(flow, value)
     return found + [e for own in found for part in own.default or () for e in startup_values(flow, part, depth - 1)]
+
+
+@remembered
+def read_at_start(flow: Flow, value: Opaque) -> list[StartupValue]:
+    """The setting that a value is, under each of its names."""
+    return list(_recognised(flow, value))
 
 
 def _recognised(flow: Flow, value: Opaque) -> Iterator[StartupValue]:

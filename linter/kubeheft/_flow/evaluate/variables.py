@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING, get_args
 
-from kubeheft._flow.control.conditions import surely_filled
+from kubeheft._flow.control.conditions import conditions, surely_filled
 from kubeheft._flow.control.reaching import ON_ENTRY, Effect, Reaching, bits_of
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Frame, Ref, Scope
-from kubeheft._flow.index.writes import Write, lends_address, lent_argument, may_overlap, writes_at
+from kubeheft._flow.index.writes import Write, may_overlap, passed_argument, passes_address, writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import (
     AccessPath,
@@ -19,6 +19,7 @@ from kubeheft._flow.values import (
     Mode,
     Value,
     Values,
+    chosen,
     is_empty,
     opaque,
 )
@@ -87,8 +88,8 @@ class Variables:
     def written(self, write: Write, frame: Frame | None, path: AccessPath, mode: Mode) -> Values:
         """What a write leaves at `path` of the variable or field."""
         at, rest = Ref(write.mention.node, write.mention.scope, frame), path[len(write.target) :]
-        if write.kind == "lend":
-            return self._after_lending(write, at, rest, mode)
+        if write.kind == "pass":
+            return self._after_passing(write, at, rest, mode)
         if write.kind == "escape":
             return () if mode.is_types else opaque(at, rest)
         if write.value:
@@ -126,7 +127,9 @@ class Variables:
             values += self._flow.calls.parameter(Ref(parameter, scope, frame), path, mode)
         for position, write in enumerate(writes):
             if state & (2 << position) or (and_later and point and write.mention.node.start > point.start):
-                values += self.written(write, frame, path, mode)
+                written = self.written(write, frame, path, mode)
+                has_rivals = state.bit_count() > 1 and conditions(write.mention)
+                values += chosen(written, Ref(write.mention.node, scope, frame), mode) if has_rivals else written
         if not (elsewhere := self._writes_elsewhere(variable)):
             return values
         elsewhere = [write for write in elsewhere if may_overlap(write.target, path)]
@@ -138,9 +141,9 @@ class Variables:
         return tuple(
             write
             for write in self._own_writes(variable)
-            if (write.kind != "lend" or not mode.is_types)
+            if (write.kind != "pass" or not mode.is_types)
             and (not write.target or may_overlap(write.target, path))
-            and (write.kind != "lend" or self._may_change(write, path))
+            and (write.kind != "pass" or self._may_change(write, path))
         )
 
     @remembered
@@ -149,7 +152,7 @@ class Variables:
         if variable.scope.outer and not variable.scope.index.functions:
             return []
         mentions = (mention for mention in self.mentions(variable, True) if mention.scope is not variable.scope)
-        return [w for mention in mentions for w in writes_at(mention) if w.kind != "lend" or lends_address(w)]
+        return [w for mention in mentions for w in writes_at(mention) if w.kind != "pass" or passes_address(w)]
 
     @remembered
     def _own_writes(self, variable: Variable) -> list[Write]:
@@ -160,7 +163,7 @@ class Variables:
     def inputs(self, variable: Variable) -> list[Ref]:
         """The expressions that a local variable is given, its default among them."""
         writes = (write for mention in self.mentions(variable) for write in writes_at(mention))
-        given = [write.mention.to(write.value) for write in writes if write.value and write.kind != "lend"]
+        given = [write.mention.to(write.value) for write in writes if write.value and write.kind != "pass"]
         parameter, outer = variable.scope.parameters.get(variable.name), variable.scope.outer
         return given + ([Ref(parameter.default, outer)] if parameter and parameter.default and outer else [])
 
@@ -179,9 +182,9 @@ class Variables:
     @remembered
     def _reaching(self, scope: Scope, writes: tuple[Write, ...]) -> Reaching:
         effects = defaultdict(list)
-        for position, write in sorted(enumerate(writes), key=lambda item: item[1].kind != "lend"):
-            # A callee's result for a lent variable includes what it left alone.
-            effects[_statement_of(write.mention)].append(Effect(2 << position, write.kind in ("assign", "lend")))
+        for position, write in sorted(enumerate(writes), key=lambda item: item[1].kind != "pass"):
+            # A callee's result for a variable that is passed by address includes what it left alone.
+            effects[_statement_of(write.mention)].append(Effect(2 << position, write.kind in ("assign", "pass")))
         return Reaching(scope.body, effects)
 
     def _declared(self, variable: Variable, path: AccessPath) -> Values:
@@ -195,7 +198,7 @@ class Variables:
     def _may_change(self, write: Write, path: AccessPath) -> bool:
         call = write.mention.to(write.value or write.mention.node)
         has_pointers = call.scope.language.has_pointers
-        if not lends_address(write) and (not path or (has_pointers and not self._is_pointer(write.mention))):
+        if not passes_address(write) and (not path or (has_pointers and not self._is_pointer(write.mention))):
             return False
         if call.name.startswith(_ONLY_READS):
             return False
@@ -207,7 +210,7 @@ class Variables:
             return False
         if any(isinstance(target, FunctionValue) for target in self._flow.calls.targets(call, Mode.CLASSES)):
             return True
-        return has_pointers and (lends_address(write) or call.name.startswith(_FILLS) or not call.receiver)
+        return has_pointers and (passes_address(write) or call.name.startswith(_FILLS) or not call.receiver)
 
     def _is_pointer(self, mention: Ref) -> bool:
         for variable in self._flow.names.lookup(mention.scope, getattr(mention.node, "id", "")):
@@ -217,9 +220,9 @@ class Variables:
                 return any(is_operation(write.value, "&") for write in self._own_writes(variable))
         return False
 
-    def _after_lending(self, write: Write, mention: Ref, path: AccessPath, mode: Mode) -> Values:
+    def _after_passing(self, write: Write, mention: Ref, path: AccessPath, mode: Mode) -> Values:
         call = mention.to(write.value or mention.node)
-        argument = lent_argument(write)
+        argument = passed_argument(write)
         if not path and call.name.endswith(("Var", "VarP")):
             return opaque(call)  # bound to a command-line flag
         values: list[Value] = []

@@ -28,6 +28,7 @@ from kubeheft._syntax.tree import (
     Statement,
     is_operation,
     last_name,
+    walk,
 )
 
 if TYPE_CHECKING:
@@ -229,6 +230,12 @@ class Ref(Struct, frozen=True, cache_hash=True):
     @property
     def text(self) -> str:
         return self.scope.file.source.data[self.node.start : self.node.end].decode(errors="replace")
+
+    @property
+    def names(self) -> set[str]:
+        """The identifiers in it, also those of the types of its literals, and none from a comment or a string."""
+        types = (each.type for each in walk(self.node) if type(each) is Composite)
+        return set(map(last_name, walk(self.node, *types))) - {""}
 
     @property
     def order(self) -> tuple[str, int, int]:

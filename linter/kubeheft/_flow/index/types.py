@@ -23,7 +23,7 @@ class Types(ABC):
         """Values that stand for any value of a type, or for its part at `path`. Empty when the type does not tell."""
         node = annotation.node
         if isinstance(node, Operation):
-            if node.operator != "[]":
+            if node.operator not in ("[]", "chan"):
                 return ()
             return self.declared(annotation.to(node.operands[0]), path[1:]) if path else opaque(annotation)
         found: list[Value] = []

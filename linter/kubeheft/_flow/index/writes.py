@@ -35,11 +35,11 @@ class Write(Struct, frozen=True, cache_hash=True):
     """One way in which a variable or field is changed. Its `kind` says how.
 
     assign: `target` gets `taken` of `value`, or its zero value. add: as assign, but may leave what was there.
-    merge: gets whatever `value` has. lend: `value` is the call that it is handed to, which may change it.
+    merge: gets whatever `value` has. pass: `value` is the call that it is handed to, which may change it.
     escape: its address is kept, so that it may be set out of sight.
     """
 
-    kind: Literal["assign", "add", "merge", "lend", "escape"]
+    kind: Literal["assign", "add", "merge", "pass", "escape"]
     mention: Ref
     target: AccessPath
     value: Expr | None
@@ -76,13 +76,13 @@ def writes_at(mention: Ref) -> list[Write]:
     if type(parent) is Loop and node in parent.targets:
         each = Wildcard.EACH if language.iterates_over_keys else Wildcard.ITEM
         return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets)))]
-    lent_address = is_operation(parent, "&")
-    if lent_address and language.has_pointers and _keeps_for_writing(parents[parent]):
+    is_address = is_operation(parent, "&")
+    if is_address and language.has_pointers and _keeps_for_writing(parents[parent]):
         return [Write("escape", mention, target, None)]
-    if lent_address or (type(parent) is Entry and parent.key and language.has_keywords):
+    if is_address or (type(parent) is Entry and parent.key and language.has_keywords):
         node, parent = parent, parents[parent]
-    if type(parent) is Call and node is not parent.callee and (lent_address or not target):
-        return [Write("lend", mention, target, parent)]
+    if type(parent) is Call and node is not parent.callee and (is_address or not target):
+        return [Write("pass", mention, target, parent)]
     return []
 
 
@@ -97,11 +97,11 @@ def _position(node: Node, targets: Sequence[Node]) -> AccessPath:
     return (targets.index(node),) if len(targets) > 1 else ()
 
 
-def lends_address(write: Write) -> bool:
-    return is_operation(lent_argument(write), "&")
+def passes_address(write: Write) -> bool:
+    return is_operation(passed_argument(write), "&")
 
 
-def lent_argument(write: Write) -> Node:
+def passed_argument(write: Write) -> Node:
     """The argument or keyword entry of the call that holds the mention."""
     return next(child for node, child in write.mention.ancestors() if node is write.value)
 

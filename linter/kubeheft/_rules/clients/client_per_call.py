@@ -23,7 +23,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             continue
         message = f"A Kubernetes client is built {when(repeat)}, and each {_OVERHEAD[client.overhead]}"
         # Far from its caller, a client is usually built only when the last one has failed or its config has changed.
-        steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1 and len(repeat.through) <= 2
+        steady = repeat.kind not in ("item", "forever") and times([repeat]) >= 1 and repeat.doubts <= 1
         severity: Severity = "warning" if client.overhead == "discovery" and steady else "note"
         saving = "discovery once" if client.overhead == "discovery" else "one pool of connections"
         cure = Cure("build it once and share it", "reuse", client.library, saving=saving, changes=_SEVERAL)

@@ -107,7 +107,7 @@ def _copy_for(facts: PricedFacts, request: Request) -> Informer:
         place=request.place,
         library=request.library,
         senders=request.senders,
-        pace=request.pace,
+        timing=request.timing,
         resource=request.resource,
         scope=request.scope if is_fixed or request.namespace else "cluster",
         namespace=request.namespace,

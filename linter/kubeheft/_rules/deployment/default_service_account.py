@@ -15,7 +15,7 @@ _CURE = Cure(
 
 
 def _has_no_account(sender: Sender) -> bool:
-    return sender.workload is not None and sender.workload.service_account == "default"
+    return sender.workload is not None and sender.workload.has_token and sender.workload.service_account == "default"
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -51,7 +51,8 @@ operator's quickest cure is a FlowSchema that holds that one user back. Under `d
 every other pod of the namespace that names no account, and the audit log does not say which of them sent what.
 
 A workload is heavy when all its replicas together read as much as the error threshold, as they start or in a minute of
-polling. The finding is a warning, and stands at the workload's `kind` line.""",
+polling. The finding is a warning, and stands at the workload's `kind` line. Pods that mount no token do not
+run as that account, and are left out.""",
     examples=(
         Example(
             "go",

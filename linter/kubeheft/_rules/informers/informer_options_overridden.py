@@ -55,7 +55,7 @@ def _overridden(facts: PricedFacts, override: Override) -> Diagnosis:
         resource=override.resource,
         scope=override.scope,
         senders=override.senders,
-        pace=override.pace,
+        timing=override.timing,
         options=override.options if lists else replace(override.options, resource_version=UNSET),
     )
     priced = facts.price(sent)

@@ -75,6 +75,5 @@ def report(namespace, name):
     references=(links.VERSIONS,),
     check=check,
     precedence=70,
-    needs_gets="those repeated",
     default=False,
 )

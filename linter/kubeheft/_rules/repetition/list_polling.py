@@ -15,6 +15,7 @@ from kubeheft._rules.weight import STEADY, PricedCall, drives, highest, times
 from kubeheft._rules.wording import a_list, every, most_frequent, on, trail, unbounded_wait, when
 from kubeheft._server import format_bytes, is_proxied
 
+_HANDLERS = ("reconcile", "event", "request")
 _LONGER_PERIODS = (60, 300, 900)
 
 
@@ -27,10 +28,22 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         # error already, the list itself is the fault.
         if not repeat and priced.severity(times(polls)) != "note" and priced.severity() != "error":
             repeat = most_frequent(polls, "request")
+        # A handler that keeps its result for a time has taken the advice, unless that is still too often.
+        if (
+            repeat
+            and repeat.is_throttled
+            and repeat.kind in _HANDLERS
+            and priced.severity(times(polls)) == priced.severity()
+        ):
+            continue
         # The metrics APIs cannot be watched, and are made to be polled.
         if repeat and not is_get(request, priced) and not is_proxied(request.resource):
             message = f"{a_list(request)} is sent {when(repeat)}: {_traffic(priced, repeat)}"
-            severity, via = priced.severity(times(polls)), [*request.via, *trail(repeat)]
+            # Callers come to one replica at a time, so their rate is not that of a fleet's timers.
+            counted = [
+                each for each in polls if each.kind != "request" or repeat.kind == "request" or priced.pollers == 1
+            ]
+            severity, via = priced.severity(times(counted)), [*request.via, *trail(repeat)]
             if len(loops := _loops_within(repeat, polls)) > 1 and repeat.kind in STEADY and times([repeat]) >= 1:
                 severity = highest("warning", severity)
                 message += f". That is one request, and {len(loops)} nested loops repeat it in each round"

@@ -160,5 +160,4 @@ def report(namespace):
     references=(links.WATCHES,),
     check=check,
     precedence=75,
-    needs_gets="those avoidable",
 )

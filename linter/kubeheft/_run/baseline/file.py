@@ -1,4 +1,4 @@
-"""The format of a baseline. Schema 1 is schema 2 without `severity`, `weight` and `sends`."""
+"""The format of a baseline. Schema 1 has no `severity`, `weight` or `sends`, and schema 2 no `is_rough`."""
 
 from collections import Counter
 from pathlib import Path
@@ -14,7 +14,7 @@ from kubeheft._project.reading import read_stored
 from kubeheft._rules import Demand
 from kubeheft._run.identity import Identity
 
-SCHEMA = 2
+SCHEMA = 3
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -27,6 +27,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     severity: Severity | None = None  # None where schema 1 recorded it
     weight: int = 0  # as it was priced then, which tells whether the estimates have changed since
     sends: tuple[Demand, ...] = ()
+    is_rough: bool = False  # it was recorded before schema 3, when rates and scopes were seldom those shipped
     count: Annotated[int, Meta(ge=1)] = 1
 
     @property
@@ -52,7 +53,7 @@ def read_baseline(path: Path) -> Counter[Entry]:
         raise InputError(f"{path}: not a kubeheft baseline ({error})") from None
     known: Counter[Entry] = Counter()
     for entry in entries:
-        known[replace(entry, count=1)] += entry.count
+        known[replace(entry, count=1, is_rough=entry.is_rough or schema < 3)] += entry.count
         try:
             _ = [each.query for each in entry.sends if each.url]
         except InputError as error:

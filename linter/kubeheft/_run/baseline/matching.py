@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._errors import InputError
+from kubeheft._facts import CLIENT_ORIGIN, Informer, Request
 from kubeheft._findings import Finding, rank
 from kubeheft._project.reading import LEADS_OUT
 from kubeheft._rules import RULES, growth, price_of
@@ -19,6 +20,7 @@ from kubeheft._run.survey import Survey
 from kubeheft._server import Target
 
 SEVERAL_TIMES = 3
+_PLAIN_CALLS = 4
 # Which of these stands at a call turns on the estimates, when the code is the same.
 _READS = frozenset(rule.code for rule in RULES if rule.pack == "reads")
 
@@ -39,10 +41,16 @@ def match(run: Survey, findings: Sequence[Finding], path: Path) -> BaselineMatch
     judged = {entry for entry in known if is_judged(run, entry)}
     movable = {entry for entry in judged if entry.severity}.union(news)
     moved = (lambda entry, key=key: key(entry) if entry in movable else None for key in _MOVED)
-    pairs = pair_up(olds, news, [*_IN_PLACE, *moved])
+    # Which rule a call falls under turns on its rate.
+    recoded = {entry for entry in known if entry.is_rough}.union(news)
+    pairs = pair_up(
+        olds, news, [*_IN_PLACE, lambda e: (e.path, e.function, e.call) if e.call and e in recoded else None, *moved]
+    )
     worse = {}
     for new, old in pairs.items():
-        if how := _worsening(olds[old], news[new], run.resolver.for_file(findings[new].home.path).target):
+        if how := _worsening(
+            olds[old], news[new], findings[new], run.resolver.for_file(findings[new].home.path).target
+        ):
             worse[findings[new]] = how
     gone = judged.difference(olds[old] for old in pairs.values())
     return BaselineMatch({findings[new] for new in pairs} - worse.keys(), worse, _hint(known, gone))
@@ -51,6 +59,8 @@ def match(run: Survey, findings: Sequence[Finding], path: Path) -> BaselineMatch
 def _hint(known: Counter[Entry], gone: set[Entry]) -> str | None:
     if any(entry.severity is None for entry in known):
         return "it does not say how bad its findings were, so it hides them however much they grow"
+    if any(entry.is_rough for entry in known):
+        return "it was written by a release that knew less, so it hides some findings however much they grow"
     return f"it lists findings that are gone ({len(gone):,}), and would hide new ones like them" if gone else None
 
 
@@ -74,13 +84,32 @@ def _as_known(entry: Entry, finding: Finding, identities: set[Identity]) -> Entr
     return older if entry.identity not in identities and older.identity in identities else entry
 
 
-def _worsening(old: Entry, new: Entry, target: Target) -> str | None:
-    if not old.severity or not new.severity:
+def _comparable(entry: Entry, finding: Finding) -> Entry:
+    """The entry, less whatever schema 2 may have recorded otherwise for the very same code."""
+    repeats = [each for fact in finding.facts for each in fact.repeats]
+    is_timer = all(
+        each.kind == "timer" and each.is_exact and not (each.set_by or each.is_throttled) for each in repeats
+    )
+    if not is_timer or any(each.count != 1 or len(each.through) > _PLAIN_CALLS for each in repeats):
+        entry = replace(entry, sends=tuple(replace(each, a_minute=0, in_a_row=1) for each in entry.sends))
+    sent = [each for each in finding.facts if isinstance(each, Request | Informer)]
+    is_settled_elsewhere = any(step.note != CLIENT_ORIGIN for each in sent for step in each.via)
+    if is_settled_elsewhere or any(each.resource and each.resource.stands_in for each in sent):
+        entry = replace(entry, sends=tuple(replace(each, url="") for each in entry.sends))
+    return entry
+
+
+def _worsening(old: Entry, new: Entry, finding: Finding, target: Target) -> str | None:
+    if not (known := old.severity) or not (now := new.severity):
         return None
+    if old.is_rough:
+        old, new = _comparable(old, finding), _comparable(new, finding)
     grown = growth(old.sends, new.sends, target)
-    is_priced_alike = old.weight == round(max((price_of(each, target).at_once for each in old.sends), default=0))
-    if rank(new.severity) > rank(old.severity) and (grown > 1 or is_priced_alike):
-        return f"The baseline knows it as a {old.severity}"
+    is_priced_alike = not old.is_rough and old.weight == round(
+        max((price_of(each, target).at_once for each in old.sends), default=0)
+    )
+    if rank(now) > rank(known) and (grown > 1 or is_priced_alike):
+        return f"The baseline knows it as a {known}"
     if grown >= SEVERAL_TIMES:
         return f"The baseline knows it with a load {grown:,.0f} times lighter"
     return None

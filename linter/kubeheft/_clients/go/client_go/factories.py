@@ -42,18 +42,18 @@ def factory_plans(reader: Reader, constructors: list[Ref]) -> Iterator[Plan]:
             for resource in _accessed(flow, value) if isinstance(value, Opaque) else ():
                 origins = _factories_behind(flow, value.at)
                 out_of_sight = [origin for origin in origins if not is_factory(origin)]
-                for factory in [origin for origin in origins if origin in factories] or out_of_sight[:1]:
+                for factory in [origin for origin in origins if origin.unframed in factories] or out_of_sight[:1]:
                     accessors.setdefault((factory, resource), []).append(call)
     replaced = set(_replaced(reader))
     for (factory, resource), calls in accessors.items():
         if (factory, Objects(resource).name) in replaced:
             continue
-        built = factory if factory in factories or _is_group(flow, factory) else None
+        built = factory if factory.unframed in factories or _is_group(flow, factory) else None
         feed = _factory_feed(flow, built) if built else Feed(options=None)
         first, *others = dict.fromkeys(calls)
         notes = ((factory, "its factory is built here"), *((call, "the same informer") for call in others))
         yield Plan(first, built, feed._replace(resource=resource), notes, (first, *others))
-    used = {factory for factory, _ in (*accessors, *replaced)}
+    used = {factory.unframed for factory, _ in (*accessors, *replaced)}
     used |= {each.at.unframed for group in used if _is_group(flow, group) for each in flow.origins(group.items[0])}
     yield from (Plan(factory, factory, _factory_feed(flow, factory)) for factory in factories if factory not in used)
 
@@ -83,8 +83,16 @@ def _factories_behind(flow: Flow, accessor: Ref, depth: int = 4) -> list[Ref]:
         if isinstance(value, Opaque) and isinstance(at.node, Call) and not at.items and at.receiver and depth:
             found += _factories_behind(flow, at, depth - 1)
         elif isinstance(value, Opaque):
-            found.append(at.unframed)
+            found.append(_for_its_caller(flow, at))
     return list(dict.fromkeys(found))
+
+
+def _for_its_caller(flow: Flow, factory: Ref) -> Ref:
+    """A helper that builds and returns a factory makes another for each of its callers."""
+    frame = factory.frame_of(factory.scope)
+    callers = flow.uses.callers(factory.scope) if frame and is_factory(factory) else ()
+    own = [each for each in callers if frame and callers[1:] and each.site.node is frame.invocation.site.node]
+    return Ref(factory.node, factory.scope, flow.calls.frame(factory.scope, own[0], None) if own else None)
 
 
 def _factory_feed(flow: Flow, factory: Ref) -> Feed:

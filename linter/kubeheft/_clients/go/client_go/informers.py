@@ -83,7 +83,7 @@ def _feeds(reader: Reader, call: Ref) -> list[Feed]:
         extent, tweaks = extent_of(flow, flow.values(items[2])), flow.values(items[5])
         feed = Feed(None, extent, *tweaked(flow, call, tweaks), flavour_of(flow, call))
         return [feed._replace(resource=each) for each in dict.fromkeys(resources_of_gvr(flow, items[1]) or [None])]
-    if "informer" not in name.lower().rpartition(".")[0] and not (name.startswith("?") and "Indexers" in call.text):
+    if "informer" not in name.lower().rpartition(".")[0] and not (name.startswith("?") and "Indexers" in call.names):
         return []
     is_namespaced = len(items) == (3 if takes_options else 5 if is_filtered else 4)
     tweaks = (

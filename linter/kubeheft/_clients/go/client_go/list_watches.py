@@ -1,24 +1,29 @@
-"""What a ListerWatcher or a tweak function makes an informer ask for."""
+"""What a ListerWatcher or a tweak function asks for, for an informer or when the program calls it."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from kubeheft._clients.go.client_go.typed import read_call
+from kubeheft._clients.go.client_go.typed import read_call, request_of
 from kubeheft._clients.go.shared import reflector
-from kubeheft._clients.go.shared.informer_facts import Feed
+from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Feed
 from kubeheft._clients.go.shared.list_options import read_options
 from kubeheft._clients.go.shared.selectors import selector_values
-from kubeheft._clients.reader import Reader
+from kubeheft._clients.go.shared.targets import ClientTarget
+from kubeheft._clients.reader import Reader, calls_in, place_of
+from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import Extent, extent_of, widest
 from kubeheft._clients.shared.options import option_of, options_of, texts_of
 from kubeheft._clients.shared.resources import in_short_group, one_of
-from kubeheft._facts import Options, Request, Resource
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import Fact, Options, Request, Resource, Unresolved
 from kubeheft._flow.control.conditions import conditions, emptiness
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import (
     AccessPath,
     Built,
@@ -36,6 +41,36 @@ from kubeheft._flow.values import (
 from kubeheft._holes import HOLE
 
 _MAX_WRAPPERS = 3
+_CALLS = (*reflector.LIST_WATCH_METHODS, *reflector.LIST_WATCH_FIELDS)
+_LIST_WATCH = re.compile(r"tools/cache\.(\w*ListWatch\w*|\w*ListerWatcher\w*|(Lister|Watcher)(WithContext)?)\(\)$")
+
+
+def find(reader: Reader, file: File) -> Iterator[Fact]:
+    for call in calls_in(file, _CALLS, 1) if file.has_any(b"k8s.io") else ():
+        yield from for_each_caller(reader.flow, call, partial(_called_directly, reader))
+
+
+def _called_directly(reader: Reader, call: Ref) -> Iterator[Fact]:
+    flow = reader.flow
+    if not call.receiver or len(call.items) > 2 or not any(map(_LIST_WATCH.search, flow.kinds(call.receiver))):
+        return
+    given = read_options(flow, partial(flow.values, call.items[-1]))
+    driver = reflector.driver_of(flow, call, given)
+    if driver and driver.kind == "reflector":
+        return
+    is_watch = call.name.startswith("Watch")
+    sent = reflector.first_page(flow, given, driver.pagers) if driver else given
+    for feed in feeds_of(reader, call.receiver, (), ()):
+        if feed.options is None and not feed.resource:
+            yield Unresolved(place_of(call))
+            continue
+        request = request_of(reader, call, ClientTarget(feed.resource, feed.extent, feed.flavour), sent)
+        # Where the feed differs from a reflector's first list, the ListWatch has put in a value of its own.
+        fed = asdict(feed.options or FIRST_LIST)
+        own = {name: option for name, option in fed.items() if option != getattr(FIRST_LIST, name)}
+        options = replace(request.options, **{n: o for n, o in own.items() if not is_watch or "selector" in n})
+        request = replace(request, verb="watch" if is_watch else "list", options=options, paged=bool(driver))
+        yield sent_at(request, call, [call.receiver], version=given["resource_version"])
 
 
 def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:

@@ -11,15 +11,16 @@ from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import deciders, is_given, options_of, texts_of
-from kubeheft._clients.shared.resources import in_short_group, one_of
+from kubeheft._clients.shared.resources import in_short_group, one_of, part_of
 from kubeheft._clients.shared.urls import PARAMETERS, meant_parameter, parse_url
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import Fact, Mistake, Request
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import Fact, Mistake, Request, Unresolved
 from kubeheft._flow.evaluate.operations import spellings
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Known, Missing, Opaque, Values
+from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Call
 
 _SENDS = ("Do", "DoRaw", "Stream", "Watch")
@@ -27,14 +28,18 @@ _PATHS = ("AbsPath", "RequestURI")
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
-    if not file.has_any(b"Get()") or not re.search(rb"\b(Resource|AbsPath|RequestURI)\(", file.source.data):
+    if not re.search(rb"\b(Resource|AbsPath|RequestURI)\(", file.source.data):
         return
     for call in calls_in(file, _SENDS):
         steps = _steps(reader.flow, call)
         names = {step.name for step in steps}
-        is_read = any(step.name == "Get" and not step.items for step in steps)
-        if is_read and names & {"Resource", *_PATHS} and not names & {"SubResource", "Suffix"}:
+        is_read = any(_is_get(reader.flow, step) for step in steps)
+        if is_read and names & {"Resource", *_PATHS}:
             yield from for_each_caller(reader.flow, call, lambda sent: _read(reader, sent, _steps(reader.flow, sent)))
+
+
+def _is_get(flow: Flow, step: Ref) -> bool:
+    return not step.items if step.name == "Get" else step.name == "Verb" and "GET" in texts_of(flow.argument(step, 0))
 
 
 def _steps(flow: Flow, call: Ref, depth: int = 16) -> list[Ref]:
@@ -50,7 +55,7 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
     given: dict[str, Values] = {name: (Missing(call),) for name in PARAMETERS.values()}
     namespace: Values = (Missing(call),)
     resource, names_one, is_watch = None, False, call.name == "Watch"
-    mistakes, literal = [], None
+    mistakes, literal, subresource = [], None, ""
     for step in (step for step in steps if step.items):
         first = flow.values(step.items[0])
         if step.name == "Resource":
@@ -60,6 +65,8 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
             namespace = first
         elif step.name == "Name":
             names_one = True
+        elif step.name in ("SubResource", "Suffix"):
+            subresource = subresource or spellings(first)[0].strip("/").partition("/")[0]
         elif step.name in ("VersionedParams", "SpecificallyVersionedParams"):
             given |= read_options(flow, partial(flow.values, step.items[0]))
             is_watch |= any(isinstance(v, Known) and v.value is True for v in flow.values(step.items[0], "Watch"))
@@ -74,12 +81,12 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
                     else []
                 )
         elif step.name in _PATHS:
-            if not (
-                url := parse_url("/".join(spellings(flow.values(item))[0] for item in step.items).replace("//", "/"))
-            ):
-                if not any(other.name == "Resource" for other in steps):
-                    return
-                continue
+            path = "/".join(spellings(flow.values(item))[0] for item in step.items).replace("//", "/")
+            if not (url := parse_url(path)):
+                if any(other.name == "Resource" for other in steps):
+                    continue
+                yield from [Unresolved(place_of(call))] if path.startswith(HOLE) else ()
+                return
             resource, names_one, namespace = url.resource, url.names_one, (Known(step, url.namespace),)
             given |= {PARAMETERS[key]: (Known(step, text),) for key, text in url.query.items() if key in PARAMETERS}
     driver = reflector.driver_of(flow, call, given)
@@ -91,7 +98,7 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
         library=REST_CLIENT,
         verb="watch" if is_watch else "get" if names_one else "list",
         source="informer" if in_informer else "live",
-        resource=resource,
+        resource=part_of(resource, subresource),
         scope=scope,
         namespace=name,
         open_namespace=opening,
@@ -102,8 +109,7 @@ def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
         mistakes=tuple(mistakes),
         options_at=None if is_watch else literal,
     )
-    yield with_usage(
-        reader,
+    yield sent_at(
         request,
         call,
         [item for step in steps for item in step.items[:1] if step.name in ("Namespace", "Resource")],

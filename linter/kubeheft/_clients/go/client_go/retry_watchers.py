@@ -2,15 +2,14 @@
 
 from msgspec.structs import replace
 
-from kubeheft._clients.reader import Reader, calls_in
+from kubeheft._clients.reader import Reader, built_by, calls_in
 from kubeheft._clients.shared.options import option_of
-from kubeheft._clients.usage.repeats import repeats_of
 from kubeheft._facts import Override
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue
-from kubeheft._syntax.tree import Return
+from kubeheft._syntax.tree import Constant, Node, Return, walk
 
 # The position of the first version among the arguments. The watcher comes next.
 _STARTERS = {"NewRetryWatcher": 0, "NewRetryWatcherWithContext": 1, "Until": 1}
@@ -23,8 +22,8 @@ def as_retried(reader: Reader, override: Override, opener: Scope) -> Override:
         return override
     version = reader.flow.values(starter.items[_STARTERS[starter.name]])
     is_a_wait = starter.name == "Until" or _returns_on_an_event(starter)
-    repeats = repeats_of(reader, starter, starter.items)
-    return replace(override, starts_from=option_of(version), is_a_wait=is_a_wait, repeats=repeats)
+    sites = built_by(starter, starter.items)
+    return replace(override, starts_from=option_of(version), is_a_wait=is_a_wait, sites=sites)
 
 
 def _starter_of(reader: Reader, opener: Scope) -> Ref | None:
@@ -49,6 +48,10 @@ def _openers_by_starter(reader: Reader) -> dict[Ref, set[Scope]]:
 
 def _returns_on_an_event(starter: Ref) -> bool:
     """Whether the function succeeds on some object that is added or changed, and not only when it is told to stop."""
-    successes = (ref for ref in map(starter.to, starter.scope.index.all(Return)) if ref.text.endswith("nil"))
-    tests = (ref.to(each.test).text for ref in successes for each in conditions(ref) if each.holds)
-    return any(".Modified" in test for test in tests)
+    successes = (each for each in map(starter.to, starter.scope.index.all(Return)) if _ends_in_nil(each.node))
+    return any("Modified" in ref.to(each.test).names for ref in successes for each in conditions(ref) if each.holds)
+
+
+def _ends_in_nil(statement: Node) -> bool:
+    last = list(walk(statement))[-1]
+    return type(last) is Constant and last.value is None

@@ -11,44 +11,101 @@ from kubeheft._clients.go.shared import reflector
 from kubeheft._clients.go.shared.libraries import CLIENT_GO, META
 from kubeheft._clients.go.shared.list_options import own_literal, read_options
 from kubeheft._clients.go.shared.modules import encoding_of
-from kubeheft._clients.go.shared.targets import ClientTarget, target_of
+from kubeheft._clients.go.shared.targets import ClientTarget, resources_of_gvr, target_of
 from kubeheft._clients.go.wrangler.controllers import controlled_by
 from kubeheft._clients.reader import Reader, calls_in, explain, place_of
 from kubeheft._clients.shared.callers import for_each_caller
-from kubeheft._clients.shared.options import Given, deciders, is_given, options_of, version_with_continue
-from kubeheft._clients.usage.request import is_unavoidable, with_usage
+from kubeheft._clients.shared.namespaces import Extent
+from kubeheft._clients.shared.options import Given, deciders, is_given, only_text, options_of, version_with_continue
+from kubeheft._clients.shared.resources import one_of, part_of
+from kubeheft._clients.usage.request import sent_at
 from kubeheft._facts import Fact, Override, Request, Unresolved, Verb
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import FunctionValue, Known, Opaque, Values, is_empty
 from kubeheft._holes import HOLE
+from kubeheft._syntax.tree import Attribute
 
 VERBS: dict[str, Verb] = {"List": "list", "Watch": "watch", "Get": "get"}
+_SUBRESOURCES = {
+    "GetScale": "scale",
+    "GetLogs": "log",
+    "GetEphemeralContainers": "ephemeralcontainers",
+    "ProxyGet": "proxy",
+}
 
 
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     data = file.source.data
-    names = [name for name in VERBS if name != "Get" or (reader.gets != "only mistakes" and b"GetOptions" in data)]
-    for call in calls_in(file, names):
+    for call in calls_in(file, ("List", "Watch")) + (calls_in(file, ("Get",), 2) if b"k8s.io" in data else []):
         yield from for_each_caller(reader.flow, call, partial(read_call, reader))
+    for call in calls_in(file, _SUBRESOURCES, 2) if b"k8s.io" in data else ():
+        yield from for_each_caller(reader.flow, call, partial(_of_subresource, reader))
+    for mention in _methods_as_values(file) if b"k8s.io" in data else ():
+        yield from _through_value(reader, mention)
     for call in calls_in(file, ("Search", "SearchWithContext"), arguments=2) if b"Event" in data else ():
         yield from _event_search(reader, call)
+
+
+def _methods_as_values(file: File) -> Iterator[Ref]:
+    for name in sorted(reflector.LIST_WATCH_METHODS):
+        offsets = file.places(name, lambda before, after: before.endswith(b".") and not after.startswith(b"("))
+        for scope in file.scopes_at(offsets):
+            mentions = (Ref(node, scope) for node in scope.index.attributes.get(name, ()))
+            yield from (each for each in mentions if getattr(each.parent, "callee", None) is not each.node)
+
+
+def _through_value(reader: Reader, method: Ref) -> Iterator[Fact]:
+    """What a client's method sends where it is handed to other code, as in `listAll(pods.List)`."""
+    flow = reader.flow
+    assert isinstance(method.node, Attribute)
+    client = method.to(method.node.base)
+    for use in flow.uses.follow(method).ends:
+        if use.ref.passed_to and "tools/pager." in flow.callee(use.ref.passed_to):
+            yield Unresolved(place_of(method))
+        site = invocation.site if (invocation := flow.uses.invocation(use)) else None
+        if (
+            not site
+            or not site.items
+            or not _takes_options(flow, site, "list")
+            or not (target := target_of(flow, client))
+        ):
+            continue
+        given = read_options(flow, partial(flow.values, site.items[-1]))
+        if not (driver := reflector.driver_of(flow, site, given)):
+            request = request_of(reader, method, target, given, [(site, "it is sent here")])
+            yield sent_at(request, site, [client], version=given["resource_version"])
+        elif driver.kind == "pager":
+            yield _paged(reader, method, target, given, driver.pagers)
 
 
 def _event_search(reader: Reader, call: Ref) -> Iterator[Request]:
     events = target_of(reader.flow, call.receiver) if call.receiver and reader.flow.callee(call) else None
     if events and events.resource and events.resource.plural == "events":
         given: dict[str, Values] = {"field_selector": (Known(call, f"involvedObject.name={HOLE}"),)}
-        yield with_usage(reader, request_of(reader, call, events, given), call)
+        yield sent_at(request_of(reader, call, events, given), call)
+
+
+def _of_subresource(reader: Reader, call: Ref) -> Iterator[Request]:
+    flow, client = reader.flow, call.receiver
+    callee = flow.callee(call)
+    is_client = "k8s.io/" in callee or (callee and f"{META}.GetOptions()" in flow.kinds(call.items[-1]))
+    if client and is_client and not is_fake(flow, client):
+        yield _part(reader, call, target_of(flow, client) or ClientTarget(), _SUBRESOURCES[call.name])
+
+
+def _part(reader: Reader, call: Ref, target: ClientTarget, subresource: str) -> Request:
+    request = request_of(reader, call, target._replace(resource=part_of(target.resource, subresource)), {})
+    return sent_at(replace(request, verb="get"), call, [*filter(None, [call.receiver])])
 
 
 def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
     flow, verb, client = reader.flow, VERBS[call.name], call.receiver
     count = len(call.items) - (verb == "get")
+    if client and verb == "get" and count == 3:
+        yield from _with_four_arguments(reader, call, client)
     if not client or count not in (1, 2) or not _takes_options(flow, call, verb):
-        return
-    if verb == "get" and is_unavoidable(reader, call, [call]):
         return
     own = [t for t in flow.calls.targets(call) if isinstance(t, FunctionValue) and t.scope.body]
     if own and not all(
@@ -74,7 +131,18 @@ def read_call(reader: Reader, call: Ref) -> Iterator[Fact]:
         request = request_of(reader, call, target or ClientTarget(), given)
         if verb == "list":
             request = replace(request, options_at=own_literal(flow, options), mistakes=version_with_continue(given))
-        yield with_usage(reader, request, call, [client], version=given["resource_version"])
+        yield sent_at(request, call, [client], version=given["resource_version"])
+
+
+def _with_four_arguments(reader: Reader, call: Ref, client: Ref) -> Iterator[Request]:
+    """The scale client's `Get(ctx, resource, name, options)`, and the dynamic one's with a subresource last."""
+    flow, callee = reader.flow, reader.flow.callee(call)
+    if callee.startswith("k8s.io/client-go/scale."):
+        resource = one_of(resources_of_gvr(flow, call.items[1]) or [None])
+        yield _part(reader, call, ClientTarget(resource, Extent("namespace")), "scale")
+    elif callee.startswith(("k8s.io/client-go/dynamic.", "k8s.io/client-go/metadata.")):
+        subresource = only_text(flow.values(call.items[3])) or ""
+        yield _part(reader, call, target_of(flow, client) or ClientTarget(), subresource)
 
 
 def _takes_options(flow: Flow, call: Ref, verb: Verb) -> bool:
@@ -163,4 +231,4 @@ def _paged(reader: Reader, call: Ref, target: ClientTarget, given: Given, runs: 
         return replace(request, source="informer", paged=True, default_limit=True)
     request = request_of(reader, call, target, sent, [(run, "the pager runs here") for run in runs])
     literal = own_literal(flow, runs[0].items[1]) if len(runs) == 1 else None
-    return with_usage(reader, replace(request, paged=True, options_at=literal), runs[0] if runs else call, holders=[])
+    return sent_at(replace(request, paged=True, options_at=literal), runs[0] if runs else call, holders=[])

@@ -9,6 +9,7 @@ from kubeheft._clients.go.shared.targets import Objects, objects_of
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import option_of
 from kubeheft._facts import UNSET
+from kubeheft._flow.control.failures import branches_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Built, Known, Missing, Opaque, Value, Wildcard, is_empty
@@ -40,6 +41,8 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
         name: option_of(selector_values(flow, tuple(values))) if values else UNSET for name, values in selectors.items()
     }
     names = tuple(name for value in namespaces for name in _namespace_names(flow, value))
+    if names and all(branches_around(each.at) for each in namespaces):  # they are only named on some paths
+        names += (Missing(owner),)
     if names and setting(flow, owner, "Namespace"):  # a plain string up to v0.15, which may be empty on some paths
         names += tuple(each for each in flow.values(owner.items[1], "Namespace") if getattr(each, "value", None) == "")
     return Feed(objects.resource, extent_of(flow, names), replace(FIRST_LIST, **options), None, flavour)

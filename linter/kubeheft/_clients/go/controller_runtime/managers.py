@@ -99,6 +99,8 @@ def _watches_by(reader: Reader, call: Ref) -> list[Watch]:
     flow = reader.flow
     if len(call.items) <= _WATCHES[call.name] or not flow.callee(call).startswith(PACKAGE) or not _kinds(flow, call):
         return []
+    if "WebhookManagedBy()" in flow.callee(call):  # its For only names the kind that is admitted
+        return []
     readings = deciding_calls(flow, call, partial(_is_decided, flow))
     return [Watch(site, reached, objects) for site, reached in readings for objects in _kinds(flow, reached)]
 
@@ -117,11 +119,11 @@ def _holder_of(call: Ref) -> Ref:
 
 def _kinds(flow: Flow, call: Ref) -> list[Objects]:
     example = call.items[_WATCHES[call.name]]
-    if "Kind{" in example.text:  # `&source.Kind{Type: …}`, before v0.15
+    if "Kind" in example.names and "source" in example.names:  # `&source.Kind{Type: …}`, before v0.15
         example = next(iter(flow.values(example)[0].at.keywords("Type")), example)
     elif call.name == "Watch":  # of a client, or of a source that is found where it is built
         return []
-    only_metadata = call.name == "WatchesMetadata" or any("OnlyMetadata" in item.text for item in call.items[1:])
+    only_metadata = call.name == "WatchesMetadata" or any("OnlyMetadata" in item.names for item in call.items[1:])
     kinds = objects_of(flow, example) or [Objects(None)]
     return [objects._replace(form="metadata") if only_metadata else objects for objects in kinds]
 

@@ -15,10 +15,10 @@ from kubeheft._clients.go.shared.targets import Objects, kind_setters, objects_o
 from kubeheft._clients.reader import Reader, calls_in, explain, has_several_arguments, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import extent_of
-from kubeheft._clients.shared.options import deciders, is_given, option_of, options_of
-from kubeheft._clients.shared.resources import one_of
-from kubeheft._clients.usage.request import is_unavoidable, with_usage
-from kubeheft._facts import CLIENT_ORIGIN, LINTING, Mistake, Request
+from kubeheft._clients.shared.options import deciders, is_given, only_text, option_of, options_of
+from kubeheft._clients.shared.resources import one_of, part_of
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import CLIENT_ORIGIN, Mistake, Request
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, root_of
@@ -26,7 +26,7 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, FunctionValue, Known, Missing, Opaque, Value, Values, is_empty, opaque
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Call, Name, Operation
+from kubeheft._syntax.tree import Call, Name, Operation, is_operation
 
 _FUNCTIONAL = {"InNamespace": "namespace", "Limit": "limit", "Continue": "continue_token"}
 _SELECTORS = {"MatchingLabels": "label_selector", "HasLabels": "label_selector", "MatchingFields": "field_selector"}
@@ -42,20 +42,17 @@ class Read(NamedTuple):
     origins: list[ClientOrigin]
     objects: list[Objects]
     target: Ref  # the object or list that is filled
+    subresource: str = ""
 
 
 def find(reader: Reader, file: File) -> Iterator[Request]:
-    names = ("List", "Watch") if reader.gets == "only mistakes" else VERBS
-    for call in candidates_in(file, names) if is_used(reader) else ():
+    for call in candidates_in(file, VERBS) if is_used(reader) else ():
         yield from for_each_caller(reader.flow, call, partial(_requests, reader))
 
 
 def _requests(reader: Reader, call: Ref) -> list[Request]:
     read = read_of(reader, call)
-    is_get = read and call.name == "Get" and reader.gets in LINTING
-    if not read or (is_get and (read.source != "live" or is_unavoidable(reader, call, _holders(read)))):
-        return []
-    return [_request(reader, read)]
+    return [_request(reader, read)] if read else []
 
 
 def is_used(reader: Reader) -> bool:
@@ -79,6 +76,11 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
         return None
     callees = flow.calls.callees(call)
     is_library = any(isinstance(callee, Opaque) and callee.name.startswith(PACKAGE) for callee in callees)
+    if is_library and any("SubResource" in getattr(callee, "name", "") for callee in callees):
+        made = (each.at for each in flow.values(call.receiver) if each.at.name == "SubResource")
+        part = only_text(tuple(value for each in made for value in flow.argument(each, 0))) or HOLE
+        # No cache holds a subresource.
+        return Read(call, "live", [], objects_of(flow, call.items[1]), call.items[2], part)
     if call.name == "List" and len(call.items) == 3 and _has_list_last(flow, call):
         position = 2
     target = call.items[position]
@@ -108,7 +110,7 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
 
 def _has_list_last(flow: Flow, call: Ref) -> bool:
     """Whether a List is written as before v0.2, with its options first."""
-    return call.items[2].text.startswith("&") and any(kind.endswith("List()") for kind in flow.kinds(call.items[2]))
+    return is_operation(call.items[2].node, "&") and any(kind.endswith("List()") for kind in flow.kinds(call.items[2]))
 
 
 def _request(reader: Reader, read: Read) -> Request:
@@ -128,7 +130,7 @@ def _request(reader: Reader, read: Read) -> Request:
     in_informer = bool(driver and driver.kind == "reflector")
     if read.source == "cache" and option_of(given.get("continue_token", ())).values:
         mistakes = [Mistake("paged-cache", place_of(call))]
-    resource = one_of([objects.resource for objects in read.objects] or [None])
+    resource = part_of(one_of([objects.resource for objects in read.objects] or [None]), read.subresource)
     forms = {objects.form for objects in read.objects}
     scope, name, opening = extent_of(flow, namespace)
     notes = [(origin.at, CLIENT_ORIGIN) for origin in read.origins[:2] if origin.kind != "unknown"]
@@ -150,15 +152,15 @@ def _request(reader: Reader, read: Read) -> Request:
         mistakes=tuple(mistakes),
     )
     if request.source != "live":
-        return with_usage(reader, request, call)
-    kinds = [] if forms == {"typed"} else [item for setter in kind_setters(call) for item in setter.items]
+        return sent_at(request, call)
+    kinds = [] if forms == {"typed"} else [read.target, *(item for each in kind_setters(call) for item in each.items)]
     identity = [
         *kinds,
         *_namespace_parts(flow, call),
         *filter(None, [call.receiver]),
         *(() if len(read.objects) == 1 else [read.target]),
     ]
-    return with_usage(reader, request, call, identity, None if verb == "watch" else _holders(read))
+    return sent_at(request, call, identity, None if verb == "watch" else _holders(read))
 
 
 def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:

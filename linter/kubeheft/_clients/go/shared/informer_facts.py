@@ -6,13 +6,13 @@ from typing import NamedTuple
 from kubeheft._clients.go.shared.informer_uses import interest_in
 from kubeheft._clients.go.shared.libraries import CLIENT_GO
 from kubeheft._clients.go.shared.modules import encoding_by_form, encoding_of, watch_list_setting
-from kubeheft._clients.reader import Reader, explain, place_of
+from kubeheft._clients.reader import Reader, built_by, explain, place_of
 from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent
 from kubeheft._clients.shared.resources import is_cluster_scoped
-from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
 from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource
+from kubeheft._flow.control.callers import meeting
 from kubeheft._flow.control.dependence import arguments_behind
-from kubeheft._flow.control.repetition import meeting
+from kubeheft._flow.control.gates import runs_each_time
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -109,7 +109,7 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
         hidden=plan.hidden,
         interest=interest_in(reader.flow, feed.resource, plan.accessors or (plan.at,)) if is_wide else None,
         twin=place_of(twin) if twin else None,
-        repeats=repeats_of(reader, built, built.items) if built else (),
+        sites=built_by(built, built.items) if built else (),
     )
 
 

@@ -13,7 +13,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Built, FunctionValue, Value
-from kubeheft._syntax.tree import Attribute, Call, Operation
+from kubeheft._syntax.tree import Attribute, Branch, Call, Operation, Return
 
 _SAME_OBJECTS = {"Lister", "Informer", "TypedInformer", "GetStore", "GetIndexer", "ByNamespace"}
 _SEES_NO_OBJECT = re.compile(r"HasSynced\w*|Run\w*|Set\w+|AddIndexers|IsStopped|LastSyncResourceVersion")
@@ -66,9 +66,9 @@ def _uses(flow: Flow, holder: Ref, depth: int = 3) -> Iterator[InformerUse]:
     trail = flow.uses.follow(holder)
     yield from [_ANY] * (not trail.complete)
     for use in trail.ends:
-        method, taker = use.ref.parent, use.ref.passed_to
-        if taker and depth and re.fullmatch(r"New\w+Lister", taker.name):
-            yield from _uses(flow, taker, depth - 1)
+        method, consumer = use.ref.parent, use.ref.passed_to
+        if consumer and depth and re.fullmatch(r"New\w+Lister", consumer.name):
+            yield from _uses(flow, consumer, depth - 1)
             continue
         if use.path or not isinstance(method, Attribute):
             yield from [_ANY] * isinstance(method, Call)
@@ -115,17 +115,22 @@ def _of_handlers(flow: Flow, handlers: Ref) -> Interest | None:
         return [value for field in fields for value in flow.values(handlers, field) if isinstance(value, FunctionValue)]
 
     deciding = functions("FilterFunc") or functions(*_WHICH_SEE_NEW_OBJECTS)
-    if reader := next((each.at for each in deciding if _reads_any_object(each.at.text)), None):
+    if reader := next(
+        (each.at for each in deciding if type(each) is FunctionValue and _reads_any_object(each.scope)), None
+    ):
         return Interest("all", place_of(reader))
     return shared_interest(interest_of(flow, each) for each in deciding)
 
 
-def _reads_any_object(handler: str) -> bool:
+def _reads_any_object(handler: Scope) -> bool:
     """Whether a handler reads the spec or status of every object.
 
     One that only queues a key leaves the choice to a worker.
     """
-    return bool(re.search(r"\.(Spec|Status)\.", handler)) and not re.search(r"\b(if|switch|return)\b", handler)
+    index = handler.index
+    return (
+        not index.attributes.keys().isdisjoint(("Spec", "Status")) and not index.all(Branch) and not index.all(Return)
+    )
 
 
 def _of_watch(flow: Flow, watch: Ref) -> Interest | None:

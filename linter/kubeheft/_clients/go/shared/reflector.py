@@ -14,8 +14,8 @@ from kubeheft._syntax.tree import Assign, Attribute, Call, Entry, Return, last_n
 
 PAGE_SIZE = 500
 
-_LIST_WATCH_FIELDS = {"ListFunc", "WatchFunc", "ListWithContextFunc", "WatchFuncWithContext"}
-_LIST_WATCH_METHODS = {"List", "Watch", "ListWithContext", "WatchWithContext"}
+LIST_WATCH_FIELDS = {"ListFunc", "WatchFunc", "ListWithContextFunc", "WatchFuncWithContext"}
+LIST_WATCH_METHODS = {"List", "Watch", "ListWithContext", "WatchWithContext"}
 _PAGER_METHODS = {"List", "ListWithAlloc", "EachListItem", "EachListItemWithAlloc"}
 
 
@@ -53,17 +53,17 @@ def drives(flow: Flow, scope: Scope) -> Driver | None:
             for method in flow.types.methods(own, name)
             if method.node.results
         )
-        fits = function.name in _LIST_WATCH_METHODS and len(parameters) == 1 + function.name.endswith("Context")
+        fits = function.name in LIST_WATCH_METHODS and len(parameters) == 1 + function.name.endswith("Context")
         return Driver("reflector", scope) if fits and has_list else None
     returned_as = (last_name(r.type) for ref in ends if isinstance(ref.parent, Return) for r in ref.scope.node.results)
-    return Driver("reflector", scope) if _LIST_WATCH_FIELDS.intersection(returned_as) else None
+    return Driver("reflector", scope) if LIST_WATCH_FIELDS.intersection(returned_as) else None
 
 
 def _is_list_watch_field(ref: Ref) -> bool:
     parent = ref.parent
     if isinstance(parent, Assign):
-        return last_name(parent.targets[0]) in _LIST_WATCH_FIELDS
-    return getattr(parent, "label", None) in _LIST_WATCH_FIELDS or getattr(parent, "name", None) in _LIST_WATCH_FIELDS
+        return last_name(parent.targets[0]) in LIST_WATCH_FIELDS
+    return getattr(parent, "label", None) in LIST_WATCH_FIELDS or getattr(parent, "name", None) in LIST_WATCH_FIELDS
 
 
 def _pagers(flow: Flow, ref: Ref) -> Iterator[Ref]:

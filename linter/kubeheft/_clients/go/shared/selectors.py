@@ -1,5 +1,7 @@
 """Reads selectors that are built with apimachinery's `fields` and `labels` packages."""
 
+from msgspec.structs import replace
+
 from kubeheft._flow.evaluate.operations import concatenate, join, spellings
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -17,7 +19,8 @@ _TERMS = {"OneTermEqualSelector": "=", "OneTermNotEqualSelector": "!="}
 
 def selector_values(flow: Flow, values: Values, depth: int = 6) -> Values:
     """The values with each selector object spelt as its query string."""
-    return tuple(spelt for value in values for spelt in _spelt(flow, value, depth))
+    pairs = ((value, spelt) for value in values for spelt in _spelt(flow, value, depth))
+    return tuple(replace(spelt, chosen_at=value.chosen_at or spelt.chosen_at) for value, spelt in pairs)
 
 
 def _spelt(flow: Flow, value: Value, depth: int) -> Values:

@@ -6,7 +6,14 @@ from typing import NamedTuple
 from kubeheft._api import find_resource
 from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent, extent_of, widest
 from kubeheft._clients.shared.options import only_text, texts_of
-from kubeheft._clients.shared.resources import in_short_group, is_cluster_scoped, named, of_go_type, one_of
+from kubeheft._clients.shared.resources import (
+    ANY_DISCOVERED,
+    in_short_group,
+    is_cluster_scoped,
+    named,
+    of_go_type,
+    one_of,
+)
 from kubeheft._facts import Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -81,7 +88,7 @@ def _gvr(flow: Flow, value: Value) -> list[Resource | None]:
         version = only_text(flow.values(at, "Version"))
         given = flow.values(at, "Resource")
         if any(_DISCOVERED.search(getattr(each, "name", "")) for each in given):
-            return [named("pods", "")]  # the heaviest of all that the server has
+            return [ANY_DISCOVERED]
         return [named(plural, group, version) for plural in texts_of(given)] or [None]
     if isinstance(value, Opaque) and at.name == "WithResource" and at.items and at.receiver:
         chain = "".join(flow.kinds(at.receiver)[:1])

@@ -5,20 +5,26 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from kubeheft._clients.python.official.configuration import cluster_choices
 from kubeheft._clients.python.official.libraries import DYNAMIC
-from kubeheft._clients.python.shared.keywords import KEYWORDS, direct, is_true, read_keywords, wrong_keywords
+from kubeheft._clients.python.shared.classes import is_discovered
+from kubeheft._clients.python.shared.keywords import KEYWORDS, as_sent, direct, is_true, read_keywords, wrong_keywords
 from kubeheft._clients.reader import Reader, explain, in_file, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._clients.shared.options import deciders, is_absent, is_given, only_text, options_of, texts_of
-from kubeheft._clients.shared.resources import named, one_of
-from kubeheft._clients.usage.request import with_usage
+from kubeheft._clients.shared.resources import ANY_DISCOVERED, named, one_of, part_of
+from kubeheft._clients.usage.request import sent_at
 from kubeheft._facts import Fact, Request, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Opaque, Wildcard, is_empty
+from kubeheft._syntax.tree import Index
+
+_PARTS = ("subresources", "status", "scale", "log")  # attributes of a resource that lead to its subresources
+_OF_WATCH = ("label_selector", "field_selector", "resource_version")  # by position, after the namespace and the name
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
@@ -56,6 +62,9 @@ def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
 
     The call is `resource.get(…)` or `client.get(resource, …)`, or the same with `watch`.
     """
+    parent = resource.parent
+    if parent and (resource.member_taken in _PARTS or (resource.name == "subresources" and isinstance(parent, Index))):
+        return _sent(resource.to(parent))
     if resource.member_taken in ("get", "watch"):
         return {resource.method_call: (resource, 0)} if resource.method_call else {}
     call = resource.passed_to
@@ -64,13 +73,16 @@ def _sent(resource: Ref) -> dict[Ref, tuple[Ref, int]]:
 
 def _resource(flow: Flow, resource: Ref) -> Resource | None:
     found: list[Resource | None] = []
-    for lookup in (
-        value.at for value in flow.values(resource) if isinstance(value, Opaque) and _is_lookup(flow, value.at)
-    ):
+    for value in flow.values(resource):
+        if not isinstance(value, Opaque) or not _is_lookup(flow, lookup := value.at):
+            continue
         api_version = only_text(flow.argument(lookup, None, "api_version"))
         group, _, version = api_version.rpartition("/") if api_version else (None, "", None)
-        kinds = texts_of(v for keyword in ("kind", "name") for v in flow.argument(lookup, None, keyword))
-        found += [named(kind, only_text(flow.argument(lookup, None, "group")) or group, version) for kind in kinds]
+        group = only_text(flow.argument(lookup, None, "group")) or group
+        kinds = [v for keyword in ("kind", "name") for v in flow.argument(lookup, None, keyword)]
+        part = value.name.rpartition(".")[2]
+        found += [part_of(named(kind, group, version), part if part in _PARTS else "") for kind in texts_of(kinds)]
+        found += [ANY_DISCOVERED] if any(map(is_discovered, kinds)) else []
     return one_of(found or [None])
 
 
@@ -80,6 +92,10 @@ def _requests(reader: Reader, resource: Ref, skip: int, call: Ref) -> Iterator[R
     name = flow.argument(call, skip + is_watch, "name")
     namespace = flow.argument(call, skip + (not is_watch), "namespace")
     given = read_keywords(flow, [direct(call)], KEYWORDS)
+    if is_watch:
+        given |= {
+            name: as_sent(flow, name, flow.argument(call, skip + at, name)) for at, name in enumerate(_OF_WATCH, 2)
+        }
     is_watch |= is_true(flow.argument(call, None, "watch"))
     selects = not is_absent(given["label_selector"] + given["field_selector"])
     # It lists when there is no name, which with a selector beside it must be meant to happen.
@@ -102,9 +118,7 @@ def _requests(reader: Reader, resource: Ref, skip: int, call: Ref) -> Iterator[R
         if lists and not is_watch and is_absent(name) and all(e.key for e in call.entries)
         else None,
     )
-    identity = [resource, *call.keywords("namespace")]
-    request = with_usage(reader, request, call, identity)
+    identity = [resource, *call.keywords("namespace"), *cluster_choices(reader)]
+    request = sent_at(request, call, identity)
     # Where some callers give a name, the loops around them may all be about single objects.
-    if lists and is_given(name):
-        request = replace(request, repeats=(), usage=replace(request.usage, tight_retry=None))
-    yield request
+    yield replace(request, sites=()) if lists and is_given(name) else request

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._api import PYTHON_METHODS
+from kubeheft._clients.python.official.configuration import cluster_choices
 from kubeheft._clients.python.official.libraries import official_in
 from kubeheft._clients.python.shared.keywords import (
     KEYWORDS,
@@ -18,8 +19,8 @@ from kubeheft._clients.python.shared.keywords import (
     read_keywords,
     wrong_keywords,
 )
-from kubeheft._clients.reader import Reader, calls_in, explain, place_of
-from kubeheft._clients.shared.callers import called_from, for_each_caller
+from kubeheft._clients.reader import Reader, built_by, calls_in, explain, place_of
+from kubeheft._clients.shared.callers import called_from, for_each_caller, is_crowded
 from kubeheft._clients.shared.options import (
     deciders,
     is_absent,
@@ -30,12 +31,12 @@ from kubeheft._clients.shared.options import (
     texts_of,
     version_with_continue,
 )
-from kubeheft._clients.shared.resources import named, one_of
+from kubeheft._clients.shared.resources import named, one_of, part_of
 from kubeheft._clients.usage.interest import interest_of, shared_interest
-from kubeheft._clients.usage.repeats import repeats_of, runs_each_time
-from kubeheft._clients.usage.request import with_usage
-from kubeheft._facts import UNKNOWN, Fact, Informer, Interest, Options, Request, Resource, Usage, Verb
-from kubeheft._flow.control.repetition import meeting
+from kubeheft._clients.usage.request import sent_at
+from kubeheft._facts import UNKNOWN, Fact, Informer, Interest, Options, Request, Resource, Unresolved, Usage, Verb
+from kubeheft._flow.control.callers import meeting
+from kubeheft._flow.control.gates import runs_each_time
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.index.sources import File
@@ -46,8 +47,8 @@ from kubeheft._prefilter import may_matter
 from kubeheft._syntax.tree import Call, Entry, Jump, Loop, Return, walk
 
 _WORD = re.compile(rb"\.\s*((?:list|read|get)_\w+)")
-_IN_A_STRING = re.compile(rb"""["'{}](list|read)?_(namespace|node|cluster_|persistent_|\w*for_all_namespaces|[{%"'])""")
-_HINT = re.compile(r"(?i)api|client|v1|core|apps|batch|kube|k8s|list|read|method|func|fn|verb|op")  # in a getattr
+_SUBRESOURCES = ("status", "scale", "log", "approval", "resize", "ephemeralcontainers")
+_API = re.compile(r"kubernetes[\w.]*Api\(\)")
 _NAME_WITH_GAP = re.compile(r"(list|read)_(?:(namespaced_)\{\?\}|\{\?\}_for_all_namespaces)")
 _ALL_UNKNOWN = Options(*[UNKNOWN] * len(KEYWORDS))
 
@@ -57,6 +58,7 @@ class Method(NamedTuple):
     resource: Resource | None
     namespaced: bool
     is_custom: bool = False
+    subresource: str = ""
 
 
 _CUSTOM = {
@@ -74,33 +76,36 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         for scope in file.scopes_at(file.places(name)):
             nodes = (node for node in scope.index.attributes.get(name, ()) if not scope.index.binds(node))
             yield from (fact for node in nodes for fact in _mentioned(reader, Ref(node, scope)))
-    if file.mentions("getattr") and may_matter(file.source.data) and _spells_methods(reader):
-        for call in (call for call in calls_in(file, ("getattr",)) if len(call.items) > 1 and _HINT.search(call.text)):
-            names = [
-                value
-                for value in flow.values(call.items[1])
-                if isinstance(value, Known) and isinstance(value.value, str)
-            ]
-            for text in dict.fromkeys(Known(value.at.unframed, value.value) for value in names):
-                if method := _method(str(text.value)):
-                    yield from _uses(reader, call, method, text.at)
+    for call in calls_in(file, ("getattr",), 2) if may_matter(file.source.data) else ():
+        yield from for_each_caller(flow, call, partial(_looked_up, reader))
 
 
-def _mentioned(reader: Reader, mention: Ref) -> Iterator[Fact]:
-    if (method := _method(mention.name)) and _is_client(reader, mention):
-        yield from _uses(reader, mention, method, None)
+def _mentioned(reader: Reader, mention: Ref) -> list[Fact]:
+    if not (method := _method(mention.name)) or not _is_client(reader, mention):
+        return []
+    return for_each_caller(reader.flow, mention, partial(_uses, reader, method, None))
 
 
-@remembered
-def _spells_methods(reader: Reader) -> bool:
-    files = reader.flow.sources.files.values()
-    return any(_IN_A_STRING.search(file.source.data) for file in files if may_matter(file.source.data))
+def _looked_up(reader: Reader, call: Ref) -> Iterator[Fact]:
+    """What is sent by the methods that a call of getattr may give."""
+    flow = reader.flow
+    names = flow.values(call.items[1])
+    texts = [Known(each.at.unframed, each.value) for each in names if isinstance(each, Known) and each.value]
+    methods = {text: method for text in texts if (method := _method(str(text.value)))}
+    for text, method in methods.items():
+        yield from _uses(reader, method, text.at, call)
+    is_open = any(isinstance(each, Opaque) or text_of(each).startswith(HOLE) for each in names)
+    if is_open and (is_crowded(names) or any(map(_API.fullmatch, flow.kinds(call.items[0])))):
+        yield Unresolved(place_of(call))
 
 
 def _method(name: str) -> Method | None:
     name = name.removesuffix("_with_http_info").removesuffix("_without_preload_content")
-    if known := PYTHON_METHODS.get(name) or PYTHON_METHODS.get(name.removesuffix("_status")):
+    if known := PYTHON_METHODS.get(name):
         return Method(known.verb, named(known.plural, known.group), known.namespaced)
+    whole, _, part = name.rpartition("_")
+    if part in _SUBRESOURCES and (method := _method(whole)) and method.verb == "get":
+        return method._replace(subresource=part)
     if HOLE in name and (found := _NAME_WITH_GAP.fullmatch(name)):
         return Method("list" if found[1] == "list" else "get", None, bool(found[2]))
     return _CUSTOM.get(name)
@@ -135,32 +140,32 @@ def _wrapping_classes(reader: Reader, name: str) -> set[Scope]:
     }
 
 
-def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> Iterator[Fact]:
+def _uses(reader: Reader, method: Method, spelt: Ref | None, mention: Ref) -> Iterator[Fact]:
     """The requests and informers that one mention of a generated method leads to.
 
     `spelt` is the string that names the method, where `mention` is a call of getattr.
     """
     flow = reader.flow
     sent: dict[Verb, list[Invocation]] = {}
-    trail = flow.uses.follow(mention)
+    trail = flow.uses.follow(mention.unframed)
     is_handed_away = not trail.complete
     for use in trail.ends:
         holder = use.ref.to(use.ref.parent) if isinstance(use.ref.parent, Entry) else use.ref
-        taker = holder.to(holder.parent) if isinstance(holder.parent, Call) else None
+        consumer = holder.to(holder.parent) if isinstance(holder.parent, Call) else None
         if invocation := flow.uses.invocation(use):
             sent.setdefault("watch" if is_true(passed(flow, [invocation], None, "watch")) else method.verb, []).append(
                 invocation
             )
-        elif taker and taker.name == "stream" and not use.path:
+        elif consumer and consumer.name == "stream" and not use.path:
             sent.setdefault("watch", []).append(
-                Invocation((*use.applied, Arguments(taker, 0 if holder is not use.ref else 1)))
+                Invocation((*use.applied, Arguments(consumer, 0 if holder is not use.ref else 1)))
             )
-        elif taker and flow.callee(taker).endswith("SharedInformer"):
-            yield _informer(reader, mention, method, taker)
-        elif taker and taker.name not in ("callable", "isinstance", "print", "getattr", "hasattr"):
+        elif consumer and flow.callee(consumer).endswith("SharedInformer"):
+            yield _informer(reader, mention.unframed, method, consumer)
+        elif consumer and consumer.name not in ("callable", "isinstance", "print", "getattr", "hasattr"):
             is_handed_away = True
     for verb, invocations in sent.items():
-        yield from for_each_caller(flow, mention, partial(_as_called, reader, method, verb, invocations, spelt))
+        yield _request(reader, mention, method, verb, [called_from(each, mention.frame) for each in invocations], spelt)
     if is_handed_away and not sent:
         scope: Literal["namespace", "cluster"] = "namespace" if method.namespaced else "cluster"
         via = explain(mention, [(spelt, "the method is named here")] if spelt else [])
@@ -168,17 +173,11 @@ def _uses(reader: Reader, mention: Ref, method: Method, spelt: Ref | None) -> It
             place=place_of(mention),
             library=official_in(mention.scope.file),
             verb=method.verb,
-            resource=method.resource,
+            resource=part_of(method.resource, method.subresource),
             scope=scope,
             options=_ALL_UNKNOWN,
             via=via,
         )
-
-
-def _as_called(
-    reader: Reader, method: Method, verb: Verb, invocations: list[Invocation], spelt: Ref | None, mention: Ref
-) -> list[Request]:
-    return [_request(reader, mention, method, verb, [called_from(each, mention.frame) for each in invocations], spelt)]
 
 
 def _resource(flow: Flow, mention: Ref, method: Method, invocations: Sequence[Invocation]) -> Resource | None:
@@ -222,7 +221,7 @@ def _request(
         place=place_of(at),
         library=official_in(mention.scope.file),
         verb=verb,
-        resource=_resource(flow, mention, method, invocations),
+        resource=part_of(_resource(flow, mention, method, invocations), method.subresource),
         scope=scope,  # type: ignore[arg-type]
         namespace=name,
         options=options_of(given),
@@ -236,8 +235,8 @@ def _request(
         is_only_named=at.scope is not site.scope,
         options_at=place_of(site) if is_plain and verb == "list" else None,
     )
-    identity = _identity(invocations[0], position, method)
-    return with_usage(reader, request, site, identity, version=given.get("resource_version", ()))
+    identity = [*_identity(invocations[0], position, method), *cluster_choices(reader)]
+    return sent_at(request, site, identity, version=given.get("resource_version", ()))
 
 
 def _identity(invocation: Invocation, position: int, method: Method) -> list[Ref]:
@@ -284,7 +283,7 @@ def _informer(reader: Reader, mention: Ref, method: Method, call: Ref) -> Inform
         namespace=only_text(namespace),
         options=options_of(given),
         twin=place_of(twins[0]) if twins else None,
-        repeats=repeats_of(reader, call, call.items),
+        sites=built_by(call, call.items),
         interest=shared_interest(_interests(flow, call)),
         relist_period=option_of(passed(flow, invocation, 2, "resync_period")),
     )

@@ -17,7 +17,7 @@ OFFICIAL = Library(
     bookmarks="allow_watch_bookmarks=True, and handle BOOKMARK events apart, as their object is a plain dict",
 )
 ASYNCIO = replace(OFFICIAL, name="kubernetes_asyncio")
-DYNAMIC = replace(OFFICIAL, name="kubernetes.dynamic", any_version_get='resource_version="0"')
+DYNAMIC = replace(OFFICIAL, name="kubernetes.dynamic")
 
 
 def official_in(file: File) -> Library:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import cost, go_main, listing, workload, write
+from tests._execution.shipping import cost, go_main, listing, workload, write
 
 FLAG = 'namespace := flag.String("namespace", "", ""); flag.Parse(); ns := *namespace'
 VARIABLE = 'ns := os.Getenv("WATCH_NAMESPACE")'

@@ -2,25 +2,34 @@
 
 import os.path
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from kubeheft._clients.reader import place_of
-from kubeheft._deploy.shipped import ROLE, Executable, Launch, Shipped
+from kubeheft._deploy.shipped import Executable, Launch, Shipped
+from kubeheft._execution.commands import SubCommand, dispatched_words, is_command_word
 from kubeheft._facts import Declared, Place, Program, whole_line
+from kubeheft._flow.evaluate.startup import StartupValue
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Scope
+from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
-from kubeheft._programs.commands import SubCommand, dispatched_words, is_command_word
-from kubeheft._syntax.tree import Call, Evaluate, Loop, walk
+from kubeheft._holes import HOLE
+from kubeheft._syntax.tree import Branch, Call, Evaluate, Loop, walk
 
-_MAIN_GUARD = re.compile(rb"""(?m)^if +__name__ *== *["']__main__["']""")
 _MAIN_PACKAGE = re.compile(rb"package\s+main\b")
 _WORD = re.compile(r"[a-zA-Z][\w-]*")
+
+
+class Given(NamedTuple):
+    """What a run gives a setting."""
+
+    text: str | None  # None if it is not seen to give anything
+    is_sure: bool = False  # that it gives nothing, or that a text with a hole is not empty
 
 
 class Run(Struct, frozen=True, cache_hash=True):
@@ -30,6 +39,34 @@ class Run(Struct, frozen=True, cache_hash=True):
     called_as: str = ""  # where the executable picks its role by its own name
     words: tuple[str, ...] = ()  # the sub-command
     launch: Launch | None = None
+    is_typed: bool = False  # a sub-command that nothing ships, whose flags are its user's to choose
+
+    def given(self, setting: StartupValue) -> Given:
+        launch = self.launch
+        if setting.kind == "name":
+            return Given(None if self is OUTSIDER else self.called_as or "-")
+        if setting.kind == "argument":
+            return Given(next(iter(self.words), None))
+        if not launch:
+            return Given(None, self is not OUTSIDER and setting.kind == "flag" and not self.is_typed)
+        is_flag = setting.kind == "flag"
+        if (text := launch.flag(setting.label) if is_flag else launch.variable(setting.label)) is not None:
+            return Given(text, launch.is_filled(setting.label))
+        # Many libraries also take a flag from a variable that is named after it.
+        variable = "_" + setting.label.upper().replace("-", "_").replace(".", "_")
+        if is_flag and any(f"_{name}".endswith(variable) for name, _ in launch.environment):
+            return Given(HOLE)
+        return Given(None, HOLE not in launch.argv if is_flag else not launch.container.takes_more_environment)
+
+
+_ANY = Executable("*")
+OUTSIDER = Run(Executable(""))  # whoever calls the code that no program is seen to
+
+
+def main_guard(file: File) -> Branch | None:
+    """A Python module's `if __name__ == "__main__"`."""
+    branches = (each for each in file.top.body if type(each) is Branch) if file.has_any(b"__main__") else ()
+    return next((each for each in branches if "__name__" in Ref(each.arms[0].test or each, file.top).names), None)
 
 
 class Runs:
@@ -59,23 +96,18 @@ class Runs:
     def _dispatched(self, executable: Executable) -> tuple[list[str], list[str]]:
         return dispatched_words(self._flow, self._files(executable))
 
-    def is_single(self, run: Run) -> bool:
-        """Whether neither its workload nor a setting of its own may give it more than one replica."""
-        is_declared = self.program(run).name in self._declared
-        return not is_declared and (not run.launch or run.launch.container.workload.replicas == 1)
-
-    def may_part(self, runs: Collection[Run]) -> bool:
-        """Whether a condition could stop some of the runs to any effect. Copies of one workload go the same way."""
-        kinds = {(self.program(run), run.launch and run.launch.container.workload.kind) for run in runs}
-        return len(kinds) > 1 or any(map(self._has_role, runs))
-
-    @remembered
-    def _has_role(self, run: Run) -> bool:
-        """Whether the program's own conditions, and not a framework's, may pick what it does."""
-        labels = (word.lstrip("-").partition("=")[0] for word in run.launch.argv) if run.launch else ()
-        variables = (name for name, _ in run.launch.environment) if run.launch else ()
-        is_dispatched = run.words and self._dispatched(run.executable)[1]
-        return bool(run.called_as or is_dispatched) or any(map(ROLE.search, (*labels, *variables)))
+    def settings_of(self, run: Run) -> Run:
+        """All that a run's own tests can see of it. Runs that agree in this go the same ways."""
+        if run is OUTSIDER:
+            return run
+        words = tuple(word for word in run.words[:1] if word in self._dispatched(run.executable)[1])
+        return Run(
+            run.executable if self._is_go else _ANY,
+            run.called_as,
+            words,
+            run.launch,
+            bool(run.words) and not run.launch,
+        )
 
     def as_command(self, executable: Executable, command: SubCommand) -> tuple[Run, ...]:
         """The runs that a command of a framework such as cobra is carried out in."""
@@ -111,8 +143,8 @@ class Runs:
         for file in (file for file in files if name and file.mentions(name)):
             if function := next((s for s in file.top.inner.values() if s.node.name == name and not s.receiver), None):
                 return place_of(function.definition)
-        guard = _MAIN_GUARD.search(files[0].source.data)
-        return whole_line(files[0].path, files[0].source.line_of(guard.start()) if guard else 1)
+        guard = main_guard(files[0])
+        return whole_line(files[0].path, files[0].source.line_of(guard.start) if guard else 1)
 
     def started_at(self, function: Scope) -> Iterator[Executable]:
         """The executables that begin with a top-level function."""
@@ -123,7 +155,7 @@ class Runs:
             else:
                 # Where nothing in sight starts a declared entry point or a kopf module, something else does.
                 is_library = executable.location in self._names and not self._is_marked(file)
-                is_start = is_library or (name == "main" and (self._is_go or not file.matches(_MAIN_GUARD)))
+                is_start = is_library or (name == "main" and (self._is_go or not main_guard(file)))
             yield from [executable] * is_start
 
     @remembered
@@ -137,7 +169,7 @@ class Runs:
         if self._is_go:
             return bool(file.matches(_MAIN_PACKAGE)) and file.module.top.name == "main"
         is_script = file.path.endswith("/__main__.py") or not file.path.endswith(".py")
-        return is_script or bool(file.matches(_MAIN_GUARD))
+        return is_script or bool(main_guard(file))
 
     def as_loose_script(self, file: File) -> Iterator[Executable]:
         """The executable that a Python module with no importers is, if kopf loads it or it works at the top level."""

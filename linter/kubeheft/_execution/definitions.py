@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from kubeheft._api import find_resource
 from kubeheft._clients.shared.resources import plural_of
 from kubeheft._deploy.shipped import Definition
-from kubeheft._facts import Informer, Override, Request, Resource
+from kubeheft._facts import Informer, Override, Request
 
 F = TypeVar("F", Request, Informer, Override)
 
@@ -21,7 +21,7 @@ def as_defined(fact: F, definitions: Sequence[Definition]) -> F:
     found = [each for each in definitions if resource.plural in _spellings(each) and _fits(resource.group, each.group)]
     if len({(each.plural, each.group) for each in found}) != 1:
         return fact
-    fact = replace(fact, resource=Resource(found[0].plural, found[0].group, resource.version))
+    fact = replace(fact, resource=replace(resource, plural=found[0].plural, group=found[0].group))
     return fact if found[0].namespaced else replace(fact, scope="cluster")
 
 

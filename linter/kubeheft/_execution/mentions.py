@@ -1,10 +1,11 @@
 """What must run, or be loaded, for a piece of code to run. Naming a function counts as calling or registering it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kubeheft._clients.usage import callbacks
 from kubeheft._deploy.shipped import Executable
+from kubeheft._execution.runs import Runs
+from kubeheft._execution.triggers import is_called_back
 from kubeheft._flow import values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
@@ -12,11 +13,8 @@ from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Mode, Opaque, Value
-from kubeheft._programs.runs import Runs
 from kubeheft._syntax.tree import Assign, Attribute, Call, Class, Entry, Function, Name, Return, is_operation, last_name
 
-# Methods that libraries call, whoever else does.
-_CALLED_BY_LIBRARIES = {"Reconcile", "ServeHTTP", "Handle", "Default", "run", "__call__"}
 _ONLY_WRAPS = ("cache", "contextmanager", "retry", "wraps", "backoff", "staticmethod", "dataclass", "trace", "time")
 _PLAIN_BASES = ("object", "abc.", "typing.", "enum.")
 _FEW_FILES = 24
@@ -36,18 +34,14 @@ class Link(NamedTuple):
     source: Code | Executable
     site: Ref | None = None  # where the source names the code
     needs: Code | None = None  # a type that the program must build too, for a call to end in one of its methods
+    is_guess: bool = False  # the site only has the method's name
 
 
 class Links:
-    def __init__(self, flow: Flow, runs: Runs, is_used_whole: Callable[[Scope], bool]) -> None:
-        """Sets up the links.
-
-        Whoever builds a type that `is_used_whole` is taken to call its methods, so their callers are not sought.
-        """
+    def __init__(self, flow: Flow, runs: Runs) -> None:
         self._flow = flow
         self._runs = runs
         self._is_go = flow.language.name == "go"
-        self._is_used_whole = is_used_whole
 
     @remembered
     def to(self, code: Code) -> tuple[Link, ...]:
@@ -69,6 +63,19 @@ class Links:
         if isinstance(stored, Name) and stored.id != "_" and is_kept and not is_definition:
             return Variable(scope, stored.id)
         return self.loading(scope.file)
+
+    def is_private_to_a_program(self, function: Scope) -> bool:
+        """Whether only the program that it stands in could call a function, so that with no mention it is dead."""
+        file = function.file
+        if function.receiver or function.outer is not file.top or not self._runs.executables_in(file):
+            return False
+        if self._is_go:
+            return any(
+                each.node.name == "main"
+                for other in self._flow.sources.folders[file.folder]
+                for each in other.top.inner.values()
+            )
+        return not self._is_imported(file) and not file.mentions("globals") and not file.mentions("getattr")
 
     def loading(self, file: File) -> Code:
         return PackageLoad(file.folder) if self._is_go else file.top
@@ -161,17 +168,15 @@ class Links:
     def _to_method(self, method: Scope) -> Iterator[Link]:
         flow, name = self._flow, method.node.name
         for owner in flow.types.type_of_method(method):
-            if self._is_used_whole(owner):
-                yield Link(owner, method.definition)
-                continue
             is_special = name.startswith("__") and name.endswith("__")
-            sites = [] if is_special else list(flow.members.reads(owner, name)) or self._of_unknown_type(method)
+            known = () if is_special else flow.members.reads(owner, name)
+            sites = known or (() if is_special else self._of_unknown_type(method))
             is_one_of_several = (
                 flow.types.abstractions(method) if self._is_go else owner.declares and owner.declares.bases
             )
-            is_exact = sites and flow.members.reads(owner, name) and not is_one_of_several
-            yield from self._at(sites, None if is_exact else owner)
-            is_handler = is_special or name in _CALLED_BY_LIBRARIES or callbacks.of_function(flow, method)
+            needs = None if known and not is_one_of_several else owner
+            yield from (Link(self.holder(site), site, needs, not known) for site in sites)
+            is_handler = is_special or is_called_back(flow, method)
             if is_handler or (not sites and self._is_for_a_library(method, owner)):
                 yield Link(owner, method.definition)
         if not self._is_go and _is_registered(method):
@@ -185,12 +190,17 @@ class Links:
         files = [file for file in flow.sources.files_with(name) if file.mentions(name, _follows_dot)]
         scopes = flow.sources.scopes_with(name, _follows_dot, files) if len(files) <= _FEW_FILES else ()
         sites = (Ref(node, scope) for scope in scopes for node in scope.index.attributes.get(name, ()))
-        return [site for site in sites if any(map(self._is_open, flow.evaluate(site, (), Mode.CLASSES)))]
+        return [
+            site
+            for site in sites
+            if _fits(site, method) and any(map(self._is_open, flow.evaluate(site, (), Mode.CLASSES)))
+        ]
 
     def _is_open(self, method: Value) -> bool:
         if isinstance(method, values.FunctionValue):
             return bool(method.scope.outer and self._flow.types.is_interface(method.scope.outer))
-        return isinstance(method, Opaque)
+        # What a library's call gives is the library's own, but a variable of its interface may hold anything.
+        return isinstance(method, Opaque) and (method.name[0] == "?" or (self._is_go and method.name.count("()") < 2))
 
     def _is_for_a_library(self, method: Scope, owner: Scope) -> bool:
         """Whether an instance goes where a library may call the method. Otherwise nothing calls it."""
@@ -203,6 +213,15 @@ class Links:
         trails = [flow.uses.follow(each) for each in made]
         handed = (use for trail in trails for use in trail.ends if isinstance(use.ref.parent, Call | Entry | Return))
         return any(map(_is_assertion, made)) or any(handed) or not all(trail.complete for trail in trails)
+
+
+def _fits(mention: Ref, method: Scope) -> bool:
+    """Whether a call, if the mention is one, passes as many arguments as the method takes."""
+    call = mention.parent
+    listed = [each for each in method.node.parameters if each is not method.receiver]
+    if not isinstance(call, Call) or call.callee is not mention.node or any(each.kind for each in listed):
+        return True
+    return sum(not each.default for each in listed) <= len(call.items) + len(call.entries) <= len(listed)
 
 
 def _is_registered(scope: Scope) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import EVERY_NODE, cost, programs, replicas, senders, workload, write
+from tests._execution.shipping import EVERY_NODE, cost, programs, replicas, senders, workload, write
 
 PACKAGE = {
     "shop/__init__.py": "",

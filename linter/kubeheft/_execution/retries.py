@@ -5,16 +5,17 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from kubeheft._clients.reader import place_of
-from kubeheft._clients.usage import guesses
-from kubeheft._clients.usage.frameworks import RETRIERS
-from kubeheft._clients.usage.pauses import pauses
-from kubeheft._facts import Place
+from kubeheft._execution.constants import held
+from kubeheft._execution.contexts import Context
+from kubeheft._execution.graph import Step, levels_of
+from kubeheft._execution.pauses import blocks
+from kubeheft._execution.triggers import call_taking
+from kubeheft._flow.control.callers import Level
 from kubeheft._flow.control.conditions import conditions, leaves, split
-from kubeheft._flow.control.repetition import Level, blocks_after, climb, loops_around
+from kubeheft._flow.control.loops import blocks_after, loop_of, loops_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, root_of
-from kubeheft._flow.values import FunctionValue, Mode
+from kubeheft._flow.values import FunctionValue, Mode, is_empty
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -38,68 +39,87 @@ from kubeheft._syntax.tree import (
     walk,
 )
 
-_FEW_CALLS, _MAX_CALLS = 3, 5  # the more where every function on the way passes the failure on
+# Failures that are no reason to wait: the server has taken its time already, or asks for a fresh start.
+_HARMLESS = re.compile(r"410|Gone|GONE|Expired|Compacted|Timeout|StopIteration|Cancel|KeyboardInterrupt|KeyError|JSON")
+# A dependency's function that tells someone of a failure, and returns at once.
+_REPORTS = re.compile(r"(?i)print|log|error|exception|warn|debug|trace|metric|stats|sentry|zap|echo|kubernetes|k8s")
+_UNTIL = re.compile(r"util/wait\.(?!\w*Poll)\w*Until\w*$")
 
 
-def tight_retry(flow: Flow, call: Ref) -> Place | None:
-    found: list[Ref] = []
-
-    def visit(level: Level) -> bool:
-        if found:
-            return False
-        retrier, is_tight = _retrier(flow, level)
-        if retrier and is_tight and not _helpers_pause(flow, level):
-            found.append(retrier)
-        return not retrier and len(level.chain) < (
-            _MAX_CALLS if all(map(_passes_failure_on, level.chain)) else _FEW_CALLS
-        )
-
-    climb(flow, call, visit)
-    return place_of(found[0]) if found else None
-
-
-def _passes_failure_on(ref: Ref) -> bool:
-    results = [last_name(result.type) for result in ref.scope.node.results]
-    return results[-1:] == ["error"] or not ref.scope.language.returns_errors
-
-
-def _retrier(flow: Flow, level: Level) -> tuple[Ref | None, bool]:
-    """What decides at this level whether the request is sent again, and whether it does so with no pause."""
-    ref = level.ref
-    if level.handed:
-        return ref, bool(level.taker and _retries_at_once(flow, level.taker, is_decorator=False))
-    if again := next(_calls_itself_on_failure(flow, ref), None):
-        return again, True
-    if loop := next((loop for loop in loops_around(ref) if _may_retry(ref, loop)), None):
-        paths = (_until_retry(flow, ref, path) for path in _failure_paths(ref, loop))
-        retrying = ([*path, *_before(ref, loop)] for path in paths if path is not None)
-        return ref.to(loop), any(not pauses(flow, ref, *path) and not _may_pause(flow, ref, path) for path in retrying)
-    for decorator in map(ref.scope.definition.to, ref.scope.node.decorators):
-        if (at_once := _retries_at_once(flow, decorator, is_decorator=True)) is not None:
-            return decorator, at_once
-    return None, False
-
-
-def _retries_at_once(flow: Flow, call: Ref, is_decorator: bool) -> bool | None:
-    """Whether a library's helper for retries is given no time to wait. None for any other call."""
-    callees = flow.kinds(call) if is_decorator else [flow.callee(call)]
-    for row in RETRIERS:
-        if row.is_decorator == is_decorator and any(re.search(row.callee, callee) for callee in callees):
-            return row.is_immediate(flow, call)
+def tight_retry(context: Context, chain: Sequence[Step]) -> Ref | None:
+    """The nearest thing on a chain of calls that sends the request again, if it does so with no pause."""
+    is_swallowed = False
+    for level in levels_of(chain):
+        retrier, is_tight = _retrier(context, level)
+        if retrier:
+            is_about_another_failure = is_swallowed and any(
+                type(node) in (Assign, Try) for node, _ in level.ref.ancestors()
+            )
+            return retrier if is_tight and not is_about_another_failure and not _helpers_pause(context, level) else None
+        is_swallowed |= not _passes_failure_on(level.ref)
     return None
 
 
-def _calls_itself_on_failure(flow: Flow, ref: Ref) -> Iterator[Ref]:
-    name = ref.scope.node.name
+def _passes_failure_on(ref: Ref) -> bool:
+    if ref.scope.language.returns_errors:
+        return [last_name(result.type) for result in ref.scope.node.results][-1:] == ["error"]
+    tries = [node for node, child in ref.ancestors() if type(node) is Try and child in node.body]
+    catching = [arm for block in tries for arm in block.handlers if not (arm.test and _only_harmless(ref.to(arm.test)))]
+    return not catching or any(type(each) is Jump and each.kind == "raise" for each in walk(*catching))
+
+
+def _retrier(context: Context, level: Level) -> tuple[Ref | None, bool]:
+    """What decides at this level whether the request is sent again, and whether it does so with no pause."""
+    ref, flow = level.ref, context.flow
+    if level.handed:
+        return ref, bool((consumer := call_taking(ref)) and _retries_at_once(context, consumer))
+    if again := next(_calls_itself_on_failure(context, ref), None):
+        return again, True
+    if loop := next((loop for loop in loops_around(ref) if _may_retry(loop)), None):
+        paths = (_until_retry(flow, ref, _past_inner_loops(ref, loop, path)) for path in _failure_paths(ref, loop))
+        retrying = ([*path, *_before(ref, loop)] for path in paths if path is not None)
+        return ref.to(loop), any(
+            not blocks(context, ref, *path) and not _may_pause(flow, ref, path) for path in retrying
+        )
+    for decorator in map(ref.scope.definition.to, ref.scope.node.decorators):
+        if any(kind.startswith("tenacity.retry") for kind in flow.kinds(decorator)):
+            return decorator, all(entry.label not in ("wait", None) for entry in decorator.entries)
+    return None, False
+
+
+def _past_inner_loops(ref: Ref, loop: Loop, path: list[Statement]) -> list[Statement]:
+    """A jump belongs to its own loop, so one that stays inside this loop goes on after that one."""
+    passed = _until_exit(path)
+    jump = next(iter(path[len(passed) :]), None)
+    inner = loop_of(ref.to(jump)) if type(jump) is Jump and jump.kind != "raise" and jump.end else None
+    if not inner or inner.start <= loop.start:
+        return path
+    return _past_inner_loops(
+        ref, loop, [*passed, *(each for block in blocks_after(ref.to(inner), loop) for each in block)]
+    )
+
+
+def _retries_at_once(context: Context, call: Ref) -> bool:
+    """Whether one of Kubernetes' own helpers for retries is given no time to wait."""
+    flow, callee = context.flow, context.flow.callee(call)
+    if _UNTIL.search(callee):
+        return any(held(context, item).numbers == [0] for item in call.items[1:3])
+    backoffs = (item for item in call.items if any(kind.endswith("wait.Backoff()") for kind in flow.kinds(item)))
+    return callee.startswith("k8s.io/") and any(all(map(is_empty, flow.values(each, "Duration"))) for each in backoffs)
+
+
+def _calls_itself_on_failure(context: Context, ref: Ref) -> Iterator[Ref]:
+    flow, name = context.flow, ref.scope.node.name
     if name not in ref.scope.index.names and name not in ref.scope.index.attributes:
         return
     for path in _failure_paths(ref, ref.scope.node):
         steps = path[: len(_until_exit(path)) + 1]
         calls = (ref.to(node) for node in walk(*steps) if isinstance(node, Call) and node.name == name)
-        for call in calls if not pauses(flow, ref, *steps, depth=0) else ():
+        for call in calls:
+            if blocks(context, ref, *(step for step in steps if step.end <= call.node.start)):
+                continue
             is_unconditional = not any(
-                c.branch.start > ref.node.end and guesses.HARMLESS_FAILURE.search(ref.to(c.test).text)
-                for c in conditions(call)
+                c.branch.start > ref.node.end and _names_harmless(c.test) for c in conditions(call)
             )
             is_recursive = any(getattr(target, "scope", None) is ref.scope for target in flow.calls.targets(call))
             if is_unconditional and is_recursive and not _descends(call):
@@ -112,15 +132,15 @@ def _descends(call: Ref) -> bool:
     parts = (node for node in walk(*call.node.children()) if isinstance(node, Attribute | Index))
     wholes = {root.id for root in map(root_of, parts) if isinstance(root, Name)}
     is_own_part = bool(wholes & scope.variables - {scope.receiver and scope.receiver.name})
-    return is_own_part or any(not _may_retry(call, loop) for loop in loops_around(call))
+    return is_own_part or any(not _may_retry(loop) for loop in loops_around(call))
 
 
-def _helpers_pause(flow: Flow, level: Level) -> bool:
+def _helpers_pause(context: Context, level: Level) -> bool:
     """Whether the helpers in the chain pause on their way to the request, or on every way out after it fails."""
     for ref in level.chain[1:]:
         paths = _failure_paths(ref, ref.scope.node)
-        if pauses(flow, ref, *_before(ref, ref.scope.node), depth=0) or all(
-            pauses(flow, ref, *_until_exit(p)) for p in paths
+        if blocks(context, ref, *_before(ref, ref.scope.node)) or all(
+            blocks(context, ref, *_until_exit(p)) for p in paths
         ):
             return True
     return False
@@ -130,7 +150,7 @@ def _may_pause(flow: Flow, ref: Ref, path: Sequence[Node | None]) -> bool:
     """Whether the path runs a function of some dependency for its effect alone, which may be to wait."""
     calls = (ref.to(node.value) for node in walk(*path) if isinstance(node, Evaluate) and isinstance(node.value, Call))
     callees = (flow.callee(call) for call in calls)
-    return any(_is_from_dependency(flow, callee) and not guesses.REPORTS.search(callee) for callee in callees)
+    return any(_is_from_dependency(flow, callee) and not _REPORTS.search(callee) for callee in callees)
 
 
 def _is_from_dependency(flow: Flow, callee: str) -> bool:
@@ -144,13 +164,17 @@ def _until_exit(path: list[Statement]) -> list[Statement]:
     return list(takewhile(lambda statement: not isinstance(statement, Return | Jump), path))
 
 
-def _may_retry(ref: Ref, loop: Loop) -> bool:
+def _may_retry(loop: Loop) -> bool:
     if loop.over:
         counts = isinstance(loop.over, Constant) or (
             isinstance(loop.over, Call) and loop.over.name in ("range", "count")
         )
-        return counts and "len(" not in ref.to(loop.over).text
-    return not (loop.counted and loop.test and "len(" in ref.to(loop.test).text)
+        return counts and not _measures(loop.over)
+    return not (loop.counted and _measures(loop.test))
+
+
+def _measures(bound: Node | None) -> bool:
+    return any(type(each) is Call and each.name == "len" for each in walk(bound))
 
 
 def _before(ref: Ref, within: Node) -> list[Node | None]:
@@ -177,13 +201,19 @@ def _failure_paths(ref: Ref, within: Node) -> Iterable[list[Statement]]:
             break
         if isinstance(node, Try) and child in node.body and node.handlers:
             rest = [statement for block in blocks_after(ref.to(node), within) for statement in block]
-            serious = (arm for arm in node.handlers if not (arm.test and _only_harmless(ref.to(arm.test).text)))
+            serious = (arm for arm in node.handlers if not (arm.test and _only_harmless(ref.to(arm.test))))
             return [[*node.final, *arm.body, *rest] for arm in serious]
     return [[Jump(0, 0, "raise")]]
 
 
-def _only_harmless(caught: str) -> bool:
-    return all(guesses.HARMLESS_FAILURE.search(name) for name in caught.split(",") if name.strip("() \n"))
+def _only_harmless(caught: Ref) -> bool:
+    return all(_names_harmless(each.node) for each in caught.elements or [caught])
+
+
+def _names_harmless(test: Node | None) -> bool:
+    """Whether a test names a library's error, or a status, that is no reason to wait."""
+    names = (str(each.value) if type(each) is Constant else last_name(each) for each in walk(test))
+    return any(map(_HARMLESS.search, names))
 
 
 def _after_error(ref: Ref, within: Node) -> list[Statement]:
@@ -219,7 +249,7 @@ def _until_retry(flow: Flow, ref: Ref, path: list[Statement]) -> list[Statement]
     last = path[len(passed) : len(passed) + 1]
     for branch in (statement for statement in passed if isinstance(statement, Branch) and statement.arms):
         final = branch.arms[-1]
-        if _leaves_unless_harmless(ref, branch):
+        if _leaves_unless_harmless(branch):
             return None
         # After `if status != 500: ... else: raise`, all the other failures go on.
         is_rare_arm = is_operation(branch.arms[0].test, "!=", "not in") and len(branch.arms) == 2
@@ -228,28 +258,28 @@ def _until_retry(flow: Flow, ref: Ref, path: list[Statement]) -> list[Statement]
     if any(_raises_unless_harmless(flow, ref.to(node)) for node in walk(*passed) if isinstance(node, Call)):
         return None
     # Honouring "too many requests" is no pause for any other failure.
-    passed = [
-        s for s in passed if not (isinstance(s, Branch) and len(s.arms) == 1 and _is_only_for_429(ref, s.arms[0]))
-    ]
+    passed = [s for s in passed if not (isinstance(s, Branch) and len(s.arms) == 1 and _is_only_for_429(s.arms[0]))]
     return passed if all(isinstance(exit_, Jump) and exit_.kind == "continue" for exit_ in last) else None
 
 
-def _leaves_unless_harmless(ref: Ref, branch: Branch) -> bool:
+def _leaves_unless_harmless(branch: Branch) -> bool:
     first = branch.arms[0]
-    test = ref.to(first.test).text if first.test else ""
-    return bool(guesses.HARMLESS_FAILURE.search(test) and re.search(r"!=|not |!\w", test)) and leaves(first.body)
+    is_negated = any(is_operation(each, "!=", "not", "not in") for each in walk(first.test))
+    return is_negated and _names_harmless(first.test) and leaves(first.body)
 
 
 def _raises_unless_harmless(flow: Flow, call: Ref) -> bool:
     """Whether the call is to a helper that raises the error again."""
     helpers = (target.scope for target in flow.calls.targets(call, Mode.CLASSES) if isinstance(target, FunctionValue))
     return any(
-        _leaves_unless_harmless(Ref(branch, helper), branch) and isinstance(branch.arms[0].body[-1], Jump)
+        _leaves_unless_harmless(branch) and isinstance(branch.arms[0].body[-1], Jump)
         for helper in helpers
         for branch in helper.body
         if isinstance(branch, Branch) and branch.arms
     )
 
 
-def _is_only_for_429(ref: Ref, arm: Arm) -> bool:
-    return bool(arm.test and re.fullmatch(r"[\w.]+ == 429|[\w.]*IsTooManyRequests\(\w+\)", ref.to(arm.test).text))
+def _is_only_for_429(arm: Arm) -> bool:
+    if isinstance(arm.test, Operation) and arm.test.operator == "==":
+        return any(type(each) is Constant and each.value == 429 for each in arm.test.operands)
+    return isinstance(arm.test, Call) and arm.test.name == "IsTooManyRequests"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests._programs.shipping import (
+from tests._execution.shipping import (
     CLIENT,
     EVERY_NODE,
     cost,
@@ -170,15 +170,15 @@ def test_a_command_takes_its_word_from_its_parent(repo):
     assert senders(repo)["nodes"][0] in (["tool node list"], ["tool get nodes"])
 
 
-@pytest.mark.parametrize(("kind", "expected"), [("Deployment", (["agent"], False)), ("DaemonSet", ([], None))])
-def test_building_a_type_is_chain_enough_for_one_replica_but_not_for_a_fleet(repo, kind, expected):
+@pytest.mark.parametrize("kind", ["Deployment", "DaemonSet"])
+def test_to_build_a_type_is_not_to_call_its_methods(repo, kind):
     declared = f"type store struct{{}}\nfunc (store) dump() {{ {listing('Nodes')} }}"
     files = {
         "cmd/agent/main.go": go_main("_ = store{}", beside=declared),
         "a.yaml": workload("command: [/agent]", kind),
     }
     write(repo, files)
-    assert senders(repo)["nodes"] == expected
+    assert senders(repo)["nodes"] == ([], None)
 
 
 def test_a_function_in_a_field_belongs_to_the_program_that_calls_it(repo):

@@ -3,9 +3,9 @@
 import re
 
 from kubeheft._deploy.shipped import Shipped, widest_allowed
+from kubeheft._execution.runs import Run
 from kubeheft._facts import Informer, OpenNamespace, Request, RequestScope, Setting, Via
 from kubeheft._holes import HOLE
-from kubeheft._programs.runs import Run
 
 _PICKS_A_SCOPE = re.compile(r"(?i)watch|scope|target|namespaces")
 
@@ -32,8 +32,6 @@ def scope_as_shipped(
 
 
 def _by_settings(opening: OpenNamespace, unsettled: RequestScope, run: Run) -> tuple[RequestScope, Via | None]:
-    if (switch := opening.narrowed_by) and _value(switch, run) in (None, switch.default):
-        return "cluster", Via(switch.place, f"{_spelt(switch)} is {switch.default} by default: all namespaces")
     given = [(each, value) for each in opening.settings if (value := _value(each, run)) is not None]
     if run.launch and given:
         if empty := next((each for each, value in given if not value or (value == "*" and opening.names_all)), None):

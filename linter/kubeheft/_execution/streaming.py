@@ -5,8 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from kubeheft._deploy.shipped import Launch, Shipped, Switch
+from kubeheft._execution.runs import Run
 from kubeheft._facts import Place, Via, WatchListSetting
-from kubeheft._programs.runs import Run
 
 
 def streaming_in(

@@ -11,7 +11,7 @@ from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Built, FunctionValue, Mode
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Assign, Attribute, Call, Composite, Entry, Index, Operation, last_name
+from kubeheft._syntax.tree import Assign, Attribute, Call, Composite, Constant, Entry, Index, Operation, last_name
 
 Words = tuple[str, ...]
 _FRAMEWORKS = ("cobra", "urfave", "click", "typer", "add_parser")
@@ -23,10 +23,6 @@ _DEEPEST = 4
 class SubCommand(NamedTuple):
     path: Words  # empty for the root command
     word: str = ""  # that a Go command goes by, for one that only seems the root because its parent is out of sight
-
-
-def has_commands(flow: Flow) -> bool:
-    return any(map(flow.sources.files_with, _FRAMEWORKS))
 
 
 def is_command_word(flow: Flow, word: str) -> bool:
@@ -107,7 +103,9 @@ def _go_path(flow: Flow, command: Ref, depth: int) -> Words:
         if adder.name == "AddCommand" and adder.receiver and isinstance(adder.node, Call):
             parents = [value.at.unframed for value in flow.values(adder.receiver) if isinstance(value, Built)]
             # A command that is built in several places gets its word from each, so take the one that this parent gives.
-            given = [word for word in words if words[1:] and f'"{word}"' in adder.scope.definition.text]
+            given = [
+                word for word in words if words[1:] and word in (each.value for each in adder.scope.index.all(Constant))
+            ]
             return (*(_go_path(flow, parents[0], depth - 1) if parents else ()), *(given[:1] or own))
     return ()
 

@@ -1,0 +1,179 @@
+"""The calls and channels that make a program wait. Each row is about a library."""
+
+from typing import Literal, NamedTuple
+
+from kubeheft._execution.constants import among, held
+from kubeheft._execution.contexts import Context
+from kubeheft._flow.control.dependence import inputs_of
+from kubeheft._flow.control.failures import follows_failure
+from kubeheft._flow.control.gates import reads_clock
+from kubeheft._flow.evaluate.startup import StartupValue
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
+from kubeheft._flow.memo import remembered
+from kubeheft._flow.values import Mode, Opaque, Value, Values
+from kubeheft._syntax.tree import Call, Composite, Operation, Parameter, last_name
+
+# queue: the next item of a work queue. stream: the end of a watch. event: anything else that another party decides.
+# work: an event that a helper waits for, which may only be the end of what it has started.
+Awaited = Literal["", "event", "work", "signal", "queue", "stream"]
+
+# By the last part of the symbol: the position and keyword of the seconds, as in time.sleep and Event.wait.
+_SLEEPS = {"sleep": (0, "delay"), "Sleep": (0, ""), "wait": (0, "timeout"), "wait_for": (1, "timeout")}
+_WAITS = {"Wait", "Accept", "accept", "acquire", "Recv", "recv", "WaitForCacheSync", "WaitN", "select"}
+_TICKERS = {"NewTicker", "Tick"}
+_TIMERS = {"After", "NewTimer"}
+_CLOCK_CHANNELS = ("Ticker().C", "Timer().C", "Ticker()", "Timer()")
+_QUEUES = ("k8s.io/client-go/util/workqueue.", "queue.", "asyncio.Queue", "multiprocessing.")
+_STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch", "iter_lines"}
+
+
+class Pause(NamedTuple):
+    seconds: float = 0
+    tick: float = 0  # the period of a ticker, which runs beside the work and the sleeps
+    is_exact: bool = True  # False if some of it is of unknown length
+    awaits: Awaited = ""
+    written_at: tuple[Ref, ...] = ()  # a constant or a flag first, and its use last
+    sometimes: float = 0  # more seconds, which only some rounds wait
+    setting: StartupValue | None = None  # that says how long
+
+    @property
+    def length(self) -> float:
+        return max(self.seconds, self.tick)
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.length or self.sometimes) or not self.is_exact
+
+    def then(self, other: "Pause") -> "Pause":
+        if other is NONE:
+            return self
+        exact, places = self.is_exact and other.is_exact, (*self.written_at, *other.written_at)[:8]
+        awaits = (
+            "stream"
+            if other.awaits == "stream"
+            else max(self.awaits, other.awaits, key=lambda each: (each not in ("", "work"), bool(each)))
+        )
+        return Pause(
+            self.seconds + other.seconds,
+            max(self.tick, other.tick),
+            exact,
+            awaits,
+            places,
+            self.sometimes + other.sometimes,
+            self.setting or other.setting,
+        )
+
+    def times(self, count: float) -> "Pause":
+        return self._replace(seconds=count * self.length, tick=0, sometimes=count * self.sometimes)
+
+
+NONE = Pause()
+SOME_TIME = Pause(is_exact=False)
+
+
+def lasting(context: Context, duration: Ref | None, unit: float = 1) -> Pause:
+    """A pause for as long as an expression says. Of several values the longest counts, so a warning holds for all."""
+    found = held(context, duration) if duration else None
+    if found and any(found.values):  # code that may be left with no period falls back on another
+        found = found._replace(values=frozenset(filter(None, found.values)))
+    if not found or not duration or not found.numbers:
+        return SOME_TIME
+    longest = max(found.numbers) * unit
+    return Pause(
+        longest, 0, longest <= 2 * min(found.numbers) * unit, "", (*found.written_at, duration), 0, found.setting
+    )
+
+
+def of_call(context: Context, call: Ref) -> Pause:
+    """How long a library's function blocks."""
+    name = call.name
+    is_queue = name in ("Get", "get") and not call.items
+    if not (name in _SLEEPS or name in _WAITS or is_queue) or not (callee := context.flow.callee(call)):
+        return NONE
+    if "WaitGroup()" in callee or "errgroup" in callee:
+        return NONE
+    if is_queue:
+        return Pause(awaits="queue") if callee.startswith(_QUEUES) or _is_unseen_queue(call, callee) else NONE
+    position, keyword = _SLEEPS.get(name, (len(call.items), ""))
+    duration = next(iter((*call.items[position:], *call.keywords(keyword))), None)
+    if not duration or callee == "asyncio.wait":
+        return Pause(awaits="event")
+    pause = lasting(context, duration)
+    is_rest_of_period = any(reads_clock(context.flow, call.to(each)) for each in inputs_of(duration))
+    return pause._replace(seconds=0, tick=pause.seconds) if is_rest_of_period else pause
+
+
+def _is_unseen_queue(call: Ref, callee: str) -> bool:
+    """With no type in sight: a `get` with no key is no lookup, and Go's work queues also say when they have closed."""
+    results = getattr(call.parent, "targets", ())
+    return callee.startswith("?") and (len(results) == 2 or not call.scope.language.returns_errors)
+
+
+def of_channel(context: Context, channel: Ref) -> Pause:
+    """How long one receive takes."""
+    if isinstance(channel.node, Operation) and channel.node.operator == "<-":
+        channel = channel.to(channel.node.operands[0])
+    values = _of(context.flow, channel.receiver if channel.name == "C" and channel.receiver else channel)
+    if timer := next((value.at for value in values if _is_made_by(value, _TICKERS | _TIMERS)), None):
+        periods = _resets(context.flow, timer) if timer.name == "NewTimer" else []
+        pauses = (lasting(context, each) for each in periods or timer.items[:1])
+        pause = min(pauses, key=lambda each: (each.is_exact, each.length), default=SOME_TIME)
+        return pause._replace(seconds=0, tick=pause.seconds) if timer.name in _TICKERS else pause
+    carried = {last_name(each.operands[0]) for value in values if (each := _channel_type(value))}
+    if "Time" in carried or any(isinstance(each, Opaque) and each.name.endswith(_CLOCK_CHANNELS) for each in values):
+        return SOME_TIME
+    return Pause(awaits="signal" if "Signal" in carried else "event")
+
+
+@remembered
+def _resets(flow: Flow, timer: Ref) -> list[Ref]:
+    """The times for which a timer is set again while all is well."""
+    calls = (use.ref.method_call for use in flow.uses.follow(timer).ends if use.ref.member_taken == "Reset")
+    return [period for call in calls if call and not follows_failure(call) for period in call.items[:1]]
+
+
+def of_iterating(context: Context, over: Ref) -> Pause | None:
+    """How long each element of a channel takes to come, or a whole stream lasts. None for a collection."""
+    values = _of(context.flow, over)
+    if stream := next((value.at for value in values if _is_made_by(value, _STREAMS)), None):
+        given = context.flow.calls.argument(Invocation((Arguments(stream),)), None, "timeout_seconds", (), Mode.LOCAL)
+        seconds = among(context, given).numbers
+        return Pause(max(seconds, default=0), is_exact=bool(seconds), awaits="stream")
+    is_channel = over.scope.language.has_channels and any(map(_is_channel, values))
+    return of_channel(context, over) if is_channel else None
+
+
+def is_clock(flow: Flow, source: Ref) -> bool:
+    """Whether a loop over it never runs out."""
+    return source.name in ("C", "Tick", "count") and any(
+        _is_made_by(each, {*_TICKERS, "count"}) for each in flow.values(source)
+    )
+
+
+def is_stream(flow: Flow, channel: Ref) -> bool:
+    if isinstance(channel.node, Operation) and channel.node.operator == "<-":
+        channel = channel.to(channel.node.operands[0])
+    return any(_is_made_by(value, _STREAMS) for value in flow.evaluate(channel, (), Mode.CALLERS))
+
+
+def _of(flow: Flow, source: Ref) -> Values:
+    """What a channel or a collection is made by, and the type that it is declared with."""
+    declared = flow.evaluate(source, (), Mode.CLASSES) if source.scope.language.has_channels else ()
+    return (*flow.evaluate(source, (), Mode.CALLERS), *declared)
+
+
+def _is_made_by(value: Value, names: set[str]) -> bool:
+    return isinstance(value, Opaque) and type(value.at.node) is Call and value.at.name in names
+
+
+def _is_channel(value: Value) -> bool:
+    is_clock = isinstance(value, Opaque) and value.name.endswith(_CLOCK_CHANNELS)
+    return bool(_channel_type(value)) or _is_made_by(value, _TICKERS) or is_clock
+
+
+def _channel_type(value: Value) -> Operation | None:
+    """The type that a channel is made with, or that its parameter or field is declared with."""
+    origin = value.at.node
+    written = origin.type if isinstance(origin, Composite | Parameter) else origin
+    return written if isinstance(written, Operation) and written.operator == "chan" else None

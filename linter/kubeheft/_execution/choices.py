@@ -1,0 +1,39 @@
+"""Settles the options and the namespace of a request, where branches that a run decides choose between several."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec.structs import fields, replace
+
+from kubeheft._facts import Choice, Informer, Option, Place, Request, Via
+
+F = TypeVar("F", Request, Informer)
+# Whether a run surely gets to some places, or surely does not. None if it does not decide that.
+IsTaken = Callable[[tuple[Place, ...]], bool | None]
+
+
+def as_chosen(fact: F, is_taken: IsTaken) -> F:
+    options = {each.name: getattr(fact.options, each.name) for each in fields(fact.options)}
+    settled = {name: _option(option, is_taken) for name, option in options.items() if option.choices}
+    fact = replace(fact, options=replace(fact.options, **settled)) if settled else fact
+    if not (opening := fact.open_namespace) or fact.scope == "cluster" or not opening.choices:
+        return fact
+    texts = {each.text for each in _chosen(opening.choices, is_taken)}
+    if texts == {""}:
+        place = next(each.places[-1] for each in opening.choices if each.places)
+        reason = Via(place, "as shipped, this branch leaves the namespace empty: all namespaces")
+        return replace(fact, scope="cluster", open_namespace=None, via=(*fact.via, reason))
+    return fact if "" in texts else replace(fact, open_namespace=replace(opening, names_all=None, is_mixed=False))
+
+
+def _option(option: Option, is_taken: IsTaken) -> Option:
+    texts = dict.fromkeys(each.text for each in _chosen(option.choices, is_taken))
+    return replace(option, values=tuple(filter(None, texts)), unset="" in texts, unknown=None in texts, choices=())
+
+
+def _chosen(choices: tuple[Choice, ...], is_taken: IsTaken) -> list[Choice]:
+    """A value that is surely chosen takes the place of the default."""
+    decided = [(each, is_taken(each.places)) for each in choices]
+    is_overridden = any(taken for _, taken in decided)
+    live = [each for each, taken in decided if taken is not False and (each.places or not is_overridden)]
+    return live or list(choices)

@@ -1,0 +1,356 @@
+"""What an expression is known to hold in one call of its function, given what the run ships."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+from kubeheft._execution.runs import OUTSIDER
+from kubeheft._flow.control.conditions import Condition, emptiness
+from kubeheft._flow.control.failures import branches_around, on_success
+from kubeheft._flow.evaluate.startup import StartupValue, read_at_start
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import Bounded, Built, Input, Known, Missing, Mode, Opaque, Value, Values
+from kubeheft._holes import HOLE
+from kubeheft._syntax.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Composite,
+    Constant,
+    Entry,
+    Index,
+    Name,
+    Operation,
+    Parameter,
+    is_operation,
+    last_name,
+)
+
+if TYPE_CHECKING:
+    from kubeheft._execution.contexts import Context
+
+SOMETHING = "\0"  # a function, an object, or a text that is filled in later: not empty, and equal to no constant
+_MOST_VALUES = 8
+_DURATION = re.compile(r"([\d.]+)(ns|us|ms|s|m|h)")
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_TIMEDELTA = {"days": 86_400, "seconds": 1, "microseconds": 1e-6, "milliseconds": 0.001, "minutes": 60, "hours": 3600}
+_BOOLEANS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False, "": False}
+
+Scalar = str | int | float | bool | None
+
+
+class Held(NamedTuple):
+    """The values that something may have. With none, it may be anything."""
+
+    values: frozenset[Scalar] = frozenset()
+    setting: StartupValue | None = None  # that it comes from
+    is_sure: bool = True  # False if it may be set out of sight: a field, or a variable of an unknown container
+    written_at: tuple[Ref, ...] = ()
+
+    @property
+    def numbers(self) -> list[float]:
+        """Empty unless all of its values are numbers."""
+        numbers = list(map(_number, self.values))
+        return [] if None in numbers else [each for each in numbers if each is not None]
+
+    @property
+    def truth(self) -> bool | None:
+        truths = set(map(bool, self.values))
+        return truths.pop() if len(truths) == 1 else None
+
+
+UNKNOWN = Held()
+
+
+def held(context: Context, ref: Ref) -> Held:
+    node = ref.node
+    if type(node) is Constant:
+        return Held(frozenset([node.value]), written_at=(ref,))
+    if type(node) is Operation and node.operator != "&":
+        return _operation(context, ref, node)
+    return context.once(ref, lambda: among(context, context.flow.evaluate(ref, (), Mode.LOCAL)), UNKNOWN)
+
+
+def truth(context: Context, test: Ref) -> Held:
+    """What a test gives while no call fails."""
+    healthy = on_success(test)
+    return held(context, test) if healthy is None else Held(frozenset([healthy]), is_sure=False)
+
+
+def among(context: Context, values: Values) -> Held:
+    """What some values come to. One that is born on a branch which this run does not take is dropped."""
+    if not 0 < len(values) <= _MOST_VALUES:
+        return UNKNOWN
+    # What another program's main package stores is not there in this one.
+    if not (values := tuple(each for each in values if _is_part_of_run(context, each.at.scope.file))):
+        return Held(frozenset([None]), is_sure=False)
+    if any(_is_beyond_telling(context, each) for each in values):
+        return UNKNOWN
+    if len(values) > 1:
+        taken = [(value, is_taken(context, (value.at, *value.chosen_at))) for value in values]
+        values = tuple(value for value, is_run in taken if is_run is not False)
+        last = max((_last_step(value) for value, is_run in taken if is_run), key=lambda at: at.order, default=None)
+        if last and all(at.scope is last.scope and at.order <= last.order for at in map(_last_step, values)):
+            values = tuple(each for each in values if _last_step(each) == last)
+    if any(isinstance(each, Opaque) and read_at_start(context.flow, each) for each in values):
+        values = tuple(each for each in values if type(each) is not Missing)  # as it was until the setting was read
+    parts = [_one(context, value) for value in values]
+    given = [each for each in parts if each.setting and each.values and context.given(each.setting).text is not None]
+    # Code that reads a setting falls back on its other values only where that is empty.
+    unset = [each for each in parts if each.setting and each.values and not any(each.values)]
+    chosen = [each for each in given if each not in unset] or [each for each in parts if each not in unset] or parts
+    return either(chosen)._replace(is_sure=all(each.is_sure for each in (*chosen, *unset)))
+
+
+def _is_part_of_run(context: Context, file: File) -> bool:
+    is_go_main = file.language.declares_types and file.module.top.name == "main"
+    return not is_go_main or context.run is OUTSIDER or context.run.executable.location == file.folder
+
+
+def _is_beyond_telling(context: Context, value: Value) -> bool:
+    """Whether it is a container, or was not followed. That spares working out which branches are taken."""
+    if type(value) is Opaque and value.name[0] == "?" and type(value.at.node) is not Operation:
+        return value.at.name not in _METHODS and not read_at_start(context.flow, value)
+    return type(value) is Bounded or (type(value) is Built and not value.type)
+
+
+def _last_step(value: Value) -> Ref:
+    return (value.at, *value.chosen_at)[-1]
+
+
+def either(parts: list[Held]) -> Held:
+    values = frozenset().union(*(each.values for each in parts))
+    return _from(parts, values) if all(each.values for each in parts) else UNKNOWN
+
+
+def _from(parts: list[Held], values: Iterable[Scalar]) -> Held:
+    setting = next((each.setting for each in parts if each.setting), None)
+    places = tuple(at for each in parts for at in each.written_at)[:_MOST_VALUES]
+    found = frozenset(values)
+    return Held(found, setting, all(each.is_sure for each in parts), places) if len(found) <= _MOST_VALUES else UNKNOWN
+
+
+def is_taken(context: Context, way: Iterable[Ref], is_of_option: bool = False) -> bool | None:
+    """Whether the run takes the branches on the way of a value. None where nothing decides it, or there is none."""
+    results = [
+        _passes(context, place.to(each.test), each, is_of_option) for at in way for place, each in branches_around(at)
+    ]
+    return False if False in results else True if results and all(results) else None
+
+
+def _passes(context: Context, test: Ref, condition: Condition, is_of_option: bool) -> bool | None:
+    found = truth(context, test)
+    if found.truth is not None and found.is_sure:
+        return found.truth == condition.holds
+    # An optional argument that every caller fills is meant to be used.
+    subject, must_be_empty = emptiness(condition)
+    given = (
+        context.flow.values(test.to(subject))
+        if is_of_option and type(subject) is Name and subject.id in test.scope.parameters
+        else ()
+    )
+    return not must_be_empty if given and all(type(each) is Built for each in given) else None
+
+
+def _one(context: Context, value: Value) -> Held:
+    at = value.at
+    if type(value) is Known:
+        is_text_with_gaps = isinstance(value.value, str) and HOLE in value.value
+        is_set_later = value.value is None or _is_stored_in_field(at) or _may_be_set_elsewhere(value)
+        return (
+            UNKNOWN
+            if is_text_with_gaps or _is_step(at)
+            else Held(frozenset([value.value]), None, not is_set_later, (at,))
+        )
+    if type(value) is Missing:
+        return Held(frozenset([None]), is_sure=False)
+    if not isinstance(value, Opaque):
+        return Held(frozenset([SOMETHING]), is_sure=False)  # what is looked up may as well be missing
+    if settings := read_at_start(context.flow, value):
+        return context.once((at, value.name), lambda: _setting(context, settings), UNKNOWN)
+    if type(value) is Input and type(at.node) is Parameter:
+        return context.argument(at, value.path)
+    if value.unseen:
+        return UNKNOWN
+    if type(at.node) is Operation:
+        return context.once(at, lambda: held(context, at), UNKNOWN)
+    return context.once((at, "call"), lambda: _call(context, at, value.name), UNKNOWN)
+
+
+def _is_step(result: Ref) -> bool:
+    """Whether it is the `n + 1` of `n = n + 1`, of which flow only gives the first round."""
+    holder = result.parent if type(result.node) is Operation else None
+    return type(holder) is Assign and any(
+        last_name(each) == last_name(holder.targets[0]) for each in result.node.children()
+    )
+
+
+def _may_be_set_elsewhere(value: Known) -> bool:
+    """Whether it is the first value of a Go variable whose address is taken, or of a string that the linker may set."""
+    holder, scope = value.at.parent, value.at.scope
+    if not scope.language.has_pointers or type(holder) is not Assign or type(target := holder.targets[0]) is not Name:
+        return False
+    is_pointed_to = any(is_operation(scope.index.parents[each], "&") for each in scope.index.names[target.id])
+    return is_pointed_to or (not scope.outer and isinstance(value.value, str) and not holder.is_constant)
+
+
+def _is_stored_in_field(constant: Ref) -> bool:
+    """Whether it is put in an object or a table, of which others may lack it."""
+    holder = constant.parent
+    is_in_literal = isinstance(holder, Entry) and isinstance(constant.to(holder).parent, Composite)
+    is_stored = isinstance(holder, Assign) and isinstance(holder.targets[0], Attribute | Index)
+    return bool(constant.scope.declares) or is_in_literal or is_stored
+
+
+def _setting(context: Context, settings: list[StartupValue]) -> Held:
+    """The value that the run gives under any of the names of one setting, or else its default."""
+    setting = next((each for each in settings if context.given(each).text is not None), settings[0])
+    # A flag's default is often the very field that it is bound to.
+    written = tuple(
+        each for each in setting.default or () if each.at.node is not setting.at.node or type(each) is Known
+    )
+    default = among(context, written) if written else Held(frozenset([_unset(setting)]))
+    given, is_shown = context.given(setting)
+    if given is None:
+        # A default that is read from a field may have been put there by a decoder.
+        is_sure = all(type(each) is Known and not _is_stored_in_field(each.at) for each in setting.default or ()) or (
+            default.is_sure and bool(default.setting)
+        )
+        # With no manifest, someone types the command line. Only a switch is taken to be left alone.
+        is_sure &= bool(context.run.launch) or all(type(each) is bool for each in default.values)
+        found = default._replace(is_sure=is_sure and all(context.given(each).is_sure for each in settings))
+        is_required = setting.default is None and setting.at.name != "LookupEnv"
+        return UNKNOWN if is_required else found._replace(setting=default.setting or setting)
+    if HOLE in given:
+        return Held(frozenset([SOMETHING]), setting) if is_shown else UNKNOWN
+    is_option = settings[0].kind == "flag"
+    is_switch = is_option and (settings[0].stores is not None or any(type(each) is bool for each in default.values))
+    value: Scalar = setting.stores if setting.stores is not None else _BOOLEANS.get(given.lower(), True)
+    is_number = is_option and any(type(each) in (int, float) for each in default.values)
+    value = value if is_switch and not is_number else _number(given) if is_number else given
+    return Held(frozenset([value]), setting, written_at=(setting.at,))
+
+
+def _unset(setting: StartupValue) -> Scalar:
+    return "" if setting.at.scope.language.has_zero_values else None
+
+
+def _operation(context: Context, ref: Ref, node: Operation) -> Held:
+    operands, operator = [ref.to(each) for each in node.operands], node.operator
+    if operator in ("and", "or"):
+        return _logic((truth(context, each) for each in operands), settling=operator == "or")
+    if operator == "not":
+        inner = truth(context, operands[0])
+        return _from([inner], (not each for each in inner.values))
+    if operator == "?:":
+        test = truth(context, operands[0]).truth
+        return either([held(context, each) for each in (operands[1:] if test is None else [operands[2 - test]])])
+    if operator in ("in", "not in") and operands[1].is_literal_collection:
+        subject, members = held(context, operands[0]), either([held(context, each) for each in operands[1].elements])
+        found = ((each in members.values) == (operator == "in") for each in subject.values)
+        return _from([subject], found) if members.values else UNKNOWN
+    if operator not in _OPERATORS or len(operands) < 2:
+        return held(context, operands[0]) if operator in ("str", "as") else UNKNOWN
+    parts = [held(context, each) for each in operands]
+    if operator == "-" and not parts[1].values:  # what is left of a period, once the work has taken its time
+        return parts[0]._replace(is_sure=False)
+    return _combined(parts, _OPERATORS[operator])
+
+
+def _logic(operands: Iterator[Held], settling: bool) -> Held:
+    """`a or b`, which in Python is also the way to give a default."""
+    passed: list[Held] = []
+    for each in operands:
+        if each.truth is settling:
+            is_first = all(other.truth is not None for other in passed)
+            return _from([*passed, each], each.values) if is_first else _from([each], [settling])
+        passed.append(each)
+    return _from(passed, passed[-1].values) if all(each.truth is not None for each in passed) else UNKNOWN
+
+
+def _combined(parts: list[Held], function: Callable[..., Scalar]) -> Held:
+    try:
+        return _from(parts, [function(*choice) for choice in product(*(each.values for each in parts[:4]))])
+    except (TypeError, ArithmeticError):
+        return UNKNOWN
+
+
+def _call(context: Context, call: Ref, name: str) -> Held:
+    """What a library's function makes of its arguments."""
+    if type(call.node) is not Call:
+        return Held(frozenset([math.inf])) if name in _INFINITE else UNKNOWN
+    if name.endswith("timedelta()"):
+        units = [_TIMEDELTA.get(entry.label or "", math.nan) for entry in call.entries] + [86_400] * len(call.items)
+        parts = [held(context, each) for each in (*(call.to(entry.value) for entry in call.entries), *call.items)]
+        return _combined(parts, _on_numbers(lambda *each: sum(map(math.prod, zip(each, units, strict=False)))))
+    if function := _FUNCTIONS.get(name.removesuffix("()")):
+        return _combined(
+            [held(context, each) for each in call.items[: 2 if name in ("max()", "min()") else 1]], function
+        )
+    if (method := _METHODS.get(call.name)) and call.receiver and not call.items and not name.startswith("time."):
+        return _combined([held(context, call.receiver)], method)
+    return UNKNOWN
+
+
+def _number(value: Scalar) -> float | None:
+    if not isinstance(value, str):
+        return None if value is None else float(value)
+    try:
+        parts = _DURATION.findall(value) if not _DURATION.sub("", value) else []
+        return sum(float(amount) * _SECONDS[unit] for amount, unit in parts) if parts else float(value)
+    except ValueError:
+        return None
+
+
+def _on_numbers(function: Callable[..., Scalar]) -> Callable[..., Scalar]:
+    return lambda *values: function(*(math.prod([_number(each)]) for each in values))  # type: ignore[list-item]
+
+
+def _is_equal(one: Scalar, other: Scalar) -> bool:
+    if SOMETHING in (one, other) and one and other:
+        raise TypeError("nothing can be told")
+    return one == other or (one is None and not other) or (other is None and not one)  # None is Go's zero value too
+
+
+def _on_text(function: Callable[[str], Scalar]) -> Callable[[Scalar], Scalar]:
+    return lambda value: function(value) if isinstance(value, str) and value != SOMETHING else value
+
+
+_INFINITE = {"math.inf", "sys.maxsize", "math.MaxInt", "math.MaxInt32", "math.MaxInt64"}
+_OPERATORS: dict[str, Callable[..., Scalar]] = {
+    "==": _is_equal,
+    "!=": lambda one, other: not _is_equal(one, other),
+    "<": _on_numbers(float.__lt__),
+    "<=": _on_numbers(float.__le__),
+    ">": _on_numbers(float.__gt__),
+    ">=": _on_numbers(float.__ge__),
+    "+": _on_numbers(lambda *terms: sum(terms)),
+    "-": _on_numbers(lambda first, *rest: first - sum(rest)),
+    "*": _on_numbers(lambda *terms: math.prod(terms)),
+    "/": _on_numbers(lambda first, *rest: first / math.prod(rest)),
+}
+_as_number = _on_text(lambda text: _number(text) if text else None)
+_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
+    **dict.fromkeys(("strconv.Atoi", "strconv.ParseInt", "strconv.ParseFloat", "time.ParseDuration"), _as_number),
+    "strconv.ParseBool": _on_text(lambda text: _BOOLEANS.get(text.lower(), False)),
+    "strings.ToLower": _on_text(str.lower),
+    "strings.TrimSpace": _on_text(str.strip),
+    **dict.fromkeys(
+        ("path/filepath.Base", "path.Base", "os.path.basename"), _on_text(lambda path: path.rpartition("/")[2])
+    ),
+    "k8s.io/apimachinery/pkg/util/wait.Jitter": lambda period: period,
+    "bool": bool,
+    "len": lambda value: len(value or "") if value != SOMETHING else 1,
+    "max": _on_numbers(max),
+    "min": _on_numbers(min),
+}
+_METHODS: dict[str, Callable[..., Scalar]] = {
+    "lower": _on_text(str.lower),
+    "strip": _on_text(str.strip),
+    **dict.fromkeys(("Seconds", "total_seconds"), _as_number),
+}

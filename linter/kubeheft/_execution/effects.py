@@ -1,0 +1,71 @@
+"""What can stand between the start of a function and some code in it, and decide how often that code runs."""
+
+from typing import Literal, NamedTuple
+
+from kubeheft._execution.blocking import NONE, Pause
+from kubeheft._facts import RepeatKind
+from kubeheft._flow.evaluate.startup import StartupValue
+from kubeheft._flow.index.scopes import Ref
+
+# How surely a run does not get to some code.
+ON, UNLIKELY, OFF, OTHER_ROLE, DEAD = range(5)
+
+
+class Cycle(NamedTuple):
+    """A loop, or a library that calls back again and again."""
+
+    kind: RepeatKind
+    at: Ref
+    pause: Pause = NONE  # of each round
+    rounds: float | None = None  # where constants decide that
+    is_unbounded: bool = False  # a wait with no deadline
+    is_retry: bool = False  # it only goes round after a failure
+    watches: bool = False  # each round lasts as long as a watch does
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether it sets a rate by itself, whatever leads to it."""
+        return self.kind not in ("item", "wait")
+
+
+class Occasion(NamedTuple):
+    """The code waits for something rare, so what repeats its caller does not repeat it."""
+
+    when: Literal["start", "event", "error", "unknown"] = "event"
+    is_apart: bool = False  # replicas get there one at a time
+    keeps_repeats: bool = False
+
+
+class Sometimes(NamedTuple):
+    """The code runs in some rounds only. With neither a count nor seconds, nothing says in how many."""
+
+    one_in: float = 1
+    at_most_every: Pause | None = None
+    doubts: int = 0
+    is_own_state: bool = False  # it goes by something that the program itself keeps
+
+
+class Switch(NamedTuple):
+    """A test that this run does not pass."""
+
+    test: Ref
+    is_sure: bool  # False if the value may be set out of sight
+    setting: StartupValue | None  # None if constants alone decide it
+    is_role: bool = False  # it picks what the program is, and not a feature of it
+
+    @property
+    def state(self) -> int:
+        return OTHER_ROLE if self.is_role else UNLIKELY if not self.is_sure else OFF if self.setting else DEAD
+
+
+def state_behind(switch: Switch | None) -> int:
+    return switch.state if switch else ON
+
+
+class Miss(NamedTuple):
+    """The code runs when an earlier lookup gave nothing."""
+
+    is_of_list: bool
+
+
+Effect = Cycle | Occasion | Sometimes | Switch | Miss

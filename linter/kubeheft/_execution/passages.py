@@ -1,0 +1,197 @@
+"""What lies between the start of a function and one place in it, in one call of that function."""
+
+from collections.abc import Iterator
+
+from kubeheft._clients.shared.own_node import seems_own_node
+from kubeheft._deploy.shipped import ROLE
+from kubeheft._execution.blocking import NONE, SOME_TIME, lasting
+from kubeheft._execution.commands import key_texts
+from kubeheft._execution.constants import UNKNOWN, Held, held, truth
+from kubeheft._execution.contexts import Context
+from kubeheft._execution.cycles import cycle_of
+from kubeheft._execution.effects import Cycle, Effect, Miss, Occasion, Sometimes, Switch
+from kubeheft._facts import MANY_DOUBTS
+from kubeheft._flow.control.conditions import Condition, conditions, emptiness, leaves, split
+from kubeheft._flow.control.dependence import inputs_of
+from kubeheft._flow.control.failures import gives_up, if_successful, shows_failure
+from kubeheft._flow.control.gates import Gate, after_missing_key, gate_of, keeps_result
+from kubeheft._flow.control.loops import loops_around
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.memo import remembered
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Branch,
+    Call,
+    Constant,
+    Entry,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Try,
+)
+
+
+def passage(context: Context, site: Ref) -> list[Effect]:
+    """The loops and tests around a site, outermost first."""
+    return context.once((site, "passage"), lambda: _passage(context, site), list[Effect]()).copy()
+
+
+def _passage(context: Context, site: Ref) -> list[Effect]:
+    effects = _decorated(site.scope)
+    for each in _parts(context.flow, site):
+        if type(each) is Loop:
+            effects += filter(None, [cycle_of(context, site, each)])
+        elif type(each) is not Condition:
+            effects.append(Occasion("event" if after_missing_key(site) else "error"))
+        elif type(each.branch) is not Loop and (gate := gate_of(context.flow, site.scope, each)):
+            effects = _gated(context, gate, effects)
+        else:
+            effects += _past(context, site, each)
+    return effects + _in_table(context, site)
+
+
+@remembered
+def _parts(_: Flow, site: Ref) -> list[Node | Condition]:
+    loops = list(loops_around(site))
+    tests = [each for each in conditions(site) if not (type(each.branch) is Branch and each.branch.select)]
+    tests += [
+        each
+        for loop in loops
+        if not loop.counted
+        for each in split(loop.test, True, loop)
+        if not _holds(each.test, site)
+    ]
+    parts: list[Node | Condition] = [each for each in tests if not _is_a_check(site, each)]
+    parts += [*loops, *(child for node, child in site.ancestors() if type(node) is Try and type(child) is Arm)]
+    return sorted(parts, key=_position)
+
+
+def _is_a_check(site: Ref, condition: Condition) -> bool:
+    """Whether a test is passed while all is well. A setting that only leads to an exit must be given out of sight."""
+    branch = condition.branch
+    ends = (
+        [arm.body[-1] for arm in branch.arms if leaves(arm.body)]
+        if type(branch) is Branch and not _holds(branch, site)
+        else []
+    )
+    healthy = if_successful(site.to(condition.test))
+    return (
+        healthy == condition.holds
+        if healthy is not None
+        else bool(ends) and all(gives_up(site.to(each)) for each in ends)
+    )
+
+
+def _decorated(function: Scope) -> list[Effect]:
+    """What a decorator that keeps results makes of the calls. One that is only named like it leaves them in doubt."""
+    if keeps_result(function):
+        return [Occasion("event" if function.node.parameters[bool(function.receiver) :] else "start")]
+    names = (function.definition.to(each).name.lower() for each in function.node.decorators)
+    return [Sometimes(doubts=MANY_DOUBTS, is_own_state=True) for name in names if "cache" in name or "memo" in name]
+
+
+def _position(part: Node | Condition) -> int:
+    return part.test.start if isinstance(part, Condition) else part.start
+
+
+def _holds(outer: Node, site: Ref) -> bool:
+    return outer.start <= site.node.start < outer.end
+
+
+def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
+    test = site.to(condition.test)
+    if shows_failure(site, condition):
+        return [Occasion("error")]
+    found = context.once((test, "truth"), lambda: truth(context, test), UNKNOWN)
+    if found.truth is not None:
+        return [] if found.truth == condition.holds else [_switch(found, test)]
+    return [] if type(condition.branch) is Loop else _undecided(context.flow, site, condition)
+
+
+@remembered
+def _undecided(flow: Flow, site: Ref, condition: Condition) -> list[Effect]:
+    if _takes_turns(flow, site.scope, condition):
+        return [Occasion(is_apart=True, keeps_repeats=True)]
+    return [*_missed(site, condition), Sometimes(doubts=_doubts(site, condition))]
+
+
+def _doubts(site: Ref, condition: Condition) -> int:
+    """Code usually gets past a test that returns early, and less usually into a branch."""
+    branch = condition.branch
+    if condition != next(each for each in conditions(site) if each.branch is branch):
+        return 0  # a branch counts once, however many parts its test has
+    return 2 if _holds(branch, site) else 1
+
+
+def _switch(found: Held, test: Ref) -> Switch:
+    setting = found.setting
+    return Switch(test, found.is_sure, setting, bool(setting and (not setting.label or ROLE.search(setting.label))))
+
+
+def _gated(context: Context, gate: Gate, effects: list[Effect]) -> list[Effect]:
+    """A local variable only holds back the loops that it outlives."""
+    held_back = [each for each in effects if type(each) is Cycle and each.at.node.start > gate.since]
+    if gate.kind == "count":
+        amounts = [held(context, each).numbers for each in gate.amounts]
+        count = max(abs(max(amounts[0]) - sum(max(each) for each in amounts[1:])), 1) if all(amounts) else None
+        return [*effects, Sometimes(count) if count else Sometimes(doubts=1, is_own_state=True)]
+    if gate.kind == "clock":
+        pause = NONE
+        for each in gate.amounts:
+            pause = pause.then(lasting(context, each))
+        return [*effects, Sometimes(at_most_every=pause if pause.length else SOME_TIME)]
+    if gate.kind == "flag" and held_back:
+        return [*effects, Cycle("event", held_back[-1].at)]
+    if gate.kind in ("flag", "change", "reset"):
+        return [*effects, Occasion(is_apart=gate.kind == "change")]
+    if gate.since < 0 or gate.kind == "memo":
+        return (
+            [*effects, Occasion("start" if gate.kind == "once" else "event")]
+            if gate.since < 0 or any(each.is_clock for each in held_back)
+            else [each for each in effects if each not in held_back]
+        )
+    return [each for each in effects if each not in held_back]
+
+
+@remembered
+def _takes_turns(flow: Flow, scope: Scope, condition: Condition) -> bool:
+    """Whether one replica gets past: the one that runs on the node of some object, or that holds a library's lock."""
+    node = condition.test
+    if isinstance(node, Operation) and node.operator == ("==" if condition.holds else "!="):
+        sides = [Ref(each, scope) for each in node.operands]
+        is_of_a_name = any(each.name.lower().endswith("name") for each in sides)
+        is_open = is_of_a_name and not any(type(each.node) is Constant for each in sides)
+        return is_open and any(seems_own_node(flow, each) for each in sides)
+    subject, is_empty = emptiness(condition)
+    return not is_empty and any(
+        type(each) is Call and each.name in ("IsLeader", "TryLock") for each in inputs_of(Ref(subject, scope))
+    )
+
+
+def _missed(site: Ref, condition: Condition) -> Iterator[Miss]:
+    subject, is_empty = emptiness(condition)
+    if is_empty and isinstance(subject, Call) and subject.name == "HasSynced":
+        yield Miss(is_of_list=True)
+    elif is_empty and isinstance(subject, Name):
+        writes = [
+            each for each in site.scope.index.all(Assign) if each.end <= site.node.start and _assigns(each, subject)
+        ]
+        lists = (each.value for each in writes if len(each.targets) > 1 and isinstance(each.value, Call))
+        yield from [Miss(any(each.name in ("List", "ByIndex") for each in lists))] if writes else []
+
+
+def _assigns(statement: Assign, variable: Name) -> bool:
+    return any(type(each) is Name and each.id == variable.id for each in statement.targets)
+
+
+def _in_table(context: Context, site: Ref) -> list[Effect]:
+    """A function in a table of sub-commands only runs for its own word."""
+    if not isinstance(entry := site.parent, Entry) or not (words := {context.run.called_as, *context.run.words} - {""}):
+        return []
+    table = site.to(site.scope.index.parents[entry])
+    keys = [key for each in table.entries for key in key_texts(context.flow, table.to(each))]
+    is_other = not words.isdisjoint(keys) and words.isdisjoint(key_texts(context.flow, site.to(entry)))
+    return [Switch(site, True, None, is_role=True)] * is_other

@@ -1,0 +1,324 @@
+"""The least time that some code takes, over all the paths on which no call fails."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from kubeheft._execution import blocking
+from kubeheft._execution.blocking import NONE, Pause
+from kubeheft._execution.constants import held, truth
+from kubeheft._execution.contexts import Context, Summaries
+from kubeheft._execution.triggers import starts_concurrently
+from kubeheft._flow.control.conditions import leaves, split
+from kubeheft._flow.control.dependence import inputs_of
+from kubeheft._flow.control.failures import if_successful
+from kubeheft._flow.control.gates import gate_of, reads_clock
+from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
+from kubeheft._flow.memo import remembered
+from kubeheft._flow.values import Built, FunctionValue, Mode
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Branch,
+    Call,
+    Composite,
+    Comprehension,
+    Constant,
+    Evaluate,
+    Index,
+    Jump,
+    Loop,
+    Node,
+    Operation,
+    Return,
+    Try,
+    is_operation,
+    last_name,
+    walk,
+)
+
+# How a path leaves a block: "on" to what follows, "return", or a jump with the number of loops that it leaves.
+Exit = tuple[str, int]
+Paths = dict[Exit, Pause]
+ON: Exit = ("on", 0)
+RETURN: Exit = ("return", 0)
+_ADDS = ("append", "extend", "add", "insert", "update", "setdefault")
+_FOR_GOOD = Pause(is_exact=False, awaits="stream")
+
+
+def round_through(context: Context, site: Ref, loop: Loop, is_timed: bool = True) -> Pause | None:
+    """The least pause in a round of the loop that passes the site. None if no such round is followed by another."""
+    walker = _Paths(context, site, {site.node, *(node for node, _ in site.ancestors())}, is_timed)
+    pauses = [pause for way_out, pause in walker.round(loop).items() if way_out in (ON, ("continue", 1))]
+    least, timed = _least(pauses), _least(each for each in pauses if each.length)
+    # A jump past the pause makes the loop faster than that, by no one knows how much.
+    return timed._replace(is_exact=False) if least and timed and least[:4] == NONE[:4] else least
+
+
+def of_function(context: Context, function: Scope, call: Invocation | None) -> Pause:
+    def summary(inner: Context) -> Pause:
+        walker = _Paths(inner, Ref(function.node, function))
+        return _least(walker.block(function.body).values()) or (_FOR_GOOD if function.index.all(Loop) else NONE)
+
+    return _summaries(context.root).of(function, context.enter(function, call), NONE, summary)
+
+
+def blocks(context: Context, at: Ref, *nodes: Node | None) -> bool:
+    """Whether some path through the nodes, which stand in the function of `at`, waits for anything."""
+    return any(_Paths(context, at).may_block(node) for node in nodes if node)
+
+
+@remembered
+def _summaries(_: Context) -> Summaries[Pause]:
+    return Summaries()
+
+
+def count_of(context: Context, loop: Ref) -> float | None:
+    """How many rounds a loop makes, where constants decide that."""
+    node = loop.node
+    assert isinstance(node, Loop)
+    if isinstance(node.test, Operation) and node.test.operator in ("<", "<=") and len(node.test.operands) == 2:
+        counter, limit = map(loop.to, node.test.operands)
+        if not any(_adds_one(each, counter.node) for each in node.body):
+            return None
+        values = context.flow.evaluate(counter, (), Mode.NEARBY)
+        first = [each.at for each in values if each.at.node.start < node.test.start]
+        return _span(context, first[:1], limit, node.test.operator == "<=")
+    if not node.over:
+        return None
+    over = loop.to(node.over)
+    if over.name == "range" and type(over.node) is Call:
+        return _span(context, over.items[:-1], over.items[-1], False) if 0 < len(over.items) < 3 else None
+    values = context.flow.evaluate(over, (), Mode.CALLERS)
+    sizes = {
+        len(each.at.node.items) + len(each.at.node.entries)
+        for each in values
+        if type(each) is Built and type(each.at.node) is Composite
+    }
+    if sizes and 0 not in sizes and all(type(each) is Built and type(each.at.node) is Composite for each in values):
+        return None if _grows(context, over, values[0].at) else max(sizes)
+    return _span(context, [], over, False) if over.scope.language.has_channels and not node.targets else None
+
+
+def _adds_one(statement: Node, counter: Node) -> bool:
+    step = (
+        statement.value if type(statement) is Assign and last_name(statement.targets[0]) == last_name(counter) else None
+    )
+    return (
+        isinstance(step, Operation)
+        and step.operator == "+"
+        and type(one := step.operands[-1]) is Constant
+        and one.value == 1
+    )
+
+
+def _span(context: Context, first: list[Ref], limit: Ref, is_inclusive: bool) -> float | None:
+    starts, ends = held(context, first[0]).numbers if first else [0], held(context, limit).numbers
+    return max(ends) - starts[0] + is_inclusive if ends and len(starts) == 1 else None
+
+
+def _grows(context: Context, collection: Ref, literal: Ref) -> bool:
+    """Whether something adds to a collection that starts as a literal."""
+    if collection.is_literal_collection:
+        return False
+    uses = context.flow.uses.follow(literal).ends
+    return any(
+        use.ref.member_taken in _ADDS or (type(use.ref.parent) is Index and use.ref.scope.index.binds(use.ref.parent))
+        for use in uses
+    )
+
+
+def _least(pauses: Iterable[Pause]) -> Pause | None:
+    return min(pauses, key=lambda each: (bool(each.awaits), each.length or not each.is_exact), default=None)
+
+
+class _Paths:
+    """The paths through the statements of one function. `forced` nodes are on all of them."""
+
+    def __init__(self, context: Context, at: Ref, forced: Collection[Node] = (), is_timed: bool = True) -> None:
+        self._context, self._at, self._forced, self._is_timed = context, at, forced, is_timed
+
+    def round(self, loop: Loop) -> Paths:
+        return _after(self._expression(loop.test), self.block(loop.body))
+
+    def block(self, statements: Sequence[Node]) -> Paths:
+        paths: Paths = {ON: NONE}
+        last = max((at for at, each in enumerate(statements) if each in self._forced), default=-1)
+        for position, statement in enumerate(statements):
+            if (before := paths.pop(ON, None)) is None:
+                break
+            if type(statement) is Branch and self._is_timed and self._takes_turns(statement):
+                return _merged(paths, _after(before, self._in_turns(statement, statements[position + 1 :])))
+            if not self._forced and RETURN in paths and _least([paths[RETURN], before]) is paths[RETURN]:
+                break  # what follows can only take longer
+            own = _after(before, self._statement(statement))
+            paths = _merged(paths, own) if position >= last else {ON: own.get(ON, before)}
+        return paths
+
+    def _statement(self, node: Node) -> Paths:
+        if type(node) is Branch:
+            return self._select(node) if node.select else self._branch(node)
+        if type(node) is Loop:
+            return self._loop(node)
+        if type(node) is Try:
+            handlers = [arm.body for arm in node.handlers if arm in self._forced]
+            final = self.block(node.final).get(ON, NONE)
+            return _after(final, self.block(handlers[0] if handlers else node.body))
+        if type(node) is Jump:
+            return {} if node.kind == "raise" else {(node.kind, node.levels): NONE}
+        is_apart = type(node) is Evaluate and node.how == "go"
+        return {RETURN if type(node) is Return else ON: NONE if is_apart else self._expression(node)}
+
+    def _branch(self, branch: Branch) -> Paths:
+        for arm in branch.arms:
+            if arm in self._forced and arm.test not in self._forced:
+                return self.block(arm.body)
+        paths, tests = Paths(), NONE
+        for arm in branch.arms:
+            tests = tests.then(self._expression(arm.test))
+            is_taken = self._is_taken(arm)
+            # An arm that may be skipped, and that goes on as the skipping does, cannot make for the least pause.
+            if is_taken is False or (
+                is_taken is None and branch.arms[-1].test and not _may_leave(arm) and not self._is_about_time(arm)
+            ):
+                continue
+            paths = _merged(paths, own := _after(tests, self.block(arm.body)))
+            if is_taken or (own.get(ON, NONE).is_timed and self._is_about_time(arm)):
+                return paths
+        return _merged(paths, {ON: tests})
+
+    def _in_turns(self, branch: Branch, rest: Sequence[Node]) -> Paths:
+        """Most rounds skip what a count or a clock lets through, even where the site is part of that."""
+        free = _Paths(self._context, self._at)
+        first = branch.arms[0].body
+        # An arm that leaves is the usual one in `if early: return`, and the rare one in `if due: work(); continue`.
+        is_rest_skipped = leaves(first) and not branch.arms[1:] and branch.arms[0] not in self._forced
+        usual = free.block(first) if is_rest_skipped else self.block(rest)
+        rare = [free.block(rest)] if is_rest_skipped else [free.block(arm.body) for arm in branch.arms]
+        longest = max((each for paths in rare for each in paths.values()), key=lambda each: each.length, default=NONE)
+        extra = Pause(is_exact=longest.is_exact, sometimes=longest.length + longest.sometimes)
+        return _after(extra if extra.is_timed else NONE, usual)
+
+    def _takes_turns(self, branch: Branch) -> bool:
+        """Whether a count or a clock that the function keeps picks the arm."""
+        test = branch.arms[0].test if branch.arms and not branch.select else None
+        if self._sleeps_the_rest(branch):
+            return False
+        tests = (each for holds in (True, False) for each in split(test, holds, branch))
+        gates = (gate_of(self._context.flow, self._at.scope, each) for each in tests)
+        return any(gate and gate.kind in ("count", "clock") for gate in gates)
+
+    def _sleeps_the_rest(self, branch: Branch) -> bool:
+        calls = (each.value for arm in branch.arms[:1] for each in arm.body if type(each) is Evaluate)
+        return any(blocking.of_call(self._context, self._at.to(each)).tick for each in calls if type(each) is Call)
+
+    def _is_taken(self, arm: Arm) -> bool | None:
+        if not arm.test:
+            return True
+        if (healthy := if_successful(self._at.to(arm.test))) is not None:
+            return healthy
+        found = truth(self._context, self._at.to(arm.test))
+        return found.truth if found.is_sure else None
+
+    def _is_about_time(self, arm: Arm) -> bool:
+        """Whether a sleep is only left out when the work has taken as long."""
+        read = inputs_of(self._at.to(arm.test)) if arm.test else ()
+        return any(reads_clock(self._context.flow, self._at.to(each)) for each in read)
+
+    def _select(self, branch: Branch) -> Paths:
+        """A timer sets the timing, even where other things may come sooner."""
+        arms = [arm for arm in branch.arms if arm in self._forced] or branch.arms
+        each = [_after(self._receive(arm.test), self.block(arm.body)) for arm in arms]
+        timed = [paths for paths in each if any(pause.is_timed for pause in paths.values())]
+        has_default = any(not arm.test for arm in arms)
+        return _merged(*(each if has_default else timed or each)) if arms else {}
+
+    def _receive(self, test: Node | None) -> Pause:
+        """A send waits for its receiver, which is taken to keep up."""
+        return blocking.of_channel(self._context, self._at.to(test)) if test and is_operation(test, "<-") else NONE
+
+    def _loop(self, loop: Loop) -> Paths:
+        context, ref = self._context, self._at.to(loop)
+        each = blocking.of_iterating(context, ref.to(loop.over)) if loop.over else None
+        count, start = None if each else count_of(context, ref), self._expression(loop.over)
+        if each and each.awaits:
+            return {ON: each}
+        if loop.over and not each and not count and loop not in self._forced:
+            return {ON: start}
+        paths = _after(each or NONE, self.round(loop))
+        again = _least(paths[key] for key in (ON, ("continue", 1)) if key in paths)
+        left: Paths = {}
+        for (kind, levels), pause in paths.items():
+            if kind == "return" or levels > 1 or kind == "break":
+                left = _merged(left, {(kind, levels - 1) if levels > 1 else RETURN if kind == "return" else ON: pause})
+        if again and count:
+            longest = max(pause.length for pause in paths.values())
+            left = _merged(left, {ON: again._replace(sometimes=again.sometimes + longest - again.length).times(count)})
+        elif again and not each and (loop.test or loop.over):
+            left = _merged(left, {ON: again if again.awaits or loop in self._forced else NONE})
+        if any(blocking.is_stream(context.flow, ref.to(test)) for test in _received_in(loop)):
+            return dict.fromkeys(left, _FOR_GOOD)
+        return _after(start, left)
+
+    def _expression(self, node: Node | None) -> Pause:
+        pause = NONE
+        for each in _waiting_parts(self._at, node) if self._is_timed else ():
+            pause = pause.then(
+                self._call(each) if type(each.node) is Call else blocking.of_channel(self._context, each)
+            )
+        return pause
+
+    def _call(self, call: Ref) -> Pause:
+        if (pause := blocking.of_call(self._context, call)) is not NONE:
+            return pause
+        targets = self._context.flow.calls.targets(call, Mode.CLASSES)
+        own = [each for each in targets if type(each) is FunctionValue and each.scope.node.body != []]
+        calls = ((each.scope, Invocation((*each.applied, Arguments(call)), each.receiver, each.bound)) for each in own)
+        pause = _least(of_function(self._context, *each) for each in calls) or NONE
+        return pause._replace(awaits="work") if pause.awaits == "event" else pause
+
+    def may_block(self, node: Node) -> bool:
+        if type(node) is Branch and node.select:
+            return all(arm.test for arm in node.arms) or any(
+                self.may_block(each) for arm in node.arms for each in arm.body
+            )
+        if type(node) is Evaluate and node.how == "go":
+            return False
+        if type(node) is Call and self._call(self._at.to(node))[:4] != NONE[:4]:
+            return True
+        return is_operation(node, "<-") or any(self.may_block(each) for each in node.children() if each)
+
+
+def _may_leave(arm: Arm) -> bool:
+    return any(type(each) in (Return, Jump) for each in walk(*arm.body))
+
+
+def _waiting_parts(at: Ref, node: Node | None) -> Iterator[Ref]:
+    """The calls and receives that an expression surely runs."""
+    if node is None or type(node) is Comprehension:
+        return
+    if type(node) is Call and starts_concurrently(node):
+        return
+    children = node.children()
+    for child in children[:1] if is_operation(node, "and", "or", "?:") else children:
+        yield from _waiting_parts(at, child)
+    if type(node) is Call or is_operation(node, "<-"):
+        yield at.to(node)
+
+
+def _received_in(loop: Loop) -> Iterator[Node]:
+    for statement in loop.body:
+        tests = (
+            [arm.test for arm in statement.arms] if type(statement) is Branch else [getattr(statement, "value", None)]
+        )
+        yield from (each for each in tests if each and is_operation(each, "<-"))
+
+
+def _after(first: Pause, paths: Paths) -> Paths:
+    return paths if first is NONE else {way_out: first.then(pause) for way_out, pause in paths.items()}
+
+
+def _merged(*alternatives: Paths) -> Paths:
+    merged: Paths = {}
+    for paths in alternatives:
+        for way_out, pause in paths.items():
+            merged[way_out] = _least([merged.get(way_out, pause), pause]) or pause
+    return merged

@@ -1,0 +1,186 @@
+"""Turns the ways to a call into what the rules read: when it is sent, and what repeats it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from kubeheft._clients.reader import Site, place_of
+from kubeheft._execution.cycles import is_after_lasting
+from kubeheft._execution.effects import Cycle
+from kubeheft._execution.graph import levels_of
+from kubeheft._execution.ways import Turn, Way
+from kubeheft._facts import BUSIEST_FIRST, Place, Repeat, Via, When
+from kubeheft._flow.control.callers import Level
+from kubeheft._flow.control.conditions import Condition, conditions, emptiness
+from kubeheft._flow.control.dependence import depends_on, loop_variables
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.names import Variable
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import FunctionValue, Opaque, Wildcard
+from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
+
+_FEW = 8  # rounds, which are as if they were written out
+_WHEN: dict[str, When] = {
+    "timer": "timer",
+    "forever": "timer",
+    "reconcile": "event",
+    "event": "event",
+    "request": "event",
+}
+
+
+def when_of(flow: Flow, ways: Sequence[Way], verb: str) -> When:
+    def when(way: Way) -> When:
+        clock = None if _is_spared(way, verb) else way.clock
+        if clock and _lasts_for_good(clock):
+            return way.occasion
+        if not clock and any(turn.cycle.is_unbounded for turn in way.turns):
+            return "unknown"
+        return _WHEN[clock.kind] if clock else "event" if way.miss and way.clock else way.occasion
+
+    found: set[When] = set()
+    for way in ways:
+        own = when(way)
+        is_late = own != "event" and any(is_after_lasting(flow, step.site) for step in way.chain)
+        found.add("unknown" if is_late else own)
+    return "start" if found == {"start", "unknown"} else min(found, key=BUSIEST_FIRST.index, default="unknown")
+
+
+def _lasts_for_good(cycle: Cycle) -> bool:
+    """Whether a round only ends with a watch that has no timeout."""
+    return cycle.watches and not cycle.pause.is_exact
+
+
+def off_by(way: Way) -> Via | None:
+    """What keeps a run from going a way."""
+    setting = way.switch.setting if way.switch else None
+    if setting and setting.label:
+        return Via(place_of(setting.at), f"{setting.spelling} turns it off as shipped")
+    if way.switch:
+        return Via(place_of(way.switch.test), "no program gets past this test")
+    return Via(place_of(way.chain[0].site), "nothing calls this function") if way.chain else None
+
+
+def _is_spared(way: Way, verb: str) -> bool:
+    """Whether the call only stands in for a cache that did not have the answer."""
+    return bool(way.miss and (way.miss.is_of_list or verb == "get"))
+
+
+def repeats_of(flow: Flow, site: Site, ways: Sequence[Way], verb: str) -> Iterator[Repeat]:
+    """The loops, timers and handlers of each way, nearest first."""
+    for way in (way for way in ways if not _is_spared(way, verb)):
+        found = [_repeat(flow, site, way, turn, verb) for turn in reversed(way.turns)]
+        yield from filter(None, found)
+
+
+def _repeat(flow: Flow, site: Site, way: Way, turn: Turn, verb: str) -> Repeat | None:
+    cycle, steps = turn.cycle, way.chain[turn.step :]
+    through = tuple(place_of(step.site) for step in steps[not isinstance(cycle.at.node, Loop) : -1])
+    repeat = Repeat("wait" if _lasts_for_good(cycle) and verb != "watch" else cycle.kind, place_of(cycle.at), through)
+    if cycle.is_retry and verb == "watch":
+        return None
+    if cycle.kind == "item":
+        return _of_items(flow, site, way, turn, repeat, verb) if (cycle.rounds or _FEW + 1) > _FEW else None
+    pause = cycle.pause
+    period = pause.length if pause.length and repeat.kind == cycle.kind and not _lasts_for_good(cycle) else None
+    places = tuple(dict.fromkeys(map(place_of, pause.written_at)))
+    if not cycle.is_clock:
+        return Repeat(
+            repeat.kind,
+            repeat.place,
+            through,
+            period,
+            unbounded=cycle.is_unbounded,
+            period_at=places,
+            doubts=way.doubts,
+        )
+    is_even = pause.sometimes <= pause.length
+    is_exact = pause.is_exact and is_even and way.is_counted and bool(period) and cycle.kind == "timer"
+    return Repeat(
+        repeat.kind,
+        repeat.place,
+        through,
+        period and period / min(way.times, 1),
+        period_at=places,
+        count=max(way.times, 1),
+        is_exact=is_exact,
+        is_throttled=way.is_throttled,
+        set_by=pause.setting.spelling if pause.setting else "",
+        doubts=way.doubts,
+    )
+
+
+def _of_items(flow: Flow, site: Site, way: Way, turn: Turn, repeat: Repeat, verb: str) -> Repeat | None:
+    """A loop over a collection, with what the call takes from each element."""
+    level = levels_of(way.chain[turn.step :])[-1]
+    at, handed = turn.cycle.at, way.chain[turn.step].enters
+    if isinstance(at.node, Loop):
+        element = loop_variables(at.scope, at.node)
+    else:
+        element = (
+            [Variable(handed, each.name) for each in handed.node.parameters if each is not handed.receiver]
+            if handed
+            else []
+        )
+    if depends_on(flow, level, element, partial(_singled_out, flow)):
+        return None
+    identity = [each.unframed for each in site.identity]
+    disjoint = depends_on(flow, level, element, lambda at: () if at.inner else identity, _is_shared)
+    is_own = disjoint or verb == "get" or depends_on(flow, level, element, lambda at: () if at.inner else [at.ref])
+    listed_at = _list_behind(flow, at) if verb == "get" else ()
+    return Repeat(
+        "item",
+        repeat.place,
+        repeat.through,
+        None,
+        disjoint,
+        not is_own,
+        listed_at,
+        count=turn.cycle.rounds or 0,
+        doubts=way.doubts,
+    )
+
+
+def _list_behind(flow: Flow, loop: Ref) -> tuple[Place, ...]:
+    """The calls of a library's lists whose objects, or their names, a loop goes through."""
+    over = loop.node.over if isinstance(loop.node, Loop) else None
+    elements = flow.values(loop.to(over), Wildcard.EACH) if over else ()
+    lists = (each.at for each in elements if isinstance(each, Opaque) and each.at.name.lower().startswith("list"))
+    return tuple(dict.fromkeys(map(place_of, lists)))
+
+
+def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:
+    """Expressions that, if they come from a loop's element, mean that at most one round gets here."""
+    ref = level.ref
+    if level.inner and isinstance(ref.node, Call) and not level.handed:
+        # The element decides which function runs, as in a loop over plug-ins.
+        is_one_of_many = sum(isinstance(target, FunctionValue) for target in flow.calls.targets(ref.unframed)) > 1
+        if is_one_of_many or isinstance(ref.node.callee, Name):
+            yield ref.to(ref.node.callee)
+    for condition in conditions(ref):
+        subject, is_empty = emptiness(condition)
+        if is_empty and isinstance(subject, Name) and subject.id in ref.scope.parameters:
+            yield ref.to(subject)
+        elif named := _must_be_named(condition):
+            yield ref.to(named)
+
+
+def _must_be_named(condition: Condition) -> Node | None:
+    """What a condition requires to equal one name, as a `switch` does."""
+    test = condition.test
+    test = test.operands[0] if isinstance(test, Operation) and test.operator == "or" else test
+    if (
+        not isinstance(test, Operation)
+        or test.operator != ("==" if condition.holds else "!=")
+        or len(test.operands) != 2
+    ):
+        return None
+    subject, other = test.operands
+    is_text = isinstance(other, Constant) and isinstance(other.value, str) and other.value != ""
+    is_case = isinstance(subject, Name) and (is_text or isinstance(other, Attribute))
+    return subject if is_case or last_name(subject).lower() == "name" else None
+
+
+def _is_shared(node: Node) -> bool:
+    """Whether a node reads a namespace, which many objects share."""
+    is_of_an_object = isinstance(node, Attribute) and not isinstance(node.base, Call)
+    return is_of_an_object and last_name(node) in ("Namespace", "GetNamespace", "namespace")

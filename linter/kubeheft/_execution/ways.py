@@ -1,0 +1,166 @@
+"""How a run gets to some code, and how often."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kubeheft._execution.blocking import Pause
+from kubeheft._execution.effects import ON, Cycle, Effect, Miss, Occasion, Sometimes, Switch
+from kubeheft._execution.graph import Step
+from kubeheft._facts import TIMINGS, When
+
+MOST_WAYS = 12  # to one function. The least frequent are dropped.
+_MOST_LOOPS = 3
+_PRIORITY = ("timer", "forever", "reconcile", "event", "request", "item", "wait")
+TOGETHER, ON_EVENTS, APART = range(len(TIMINGS))
+
+
+class Turn(NamedTuple):
+    cycle: Cycle
+    step: int  # the position in its way's chain of the function that it stands in
+
+
+class Way(Struct, frozen=True):
+    chain: tuple[Step, ...] = ()
+    turns: tuple[Turn, ...] = ()  # the nearest clock, if any, and then the loops inside it
+    times: float = 1  # in each round of the clock, or else in all
+    one_in: float = 1  # by counters, which `times` allows for
+    is_throttled: bool = False  # by a test of the clock
+    doubts: int = 0  # the tests since the clock that nothing decides
+    is_counted: bool = True  # False if the rate goes by state that could not be followed
+    occasion: When = "start"  # what gets it there if no clock does
+    timing: int = TOGETHER
+    state: int = ON
+    switch: Switch | None = None
+    miss: Miss | None = None  # in the last function
+    is_cut_short: bool = False  # other ways were dropped
+
+    @property
+    def clock(self) -> Cycle | None:
+        return self.turns[0].cycle if self.turns and self.turns[0].cycle.is_clock else None
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """The least is the one to show: the most in step with other replicas, then the shortest."""
+        return self.state, self.timing, len(self.chain), self.chain and self.chain[-1].site.order
+
+    def through(self, step: Step, effects: Iterable[Effect]) -> "Way":
+        way = replace(self, chain=(*self.chain, step), miss=None)
+        for effect in effects:
+            way = _apply(way, effect, len(self.chain))
+        return way
+
+
+def _apply(way: Way, effect: Effect, position: int) -> Way:
+    if type(effect) is Cycle:
+        return _round(way, effect, position)
+    if type(effect) is Occasion:
+        way = replace(way, timing=APART) if effect.is_apart else way
+        if effect.keeps_repeats:
+            return replace(way, occasion="unknown") if effect.when == "unknown" and way.occasion == "start" else way
+        is_rarer = effect.when != "start" or (
+            way.occasion == "start" and way.clock and way.clock.kind not in _PRIORITY[:2]
+        )
+        occasion = (effect.when if effect.when != "start" else "event") if is_rarer else way.occasion
+        return replace(way, turns=(), times=1, doubts=0, is_counted=True, occasion=occasion)
+    if type(effect) is Sometimes:
+        if effect.at_most_every:
+            return _throttled(way, effect.at_most_every)
+        is_counted = way.is_counted and not effect.is_own_state
+        return replace(
+            way,
+            times=way.times / effect.one_in,
+            one_in=way.one_in * effect.one_in,
+            doubts=way.doubts + effect.doubts,
+            is_counted=is_counted,
+        )
+    if type(effect) is Switch:
+        return replace(way, state=effect.state, switch=effect) if effect.state > way.state else way
+    assert type(effect) is Miss
+    return replace(way, miss=effect)
+
+
+def _round(way: Way, cycle: Cycle, position: int) -> Way:
+    turn = Turn(cycle, position)
+    if not cycle.is_clock:
+        clock, loops = way.turns[: bool(way.clock)], way.turns[bool(way.clock) :]
+        is_counted = way.is_counted and (cycle.kind == "item" or cycle.is_retry or bool(cycle.rounds))
+        turns = (*clock, *(*loops, turn)[-_MOST_LOOPS:])
+        return replace(way, turns=turns, times=way.times * (cycle.rounds or 1), is_counted=is_counted)
+    # A timer that is started twice runs twice. A library calls a handler as often however many times it is named.
+    is_timer = cycle.kind in _PRIORITY[:2]
+    times = way.times if is_timer and not way.clock and way.occasion == "start" else 1
+    timing = way.timing if is_timer else max(way.timing, APART if cycle.kind == "request" else ON_EVENTS)
+    return replace(
+        way, turns=(turn,), times=times, one_in=1, is_throttled=False, doubts=0, is_counted=True, timing=timing
+    )
+
+
+def _throttled(way: Way, least: Pause) -> Way:
+    """A test of the clock lets through the first sending after its time, and no other."""
+    clock = way.clock
+    if not clock or (not least.length and clock.kind not in _PRIORITY[:2]):
+        return replace(way, turns=(), times=1, occasion="event" if clock else way.occasion)
+    period = clock.pause.length if clock.pause.is_exact else 0
+    between = period * way.one_in
+    seconds = math.ceil(least.length / between) * between if between else least.length
+    kind = "timer" if clock.kind == "forever" else clock.kind
+    # How the sendings of an inner loop are spread over a round is not known.
+    is_even = not way.turns[1:] or least.length >= between
+    is_exact = least.is_exact and kind == "timer" and clock.pause.is_exact and is_even and not way.is_throttled
+    pause = Pause(seconds, 0, is_exact, "", (*least.written_at, *clock.pause.written_at), clock.pause.sometimes)
+    doubts = way.doubts + (kind != "timer")
+    return replace(
+        way,
+        turns=(way.turns[0]._replace(cycle=clock._replace(kind=kind, pause=pause)),),
+        times=1,
+        one_in=1,
+        doubts=doubts,
+        is_throttled=True,
+    )
+
+
+def merged(ways: list[Way]) -> list[Way]:
+    """One way for those that the same loops repeat. Sendings that are sure add up."""
+    if len(ways) < 2:
+        return ways
+    alike: dict[object, Way] = {}
+    for way in sorted(ways, key=lambda each: (each.doubts, each.rank)):
+        cycles = tuple((each.at, each.kind, each.pause.length) for each, _ in way.turns)
+        key = (
+            cycles,
+            way.occasion if not way.clock else "",
+            way.timing,
+            way.state,
+            way.switch and way.switch.setting,
+            way.miss,
+        )
+        if first := alike.get(key):
+            times = first.times + way.times if _adds_up(first, way) else max(first.times, way.times)
+            way = replace(first, times=times, is_cut_short=first.is_cut_short or way.is_cut_short)
+        alike[key] = way
+    kept = list(alike.values())
+    if len(kept) > MOST_WAYS:
+        shown = min(kept, key=lambda each: each.rank)
+        kept.sort(key=lambda each: (each is not shown, each.state, _priority(each)))
+        is_lost = any(each.clock and each.clock.kind in _PRIORITY[:2] and each.state == ON for each in kept[MOST_WAYS:])
+        kept = [replace(each, is_cut_short=each.is_cut_short or is_lost) for each in kept[:MOST_WAYS]]
+    return kept
+
+
+def _adds_up(first: Way, way: Way) -> bool:
+    """Whether both are surely taken. One that begins with an unseen caller may be the other, found once more."""
+    if way.doubts:
+        return False
+    up_to_clock = way.turns[0].step if way.clock else 0
+    return way.occasion == first.occasion == "start" or (
+        bool(way.clock) and way.chain[:up_to_clock] == first.chain[:up_to_clock]
+    )
+
+
+def _priority(way: Way) -> tuple[float, ...]:
+    first = way.turns[0].cycle if way.turns else None
+    return (_PRIORITY.index(first.kind), way.doubts, first.pause.length or math.inf) if first else (len(_PRIORITY),)

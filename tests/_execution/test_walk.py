@@ -1,0 +1,154 @@
+"""When each request is sent, and how often, as its program is shipped."""
+
+import pytest
+
+from tests._execution.shipping import cost, go_main, listing, workload, write
+
+NODES = listing("Nodes")
+POLL = f"for {{ {NODES}; time.Sleep(time.Second) }}"
+SCRIPT = """import argparse, os, sys, threading, time
+import click
+from kubernetes import client, watch
+api = client.CoreV1Api()
+%s
+if __name__ == "__main__":
+    main()
+"""
+
+
+def sent(repo):
+    [request] = cost(repo)["requests"]
+    return request["when"], request["per_minute"]
+
+
+def ship(repo, *lines, beside="", container=""):
+    manifest = workload(f"command: [/agent]{', ' * bool(container)}{container}", "Deployment")
+    write(repo, {"cmd/agent/main.go": go_main(*lines, beside=beside), "a.yaml": manifest})
+
+
+def ship_script(repo, code, container=""):
+    manifest = workload(f"command: [python, agent.py]{', ' * bool(container)}{container}", "Deployment")
+    repo.write("agent.py", SCRIPT % code)
+    repo.write("a.yaml", manifest)
+
+
+@pytest.mark.parametrize("depth", [1, 5, 30])
+def test_plain_calls_change_nothing(repo, depth):
+    helpers = "\n".join(f"func f{n}() {{ f{n + 1}() }}" for n in range(depth))
+    ship(repo, "for range time.Tick(time.Second) { f0() }", beside=f"{helpers}\nfunc f{depth}() {{ {NODES} }}")
+    assert sent(repo) == ("timer", 60)
+    assert [each["severity"] for each in repo.findings("--select", "KH202")] == ["error"]
+
+
+@pytest.mark.parametrize(("container", "rate"), [("", 1), ("args: [--every=2s]", 30)])
+def test_the_period_is_the_one_that_is_shipped(repo, container, rate):
+    every = 'every := flag.Duration("every", time.Minute, ""); flag.Parse()'
+    ship(repo, every, f"for {{\n{NODES}; time.Sleep(*every) }}", container=container)
+    assert sent(repo) == ("timer", rate)
+    [finding] = repo.findings("--select", "KH202")
+    assert any(step["note"].endswith("as --every says") for step in finding["via"])
+
+
+@pytest.mark.parametrize(
+    ("container", "when"),
+    [("", "off"), ("args: [--scan]", "timer"), ("env: [{name: AGENT_SCAN, value: 'true'}]", "timer")],
+)
+def test_code_that_is_off_is_a_note_that_names_the_setting(repo, container, when):
+    ship(repo, 'scan := flag.Bool("scan", false, ""); flag.Parse()', f"if *scan {{ {POLL} }}", container=container)
+    [finding] = repo.findings("--select", "KH202")
+    is_off = when == "off"
+    assert (sent(repo)[0], finding["severity"] == "note", "--scan" in finding["message"]) == (when, is_off, is_off)
+    assert (cost(repo)["programs"][0]["at_rest"]["polling_bytes_per_second"] == 0) == is_off
+
+
+@pytest.mark.parametrize(
+    ("before", "test", "when"),
+    [
+        ("const debug = false", "debug", "off"),
+        ('const version = "dev"', 'version != "dev"', "off"),
+        ('var version = "dev"', 'version != "dev"', "timer"),  # the linker may set it
+        ('var seen = map[string]bool{"a": true}', "!seen[os.Args[1]]", "timer"),
+        ('func gone() bool { if _, err := os.Stat("a"); err == nil { return false }; return true }', "gone()", "timer"),
+    ],
+)
+def test_only_what_is_sure_turns_code_off(repo, before, test, when):
+    ship(repo, f"if {test} {{ {POLL} }}", beside=before)
+    assert sent(repo)[0] == when
+
+
+def test_a_setting_that_the_program_cannot_do_without_is_given_somehow(repo):
+    ship(repo, 'node := flag.String("node", "", ""); flag.Parse()', 'if *node == "" { os.Exit(1) }', POLL)
+    assert sent(repo) == ("timer", 60)
+
+
+def test_the_flags_of_a_command_that_nothing_ships_are_its_users_to_choose(repo):
+    write(
+        repo, {"main.go": go_main('only := flag.String("only", "", ""); flag.Parse()', f'if *only != "" {{ {POLL} }}')}
+    )
+    assert sent(repo)[0] == "timer"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (NODES, ("start", None)),
+        (f'if _, err := os.Stat("a"); err != nil {{ {NODES} }}', ("error", None)),
+        (f"for n := 0; ; n++ {{ if n%10 == 0 {{ {NODES} }}; time.Sleep(time.Second) }}", ("timer", 6)),
+        (f"for range time.Tick(time.Minute) {{ for range 3 {{ {NODES} }} }}", ("timer", 3)),
+        (f"t := time.NewTimer(0); for {{ <-t.C; {NODES}; t.Reset(30 * time.Second) }}", ("timer", 2)),
+        (f"jobs := make(chan int); for range jobs {{ {NODES} }}", ("event", None)),
+        (
+            "var last time.Time\nfor range time.Tick(time.Second) {\n"
+            f"if time.Since(last) < time.Minute {{ continue }}\nlast = time.Now()\n{NODES} }}",
+            ("timer", 1),
+        ),
+        (
+            "var next time.Time\nfor range time.Tick(time.Second) {\nif time.Until(next) > 0 { continue }\n"
+            f"{NODES}\nif len(os.Environ()) > 9 {{ next = time.Now().Add(time.Hour) }} }}",
+            ("timer", 60),
+        ),
+    ],
+    ids=["start", "error", "counter", "inner loop", "reset timer", "channel", "clock", "rare pause"],
+)
+def test_what_sets_the_rate_in_go(repo, body, expected):
+    ship(repo, body)
+    assert sent(repo) == expected
+
+
+def test_a_watch_is_opened_again_as_often_as_it_times_out(repo):
+    stream = "watch.Watch().stream(api.list_node, timeout_seconds=30)"
+    ship_script(repo, f"def main():\n    while True:\n        for each in {stream}:\n            print(each)")
+    assert sent(repo) == ("timer", 2)
+
+
+def test_an_option_of_click_is_also_taken_from_its_variable(repo):
+    option = '@click.command()\n@click.option("--every", default=60, envvar="PERIOD")\n'
+    code = f"{option}def main(every):\n    while True:\n        api.list_node()\n        time.sleep(every)"
+    ship_script(repo, code, "env: [{name: PERIOD, value: '5'}]")
+    assert sent(repo) == ("timer", 12)
+
+
+def test_each_object_has_its_own_period(repo):
+    poller = (
+        "class Poller:\n    def __init__(self, period):\n        self.period = period\n    def run(self):\n"
+        "        while True:\n            api.list_node()\n            time.sleep(self.period)\n"
+    )
+    starts = "".join(f"    threading.Thread(target=Poller({each}).run).start()\n" for each in (60, 6))
+    ship_script(repo, f"{poller}def main():\n{starts}")
+    assert sent(repo) == ("timer", 11)
+
+
+@pytest.mark.parametrize(("container", "selector"), [("", "unset"), ("env: [{name: TEAM, value: a}]", "set")])
+def test_a_branch_that_the_run_decides_settles_an_option(repo, container, selector):
+    options = (
+        'options := metav1.ListOptions{}\nif team := os.Getenv("TEAM"); team != "" { options.LabelSelector = team }'
+    )
+    ship(repo, options, "cs.CoreV1().Nodes().List(context.TODO(), options)", container=container)
+    [request] = cost(repo)["requests"]
+    assert request["options"]["label_selector"]["state"] == selector
+
+
+def test_a_library_is_still_judged(repo):
+    code = "def scan(api, deep=False):\n    while deep:\n        api.list_node()\n        time.sleep(1)\n"
+    repo.write("tools/__init__.py", f"import time\nimport kubernetes\n{code}def quick(api):\n    scan(api)\n")
+    assert [each["severity"] for each in repo.findings("--select", "KH202")] == ["error"]
