@@ -66,14 +66,15 @@ def test_code_that_is_off_is_a_note_that_names_the_setting(repo, container, when
     [
         ("const debug = false", "debug", "off"),
         ('const version = "dev"', 'version != "dev"', "off"),
-        ('var version = "dev"', 'version != "dev"', "timer"),  # the linker may set it
-        ('var seen = map[string]bool{"a": true}', "!seen[os.Args[1]]", "timer"),
+        ('var version = "dev"', 'version != "dev"', "unknown"),  # the linker may set it
+        ('var seen = map[string]bool{"a": true}', "!seen[os.Args[1]]", "unknown"),
         ('func gone() bool { if _, err := os.Stat("a"); err == nil { return false }; return true }', "gone()", "timer"),
     ],
 )
 def test_only_what_is_sure_turns_code_off(repo, before, test, when):
     ship(repo, f"if {test} {{ {POLL} }}", beside=before)
     assert sent(repo)[0] == when
+    assert [each["severity"] for each in repo.findings("--select", "KH202")] == ["note" if when == "off" else "error"]
 
 
 def test_a_setting_that_the_program_cannot_do_without_is_given_somehow(repo):
@@ -85,7 +86,16 @@ def test_the_flags_of_a_command_that_nothing_ships_are_its_users_to_choose(repo)
     write(
         repo, {"main.go": go_main('only := flag.String("only", "", ""); flag.Parse()', f'if *only != "" {{ {POLL} }}')}
     )
-    assert sent(repo)[0] == "timer"
+    assert sent(repo)[0] == "unknown"
+    assert [each["severity"] for each in repo.findings("--select", "KH202")] == ["error"]
+
+
+@pytest.mark.parametrize(("kinds", "when"), [("pods,nodes", "timer"), ("pods", "off")])
+def test_a_list_of_words_in_a_variable(repo, kinds, when):
+    poll = "while True:\n            api.list_node()\n            time.sleep(1)"
+    code = f"def main():\n    if 'nodes' in os.getenv('KINDS', '').split(','):\n        {poll}"
+    ship_script(repo, code, f"env: [{{name: KINDS, value: '{kinds}'}}]")
+    assert sent(repo)[0] == when
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,27 @@
 """Settles the options and the namespace of a request, where branches that a run decides choose between several."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import fields, replace
 
+from kubeheft._execution import constants
+from kubeheft._execution.contexts import Context
 from kubeheft._facts import Choice, Informer, Option, Place, Request, Via
+from kubeheft._flow.control.conditions import Condition, emptiness
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.values import Built
+from kubeheft._syntax.tree import Name
 
 F = TypeVar("F", Request, Informer)
-# Whether a run surely gets to some places, or surely does not. None if it does not decide that.
 IsTaken = Callable[[tuple[Place, ...]], bool | None]
 
 
-def as_chosen(fact: F, is_taken: IsTaken) -> F:
+def as_chosen(fact: F, context: Context, ref_at: Callable[[Place], Ref]) -> F:
+    def is_taken(places: tuple[Place, ...]) -> bool | None:
+        return constants.is_taken(map(ref_at, places), partial(_passes, context))
+
     options = {each.name: getattr(fact.options, each.name) for each in fields(fact.options)}
     settled = {name: _option(option, is_taken) for name, option in options.items() if option.choices}
     fact = replace(fact, options=replace(fact.options, **settled)) if settled else fact
@@ -24,6 +33,18 @@ def as_chosen(fact: F, is_taken: IsTaken) -> F:
         reason = Via(place, "as shipped, this branch leaves the namespace empty: all namespaces")
         return replace(fact, scope="cluster", open_namespace=None, via=(*fact.via, reason))
     return fact if "" in texts else replace(fact, open_namespace=replace(opening, names_all=None, is_mixed=False))
+
+
+def _passes(context: Context, test: Ref, condition: Condition) -> bool | None:
+    found = constants.truth(context, test)
+    if found.truth is not None and found.is_sure:
+        return found.truth == condition.holds
+    # An optional argument that every caller fills is meant to be used.
+    subject, must_be_empty = emptiness(condition)
+    given = (
+        context.flow.values(test.to(subject)) if type(subject) is Name and subject.id in test.scope.parameters else ()
+    )
+    return not must_be_empty if given and all(type(each) is Built for each in given) else None
 
 
 def _option(option: Option, is_taken: IsTaken) -> Option:

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from kubeheft._execution.operators import (
+    BOOLEANS,
+    FUNCTIONS,
+    INFINITE,
+    METHODS,
+    OPERATORS,
+    SOMETHING,
+    TAKE_TWO,
+    Scalar,
+    number_of,
+    on_numbers,
+)
 from kubeheft._execution.runs import OUTSIDER
-from kubeheft._flow.control.conditions import Condition, emptiness
+from kubeheft._flow.control.conditions import Condition
 from kubeheft._flow.control.failures import branches_around, on_success
 from kubeheft._flow.evaluate.startup import StartupValue, read_at_start
 from kubeheft._flow.index.scopes import Ref
@@ -34,14 +45,8 @@ from kubeheft._syntax.tree import (
 if TYPE_CHECKING:
     from kubeheft._execution.contexts import Context
 
-SOMETHING = "\0"  # a function, an object, or a text that is filled in later: not empty, and equal to no constant
 _MOST_VALUES = 8
-_DURATION = re.compile(r"([\d.]+)(ns|us|ms|s|m|h)")
-_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _TIMEDELTA = {"days": 86_400, "seconds": 1, "microseconds": 1e-6, "milliseconds": 0.001, "minutes": 60, "hours": 3600}
-_BOOLEANS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False, "": False}
-
-Scalar = str | int | float | bool | None
 
 
 class Held(NamedTuple):
@@ -55,7 +60,7 @@ class Held(NamedTuple):
     @property
     def numbers(self) -> list[float]:
         """Empty unless all of its values are numbers."""
-        numbers = list(map(_number, self.values))
+        numbers = list(map(number_of, self.values))
         return [] if None in numbers else [each for each in numbers if each is not None]
 
     @property
@@ -91,12 +96,7 @@ def among(context: Context, values: Values) -> Held:
         return Held(frozenset([None]), is_sure=False)
     if any(_is_beyond_telling(context, each) for each in values):
         return UNKNOWN
-    if len(values) > 1:
-        taken = [(value, is_taken(context, (value.at, *value.chosen_at))) for value in values]
-        values = tuple(value for value, is_run in taken if is_run is not False)
-        last = max((_last_step(value) for value, is_run in taken if is_run), key=lambda at: at.order, default=None)
-        if last and all(at.scope is last.scope and at.order <= last.order for at in map(_last_step, values)):
-            values = tuple(each for each in values if _last_step(each) == last)
+    values, deciding = _as_chosen(context, values) if values[1:] else (values, [])
     if any(isinstance(each, Opaque) and read_at_start(context.flow, each) for each in values):
         values = tuple(each for each in values if type(each) is not Missing)  # as it was until the setting was read
     parts = [_one(context, value) for value in values]
@@ -104,7 +104,7 @@ def among(context: Context, values: Values) -> Held:
     # Code that reads a setting falls back on its other values only where that is empty.
     unset = [each for each in parts if each.setting and each.values and not any(each.values)]
     chosen = [each for each in given if each not in unset] or [each for each in parts if each not in unset] or parts
-    return either(chosen)._replace(is_sure=all(each.is_sure for each in (*chosen, *unset)))
+    return either(chosen)._replace(is_sure=all(each.is_sure for each in (*chosen, *unset, *deciding)))
 
 
 def _is_part_of_run(context: Context, file: File) -> bool:
@@ -115,8 +115,9 @@ def _is_part_of_run(context: Context, file: File) -> bool:
 def _is_beyond_telling(context: Context, value: Value) -> bool:
     """Whether it is a container, or was not followed. That spares working out which branches are taken."""
     if type(value) is Opaque and value.name[0] == "?" and type(value.at.node) is not Operation:
-        return value.at.name not in _METHODS and not read_at_start(context.flow, value)
-    return type(value) is Bounded or (type(value) is Built and not value.type)
+        return value.at.name not in METHODS and not read_at_start(context.flow, value)
+    is_chosen_empty = bool(value.chosen_at) and isinstance(value.at.node, Composite) and not value.at.node.children()
+    return type(value) is Bounded or (type(value) is Built and not value.type and not is_chosen_empty)
 
 
 def _last_step(value: Value) -> Ref:
@@ -135,26 +136,29 @@ def _from(parts: list[Held], values: Iterable[Scalar]) -> Held:
     return Held(found, setting, all(each.is_sure for each in parts), places) if len(found) <= _MOST_VALUES else UNKNOWN
 
 
-def is_taken(context: Context, way: Iterable[Ref], is_of_option: bool = False) -> bool | None:
-    """Whether the run takes the branches on the way of a value. None where nothing decides it, or there is none."""
-    results = [
-        _passes(context, place.to(each.test), each, is_of_option) for at in way for place, each in branches_around(at)
-    ]
-    return False if False in results else True if results and all(results) else None
+def _as_chosen(context: Context, values: Values) -> tuple[Values, list[Held]]:
+    """The values that are left by the branches which the run takes, and the tests that decided those."""
+    deciding: list[Held] = []
 
-
-def _passes(context: Context, test: Ref, condition: Condition, is_of_option: bool) -> bool | None:
-    found = truth(context, test)
-    if found.truth is not None and found.is_sure:
+    def passes(test: Ref, condition: Condition) -> bool | None:
+        found = truth(context, test)
+        if found.truth is None or not (found.is_sure or found.setting):
+            return None
+        deciding.append(found)
         return found.truth == condition.holds
-    # An optional argument that every caller fills is meant to be used.
-    subject, must_be_empty = emptiness(condition)
-    given = (
-        context.flow.values(test.to(subject))
-        if is_of_option and type(subject) is Name and subject.id in test.scope.parameters
-        else ()
-    )
-    return not must_be_empty if given and all(type(each) is Built for each in given) else None
+
+    taken = [(value, is_taken((value.at, *value.chosen_at), passes)) for value in values]
+    values = tuple(value for value, is_run in taken if is_run is not False)
+    last = max((_last_step(value) for value, is_run in taken if is_run), key=lambda at: at.order, default=None)
+    if last and all(at.scope is last.scope and at.order <= last.order for at in map(_last_step, values)):
+        values = tuple(each for each in values if _last_step(each) == last)
+    return values, deciding
+
+
+def is_taken(way: Iterable[Ref], passes: Callable[[Ref, Condition], bool | None]) -> bool | None:
+    """Whether all the branches on the way of a value are taken. None where nothing decides it, or there is none."""
+    results = [passes(place.to(each.test), each) for at in way for place, each in branches_around(at)]
+    return False if False in results else True if results and all(results) else None
 
 
 def _one(context: Context, value: Value) -> Held:
@@ -170,7 +174,8 @@ def _one(context: Context, value: Value) -> Held:
     if type(value) is Missing:
         return Held(frozenset([None]), is_sure=False)
     if not isinstance(value, Opaque):
-        return Held(frozenset([SOMETHING]), is_sure=False)  # what is looked up may as well be missing
+        content = () if type(value) is Built and not value.type else SOMETHING
+        return Held(frozenset([content]), is_sure=False)  # it may be filled later, or be missing from a table
     if settings := read_at_start(context.flow, value):
         return context.once((at, value.name), lambda: _setting(context, settings), UNKNOWN)
     if type(value) is Input and type(at.node) is Parameter:
@@ -230,9 +235,9 @@ def _setting(context: Context, settings: list[StartupValue]) -> Held:
         return Held(frozenset([SOMETHING]), setting) if is_shown else UNKNOWN
     is_option = settings[0].kind == "flag"
     is_switch = is_option and (settings[0].stores is not None or any(type(each) is bool for each in default.values))
-    value: Scalar = setting.stores if setting.stores is not None else _BOOLEANS.get(given.lower(), True)
+    value: Scalar = setting.stores if setting.stores is not None else BOOLEANS.get(given.lower(), True)
     is_number = is_option and any(type(each) in (int, float) for each in default.values)
-    value = value if is_switch and not is_number else _number(given) if is_number else given
+    value = value if is_switch and not is_number else number_of(given) if is_number else given
     return Held(frozenset([value]), setting, written_at=(setting.at,))
 
 
@@ -254,12 +259,12 @@ def _operation(context: Context, ref: Ref, node: Operation) -> Held:
         subject, members = held(context, operands[0]), either([held(context, each) for each in operands[1].elements])
         found = ((each in members.values) == (operator == "in") for each in subject.values)
         return _from([subject], found) if members.values else UNKNOWN
-    if operator not in _OPERATORS or len(operands) < 2:
+    if operator not in OPERATORS or len(operands) < 2:
         return held(context, operands[0]) if operator in ("str", "as") else UNKNOWN
     parts = [held(context, each) for each in operands]
     if operator == "-" and not parts[1].values:  # what is left of a period, once the work has taken its time
         return parts[0]._replace(is_sure=False)
-    return _combined(parts, _OPERATORS[operator])
+    return _combined(parts, OPERATORS[operator])
 
 
 def _logic(operands: Iterator[Held], settling: bool) -> Held:
@@ -283,74 +288,15 @@ def _combined(parts: list[Held], function: Callable[..., Scalar]) -> Held:
 def _call(context: Context, call: Ref, name: str) -> Held:
     """What a library's function makes of its arguments."""
     if type(call.node) is not Call:
-        return Held(frozenset([math.inf])) if name in _INFINITE else UNKNOWN
+        return Held(frozenset([math.inf])) if name in INFINITE else UNKNOWN
     if name.endswith("timedelta()"):
         units = [_TIMEDELTA.get(entry.label or "", math.nan) for entry in call.entries] + [86_400] * len(call.items)
         parts = [held(context, each) for each in (*(call.to(entry.value) for entry in call.entries), *call.items)]
-        return _combined(parts, _on_numbers(lambda *each: sum(map(math.prod, zip(each, units, strict=False)))))
-    if function := _FUNCTIONS.get(name.removesuffix("()")):
+        return _combined(parts, on_numbers(lambda *each: sum(map(math.prod, zip(each, units, strict=False)))))
+    if function := FUNCTIONS.get(name.removesuffix("()")):
         return _combined(
-            [held(context, each) for each in call.items[: 2 if name in ("max()", "min()") else 1]], function
+            [held(context, each) for each in call.items[: 2 if name.removesuffix("()") in TAKE_TWO else 1]], function
         )
-    if (method := _METHODS.get(call.name)) and call.receiver and not call.items and not name.startswith("time."):
-        return _combined([held(context, call.receiver)], method)
+    if (method := METHODS.get(call.name)) and call.receiver and not name.startswith("time."):
+        return _combined([held(context, each) for each in (call.receiver, *call.items)], method)
     return UNKNOWN
-
-
-def _number(value: Scalar) -> float | None:
-    if not isinstance(value, str):
-        return None if value is None else float(value)
-    try:
-        parts = _DURATION.findall(value) if not _DURATION.sub("", value) else []
-        return sum(float(amount) * _SECONDS[unit] for amount, unit in parts) if parts else float(value)
-    except ValueError:
-        return None
-
-
-def _on_numbers(function: Callable[..., Scalar]) -> Callable[..., Scalar]:
-    return lambda *values: function(*(math.prod([_number(each)]) for each in values))  # type: ignore[list-item]
-
-
-def _is_equal(one: Scalar, other: Scalar) -> bool:
-    if SOMETHING in (one, other) and one and other:
-        raise TypeError("nothing can be told")
-    return one == other or (one is None and not other) or (other is None and not one)  # None is Go's zero value too
-
-
-def _on_text(function: Callable[[str], Scalar]) -> Callable[[Scalar], Scalar]:
-    return lambda value: function(value) if isinstance(value, str) and value != SOMETHING else value
-
-
-_INFINITE = {"math.inf", "sys.maxsize", "math.MaxInt", "math.MaxInt32", "math.MaxInt64"}
-_OPERATORS: dict[str, Callable[..., Scalar]] = {
-    "==": _is_equal,
-    "!=": lambda one, other: not _is_equal(one, other),
-    "<": _on_numbers(float.__lt__),
-    "<=": _on_numbers(float.__le__),
-    ">": _on_numbers(float.__gt__),
-    ">=": _on_numbers(float.__ge__),
-    "+": _on_numbers(lambda *terms: sum(terms)),
-    "-": _on_numbers(lambda first, *rest: first - sum(rest)),
-    "*": _on_numbers(lambda *terms: math.prod(terms)),
-    "/": _on_numbers(lambda first, *rest: first / math.prod(rest)),
-}
-_as_number = _on_text(lambda text: _number(text) if text else None)
-_FUNCTIONS: dict[str, Callable[..., Scalar]] = {
-    **dict.fromkeys(("strconv.Atoi", "strconv.ParseInt", "strconv.ParseFloat", "time.ParseDuration"), _as_number),
-    "strconv.ParseBool": _on_text(lambda text: _BOOLEANS.get(text.lower(), False)),
-    "strings.ToLower": _on_text(str.lower),
-    "strings.TrimSpace": _on_text(str.strip),
-    **dict.fromkeys(
-        ("path/filepath.Base", "path.Base", "os.path.basename"), _on_text(lambda path: path.rpartition("/")[2])
-    ),
-    "k8s.io/apimachinery/pkg/util/wait.Jitter": lambda period: period,
-    "bool": bool,
-    "len": lambda value: len(value or "") if value != SOMETHING else 1,
-    "max": _on_numbers(max),
-    "min": _on_numbers(min),
-}
-_METHODS: dict[str, Callable[..., Scalar]] = {
-    "lower": _on_text(str.lower),
-    "strip": _on_text(str.strip),
-    **dict.fromkeys(("Seconds", "total_seconds"), _as_number),
-}

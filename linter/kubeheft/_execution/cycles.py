@@ -101,14 +101,22 @@ def _finite(context: Context, site: Ref, ref: Ref, count: float | None, is_count
     if is_of_elements and loop.over and _holds_only_news(context.flow, ref.to(loop.over)):
         return Occasion()
     if is_of_elements:
-        # Where the element's own method is called, each kind of element has its turn once.
-        is_of_element = site.receiver and any(last_name(each) == site.receiver.name for each in loop.targets)
-        return Cycle("item", ref, rounds=1 if count and is_of_element else count)
+        return Cycle("item", ref, rounds=1 if count and _is_for_some_elements(site, loop) else count)
     reasons = set(_reasons(context, site, ref, heeds_test=False)) - {"stop"}
     if "page" in reasons:
         return None
     is_paced = (round_through(context, site, loop) or NONE).is_timed
     return Cycle("wait" if reasons or is_paced else "item", ref, rounds=None if reasons else count)
+
+
+def _is_for_some_elements(site: Ref, loop: Loop) -> bool:
+    """Whether the element decides if the site is reached: it is tested, or its own method is called."""
+    inside = (each for each in conditions(site) if each.branch.start > loop.start and each.branch.end > site.node.start)
+    deciding = [
+        *(part for each in inside for part in inputs_of(site.to(each.test), loop)),
+        site.receiver.node if site.receiver else None,
+    ]
+    return not set(map(last_name, loop.targets)).isdisjoint(filter(None, map(last_name, deciding)))
 
 
 def _holds_only_news(flow: Flow, collection: Ref) -> bool:

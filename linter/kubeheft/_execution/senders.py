@@ -11,7 +11,6 @@ from kubeheft._clients.usage.request import with_usage
 from kubeheft._deploy.images.shell import option
 from kubeheft._deploy.shipped import Shipped
 from kubeheft._execution.choices import as_chosen
-from kubeheft._execution.constants import is_taken
 from kubeheft._execution.definitions import as_defined
 from kubeheft._execution.effects import OFF, OTHER_ROLE, UNLIKELY
 from kubeheft._execution.graph import Step
@@ -137,7 +136,7 @@ class Senders:
             fact,
             sites=(),
             timing="apart" if run.launch and run.launch.on_occasion else TIMINGS[best.timing],
-            when="off" if best.state >= OFF else when_of(flow, ways, verb),
+            when="off" if best.state >= OFF else "unknown" if best.state == UNLIKELY else when_of(flow, ways, verb),
             off_by=off_by(best) if best.state >= OFF else None,
             repeats=tuple(dict.fromkeys(each for site, own in reached for each in repeats_of(flow, site, own, verb))),
             bounds=(*fact.bounds, *([Via(place_of(cut), "too many timers lead to it")] if cut else [])),
@@ -182,8 +181,7 @@ class Senders:
         if isinstance(fact, Informer | EtcdClient) and fact.twin and not self._gets_to(run, fact.twin):
             fact = replace(fact, twin=None)
         if isinstance(fact, Request | Informer):
-            context = self._walk.root_of(run)
-            fact = as_chosen(fact, lambda places: is_taken(context, map(self._ref, places), is_of_option=True))  # type: ignore[type-var]
+            fact = as_chosen(fact, self._walk.root_of(run), self._ref)  # type: ignore[type-var]
         if isinstance(fact, Informer):
             fact = self._informer_in(fact, run, place)  # type: ignore[assignment]
         if isinstance(fact, Informer) or (isinstance(fact, Request) and fact.verb != "get"):

@@ -151,9 +151,15 @@ def chosen(values: Iterable[Value], at: Ref, mode: Mode) -> Values:
     if mode.kind != "values" or mode is Mode.ORIGINS:
         return tuple(values)
     return tuple(
-        replace(each, chosen_at=(*each.chosen_at[-1:], at)) if isinstance(each, Known | Opaque) else each
+        replace(each, chosen_at=(*each.chosen_at[-1:], at))
+        if isinstance(each, Known | Opaque) or _is_empty_literal(each)
+        else each
         for each in values
     )
+
+
+def _is_empty_literal(value: Value) -> bool:
+    return type(value) is Built and not value.type and not value.at.node.children()
 
 
 def is_empty(value: Value) -> bool:

@@ -1,0 +1,90 @@
+"""What operators and the standard libraries' functions make of constants. One that cannot tell raises a TypeError."""
+
+import math
+import re
+from collections.abc import Callable
+
+SOMETHING = "\0"  # a function, an object, or a text that is filled in later: not empty, and equal to no constant
+_DURATION = re.compile(r"([\d.]+)(ns|us|ms|s|m|h)")
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 0.001, "s": 1, "m": 60, "h": 3600}
+BOOLEANS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False, "": False}
+
+Scalar = str | int | float | bool | tuple[str, ...] | None
+
+
+def number_of(value: Scalar) -> float | None:
+    if not isinstance(value, str):
+        return None if value is None or isinstance(value, tuple) else float(value)
+    try:
+        parts = _DURATION.findall(value) if not _DURATION.sub("", value) else []
+        return sum(float(amount) * _SECONDS[unit] for amount, unit in parts) if parts else float(value)
+    except ValueError:
+        return None
+
+
+def on_numbers(function: Callable[..., Scalar]) -> Callable[..., Scalar]:
+    return lambda *values: function(*(math.prod([number_of(each)]) for each in values))  # type: ignore[list-item]
+
+
+def _is_equal(one: Scalar, other: Scalar) -> bool:
+    if SOMETHING in (one, other) and one and other:
+        raise TypeError("nothing can be told")
+    return one == other or (one is None and not other) or (other is None and not one)  # None is Go's zero value too
+
+
+def _words(value: Scalar) -> tuple[str, ...]:
+    if not isinstance(value, tuple):
+        raise TypeError("nothing can be told")
+    return value
+
+
+def _split(text: Scalar, separator: Scalar) -> Scalar:
+    if not isinstance(text, str) or text == SOMETHING or not isinstance(separator, str) or not separator:
+        raise TypeError("nothing can be told")
+    return tuple(text.split(separator))
+
+
+def _on_text(function: Callable[[str], Scalar]) -> Callable[[Scalar], Scalar]:
+    return lambda value: function(value) if isinstance(value, str) and value != SOMETHING else value
+
+
+INFINITE = {"math.inf", "sys.maxsize", "math.MaxInt", "math.MaxInt32", "math.MaxInt64"}
+OPERATORS: dict[str, Callable[..., Scalar]] = {
+    "==": _is_equal,
+    "!=": lambda one, other: not _is_equal(one, other),
+    "<": on_numbers(float.__lt__),
+    "<=": on_numbers(float.__le__),
+    ">": on_numbers(float.__gt__),
+    ">=": on_numbers(float.__ge__),
+    "+": on_numbers(lambda *terms: sum(terms)),
+    "-": on_numbers(lambda first, *rest: first - sum(rest)),
+    "*": on_numbers(lambda *terms: math.prod(terms)),
+    "in": lambda member, whole: member in _words(whole),
+    "not in": lambda member, whole: member not in _words(whole),
+    "/": on_numbers(lambda first, *rest: first / math.prod(rest)),
+}
+_as_number = _on_text(lambda text: number_of(text) if text else None)
+FUNCTIONS: dict[str, Callable[..., Scalar]] = {
+    **dict.fromkeys(("strconv.Atoi", "strconv.ParseInt", "strconv.ParseFloat", "time.ParseDuration"), _as_number),
+    "strconv.ParseBool": _on_text(lambda text: BOOLEANS.get(text.lower(), False)),
+    "strings.ToLower": _on_text(str.lower),
+    "strings.TrimSpace": _on_text(str.strip),
+    **dict.fromkeys(
+        ("path/filepath.Base", "path.Base", "os.path.basename"), _on_text(lambda path: path.rpartition("/")[2])
+    ),
+    "k8s.io/apimachinery/pkg/util/wait.Jitter": lambda period: period,
+    "bool": bool,
+    "frozenset": _words,
+    "strings.Split": _split,
+    "slices.Contains": lambda whole, member: member in _words(whole),
+    "len": lambda value: len(value or "") if value != SOMETHING else 1,
+    "max": on_numbers(max),
+    "min": on_numbers(min),
+}
+TAKE_TWO = {"max", "min", "strings.Split", "slices.Contains"}  # of any other function, only the first argument counts
+METHODS: dict[str, Callable[..., Scalar]] = {
+    "lower": _on_text(str.lower),
+    "split": _split,
+    "strip": _on_text(str.strip),
+    **dict.fromkeys(("Seconds", "total_seconds"), _as_number),
+}
