@@ -12,7 +12,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Mode, Opaque, Value, Values
-from kubeheft._syntax.tree import Call, Composite, Operation, Parameter, last_name
+from kubeheft._syntax.tree import Assign, Call, Composite, Operation, Parameter, last_name
 
 # queue: the next item of a work queue. stream: the end of a watch. event: anything else that another party decides.
 # work: an event that a helper waits for, which may only be the end of what it has started.
@@ -106,7 +106,7 @@ def of_call(context: Context, call: Ref) -> Pause:
 
 def _is_unseen_queue(call: Ref, callee: str) -> bool:
     """With no type in sight: a `get` with no key is no lookup, and Go's work queues also say when they have closed."""
-    results = getattr(call.parent, "targets", ())
+    results = call.parent.targets if isinstance(call.parent, Assign) else []
     return callee.startswith("?") and (len(results) == 2 or not call.scope.language.returns_errors)
 
 

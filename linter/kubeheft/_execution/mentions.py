@@ -59,7 +59,7 @@ class Links:
         is_kept = (
             all(call.callee is not site.node and call is not site.node for call in calls) if self._is_go else not calls
         )
-        is_definition = isinstance(site.node, Function | Class) and bool(getattr(site.node, "name", True))
+        is_definition = type(site.node) is Class or (type(site.node) is Function and bool(site.node.name))
         if isinstance(stored, Name) and stored.id != "_" and is_kept and not is_definition:
             return Variable(scope, stored.id)
         return self.loading(scope.file)
@@ -175,7 +175,9 @@ class Links:
                 flow.types.abstractions(method) if self._is_go else owner.declares and owner.declares.bases
             )
             needs = None if known and not is_one_of_several else owner
-            yield from (Link(self.holder(site), site, needs, not known) for site in sites)
+            # A property is set by an assignment, and read by anything else.
+            used = (each for each in sites if each.scope.index.binds(each.node) == method.decorated("setter"))
+            yield from (Link(self.holder(site), site, needs, not known) for site in used)
             is_handler = is_special or is_called_back(flow, method)
             if is_handler or (not sites and self._is_for_a_library(method, owner)):
                 yield Link(owner, method.definition)
@@ -216,10 +218,12 @@ class Links:
 
 
 def _fits(mention: Ref, method: Scope) -> bool:
-    """Whether a call, if the mention is one, passes as many arguments as the method takes."""
+    """Whether the mention is a call that passes as many arguments as the method takes."""
     call = mention.parent
     listed = [each for each in method.node.parameters if each is not method.receiver]
-    if not isinstance(call, Call) or call.callee is not mention.node or any(each.kind for each in listed):
+    if not isinstance(call, Call) or call.callee is not mention.node:
+        return not mention.scope.language.declares_types and not method.decorated("property", "setter")
+    if any(each.kind for each in listed):
         return True
     return sum(not each.default for each in listed) <= len(call.items) + len(call.entries) <= len(listed)
 
@@ -227,7 +231,7 @@ def _fits(mention: Ref, method: Scope) -> bool:
 def _is_registered(scope: Scope) -> bool:
     """Whether a decorator may hand a Python function or class to a framework. Some are known only to wrap it."""
     decorators = (each.callee if isinstance(each, Call) else each for each in scope.node.decorators)
-    names = [(last_name(getattr(each, "base", None)), last_name(each)) for each in decorators]
+    names = [(last_name(each.base) if type(each) is Attribute else "", last_name(each)) for each in decorators]
     is_member = bool(scope.outer and scope.outer.declares)
     return any(
         holder != "click"

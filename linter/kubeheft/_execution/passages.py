@@ -128,7 +128,12 @@ def _doubts(site: Ref, condition: Condition) -> int:
 
 def _switch(found: Held, test: Ref) -> Switch:
     setting = found.setting
-    return Switch(test, found.is_sure, setting, bool(setting and (not setting.label or ROLE.search(setting.label))))
+    return Switch(
+        test,
+        found.is_sure,
+        setting,
+        bool(setting and found.is_sure and (not setting.label or ROLE.search(setting.label))),
+    )
 
 
 def _gated(context: Context, gate: Gate, effects: list[Effect]) -> list[Effect]:

@@ -306,9 +306,7 @@ def _waiting_parts(at: Ref, node: Node | None) -> Iterator[Ref]:
 
 def _received_in(loop: Loop) -> Iterator[Node]:
     for statement in loop.body:
-        tests = (
-            [arm.test for arm in statement.arms] if type(statement) is Branch else [getattr(statement, "value", None)]
-        )
+        tests = [arm.test for arm in statement.arms] if type(statement) is Branch else statement.children()
         yield from (each for each in tests if each and is_operation(each, "<-"))
 
 

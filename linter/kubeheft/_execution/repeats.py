@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from kubeheft._clients.reader import Site, place_of
-from kubeheft._execution.cycles import is_after_lasting
 from kubeheft._execution.effects import Cycle
 from kubeheft._execution.graph import levels_of
+from kubeheft._execution.lifetimes import is_after_lasting
 from kubeheft._execution.ways import Turn, Way
 from kubeheft._facts import BUSIEST_FIRST, Place, Repeat, Via, When
 from kubeheft._flow.control.callers import Level

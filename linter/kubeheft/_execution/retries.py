@@ -121,7 +121,9 @@ def _calls_itself_on_failure(context: Context, ref: Ref) -> Iterator[Ref]:
             is_unconditional = not any(
                 c.branch.start > ref.node.end and _names_harmless(c.test) for c in conditions(call)
             )
-            is_recursive = any(getattr(target, "scope", None) is ref.scope for target in flow.calls.targets(call))
+            is_recursive = any(
+                type(each) is FunctionValue and each.scope is ref.scope for each in flow.calls.targets(call)
+            )
             if is_unconditional and is_recursive and not _descends(call):
                 yield call
 
@@ -185,7 +187,7 @@ def _before(ref: Ref, within: Node) -> list[Node | None]:
         if isinstance(node, Branch) and node.select and node.arms[-1].test:
             nodes.append(node)
         if node is within:
-            test = getattr(node, "test", None)
+            test = node.test if isinstance(node, Loop) else None
             return [*nodes, None if ref.node in walk(test) else test]
     return nodes
 

@@ -116,12 +116,10 @@ class Senders:
                     timing = min((way.timing for way in self._ways(end).get(run, ())), default=0)
                     last = Step(self._ref(end))
                     ways = [replace(way, timing=max(way.timing, timing), chain=(*way.chain, last)) for way in ways]
-                arrival = end and _Arrival(end, ways)
-                if arrival and (
-                    run not in found
-                    or arrival.best.rank[: 3 if fact.callers else 1] < found[run].best.rank[: 3 if fact.callers else 1]
-                ):
-                    found[run] = arrival
+                # Of several callers the nearest is shown, and of several accessors the first that is live.
+                parts = 3 if fact.callers else 1
+                if end and (run not in found or _Arrival(end, ways).best.rank[:parts] < found[run].best.rank[:parts]):
+                    found[run] = _Arrival(end, ways)
         return found
 
     def _as_reached(self, fact: F, run: Run, arrival: _Arrival) -> F:

@@ -14,7 +14,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue, Opaque
-from kubeheft._syntax.tree import Attribute, Call, Composite, Constant, Entry, Node, Return, last_name
+from kubeheft._syntax.tree import Attribute, Call, Composite, Constant, Entry, Node, Operation, Return, last_name
 
 _UNITS = {"interval": 1, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 _WEB_FRAMEWORKS = ("tornado", "flask", "aiohttp", "django", "rest_framework")
@@ -245,8 +245,8 @@ def _fits(pattern: str, symbol: str) -> bool:
 
 
 def _as_written(node: Node | None) -> str:
-    if operands := getattr(node, "operator", "") == "chan" and node and node.children():
-        return _as_written(operands[0])
+    if isinstance(node, Operation) and node.operator == "chan":
+        return _as_written(node.operands[0])
     return f"{last_name(node.base)}.{node.name}" if isinstance(node, Attribute) else last_name(node)
 
 
@@ -266,7 +266,7 @@ def _scheduled(context: Context, call: Ref) -> Pause:
             pause = pause.then(lasting(context, each, unit))
     if pause is not NONE:
         return pause
-    chain = getattr(call.receiver, "node", None)
+    chain = call.receiver.node if call.receiver else None
     every = call.to(chain.base) if isinstance(chain, Attribute) else None
     if isinstance(chain, Attribute) and every and every.name == "every":
         unit = _UNITS.get(chain.name.removesuffix("s") + "s", 0)

@@ -117,7 +117,7 @@ def _holds_error(scope: Scope, name: str) -> bool:
     if declared := next((each.type for each in writes if each.type), None):
         return last_name(declared) == "error"
     results = [each for each in writes if isinstance(each.value, Call) or is_operation(each.value, "<-")]
-    if not results or any(getattr(each.targets[-1], "id", "") != name for each in results):
+    if not results or any(type(last := each.targets[-1]) is not Name or last.id != name for each in results):
         return False
     is_compared = any(_compares_with_nil(parent) or _classifies(parent) for _, parent in uses)
     is_second = any(len(each.targets) > 1 for each in results)

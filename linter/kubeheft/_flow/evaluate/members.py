@@ -149,10 +149,6 @@ class Members(ABC):
         """The type whose reads of a field see what is stored there in a value of type `scope`."""
         return scope
 
-    def is_decoded(self, scope: Scope, name: str) -> bool:
-        """Whether a decoder fills the field, so that it may hold anything."""
-        return False
-
     @abstractmethod
     def built_at(self, scope: Scope) -> Sequence[Ref]:
         """Everywhere a value of the type is built."""

@@ -51,11 +51,6 @@ class GoMembers(Members):
         found += self._left_by(((write, None) for write in stores), rest, mode.after_hop)
         return found or ([Missing(value.at)] if is_built_here else [])
 
-    def is_decoded(self, scope: Scope, name: str) -> bool:
-        """Whether the field has a tag, which shows that a decoder fills it."""
-        owner = self._flow.types.owner(scope, name)
-        return bool(owner and (declaration := declaration_of(owner, name)) and declaration.value)
-
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:
         assert isinstance(literal.node, Composite)
         fields = (last_name(field.targets[0]) for field in owner.index.all(Assign))

@@ -1,0 +1,153 @@
+"""Why a loop may end while all is well."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from kubeheft._clients.usage.results import names_token
+from kubeheft._execution import blocking
+from kubeheft._execution.constants import held, truth
+from kubeheft._execution.contexts import Context
+from kubeheft._flow.control.conditions import conditions
+from kubeheft._flow.control.dependence import inputs_of
+from kubeheft._flow.control.failures import follows_failure, gives_up, is_error
+from kubeheft._flow.control.gates import reads_clock
+from kubeheft._flow.control.loops import loop_of
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.writes import writes_at
+from kubeheft._flow.values import FunctionValue, Mode, Opaque
+from kubeheft._syntax.tree import (
+    Assign,
+    Attribute,
+    Branch,
+    Call,
+    Constant,
+    Jump,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Return,
+    is_operation,
+    last_name,
+    walk,
+)
+
+# Methods of contexts, events and atomic flags. They tell a loop to stop, and say nothing of its work.
+ASKS_TO_STOP = {"Done", "Err", "is_set", "isSet", "wait", "Load", "done", "cancelled"}
+_DEADLINES = {"WithTimeout", "WithDeadline"}
+
+# stop: something outside asks for it. limit: a clock or a counter has run out. goal: the work has got somewhere.
+Reason = Literal["stop", "limit", "goal", "page"]
+
+
+def ways_out(loop: Ref) -> Iterator[Ref]:
+    for each in map(loop.to, walk(loop.node)):
+        jump = each.node
+        is_break = type(jump) is Jump and jump.kind != "raise" and _leaves(each, loop)
+        is_raise = type(jump) is Jump and jump.kind == "raise"
+        if (is_break or is_raise or type(jump) is Return) and not follows_failure(each, loop.node):
+            yield each
+
+
+def _leaves(jump: Ref, loop: Ref) -> bool:
+    assert isinstance(jump.node, Jump)
+    own = loop_of(jump)
+    return jump.node.kind == "break" if own is loop.node else bool(own and own.start < loop.node.start)
+
+
+def reasons_to_end(context: Context, loop: Ref, heeds_test: bool) -> Iterator[Reason]:
+    """Why the loop may end while all is well."""
+    node = loop.node
+    assert isinstance(node, Loop)
+    if node.test and heeds_test and truth(context, loop.to(node.test)).truth is not True:
+        yield _reason(context, loop, [node.test])
+    for way_out in ways_out(loop):
+        around = [
+            each
+            for each in conditions(way_out)
+            if node.start <= each.branch.start and each.branch.end >= way_out.node.end
+        ]
+        around = [each for each in around if each.holds or not (type(each.branch) is Branch and each.branch.select)]
+        tests = [(truth(context, loop.to(each.test)), each.holds) for each in around]
+        if not any(found.truth is (not holds) and found.is_sure for found, holds in tests):
+            earlier = [each for each in conditions(way_out) if node.start <= each.branch.start]
+            reason = _reason(context, loop, [each.test for each in around or earlier])
+            # To give up with an error is not what a loop is for, unless its time has run out.
+            yield "stop" if reason == "goal" and gives_up(way_out) else reason
+
+
+def _reason(context: Context, loop: Ref, tests: Sequence[Node]) -> Reason:
+    flow = context.flow
+    read = [loop.to(each) for test in tests for each in inputs_of(loop.to(test), within=loop.node)]
+    if any(names_token(each.node) for each in read):
+        return "page"
+    changing = [each for each in read if _changes_in(each, loop)]
+    if any(reads_clock(flow, each) or _is_deadline(context, each) for each in read):
+        return "limit"
+    if any(is_operation(each.node, "<", "<=", ">", ">=") and _is_counted(context, each, changing) for each in read):
+        return "limit"
+    is_working = any(type(each.node) is Call and not _asks_to_stop(flow, each) for each in read)
+    return "goal" if is_working or any(_is_set_by_work(context, each, loop) for each in changing) else "stop"
+
+
+def writes_in(ref: Ref, loop: Ref) -> list[Ref]:
+    """The places in the loop where a variable or a field is set while all is well."""
+    index, node = ref.scope.index, ref.node
+    mentions = index.names.get(node.id, ()) if type(node) is Name else index.attributes.get(last_name(node), ())
+    inside = (ref.to(each) for each in mentions if loop.node.start <= each.start < loop.node.end)
+    return [
+        each
+        for each in inside
+        if any(w.kind != "pass" for w in writes_at(each)) and not follows_failure(each, loop.node)
+    ]
+
+
+def _changes_in(ref: Ref, loop: Ref) -> bool:
+    return type(ref.node) in (Name, Attribute) and not is_error(ref) and bool(writes_in(ref, loop))
+
+
+def _is_counted(context: Context, comparison: Ref, changing: list[Ref]) -> bool:
+    assert isinstance(comparison.node, Operation)
+    sides = comparison.node.operands
+    counters = [each for each in changing if each.node in sides]
+    steps = (
+        write.value for each in counters for at in writes_in(each, each.to(each.scope.node)) for write in writes_at(at)
+    )
+    is_unlimited = any(math.inf in held(context, comparison.to(each)).numbers for each in sides)
+    return not is_unlimited and any(is_operation(each, "+", "-") for each in steps)
+
+
+def _is_set_by_work(context: Context, variable: Ref, loop: Ref) -> bool:
+    """Whether a flag is set under a test of the work. What it is computed from has been looked at already."""
+    for write in writes_in(variable, loop):
+        if isinstance(holder := write.parent, Assign) and type(holder.value) is Constant:
+            tests = [each.test for each in conditions(write) if each.branch.start >= loop.node.start]
+            read = [loop.to(each) for test in tests for each in inputs_of(loop.to(test), within=loop.node)]
+            if not tests or any(type(each.node) is Call and not _asks_to_stop(context.flow, each) for each in read):
+                return True
+    return False
+
+
+def _is_deadline(context: Context, ref: Ref) -> bool:
+    if is_operation(ref.node, "<-"):
+        return blocking.of_channel(context, ref).is_timed and not blocking.of_channel(context, ref).tick
+    contexts = (
+        context.flow.evaluate(ref.receiver, (), Mode.NEARBY) if ref.name in ("Done", "Err") and ref.receiver else ()
+    )
+    return any(isinstance(each, Opaque) and each.at.name in _DEADLINES for each in contexts)
+
+
+def _asks_to_stop(flow: Flow, call: Ref, depth: int = 3) -> bool:
+    """Whether a call only looks at a flag: it is one of a library's, or a function that does nothing else."""
+    own = [each.scope for each in flow.calls.targets(call, Mode.CLASSES) if type(each) is FunctionValue]
+    if not own:
+        return call.name in ASKS_TO_STOP or (
+            not call.items
+            and type(call.parent) is not Assign
+            and bool(call.receiver)
+            and flow.callee(call).startswith("?")
+        )
+    inner = (Ref(each, function) for function in own for each in function.index.calls)
+    return bool(depth) and not call.items[1:] and all(_asks_to_stop(flow, each, depth - 1) for each in inner)
