@@ -131,6 +131,15 @@ def test_a_watch_is_opened_again_as_often_as_it_times_out(repo):
     assert sent(repo) == ("timer", 2)
 
 
+@pytest.mark.parametrize(
+    ("step", "when"), [("print(api.list_node())", "timer"), ("job.update(api.list_node())", "unknown")]
+)
+def test_a_loop_is_a_wait_only_if_its_end_may_depend_on_the_reply(repo, step, when):
+    loop = f"while not job.is_over():\n        {step}\n        time.sleep(1)"
+    ship_script(repo, f"import jobs\ndef main():\n    job = jobs.Job()\n    {loop}")
+    assert sent(repo)[0] == when
+
+
 def test_an_option_of_click_is_also_taken_from_its_variable(repo):
     option = '@click.command()\n@click.option("--every", default=60, envvar="PERIOD")\n'
     code = f"{option}def main(every):\n    while True:\n        api.list_node()\n        time.sleep(every)"

@@ -33,9 +33,10 @@ def test_polling_a_paged_list_is_no_error(make, verdict):
     assert verdict(make.request(limit="500", paged=True, repeats=(make.repeat("timer", period=5),))) == "KH202 warning"
 
 
-def test_a_loop_behind_many_tests_adds_no_weight(make, verdict):
-    repeats = (make.repeat("timer", period=1, doubts=5),)
-    assert verdict(make.request(scope="namespace", repeats=repeats)) == "KH202 note"
+@pytest.mark.parametrize(("period", "doubts", "severity"), [(5, 4, "warning"), (5, 5, "note"), (0.5, 5, "warning")])
+def test_a_call_behind_many_tests_counts_in_one_round_of_ten(make, verdict, period, doubts, severity):
+    repeats = (make.repeat("timer", period=period, doubts=doubts),)
+    assert verdict(make.request(scope="namespace", repeats=repeats)) == f"KH202 {severity}"
 
 
 def test_plain_calls_take_no_weight_away(make, verdict):

@@ -38,7 +38,7 @@ def cycle_of(context: Context, site: Ref, loop: Loop) -> Effect | None:
     if not arriving and not is_endless and (over or loop.counted or count):
         return _finite(context, site, ref, count, is_counting)
     pause = round_through(context, site, loop)
-    reasons = set(reasons_to_end(context, ref, not is_endless))
+    reasons = set(reasons_to_end(context, site, ref, not is_endless))
     if "page" in reasons and loop is next(loops_around(site)):
         return None
     if pause is None:
@@ -76,7 +76,7 @@ def _finite(context: Context, site: Ref, ref: Ref, count: float | None, is_count
         return Occasion()
     if is_of_elements:
         return Cycle("item", ref, rounds=1 if count and _is_for_some_elements(site, loop) else count)
-    reasons = set(reasons_to_end(context, ref, heeds_test=False)) - {"stop"}
+    reasons = set(reasons_to_end(context, site, ref, heeds_test=False)) - {"stop"}
     if "page" in reasons:
         return None
     is_paced = (round_through(context, site, loop) or NONE).is_timed

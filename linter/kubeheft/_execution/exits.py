@@ -57,12 +57,12 @@ def _leaves(jump: Ref, loop: Ref) -> bool:
     return jump.node.kind == "break" if own is loop.node else bool(own and own.start < loop.node.start)
 
 
-def reasons_to_end(context: Context, loop: Ref, heeds_test: bool) -> Iterator[Reason]:
+def reasons_to_end(context: Context, site: Ref, loop: Ref, heeds_test: bool) -> Iterator[Reason]:
     """Why the loop may end while all is well."""
     node = loop.node
     assert isinstance(node, Loop)
     if node.test and heeds_test and truth(context, loop.to(node.test)).truth is not True:
-        yield _reason(context, loop, [node.test])
+        yield _reason(context, site, loop, [node.test])
     for way_out in ways_out(loop):
         around = [
             each
@@ -73,12 +73,12 @@ def reasons_to_end(context: Context, loop: Ref, heeds_test: bool) -> Iterator[Re
         tests = [(truth(context, loop.to(each.test)), each.holds) for each in around]
         if not any(found.truth is (not holds) and found.is_sure for found, holds in tests):
             earlier = [each for each in conditions(way_out) if node.start <= each.branch.start]
-            reason = _reason(context, loop, [each.test for each in around or earlier])
+            reason = _reason(context, site, loop, [each.test for each in around or earlier])
             # To give up with an error is not what a loop is for, unless its time has run out.
             yield "stop" if reason == "goal" and gives_up(way_out) else reason
 
 
-def _reason(context: Context, loop: Ref, tests: Sequence[Node]) -> Reason:
+def _reason(context: Context, site: Ref, loop: Ref, tests: Sequence[Node]) -> Reason:
     flow = context.flow
     read = [loop.to(each) for test in tests for each in inputs_of(loop.to(test), within=loop.node)]
     if any(names_token(each.node) for each in read):
@@ -88,8 +88,20 @@ def _reason(context: Context, loop: Ref, tests: Sequence[Node]) -> Reason:
         return "limit"
     if any(is_operation(each.node, "<", "<=", ">", ">=") and _is_counted(context, each, changing) for each in read):
         return "limit"
-    is_working = any(type(each.node) is Call and not _asks_to_stop(flow, each) for each in read)
+    calls = (each for each in read if type(each.node) is Call and not _is_about_something_else(each, site, loop))
+    is_working = not all(_asks_to_stop(flow, each) for each in calls)
     return "goal" if is_working or any(_is_set_by_work(context, each, loop) for each in changing) else "stop"
+
+
+def _is_about_something_else(call: Ref, site: Ref, loop: Ref) -> bool:
+    """Whether a call asks an object that the loop does nothing else with, so that no reply changes its answer."""
+    asked = call.receiver
+    if call.items or call.entries or not asked or type(asked.node) is not Name or call.node is site.node:
+        return False
+    mentions = (call.to(each) for each in call.scope.index.names[asked.node.id])
+    return all(
+        each.member_taken == call.name for each in mentions if loop.node.start <= each.node.start < loop.node.end
+    )
 
 
 def writes_in(ref: Ref, loop: Ref) -> list[Ref]:

@@ -139,6 +139,8 @@ class Senders:
             repeats=tuple(dict.fromkeys(each for site, own in reached for each in repeats_of(flow, site, own, verb))),
             bounds=(*fact.bounds, *([Via(place_of(cut), "too many timers lead to it")] if cut else [])),
         )
+        if isinstance(fact, Informer) and fact.when == "timer" and not fact.repeats:
+            return replace(fact, when="start")  # however often it is read, it lists once
         if isinstance(fact, EtcdRead):
             return replace(fact, tight_retry=self._tight_retry(reached))
         if isinstance(fact, Request) and sites:

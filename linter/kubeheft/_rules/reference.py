@@ -6,7 +6,7 @@ from kubeheft._facts import MANY_DOUBTS
 from kubeheft._rules import RULES, Rule, Thresholds
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, LARGE_IN_A_NAMESPACE
-from kubeheft._rules.weight import ITEMS, REPLY_SHARE, RUNS_A_MINUTE
+from kubeheft._rules.weight import ITEMS, ONE_ROUND_IN, REPLY_SHARE, RUNS_A_MINUTE
 from kubeheft._server import format_bytes
 
 _LANGUAGES = {"go": "Go", "python": "Python"}
@@ -65,8 +65,9 @@ version, is multiplied by the [replicas that send it together](programs.md#when-
 
 - Repeats are counted over a minute where the period is known. Otherwise a loop is taken to have {ITEMS} items, a
   handler to run {RUNS_A_MINUTE} times and a timer once. Repeats alone never make a paged list an error.
-- A loop or handler is shown but adds no weight if {MANY_DOUBTS} or more tests that cannot be decided stand between it
-  and the call. Plain calls make no difference, however many there are.
+- Tests that cannot be decided may stand between a timer or handler and the call. An early return counts as one doubt,
+  and a branch as two. From {MANY_DOUBTS} doubts the call is taken to be sent in one round of {ONE_ROUND_IN}.
+  Plain calls make no difference, however many there are.
 - Code that is off as shipped gets a note at most, which names the setting.
 - A resource that the code does not show is priced as a typical custom resource, and an unknown scope as one namespace.
   The message names each such [guess](cost-model.md#pricing-code).

@@ -16,6 +16,7 @@ REPLY_SHARE = 3
 # What is assumed where the code does not say: items in a loop, and runs of a handler in a minute.
 ITEMS = 10
 RUNS_A_MINUTE = 10
+ONE_ROUND_IN = 10  # of those that are taken to get past many tests that cannot be decided
 # Fewer replicas than this are taken for one and its standbys, unless a setting states them.
 FEWEST_IN_A_FLEET = 4
 # A request that moves less than this share of the warning threshold is small: a fleet may send it once and do no harm.
@@ -124,21 +125,22 @@ def _weight(cost: Cost, query: Query) -> int:
 
 
 def is_sure(repeat: Repeat) -> bool:
-    """Whether the same work is done again, surely enough to raise a severity."""
+    """Whether the same work is done again, and in most rounds."""
     return repeat.kind != "wait" and not repeat.disjoint and repeat.doubts < MANY_DOUBTS
 
 
 def times(repeats: Iterable[Repeat]) -> float:
     """How often a call is taken to be sent: in one run of its loop, or in a minute. 0 if it is not repeated."""
-    counted = [repeat for repeat in repeats if is_sure(repeat)]
-    loops = [repeat for repeat in counted if repeat.kind == "item"]
+    counted = [repeat for repeat in repeats if repeat.kind != "wait" and not repeat.disjoint]
+    loops = [repeat for repeat in counted if repeat.kind == "item" and is_sure(repeat)]
     clocks = [repeat for repeat in counted if repeat.kind != "item"]
-    unsized = [loop for loop in loops if not loop.count]
-    rates = [
-        _rate(clock) * clock.count * (ITEMS if any(drives(clock, loop) for loop in unsized) else 1) for clock in clocks
-    ]
+
+    def sendings(clock: Repeat) -> float:
+        items = ITEMS if any(drives(clock, loop) for loop in loops if not loop.count) else 1
+        return _rate(clock) * clock.count * items / (1 if is_sure(clock) else ONE_ROUND_IN)
+
     idle = [loop.count or ITEMS for loop in loops if not any(drives(clock, loop) for clock in clocks)]
-    return max([*rates, *idle], default=0)
+    return max([*map(sendings, clocks), *idle], default=0)
 
 
 def per_minute(fact: Located) -> float | None:

@@ -17,7 +17,7 @@ from kubeheft._facts import Fact, Library, Request, Unresolved, Verb
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
-from kubeheft._flow.values import Values
+from kubeheft._flow.values import Values, opaque
 
 PYKUBE = Library(
     "pykube-ng",
@@ -78,9 +78,15 @@ def _chains(flow: Flow, chain: list[Ref]) -> Iterator[list[Ref]]:
     methods = [ref for ref in ends if ref.member_taken in _NARROWS + _SENDS]
     calls = filter(None, (ref.method_call for ref in methods))
     steps = [call for call in calls if all(call.node is not step.node for step in chain)]
-    if len(methods) < len(ends) or not ends:
+    if not steps or any(_is_iterated(flow, ref) for ref in ends):
         yield chain
     yield from (longer for step in steps for longer in _chains(flow, [*chain, step]))
+
+
+def _is_iterated(flow: Flow, query: Ref) -> bool:
+    """False where one of its members is read, or it is handed to a library that may do anything with it."""
+    call = query.passed_to
+    return not query.member_taken and (not call or call.name == "extend" or "." not in flow.callee(call))
 
 
 def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
@@ -98,6 +104,9 @@ def _request(reader: Reader, chain: list[Ref], kind: Ref) -> Request:
         namespace = namespace if is_absent(narrower) else narrower
     params = {key: flow.argument(last, None, "params", key) for key in (*PARAMETERS, "watch") if last.name == "execute"}
     given |= {name: params[key] for key, name in PARAMETERS.items() if not is_absent(params.get(key, ()))}
+    ends = flow.uses.follow(last).ends if last.name not in _SENDS else ()
+    if ends and not any(_is_iterated(flow, use.ref) for use in ends):  # it is narrowed or sent out of sight
+        given.setdefault("field_selector", opaque(last, ("field_selector",)))
     is_watch = last.name == "watch" or is_given(params.get("watch", ()))
     by_name = last.name == "get_by_name" or (
         last.name.startswith("get") and not is_absent(flow.argument(last, None, "name"))
