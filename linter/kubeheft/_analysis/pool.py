@@ -1,5 +1,6 @@
 """Reads units in worker processes. Each takes some of a unit's files, and follows flow from those by itself."""
 
+import gc
 import os
 import signal
 import threading
@@ -58,6 +59,7 @@ def _shares(job: Job, unit: Unit, most: int) -> list[Unit]:
 def _start_worker(job: Job) -> None:
     global _job
     _job = job
+    gc.freeze()  # a collection would copy the pages that are shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # only the parent has files to remove
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -70,6 +72,7 @@ def _end_with_parent() -> None:
 
 
 def _read(unit: Unit) -> Analysis:
+    gc.collect()  # what the last unit built
     analysis = read_unit(_job, unit, lambda _: None)
     _job.store.flush()
     return analysis
