@@ -167,3 +167,45 @@ def test_schema_2_hides_what_it_hid_and_still_notices_a_plain_timer_that_speeds_
 
     repo.run("check", "--write-baseline", "known.json")
     assert (repo.found(*KNOWN), repo.run("check", *KNOWN).err) == ([], "")
+
+
+def test_schema_2_hides_a_list_whose_label_selector_it_could_not_read(repo, baseline):
+    repo.write("a.py", python('api.list_pod_for_all_namespaces(label_selector="app")'))
+    repo.run("check", "--write-baseline", "known.json")
+    written = baseline.read_text()
+    assert "labelSelector=app" in written
+    baseline.write_text(
+        json.dumps({**json.loads(written.replace("labelSelector=app", "labelSelector={?}")), "schema": 2})
+    )
+    assert repo.found(*KNOWN) == []
+
+    repo.write("a.py", python(ALL_PODS))
+    assert repo.found(*KNOWN) == ["a.py:6 KH104"]
+
+
+POLLED_IN_TWO_SCOPES = """\
+import time
+import pykube
+
+
+def main():
+    api = pykube.HTTPClient(pykube.KubeConfig.from_env())
+    while True:
+        print(list(pykube.Pod.objects(api).filter(namespace=pykube.all)))
+        print(list(pykube.Pod.objects(api).filter(namespace="shop")))
+        time.sleep(60)
+
+
+main()
+"""
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_calls_that_read_alike_keep_their_own_entries_when_the_rate_shifts(repo, order):
+    repo.write("a.py", POLLED_IN_TWO_SCOPES)
+    repo.run("check", "--write-baseline", "known.json")
+    document = json.loads((repo.root / "known.json").read_text())
+    assert len({entry["severity"] for entry in document["known"]}) == 2
+    repo.write("known.json", json.dumps({**document, "known": document["known"][::order]}))
+    repo.write("a.py", POLLED_IN_TWO_SCOPES.replace("sleep(60)", "sleep(70)"))
+    assert repo.found(*KNOWN) == []

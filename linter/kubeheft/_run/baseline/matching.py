@@ -1,5 +1,6 @@
 """Tells which findings a baseline hides: those that it lists, wherever they have moved, unless they have got worse."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from kubeheft._run.survey import Survey
 from kubeheft._server import Target
 
 SEVERAL_TIMES = 3
+_UNKNOWN_LABELS = "labelSelector={?}"
 _PLAIN_CALLS = 4
 # Which of these stands at a call turns on the estimates, when the code is the same.
 _READS = frozenset(rule.code for rule in RULES if rule.pack == "reads")
@@ -66,6 +68,7 @@ def _hint(known: Counter[Entry], gone: set[Entry]) -> str | None:
 
 _IN_PLACE: tuple[Callable[[Entry], Hashable | None], ...] = (
     lambda e: (e.identity, e.sends),
+    lambda e: (e.identity, tuple(each.url for each in e.sends)),
     lambda e: e.identity,
     lambda e: (e.path, e.function, e.call, e.sends) if e.sends and e.code in _READS else None,
 )
@@ -99,11 +102,19 @@ def _comparable(entry: Entry, finding: Finding) -> Entry:
     return entry
 
 
+def _with_unknown_labels(entry: Entry) -> Entry:
+    """Schema 2 could not read some label selectors, and an unknown one is priced otherwise than a known one."""
+    sends = (replace(each, url=re.sub("labelSelector=[^&]*", _UNKNOWN_LABELS, each.url)) for each in entry.sends)
+    return replace(entry, sends=tuple(sends))
+
+
 def _worsening(old: Entry, new: Entry, finding: Finding, target: Target) -> str | None:
     if not (known := old.severity) or not (now := new.severity):
         return None
     if old.is_rough:
         old, new = _comparable(old, finding), _comparable(new, finding)
+        if any(_UNKNOWN_LABELS in each.url for each in old.sends):
+            new = _with_unknown_labels(new)
     grown = growth(old.sends, new.sends, target)
     is_priced_alike = not old.is_rough and old.weight == round(
         max((price_of(each, target).at_once for each in old.sends), default=0)
