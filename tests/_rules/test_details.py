@@ -154,3 +154,15 @@ kept.Get(os.Getenv("NODE_NAME"))
     imports = '"time"\n"os"\n"k8s.io/apimachinery/pkg/labels"\nlisters "k8s.io/client-go/listers/core/v1"'
     repo.write("a.go", GO.replace('"time"', imports) % (code + more))
     assert [f"{each['code']} {each['severity']}" for each in repo.findings("--select", "KH302")] == found
+
+
+@pytest.mark.parametrize(("test", "is_tight"), [("lines.Scan()", False), ("", True)])
+def test_a_loop_that_waits_for_the_next_line_is_no_retry(repo, test, is_tight):
+    code = f"""lines := bufio.NewScanner(os.Stdin)
+for {test} {{
+pods, err := cs.CoreV1().Pods("a").List(ctx, metav1.ListOptions{{}})
+if err != nil {{ continue }}
+use(pods)
+}}"""
+    repo.write("a.go", (GO % code).replace('"time"', '"bufio"\n"os"'))
+    assert bool(repo.found("--select", "KH203")) == is_tight

@@ -88,6 +88,8 @@ def lasting(context: Context, duration: Ref | None, unit: float = 1) -> Pause:
 def of_call(context: Context, call: Ref) -> Pause:
     """How long a library's function blocks."""
     name = call.name
+    if name == "Scan" and context.flow.callee(call).startswith("bufio."):
+        return Pause(awaits="event")
     is_queue = name in ("Get", "get") and not call.items
     if not (name in _SLEEPS or name in _WAITS or is_queue) or not (callee := context.flow.callee(call)):
         return NONE
