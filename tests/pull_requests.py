@@ -119,7 +119,7 @@ class PullRequest(NamedTuple):
         edit(repo, self.path, self.old, self.new)
 
 
-DEARER = [
+COSTLIER = [
     PullRequest("go", "report.go", 10, '"app=web"', '""'),
     PullRequest("go", "settings.go", 5, "5 * time.Minute", "time.Second / 4"),
     PullRequest("go", "deploy/app.yaml", 2, "Deployment", "DaemonSet"),

@@ -11,7 +11,7 @@ import yaml
 
 from tests._execution.shipping import SCRIPT
 from tests.editor import editing
-from tests.pull_requests import DEARER, commit, edit, git, reshuffle, start
+from tests.pull_requests import COSTLIER, commit, edit, git, reshuffle, start
 from tests.samples import ALL_PODS, GO_PODS, ROOT, daemon_set, go, must, python, spawn, tool
 
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
@@ -75,7 +75,7 @@ def test_an_install_works_outside_the_checkout(repo, faulty, origin, built, tmp_
     commit(repo)
     sayings = {
         "cost": "list pods",
-        "diff HEAD": "No request is dearer",
+        "diff HEAD": "No request is more expensive",
         "estimate /api/v1/pods": "etcd",
         "schema": "kube-version",
         "completion bash": "complete",
@@ -140,7 +140,7 @@ def adopt(repo):
     commit(repo)
 
 
-@pytest.mark.parametrize("request_", DEARER, ids=str)
+@pytest.mark.parametrize("request_", COSTLIER, ids=str)
 def test_the_hook_stops_a_change_at_its_line_and_passes_a_later_move(repo, pre_commit, request_):
     start(repo, request_.language)
     adopt(repo)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.pull_requests import DEARER, start
+from tests.pull_requests import COSTLIER, start
 from tests.samples import ROOT
 
 CONSOLE = r"```console\n\$ kubeheft (.*?)\n(.*?)```"
@@ -28,7 +28,7 @@ def test_the_settings_for_vetting_are_accepted(repo, tmp_path):
 
 def test_the_change_shown_is_what_diff_prints(repo):
     start(repo, "go")
-    DEARER[0].apply(repo)
+    COSTLIER[0].apply(repo)
     [(command, shown)] = re.findall(CONSOLE, (ROOT / "docs" / "changes.md").read_text("utf-8"), re.S)
     assert repo.run(*shlex.split(command)).out.startswith(shown)
 

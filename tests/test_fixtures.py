@@ -122,7 +122,7 @@ def test_every_rule_fires_in_a_fixture_of_each_language(rule):
 
 @pytest.mark.parametrize("folder", PAIRS, ids=lambda folder: folder.name)
 @pytest.mark.parametrize("side", ["before", "after"])
-def test_a_fault_is_found_until_it_is_mended(folder, side, tmp_path):
+def test_a_fault_is_found_until_it_is_fixed(folder, side, tmp_path):
     case = json.loads((folder / "case.json").read_text())
     shutil.copy(next(folder.glob(f"{side}.*")), tmp_path)
     findings = check(tmp_path, "--select", ",".join(case["rules"]), "--kube-version", case["kube_version"])

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.pull_requests import DEARER, reshuffle, start
+from tests.pull_requests import COSTLIER, reshuffle, start
 from tests.samples import ALL_PODS, STORAGE_CLASSES, daemon_set, must, python, spawn, tool
 
 SOURCE = python(ALL_PODS, STORAGE_CLASSES)
@@ -110,7 +110,7 @@ def test_a_select_that_turns_the_plugin_off_is_pointed_out(repo, more, is_warned
     assert spawn(tool("flake8")).stderr.count("turns kubeheft off") == is_warned
 
 
-@pytest.mark.parametrize("request_", [each for each in DEARER if each.path.endswith(".py")], ids=str)
+@pytest.mark.parametrize("request_", [each for each in COSTLIER if each.path.endswith(".py")], ids=str)
 def test_a_finding_is_reported_where_it_is_caused_and_once_in_a_whole_tree(repo, request_):
     start(repo, "python")
     assert flake8(request_.path) == []

@@ -13,9 +13,9 @@ PROJECTS = sorted((Path(__file__).parents[1] / "fixtures" / "judgement").iterdir
 
 
 def matching(findings, want, places_of):
-    grave = (each for each in findings if rank(each["severity"]) >= rank(want.get("severity", "note")))
+    severe = (each for each in findings if rank(each["severity"]) >= rank(want.get("severity", "note")))
     place = want["path"], want["line"]
-    return [f for f in grave if f["code"] in want["code"] and place in ((p["path"], p["line"]) for p in places_of(f))]
+    return [f for f in severe if f["code"] in want["code"] and place in ((p["path"], p["line"]) for p in places_of(f))]
 
 
 @pytest.mark.parametrize("project", PROJECTS, ids=lambda project: project.name)

@@ -37,7 +37,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     place: Place
     message: str
     advice: str = ""
-    recipe: str | None = None  # the id of the code to paste for its first cure
+    recipe: str | None = None  # the id of the code to paste for its first suggestion
     cost: "Cost | None" = None
     via: tuple[Via, ...] = ()
     versions: tuple[str, ...] = ()  # the target versions on which it holds, such as ("1.24", "1.25")

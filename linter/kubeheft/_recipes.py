@@ -1,11 +1,11 @@
-"""The code to paste for each cure, which stands in `recipes/<library>/<cure>` and is tested against a real server."""
+"""The code to paste for each suggestion. It is in `recipes/<library>/<name>`, and is tested against a real server."""
 
 from functools import cache
 from pathlib import Path
 
 from kubeheft._package_data import package_data
 
-# They are listed so that a file which an install has lost is an error, and not a cure that its library lacks.
+# They are listed so that a file which an install has lost is an error, and not a suggestion that its library lacks.
 _BY_LIBRARY = {
     "client-go.go": "backoff cache count follow forward get metadata once page reuse scope select share stream",
     "controller-runtime.go": "backoff cache count follow get metadata once page reuse scope select stream uncached",
@@ -27,5 +27,12 @@ _BY_LIBRARY = {
 @cache
 def recipes() -> dict[str, Path]:
     """The file of each recipe by its id, such as `client-go/page`."""
-    rows = ((*key.rsplit(".", 1), cure) for key, cures in _BY_LIBRARY.items() for cure in cures.split())
-    return {f"{library}/{cure}": package_data(f"recipes/{library}/{cure}.{suffix}") for library, suffix, cure in rows}
+    rows = (
+        (*key.rsplit(".", 1), suggestion)
+        for key, suggestions in _BY_LIBRARY.items()
+        for suggestion in suggestions.split()
+    )
+    return {
+        f"{library}/{suggestion}": package_data(f"recipes/{library}/{suggestion}.{suffix}")
+        for library, suffix, suggestion in rows
+    }

@@ -108,3 +108,17 @@ def test_no_stale_read_is_advised_where_the_source_shows_a_delete(repo):
         audit(repo, log, "--kube-version", "1.30", *flags)["groups"][0] for flags in ([], ["--source", "."])
     )
     assert ['resource_version="0"' in each["finding"]["advice"] for each in (blind, traced)] == [True, False]
+
+
+def test_a_subresource_tells_gets_apart(repo):
+    repo.write("a.py", python("api.read_node('a')", "api.read_node_status('a')"))
+    found = [sources(repo, f"/api/v1/nodes/a{part}", verb="get") for part in ("", "/status")]
+    assert found == [["a.py:6 possible"], ["a.py:7 possible"]]
+
+
+def test_kopf_and_its_handlers_have_different_agents(repo):
+    repo.write(
+        "a.py", python("api.list_node()") + "import kopf\n@kopf.on.event('nodes')\ndef seen(**_):\n    report()\n"
+    )
+    found = [sources(repo, "/api/v1/nodes", agent=agent) for agent in (PYTHON_AGENT, "kopf/1.45.2")]
+    assert found == [["a.py:6 possible"], ["a.py:8 possible"]]

@@ -21,16 +21,16 @@ def requests(repo, *flags):
     return repo.run("cost", "--format", "json", *flags).json["requests"]
 
 
-def test_every_request_dearest_first(repo):
+def test_every_request_costliest_first(repo):
     repo.write("a.py", python(STORAGE_CLASSES, f"{ALL_PODS}  # noqa: KH101", 'api.list_namespaced_pod("a", limit=5)'))
-    dearest, *rest = requests(repo)
+    costliest, *rest = requests(repo)
     expected = {"path": "a.py", "line": 7, "source": "live", "verb": "list", "resource": "pods", "scope": "cluster"}
-    assert dearest.items() >= expected.items()
+    assert costliest.items() >= expected.items()
     assert {each["url"] for each in rest} == {
         "/api/v1/namespaces/a/pods?limit=5",
         "/apis/storage.k8s.io/v1/storageclasses",
     }
-    assert dearest["options"]["limit"] == {"state": "unset", "value": None}
+    assert costliest["options"]["limit"] == {"state": "unset", "value": None}
     result = repo.run("cost")
     assert result.status == 0
     assert result.out.endswith("0 calls could not be resolved.\n")

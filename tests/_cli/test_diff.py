@@ -5,7 +5,7 @@ import tempfile
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.pull_requests import CALLS, DEARER, commit, edit, git, reshuffle, start
+from tests.pull_requests import CALLS, COSTLIER, commit, edit, git, reshuffle, start
 from tests.samples import ALL_PODS, SAVINGS, daemon_set, python
 
 
@@ -24,7 +24,7 @@ def brief(repo, *arguments):
     ]
 
 
-@pytest.mark.parametrize("request_", DEARER, ids=str)
+@pytest.mark.parametrize("request_", COSTLIER, ids=str)
 def test_a_multiplied_load_fails_at_the_changed_line_and_its_reversal_passes(repo, request_):
     first = start(repo, request_.language)
     request_.apply(repo)
@@ -39,14 +39,14 @@ def test_a_multiplied_load_fails_at_the_changed_line_and_its_reversal_passes(rep
     assert repo.run("diff", second, first).status == 0
 
 
-@pytest.mark.parametrize("request_", DEARER, ids=str)
+@pytest.mark.parametrize("request_", COSTLIER, ids=str)
 def test_moving_and_renaming_changes_nothing_and_hides_nothing(repo, request_):
     first = start(repo, request_.language)
     request_.apply(repo)
     commit(repo)
     reshuffle(repo, request_.language)
     result = repo.run("diff", "HEAD")
-    assert (result.status, result.out.startswith("No request is dearer or cheaper")) == (0, True)
+    assert (result.status, result.out.startswith("No request is more expensive or cheaper")) == (0, True)
     assert [each.split()[0] for each in brief(repo, first)] == ["dearer"]
 
 
@@ -54,8 +54,8 @@ def test_the_text_says_what_why_and_for_which_program(repo):
     start(repo, "go")
     edit(repo, "report.go", '"app=web"', '""')
     lines = repo.run("diff", "HEAD").out.splitlines()
-    said = "inventory.go:12: dearer, error[KH202]: list of all pods: 2.0 MB to 200 MB a minute on 1.32-1.38, because of"
-    said += " report.go:10"
+    said = "inventory.go:12: more expensive, error[KH202]: list of all pods: 2.0 MB to 200 MB a minute on 1.32-1.38,"
+    said += " because of report.go:10"
     assert lines[0].startswith(said)
     assert lines[1] == '  report.go:10 | pods, _ := listPods(cs, "")'
     assert "app 1 10 MB to 1.0 GB 2.0 MB to 200 MB" in [" ".join(line.split()) for line in lines]
@@ -78,7 +78,7 @@ def test_one_caller_gets_worse_beside_one_that_was_worse_already(repo):
     assert brief(repo) == ["dearer error report.py:5"]
 
 
-def test_a_new_fault_in_the_same_request_is_dearer_and_mending_it_is_cheaper(repo):
+def test_a_new_fault_in_the_same_request_is_costlier_and_fixing_it_is_cheaper(repo):
     calm = python(
         "while True:", "    try:", f"        return {ALL_PODS}", "    except Exception:", "        time.sleep(9)"
     )
@@ -224,8 +224,8 @@ def test_what_is_broken_now_spoils_the_run_and_what_was_broken_does_not(repo):
     misspelt = commit(repo)
     repo.write("kubeheft.toml", "")
     repo.write("a.py", python("pass"))
-    mended = repo.run("diff", misspelt)
-    assert (mended.status, "a.py at" in mended.err, "read with no settings" in mended.err) == (0, True, True)
+    fixed = repo.run("diff", misspelt)
+    assert (fixed.status, "a.py at" in fixed.err, "read with no settings" in fixed.err) == (0, True, True)
     result = repo.run("diff", commit(repo), broken)
     assert (result.status, result.err.startswith("error: a.py: not checked")) == (2, True)
     assert f"{misspelt[:12]}:kubeheft.toml" in repo.refusal("diff", broken, misspelt)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.pull_requests import DEARER, start
+from tests.pull_requests import COSTLIER, start
 from tests.samples import ALL_PODS, ROOT, python, spawn, tool
 
 KUBEHEFT = tool("kubeheft")
@@ -32,7 +32,7 @@ def faulty(repo):
 )
 def test_the_file_gets_what_would_be_printed(repo, tmp_path, arguments):
     start(repo, "go")
-    DEARER[0].apply(repo)
+    COSTLIER[0].apply(repo)
     printed = repo.run(*arguments)
     assert printed.out
     assert repo.run(*arguments, "-o", tmp_path / "report") == (printed.status, "", printed.err)

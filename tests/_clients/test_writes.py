@@ -78,3 +78,11 @@ def test_a_write_to_a_pod_costs_several_times_the_processor_time_of_a_get(repo):
     repo.write("a.py", python("api.patch_namespaced_pod('a', 'b', {})", "api.read_namespaced_pod('a', 'b')"))
     cpu = {each["verb"]: each["cost"]["cpu_seconds"] for each in repo.run("cost", "--format", "json").json["requests"]}
     assert 5 < cpu["patch"] / cpu["get"] < 27
+
+
+def test_a_loop_over_steps_runs_each_of_them_once(repo):
+    steps = 'func() { cs.CoreV1().Nodes().Delete(ctx, "a", metav1.DeleteOptions{}) }, func() {}, func() {}'
+    repo.write(
+        "a.go", GO % f"for range time.Tick(time.Second) {{ for _, step := range []func(){{{steps}}} {{ step() }} }}"
+    )
+    assert sends(repo) == [("delete", "nodes", 60)]

@@ -1,4 +1,4 @@
-"""However many callers a wrapper has, the one that makes it dear is found, or the bound is named."""
+"""However many callers a wrapper has, the one that makes it costly is found, or the bound is named."""
 
 import pytest
 
@@ -35,7 +35,7 @@ def write(repo, language, name, selectors):
 @pytest.mark.parametrize("language", ["go", "py"])
 @pytest.mark.parametrize("guilty", ["a", "z"])
 @pytest.mark.parametrize("selector", ["spec.nodeName=a", "spec.nodeName=n{}"], ids=["equal", "different"])
-def test_one_dear_caller_among_many(repo, language, guilty, selector):
+def test_one_costly_caller_among_many(repo, language, guilty, selector):
     write(repo, language, "m", map(selector.format, range(120)))
     write(repo, language, guilty, [""])
     result = repo.run("check", "--format", "json").json

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from tests.editor import editing
 from tests.programs import PROGRAMS
-from tests.pull_requests import DEARER, start
+from tests.pull_requests import COSTLIER, start
 from tests.samples import ALL_PODS, GO_PODS, ROOT, go, python, tool
 
 pytestmark = pytest.mark.anyio
@@ -63,7 +63,7 @@ async def test_a_finding_leads_to_its_caller_loop_workload_and_rule(repo, editor
     assert manual[int(link.fragment[1:]) - 1].startswith(f"## {finding.code} ")
 
 
-@pytest.mark.parametrize("request_", DEARER, ids=str)
+@pytest.mark.parametrize("request_", COSTLIER, ids=str)
 async def test_other_files_follow_an_unsaved_caller_constant_or_manifest(repo, editor, request_):
     start(repo, request_.language)
     home = "inventory.go" if request_.language == "go" else "inventory.py"

@@ -9,9 +9,10 @@ from kubeheft._holes import HOLE
 from kubeheft._load.fleet import Fleet
 from kubeheft._recipes import recipes
 from kubeheft._rules import RULES, Context
-from kubeheft._rules.cures.savings import GOOD_SAVING, replica_cost, saving
 from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.suggestions.savings import GOOD_SAVING, replica_cost, saving
 from kubeheft._server import load_target
+from tests.samples import daemon_set, go_informer, script
 
 TARGETS = ["1.30", "1.33", "1.38"]
 OPTIONS = [
@@ -34,31 +35,36 @@ def uses(make):
     return [{}, {"repeats": (make.repeat("timer", period=5),)}, *({"usage": Usage(waste=each)} for each in wastes)]
 
 
-def first_cure(priced, finding):
-    """The cure whose words open the advice. A step and the step that completes it begin alike, so the longest."""
+def first_suggestion(priced, finding):
+    """The suggestion whose words open the advice. A step and the step that completes it begin alike, so the longest."""
     [rule] = (rule for rule in RULES if rule.code == finding.code)
     opening = finding.advice.splitlines()[0].lower()
-    cures = (cure for diagnosis in rule.check(priced) for cure in diagnosis.cures if cure.step.lower() in opening)
-    return max(cures, key=lambda cure: len(cure.step), default=None)
+    suggestions = (
+        suggestion
+        for diagnosis in rule.check(priced)
+        for suggestion in diagnosis.suggestions
+        if suggestion.step.lower() in opening
+    )
+    return max(suggestions, key=lambda suggestion: len(suggestion.step), default=None)
 
 
 @pytest.mark.parametrize("replicas", [1, 100])
 @pytest.mark.parametrize("kube", TARGETS)
-def test_a_first_cure_saves_much_and_raises_nothing_as_grave(make, check, kube, replicas):
+def test_a_first_suggestion_saves_much_and_raises_nothing_as_severe(make, check, kube, replicas):
     context, taken = Context(load_target(kube), fleet_of=lambda *_: Fleet(replicas, is_stated=True)), set()
     for plain, use in itertools.product(lists(make), uses(make)):
         request = replace(plain, **use)
         priced = PricedFacts([request], context)
         for finding in check(request, kube=kube, replicas=replicas):
-            cure = first_cure(priced, finding)
-            assert cure or "no tested change" in finding.advice
-            if cure and cure.after:
-                taken.add(cure.name)
-                left = [each for each in check(cure.after, kube=kube, replicas=replicas) if each.code != "KH301"]
+            suggestion = first_suggestion(priced, finding)
+            assert suggestion or "no tested change" in finding.advice
+            if suggestion and suggestion.after:
+                taken.add(suggestion.name)
+                left = [each for each in check(suggestion.after, kube=kube, replicas=replicas) if each.code != "KH301"]
                 assert [each for each in left if rank(each.severity) >= max(rank(finding.severity), 1)] == []
-                before, after = (replica_cost(priced.price(each)) for each in (request, cure.after))
+                before, after = (replica_cost(priced.price(each)) for each in (request, suggestion.after))
                 pairs = zip(before, after, strict=True)
-                assert cure.name == "follow" or any(old and new * GOOD_SAVING <= old for old, new in pairs)
+                assert suggestion.name == "follow" or any(old and new * GOOD_SAVING <= old for old, new in pairs)
     assert taken >= {"page", "select", "count", "get", "follow"}
 
 
@@ -92,7 +98,7 @@ def test_advice_names_nothing_that_the_library_lacks(make, check):
             assert finding.recipe is None or finding.recipe in recipes()
 
 
-def test_the_best_cure_comes_first(make, check):
+def test_the_best_suggestion_comes_first(make, check):
     [everything], [few] = check(make.request()), check(make.request(label_selector="a=b"), kube="1.30")
     assert everything.advice.startswith("Page it with <paging>")
     assert few.advice.startswith('Read from the watch cache with ResourceVersion: "0"')
@@ -131,3 +137,25 @@ def test_a_local_copy_is_compared_with_a_minute_of_polling(make, period, said):
     facts = PricedFacts([poll], Context(load_target("1.30")))
     saved = saving(facts, facts.price(poll), facts.price(make.informer()))
     assert (saved and saved.partition("in place of ")[2]) == said
+
+
+def test_objects_that_are_looked_up_by_name_are_not_narrowed_by_a_label(repo):
+    lookup = "Informer().GetStore().GetByKey(<-names)\n\tfactory.Start"
+    source = go_informer("Secrets").replace("stop chan", "names chan string, stop chan")
+    advice = {}
+    for use, text in {"all": source, "named": source.replace("Informer()\n\tfactory.Start", lookup)}.items():
+        repo.write("a.go", text)
+        [advice[use]] = (each["advice"] for each in repo.findings("--select", "KH302"))
+    assert ("a label" in advice["all"], "a label" in advice["named"]) == (True, False)
+    assert advice["named"].startswith("Watch metadata only")
+
+
+@pytest.mark.parametrize(("limit", "is_named"), [("64Mi", True), ("8Gi", False), ("lots", False)])
+def test_a_copy_that_outgrows_the_memory_limit_says_so(repo, limit, is_named):
+    page = "token = api.list_pod_for_all_namespaces(limit=500, _continue=token).metadata._continue"
+    rounds = "time.sleep(5)", "token = None", "while True:", f"    {page}", "    if not token:", "        break"
+    repo.write("a.py", "import time\n" + script("while True:", *(f"    {line}" for line in rounds)))
+    resources = f"resources: {{limits: {{memory: {limit}}}}}"
+    repo.write("a.yaml", daemon_set("python, a.py", kind="Deployment", container=resources))
+    [finding] = repo.findings("--select", "KH202")
+    assert (f"a memory limit above the present {limit}" in finding["advice"]) == is_named

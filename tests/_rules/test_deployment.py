@@ -156,7 +156,7 @@ def test_a_baseline_holds_them_as_lines_move_or_are_renamed_but_not_another_work
     assert len(repo.found(*BUDGET, "--baseline", "known.json")) == len(BOTH)
 
 
-def test_a_baseline_drops_them_once_mended_but_not_after_a_partial_run(repo):
+def test_a_baseline_drops_them_once_fixed_but_not_after_a_partial_run(repo):
     def recorded(*paths):
         repo.run("check", *paths, *BUDGET, "--write-baseline", "known.json")
         return re.findall(r"KH\d+", (repo.root / "known.json").read_text())

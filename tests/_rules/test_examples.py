@@ -9,8 +9,8 @@ from kubeheft._findings import rank
 from kubeheft._load.rates import rate_of
 from kubeheft._project.workspace import Workspace
 from kubeheft._rules import RULES, Context
-from kubeheft._rules.cures.savings import replica_cost
 from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.suggestions.savings import replica_cost
 from kubeheft._run.survey import survey
 from kubeheft._server import load_target
 from kubeheft._settings.resolver import Flags
@@ -78,9 +78,9 @@ def load(repo, kube):
 
 
 @pytest.mark.parametrize(("rule", "example"), EXAMPLES)
-def test_the_first_cure_lowers_the_load_and_leads_to_nothing_as_grave(repo, findings, rule, example):
+def test_the_first_suggestion_lowers_the_load_and_leads_to_nothing_as_severe(repo, findings, rule, example):
     def verdicts(side, kube):
-        # Any informer of an older client-go gets KH301, whatever was cured.
+        # Any informer of an older client-go gets KH301, whatever was fixed.
         go_mod = GO_MOD if rule.code == "KH301" else GO_MOD.replace("v0.34", "v0.35")
         found = findings(example, side, f"KH,{rule.code}", kube, go_mod)
         return {each["code"]: rank(each["severity"]) for each in found}, load(repo, kube)

@@ -28,7 +28,7 @@ def test_a_size_that_rests_on_an_unseen_selector_says_so(make, check):
     assert plain.message.endswith("(2.0 GB)")
 
 
-def test_each_module_is_reported_once_on_its_dearest_informer(make, check):
+def test_each_module_is_reported_once_on_its_costliest_informer(make, check):
     other = make.informer("roles", place=make.place(3), watch_list=WatchListSetting("/other", enabled=False))
     findings = check(make.informer("nodes", watch_list=OFF), make.informer(place=make.place(2), watch_list=OFF), other)
     assert [(each.place.line, each.module) for each in findings] == [(2, "/app"), (3, "/other")]

@@ -21,9 +21,11 @@ def test_a_pasted_recipe_fails_no_run(repo, kube):
 SPELT_BY = {"page": "paging", "cache": "any_version", "metadata": "metadata_only"}
 
 
-@pytest.mark.parametrize("cure", SPELT_BY)
-def test_a_pasted_recipe_is_seen_to_do_what_it_says(repo, cure):
-    names = [name for name in recipes() if name.endswith(f"/{cure}") and not name.startswith(("kopf/", "kubectl/"))]
+@pytest.mark.parametrize("suggestion", SPELT_BY)
+def test_a_pasted_recipe_is_seen_to_do_what_it_says(repo, suggestion):
+    names = [
+        name for name in recipes() if name.endswith(f"/{suggestion}") and not name.startswith(("kopf/", "kubectl/"))
+    ]
     for name in names:
         repo.write(f"{name}/recipe{recipes()[name].suffix}", recipes()[name].read_text())
     facts = survey(Workspace(), [repo.root], Flags(cache=False), None).facts
@@ -31,12 +33,12 @@ def test_a_pasted_recipe_is_seen_to_do_what_it_says(repo, cure):
         "page": lambda request: request.paged or request.options.continue_token.values,
         "cache": lambda request: request.options.resource_version.value == "0",
         "metadata": lambda request: request.metadata_only,
-    }[cure]
-    seen = {each.place.path for each in facts if shown(each) and getattr(each.library, SPELT_BY[cure])}
+    }[suggestion]
+    seen = {each.place.path for each in facts if shown(each) and getattr(each.library, SPELT_BY[suggestion])}
     assert [name for name in names if not any(f"/{name}/" in path for path in seen)] == []
 
 
-def test_the_manual_names_every_cure():
+def test_the_manual_names_every_suggestion():
     manual = (ROOT / "docs" / "advice.md").read_text("utf-8")
     assert [name for name in recipes() if f"`{name.partition('/')[2]}`" not in manual] == []
 

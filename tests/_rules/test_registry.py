@@ -13,7 +13,7 @@ from kubeheft._rules.reference import manual
 
 def test_every_module_of_a_pack_is_listed_under_its_own_name():
     paths = Path(kubeheft._rules.__file__).parent.glob("*/[!_]*.py")
-    found = {(path.parent.name, path.stem) for path in paths if path.parent.name != "cures"}
+    found = {(path.parent.name, path.stem) for path in paths if path.parent.name != "suggestions"}
     assert found == {(rule.pack, rule.name.replace("-", "_")) for rule in RULES}
     assert {importlib.import_module(f"kubeheft._rules.{pack}.{name}").RULE for pack, name in found} == set(RULES)
 
@@ -29,7 +29,7 @@ def test_a_rule_is_documented(rule):
     assert rule.summary and rule.explanation and rule.references
     go_only = rule.code in ("KH303", "KH402", "KH601", "KH603") or rule.pack == "deployment"
     assert [example.language for example in rule.examples] == (["go"] if go_only else ["go", "python"])
-    assert all(old in example.code + example.manifest for example in rule.examples for old in example.mend)
+    assert all(old in example.code + example.manifest for example in rule.examples for old in example.changes)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_a_short_watch_needs_no_bookmarks(make, verdict):
     assert verdict(make.request(verb="watch", label_selector="a=b")) == ""
 
 
-def test_the_gravest_selected_rule_stands_for_a_call(make, verdict):
+def test_the_worst_selected_rule_stands_for_a_call(make, verdict):
     counted = make.request(label_selector="a=b", waste=Waste("count", make.place(2)))
     assert verdict(counted, kube="1.30") == "KH103 error"
     assert verdict(counted, select="KH108 KH202") == "KH108 note"

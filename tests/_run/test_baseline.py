@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.pull_requests import CALLS, DEARER, edit, reshuffle, start
+from tests.pull_requests import CALLS, COSTLIER, edit, reshuffle, start
 from tests.samples import ALL_PODS, GO_MOD, GO_PODS, ROOT, SAVINGS, go, go_informer, python
 
 KNOWN = ("--baseline", "known.json")
@@ -51,7 +51,7 @@ def test_however_saved(repo, baseline, save):
     assert repo.found(*KNOWN) == []
 
 
-def test_rewriting_drops_what_is_mended_and_keeps_what_was_not_checked(repo, baseline):
+def test_rewriting_drops_what_is_fixed_and_keeps_what_was_not_checked(repo, baseline):
     repo.write("a.py", python("pass"))
     repo.run("check", "a.py", "--write-baseline", "known.json")
     assert [entry["path"] for entry in json.loads(baseline.read_bytes())["known"]] == ["un café/b.go"]
@@ -87,7 +87,7 @@ def test_missing_places(repo, baseline):
     assert "cannot be written" in repo.refusal("check", "--write-baseline", "no/folder.json")
 
 
-@pytest.mark.parametrize("request_", DEARER, ids=str)
+@pytest.mark.parametrize("request_", COSTLIER, ids=str)
 def test_a_known_finding_that_gets_worse_is_new_and_one_that_moves_is_not(repo, request_):
     start(repo, request_.language)
     repo.run("check", "--write-baseline", "known.json")

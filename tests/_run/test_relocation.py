@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pull_requests import CALLS, DEARER, PYTHON_INVENTORY, edit, start
+from tests.pull_requests import CALLS, COSTLIER, PYTHON_INVENTORY, edit, start
 from tests.samples import ALL_PODS, daemon_set, python
 
 
@@ -15,7 +15,7 @@ def helper(repo):
     repo.write("inventory.py", PYTHON_INVENTORY)
 
 
-@pytest.mark.parametrize("request_", DEARER, ids=str)
+@pytest.mark.parametrize("request_", COSTLIER, ids=str)
 def test_it_stands_at_the_cause_and_a_comment_there_holds_in_every_run(repo, request_):
     start(repo, request_.language)
     request_.apply(repo)

@@ -55,7 +55,7 @@ def test_a_cached_read_is_free():
     assert {(cost.weight, cost.memory_bytes.high) for cost in request(source="cache").costs} == {(0, 0)}
 
 
-def test_what_is_unknown_is_priced_at_its_dearest_and_never_rejected():
+def test_what_is_unknown_is_priced_at_its_costliest_and_never_rejected():
     assert request(resource_version=UNKNOWN, label_selector=UNKNOWN, limit=UNKNOWN).worst == request().worst
     for priced in (
         request(resource_version=UNKNOWN, resource_version_match="NotOlderThan"),
@@ -67,7 +67,7 @@ def test_what_is_unknown_is_priced_at_its_dearest_and_never_rejected():
         assert priced.worst.weight > 0
 
 
-def test_the_dearest_branch_stands_for_a_call():
+def test_the_costliest_branch_stands_for_a_call():
     assert request(resource_version=Option(("0",), unset=True)).worst == request().worst
 
 

@@ -1,4 +1,4 @@
-"""Pairs the calls of two revisions, and says of each whether it has become dearer or cheaper."""
+"""Pairs the calls of two revisions, and says of each whether it has become costlier or cheaper."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -111,7 +111,7 @@ def _difference(old: Site, new: Site, head: Side, same: set[Account]) -> Differe
         [pair for pair in _outgrowing(one.sendings, other.sendings) if pair[0].sent.account not in same]
         for one, other in ((new, old), (old, new))
     )
-    dearer = [
+    costlier = [
         Difference("dearer", State(old, was, old.standing), State(new, now, head.finding_for(new, now)))
         for now, was in grown
     ]
@@ -119,7 +119,7 @@ def _difference(old: Site, new: Site, head: Side, same: set[Account]) -> Differe
         Difference("cheaper", State(old, was, old.standing), State(new, now or new.sendings[0], new.standing))
         for was, now in shrunk
     ]
-    worst = max(dearer, key=lambda each: rank(each.severity), default=None)
+    worst = max(costlier, key=lambda each: rank(each.severity), default=None)
     if _gravity(new.standing)[0] > _gravity(old.standing)[0]:
         return worst if worst and worst.fault else Difference("dearer", _whole(old), _whole(new))
     is_milder = _gravity(new.finding)[0] < _gravity(old.standing)[0]
@@ -133,7 +133,7 @@ def _difference(old: Site, new: Site, head: Side, same: set[Account]) -> Differe
 
 
 def _outgrowing(ones: Sequence[Sending], others: Sequence[Sending]) -> Iterator[tuple[Sending, Sending | None]]:
-    """Each sending that is noticeably dearer than all its counterparts, with the nearest of those."""
+    """Each sending that is noticeably costlier than all its counterparts, with the nearest of those."""
     programs, earlier = ({each.program for each in sendings} for sendings in (ones, others))
     for one in ones if others else ():
         if one.fleet.workload and not one.demand.is_off and one.program not in earlier and earlier < programs:
@@ -150,7 +150,7 @@ def _outgrowing(ones: Sequence[Sending], others: Sequence[Sending]) -> Iterator[
 
 
 def _gravity(finding: Finding | None) -> tuple[int, int]:
-    """Of equally grave findings, the one with precedence hides the other, so mending it is no new fault."""
+    """Of equally severe findings, the one with precedence hides the other, so fixing it is no new fault."""
     return (rank(finding.severity), _PRECEDENCE[finding.code]) if finding else (-1, 0)
 
 

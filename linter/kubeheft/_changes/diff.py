@@ -64,7 +64,7 @@ def compare(
         later.list_files(flags)
         try:
             earlier.list_files(flags)
-        except InputError as error:  # the change may be the one that mends the settings
+        except InputError as error:  # the change may be the one that fixes the settings
             doubts.append(f"{error}; that revision is read with no settings")
             (scratch / "none.toml").touch()
             earlier.list_files(replace(flags, config=str(scratch / "none.toml")))

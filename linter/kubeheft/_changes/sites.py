@@ -60,7 +60,7 @@ class Site(Struct, frozen=True, eq=False):
     spelling: str
     is_request: bool
     kind: frozenset[object]  # its verbs and resources, or the finding's code
-    sendings: tuple[Sending, ...]  # dearest first
+    sendings: tuple[Sending, ...]  # costliest first
     finding: Finding | None
     is_silenced: bool
 

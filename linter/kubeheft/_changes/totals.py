@@ -42,7 +42,7 @@ def _is_renamed(row: ProgramChange, gone: list[Total], come: list[Total]) -> boo
 def _totals(side: Side) -> dict[str, Total]:
     totals: dict[str, Total] = defaultdict(Total)
     for site in side.sites:
-        # Overlays may ship one call with several scopes, of which a pod sends one: the dearest counts.
+        # Overlays may ship one call with several scopes, of which a pod sends one: the costliest counts.
         sent = {
             (each.program, each.fact.callers, each.resource): each
             for each in reversed(site.sendings)

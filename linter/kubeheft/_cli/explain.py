@@ -13,7 +13,7 @@ from kubeheft._report.terminal import Terminal
 from kubeheft._settings.selection import find_rule
 
 
-@click.command("explain", short_help="Show one rule in full, the table of all, or the code of a cure.")
+@click.command("explain", short_help="Show one rule in full, the table of all, or the code of a fix.")
 @click.argument("rule", required=False, shell_complete=completers.explained)
 def command(rule: str | None) -> None:
     """Explain RULE, given by code or name. With no RULE, list them all.

@@ -143,7 +143,7 @@ class Context:
 
 @remembered
 def _may_be_constant(flow: Flow, parameter: Ref, is_of_field: bool) -> bool:
-    """Whether its type lets it hold a switch or a period. Most parameters are objects, and dear to follow."""
+    """Whether its type lets it hold a switch or a period. Most parameters are objects, and slow to follow."""
     assert isinstance(parameter.node, Parameter)
     if not flow.language.declares_types:
         return True

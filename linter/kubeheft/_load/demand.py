@@ -134,7 +134,7 @@ def price_of(demand: Demand, target: Target) -> Price:
 
 
 def growth(olds: Collection[Demand], news: Collection[Demand], target: Target) -> float:
-    """How many times dearer the dearest new demand is than the old one that comes nearest to it."""
+    """How many times costlier the costliest new demand is than the old one that comes nearest to it."""
     before = [price_of(each, target) for each in olds]
     ratios = (min((price_of(new, target).over(old) for old in before), default=1) for new in news)
     return max(ratios, default=1)

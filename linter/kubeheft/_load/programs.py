@@ -109,7 +109,7 @@ class Load:
         return self.start(self.fleet.replicas)
 
     @cached_property
-    def dearest(self) -> tuple[Sent, Estimate] | None:
+    def costliest(self) -> tuple[Sent, Estimate] | None:
         return max(
             self.sent, key=lambda pair: (self._copies(pair[0]) * pair[1].worst.traffic, pair[0].place), default=None
         )
@@ -122,7 +122,7 @@ class Load:
     @property
     def start_guesses(self) -> list[str]:
         """The guesses behind the most expensive request."""
-        return guesses(self.dearest[1], self.dearest[0].scope) if self.dearest else []
+        return guesses(self.costliest[1], self.costliest[0].scope) if self.costliest else []
 
     @cached_property
     def at_rest(self) -> AtRest:

@@ -40,12 +40,12 @@ def hover(document: Document, inventory: Inventory, at: types.Position, form: ty
 
 
 def inlay_hints(document: Document, inventory: Inventory, shown: types.Range) -> list[types.InlayHint]:
-    """One at the end of each line that sends something, for its dearest request."""
-    dearest: dict[int, Item] = {}
+    """One at the end of each line that sends something, for its costliest request."""
+    costliest: dict[int, Item] = {}
     for place, items in _by_place(document, inventory).items():
         if sent := next((item for item in items if item.counts), None):
-            dearest.setdefault(place.line, sent)
-    ends = ((document.as_typed(document.position(line)), item) for line, item in sorted(dearest.items()))
+            costliest.setdefault(place.line, sent)
+    ends = ((document.as_typed(document.position(line)), item) for line, item in sorted(costliest.items()))
     return [
         types.InlayHint(end, _in_short(item), padding_left=True)
         for end, item in ends
@@ -54,7 +54,7 @@ def inlay_hints(document: Document, inventory: Inventory, shown: types.Range) ->
 
 
 def _by_place(document: Document, inventory: Inventory) -> dict[Place, list[Item]]:
-    """What each call in the document sends, itself or through a wrapper, dearest first."""
+    """What each call in the document sends, itself or through a wrapper, costliest first."""
     items = defaultdict(list)
     for item in inventory.items:
         others = (each.accessors if isinstance(each, Informer) else each.callers for each in item.facts)

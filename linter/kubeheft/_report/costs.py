@@ -100,13 +100,13 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
     vital = _never_folded(inventory, rows)
     folds = [_fold(row, vital.get(id(row), ())) for row in rows]
     shown = [
-        [cells for item in dear for cells in fitting([_cells(item, row, code_span)], item in vital.get(id(row), ()))]
-        for row, (dear, _) in zip(rows, folds, strict=True)
+        [cells for item in costly for cells in fitting([_cells(item, row, code_span)], item in vital.get(id(row), ()))]
+        for row, (costly, _) in zip(rows, folds, strict=True)
     ]
-    for row, dear, (_, folded) in zip(rows, shown, folds, strict=True):
+    for row, costly, (_, folded) in zip(rows, shown, folds, strict=True):
         header, cheap = _header(row), fitting([_cells(item, row, code_span) for item in folded])
-        section = [f"#### {programs.title(row, rows, code_span)}", ""] if dear or cheap else []
-        section += markdown_table(header, dear, range(len(header) - 3)) if dear else []
+        section = [f"#### {programs.title(row, rows, code_span)}", ""] if costly or cheap else []
+        section += markdown_table(header, costly, range(len(header) - 3)) if costly else []
         if cheap:
             section += [f"<details><summary>{_summary(folded)}</summary>", ""]
             section += [*markdown_table(header, cheap, range(len(header) - 3)), "</details>", ""]
@@ -128,8 +128,8 @@ def markdown(inventory: Inventory, rows: Sequence[Row]) -> list[str]:
 def _fold(row: Row, vital: Sequence[Item]) -> tuple[list[Item], list[Item]]:
     """The requests to show, and the rest."""
     sent = [item for item in row.items if item.counts or item.source == "unknown"]
-    dear = [item for place, item in enumerate(sent) if place < _ALWAYS_OPEN or moved(item, row) >= _CHEAP]
-    shown = list(dict.fromkeys([*dear[:_MOST_OPEN], *vital]))
+    costly = [item for place, item in enumerate(sent) if place < _ALWAYS_OPEN or moved(item, row) >= _CHEAP]
+    shown = list(dict.fromkeys([*costly[:_MOST_OPEN], *vital]))
     return shown, [item for item in row.items if item not in shown]
 
 

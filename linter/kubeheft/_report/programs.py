@@ -89,8 +89,8 @@ def figure(size: float, is_assumed: bool) -> str:
 
 def is_rough(row: Row) -> bool:
     """Whether the row's most expensive request rests on an assumed size or a guess."""
-    dearest = row.load.dearest
-    return any(item.is_rough for item in row.items if dearest and dearest[0] in item.facts)
+    costliest = row.load.costliest
+    return any(item.is_rough for item in row.items if costliest and costliest[0] in item.facts)
 
 
 def name_of(row: Row, rows: Sequence[Row], quote: Quote) -> str:

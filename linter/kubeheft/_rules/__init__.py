@@ -12,12 +12,12 @@ from kubeheft._load.fleet import Fleet
 from kubeheft._load.severity import Thresholds
 from kubeheft._rules.causes import with_causes
 from kubeheft._rules.context import Context
-from kubeheft._rules.cures.advice import with_advice
 from kubeheft._rules.example import Example
 from kubeheft._rules.overlap import Slot, settle
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.registry import RULES
 from kubeheft._rules.rule import Rule
+from kubeheft._rules.suggestions.advice import with_advice
 from kubeheft._rules.support import supported_first, with_missing_version
 from kubeheft._server import Target
 
@@ -73,13 +73,13 @@ def _as_note(finding: Finding, off: Sequence[Fact]) -> Finding:
 
 
 def _trial(context: Context, fact: Fact) -> Severity | None:
-    """The gravest that the default rules would say of one call, as a cure leaves it."""
+    """The worst that the default rules would say of one call, as a suggestion leaves it."""
     fleet = context.fleet_of(fact.place.path, fact.senders if isinstance(fact, Located) else ())
-    return _gravest_alone(fact, fleet, context.target, context.thresholds)
+    return _worst_alone(fact, fleet, context.target, context.thresholds)
 
 
-@lru_cache(maxsize=1024)  # an editor tries much the same cures after each edit
-def _gravest_alone(fact: Fact, fleet: Fleet, target: Target, thresholds: Thresholds) -> Severity | None:
+@lru_cache(maxsize=1024)  # an editor tries much the same suggestions after each edit
+def _worst_alone(fact: Fact, fleet: Fleet, target: Target, thresholds: Thresholds) -> Severity | None:
     alone = PricedFacts([fact], Context(target, thresholds, lambda *_: fleet))
     diagnoses = (each for rule in RULES if rule.default and not rule.stands_beside for each in rule.diagnose(alone))
     return max(

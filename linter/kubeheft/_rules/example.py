@@ -69,11 +69,11 @@ spec:
 class Example(Struct, frozen=True):
     language: Language
     code: str
-    mend: Mapping[str, str] = {}  # replacements that turn the bad code into the good
+    changes: Mapping[str, str] = {}  # replacements that turn the bad code into the good
     recipe: str = ""  # or the recipe that takes its place
     kube_version: str | None = None  # where the rule needs a narrower target than the default
     etcd_version: str | None = None
-    manifest: str = ""  # for a rule about deployment; `mend` applies to it too
+    manifest: str = ""  # for a rule about deployment; `changes` applies to it too
     apiserver_memory: str | None = None
 
     @property
@@ -84,14 +84,14 @@ class Example(Struct, frozen=True):
     def good(self) -> str:
         if self.recipe:
             return recipes()[self.recipe].read_text(encoding="utf-8")
-        return self._with_imports(self._mended(self.code))
+        return self._with_imports(self._fixed(self.code))
 
     @property
     def good_manifest(self) -> str:
-        return self._mended(self.manifest)
+        return self._fixed(self.manifest)
 
-    def _mended(self, text: str) -> str:
-        for old, new in self.mend.items():
+    def _fixed(self, text: str) -> str:
+        for old, new in self.changes.items():
             text = text.replace(old, new)
         return text
 

@@ -4,8 +4,8 @@ from kubeheft._facts import Place, Request
 from kubeheft._findings import Fix
 from kubeheft._load.calls import PricedCall
 from kubeheft._options import never_limited
-from kubeheft._rules.cures.lists import may_read_cache
 from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.suggestions.lists import may_read_cache
 
 _ONE_OPTION = ('ResourceVersion: "0"', 'resource_version="0"')
 

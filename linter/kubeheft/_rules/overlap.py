@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from kubeheft._findings import Finding, rank
-from kubeheft._rules.cures.advice import with_no_cure
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.advice import with_no_suggestion
 
 Slot = tuple[str, int, int, str]  # a call, and the code of a rule that stands beside the others there
 
@@ -15,9 +15,9 @@ Slot = tuple[str, int, int, str]  # a call, and the code of a rule that stands b
 def settle(
     diagnoses: Iterable[tuple[Rule, Diagnosis]], advise: Callable[[Diagnosis], Finding | None]
 ) -> dict[Slot, Finding]:
-    """The finding that stands at each call: of the gravest, the first that has a cure.
+    """The finding that stands at each call: of the worst, the first that has a suggestion.
 
-    A note with no cure asks for nothing, and is left to `cost`.
+    A note with no suggestion asks for nothing, and is left to `cost`.
     """
     rivals: dict[Slot, list[Diagnosis]] = defaultdict(list)
     for rule, diagnosis in sorted(diagnoses, key=lambda pair: _standing(pair[0], pair[1].finding)):
@@ -26,13 +26,13 @@ def settle(
     kept = {}
     for slot, alike in rivals.items():
         first = alike[0].finding
-        gravest = (each for each in alike if each.finding.severity == first.severity)
-        chosen = next(filter(None, map(advise, gravest)), None if first.severity == "note" else with_no_cure(first))
+        worst = (each for each in alike if each.finding.severity == first.severity)
+        chosen = next(filter(None, map(advise, worst)), None if first.severity == "note" else with_no_suggestion(first))
         if chosen:
             # The same fault may stand in several programs.
             others = (sender for each in alike if each.finding.code == chosen.code for sender in each.finding.senders)
-            as_grave = (each.finding for each in alike if each.finding.severity == chosen.severity)
-            facts = dict.fromkeys((*chosen.facts, *(fact for each in as_grave for fact in each.facts)))
+            as_severe = (each.finding for each in alike if each.finding.severity == chosen.severity)
+            facts = dict.fromkeys((*chosen.facts, *(fact for each in as_severe for fact in each.facts)))
             kept[slot] = replace(chosen, senders=tuple(dict.fromkeys((*chosen.senders, *others))), facts=tuple(facts))
     return kept
 

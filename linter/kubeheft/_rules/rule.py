@@ -10,9 +10,9 @@ from kubeheft._findings import Finding, Fix
 from kubeheft._load.calls import PricedCall
 from kubeheft._load.factors import Factor, shown
 from kubeheft._load.severity import Harm, severity_of
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import guessed, in_each_replica, unknown_scope, way_from_workload
 from kubeheft._server import guesses
 
@@ -23,7 +23,7 @@ class Diagnosis(Struct, frozen=True):
     """A finding that has no severity or advice yet, with what those are worked out from."""
 
     finding: Finding
-    cures: Iterable[Cure]  # best first; they are only worked out if the finding stands
+    suggestions: Iterable[Suggestion]  # best first; they are only worked out if the finding stands
     priced: PricedCall | None
     weight: Factor
     harm: Harm
@@ -38,8 +38,8 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
     references: tuple[str, ...]  # URLs
     check: Callable[[PricedFacts], Iterable[Diagnosis]]
     default: bool = True  # False: runs only when selected by its full code or its name
-    # One call gets one finding: the gravest, and of equally grave ones that of the rule with the highest precedence.
-    # A rule goes above another if its cure also ends the other's finding.
+    # One call gets one finding: the worst, and of equally severe ones that of the rule with the highest precedence.
+    # A rule goes above another if its suggestion also ends the other's finding.
     precedence: int = 0
     is_beside_the_load: bool = False  # its fault shows in no price or rate
     stands_beside: bool = False  # it is not about the call's own request, so it does not compete with other rules
@@ -60,7 +60,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         self,
         place: Place,
         message: str,
-        cures: Iterable[Cure],
+        suggestions: Iterable[Suggestion],
         *,
         priced: PricedCall | None = None,
         weight: Factor | None = None,
@@ -107,4 +107,4 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             assumes=weight.assumes,
             facts=(priced.fact,) if priced else (),
         )
-        return Diagnosis(finding, cures, priced, weight, harm)
+        return Diagnosis(finding, suggestions, priced, weight, harm)

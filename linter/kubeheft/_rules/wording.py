@@ -138,14 +138,15 @@ def guessed(guesses: Sequence[str]) -> str:
 def too_large_at_rest(cluster: Cluster, memory: int) -> str:
     size = f"{cluster.nodes:,} nodes and {cluster.collections['pods'].count:,} pods"
     return (
-        f"The {'assumed ' * (cluster.name in PRESETS)}cluster alone, of {size}, takes an apiserver to"
-        f" {format_bytes(resting_heap(cluster))} at rest, which is more than its {format_bytes(memory)}"
+        f"The {'assumed ' * (cluster.name in PRESETS)}cluster alone, of {size}, needs"
+        f" {format_bytes(resting_heap(cluster))} of apiserver memory at rest,"
+        f" which is more than its {format_bytes(memory)}"
     )
 
 
-def dearest_request(load: Load) -> Iterator[Via]:
-    if load.dearest:
-        fact, priced = load.dearest
+def costliest_request(load: Load) -> Iterator[Via]:
+    if load.costliest:
+        fact, priced = load.costliest
         size = format_bytes(priced.worst.traffic)
         yield Via(
             fact.place, f"its most expensive request reads {size} of {plural(fact)} on {priced.worst.kube_version}"

@@ -23,7 +23,7 @@ class ComponentStart(Struct, frozen=True):
 
 
 def price_starts(inventory: Inventory) -> list[ComponentStart]:
-    """The cost of starting each component, dearest first."""
+    """The cost of starting each component, costliest first."""
     members: dict[Component | None, list[Item]] = defaultdict(list)
     for item in inventory.items:
         if item.counts:
@@ -33,7 +33,7 @@ def price_starts(inventory: Inventory) -> list[ComponentStart]:
 
 
 def _start(component: Component | None, items: list[Item], inventory: Inventory) -> ComponentStart:
-    # One program runs in one cluster: where overrides disagree, its dearest request says which.
+    # One program runs in one cluster: where overrides disagree, its costliest request says which.
     settings = inventory.survey.resolver.for_file(items[0].fact.place.path)
     target, memory = settings.target.current, settings.apiserver_memory
     estimates = [estimate(item.fact, target) for item in items]

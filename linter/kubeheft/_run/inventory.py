@@ -80,7 +80,7 @@ class Item(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def verb(self) -> Verb:
-        """The verb that is sent. For an informer, that of its first sync on the version where that is dearest."""
+        """The verb that is sent. For an informer, that of its first sync on the version where that is costliest."""
         return self.estimate.query.verb
 
     @property
@@ -101,7 +101,7 @@ class Item(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def cost(self) -> Cost | None:
-        """The cost on the dearest version, or None for a read of the program's own cache, which sends nothing."""
+        """The cost on the costliest version, or None for a read of the program's own cache, which sends nothing."""
         return None if self.source == "cache" else self.estimate.worst
 
     @property

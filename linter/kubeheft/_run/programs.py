@@ -88,7 +88,7 @@ def price_programs(inventory: Inventory) -> list[Row]:
 
 
 def _row(inventory: Inventory, fleet: Fleet, members: dict[Item, list[int]]) -> Row:
-    # One program runs in one cluster: where overrides disagree, its dearest request says which.
+    # One program runs in one cluster: where overrides disagree, its costliest request says which.
     settings = inventory.survey.resolver.for_file(next(iter(members)).fact.place.path)
     facts = (item.facts[position] for item, positions in members.items() for position in positions)
     load = Load(filter(adds_load, facts), fleet, settings.target.current, settings.apiservers)

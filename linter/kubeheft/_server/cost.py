@@ -51,7 +51,7 @@ class Cost(Struct, frozen=True, array_like=True):
 
     @property
     def weight(self) -> int:
-        """The one figure that severity and "dearest" go by."""
+        """The one figure that severity and "costliest" go by."""
         return max(self.held_bytes, self.etcd_bytes)
 
     @property
@@ -139,7 +139,7 @@ def _accepted(query: Query, server: Server, cluster: Cluster) -> Cost:
     is_narrowed = query.verb != "get" and (query.namespace or query.field_selector or query.label_selector)
     if is_narrowed or query.metadata_only:
         sparse, dense = (work_of(query, server, cluster, skew) for skew in (SPARSE, DENSE))
-    # A rare match makes a limited scan longer, so either skew can be the dearer one.
+    # A rare match makes a limited scan longer, so either skew can be the costlier one.
     expected = _allocated(work)
     outcomes = expected, _allocated(sparse), _allocated(dense)
     below, above = constants().error

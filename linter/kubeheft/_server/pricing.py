@@ -24,7 +24,7 @@ class Estimate(Struct, frozen=True, dict=True, cache_hash=True):
 
     @cached_property
     def worst(self) -> Cost:
-        """The dearest cost, and among equals the newest version's. It is a rejection only if they all are."""
+        """The costliest cost, and among equals the newest version's. It is a rejection only if they all are."""
         return max(reversed(self.costs), key=_dearness)
 
     @cached_property
@@ -55,7 +55,7 @@ class Estimate(Struct, frozen=True, dict=True, cache_hash=True):
 def estimate(subject: Query | Request | Informer, target: Target) -> Estimate:
     """What a query, request or informer costs on each target version.
 
-    Where the code may send several queries, the dearest one that the server accepts stands for them.
+    Where the code may send several queries, the costliest one that the server accepts stands for them.
     """
     queries = (subject,) if isinstance(subject, Query) else queries_of(subject)
     if isinstance(subject, Request) and subject.source == "cache":
@@ -98,9 +98,9 @@ def _work_out(queries: tuple[Query, ...], streams: bool, target: Target) -> Esti
     for streaming, alike in groupby(target.servers, lambda server: streams and server.has("watch_list")):
         servers, sent = tuple(alike), list(map(as_watch_list, queries)) if streaming else queries
         offers = [zip(prices(query, servers, target.cluster), repeat(query)) for query in sent]
-        chosen += map(_dearest, *offers) if offers[1:] else offers[0]
-    costs, dearest = zip(*chosen, strict=True)
-    return Estimate(costs, dearest)
+        chosen += map(_costliest, *offers) if offers[1:] else offers[0]
+    costs, costliest = zip(*chosen, strict=True)
+    return Estimate(costs, costliest)
 
 
 def queries_of(fact: Request | Informer) -> tuple[Query, ...]:
@@ -154,7 +154,7 @@ def _choices(name: str, option: Option) -> tuple[str, ...]:
     return ("", *option.values) if option.unset or option.unknown or not option.values else option.values
 
 
-def _dearest(*offers: tuple[Cost, Query]) -> tuple[Cost, Query]:
+def _costliest(*offers: tuple[Cost, Query]) -> tuple[Cost, Query]:
     return max(offers, key=lambda offer: _dearness(offer[0]))
 
 

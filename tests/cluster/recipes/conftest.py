@@ -4,10 +4,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from lab.cures.job import Job
-from lab.cures.relay import ApiRelay
-from lab.cures.run import started
-from lab.cures.shop import WITH_WATCH_LIST, WITHOUT_WATCH_LIST, shop
+from lab.suggestions.job import Job
+from lab.suggestions.relay import ApiRelay
+from lab.suggestions.run import started
+from lab.suggestions.shop import WITH_WATCH_LIST, WITHOUT_WATCH_LIST, shop
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from lab import objects
-from lab.cures.job import APP, NODE, recipes_for
-from lab.cures.shop import OTHER_NAMESPACE, add_pod, change_pod, delete_pod, pods
 from lab.load import load
+from lab.suggestions.job import APP, NODE, recipes_for
+from lab.suggestions.shop import OTHER_NAMESPACE, add_pod, change_pod, delete_pod, pods
 
 STREAMS = recipes_for("stream")
 KOPF = ["kopf/page", "kopf/select"]

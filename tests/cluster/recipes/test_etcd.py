@@ -7,8 +7,8 @@ from base64 import b64encode
 import pytest
 
 from lab.cluster import running_etcd
-from lab.cures.job import CALLS, recipes_for
-from lab.cures.relay import Relay
+from lab.suggestions.job import CALLS, recipes_for
+from lab.suggestions.relay import Relay
 
 KEY = b64encode(b"/shop/door").decode()
 

@@ -6,8 +6,8 @@ import pytest
 
 from kubeheft._recipes import recipes
 from lab import install
-from lab.cures.job import APP, NAMESPACE, NODE, PAGE_SIZE
-from lab.cures.shop import pod_name, pods
+from lab.suggestions.job import APP, NAMESPACE, NODE, PAGE_SIZE
+from lab.suggestions.shop import pod_name, pods
 from tests.samples import must
 
 PROGRAM = """
@@ -45,10 +45,10 @@ def python():
 
 @pytest.mark.parametrize("recipe", [name for name in recipes() if name.startswith(("kubernetes/", "kubernetes."))])
 def test_a_recipe_works_on_the_old_client_or_names_a_later_one(old, python, tmp_path, recipe):
-    path, cure = recipes()[recipe], recipe.partition("/")[2]
-    if cure not in CALLS:
+    path, suggestion = recipes()[recipe], recipe.partition("/")[2]
+    if suggestion not in CALLS:
         assert "It needs kubernetes " in path.read_text()
         return
-    call, wanted = CALLS[cure]
+    call, wanted = CALLS[suggestion]
     printed = must(python, "-B", "-c", PROGRAM, old.kubeconfig("client"), path, call, env={"TMPDIR": str(tmp_path)})
     assert json.loads(printed) == wanted(old)

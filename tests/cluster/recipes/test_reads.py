@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 
 from kubeheft._recipes import recipes
-from lab.cures.job import APP, CALLS, NODE, Job, recipes_for
-from lab.cures.relay import ApiRelay
-from lab.cures.run import started
-from lab.cures.shop import pod_name, pods, wait_for_the_cache
+from lab.suggestions.job import APP, CALLS, NODE, Job, recipes_for
+from lab.suggestions.relay import ApiRelay
+from lab.suggestions.run import started
+from lab.suggestions.shop import pod_name, pods, wait_for_the_cache
 
 NAME = pod_name(1)
 
 
-def for_each(cure):
+def for_each(suggestion):
     # An operator never ends, so those are in test_copies.py.
-    return pytest.mark.parametrize("recipe", [each for each in recipes_for(cure) if not each.startswith("kopf/")])
+    return pytest.mark.parametrize("recipe", [each for each in recipes_for(suggestion) if not each.startswith("kopf/")])
 
 
 def received(run, plural="pods"):
@@ -147,7 +147,7 @@ def test_backoff_pauses_longer_after_each_failure(old, retries, recipe):
     assert min(pauses(before)) < first
 
 
-def test_every_cure_has_a_test_here_or_beside():
+def test_every_suggestion_has_a_test_here_or_beside():
     tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
     tested = set(re.findall(r'(?:for_each|recipes_for)\("(\w+)"', tests))
     assert {recipe.partition("/")[2] for recipe in recipes()} == tested

@@ -9,8 +9,8 @@ from hikaru.model.rel_1_28 import PodList
 from lightkube.resources.core_v1 import Pod
 
 from lab import objects
-from lab.cures.job import NAMESPACE
-from lab.cures.shop import OTHER_NAMESPACE, change_pod, pods
+from lab.suggestions.job import NAMESPACE
+from lab.suggestions.shop import OTHER_NAMESPACE, change_pod, pods
 
 
 @pytest.fixture

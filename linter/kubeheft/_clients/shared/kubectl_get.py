@@ -52,7 +52,7 @@ class Command:
     def is_decided(self) -> bool:
         """Whether the words show what is read, or that it is some other command."""
         if not _PROGRAM.fullmatch(self._program):
-            # Asking the callers is dear, so flags of its own are enough to rule an unknown program out.
+            # Asking the callers is slow, so flags of its own are enough to rule an unknown program out.
             return self._program != HOLE or (self._verb != "get" and (bool(self.flags) or self._verb != HOLE))
         return HOLE not in (self._verb, self.flags.get("raw")) and (
             self._verb != "get" or HOLE not in "".join(self._wanted[:1])

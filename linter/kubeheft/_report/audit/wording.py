@@ -83,7 +83,7 @@ def worst_moment(audit: Audit, quote: Quote) -> str:
     count, peak = worst.in_flight.total(), resting + worst.added_bytes
     said = f"At the worst moment, {clock(worst.time)}, {counted(count, 'list')} in flight"
     if _has_peak(audit):
-        said += f" took an apiserver from an estimated {format_bytes(resting)} to {format_bytes(peak)}"
+        said += f" raised an apiserver's memory from an estimated {format_bytes(resting)} to {format_bytes(peak)}"
     else:
         said += f" added only {format_bytes(worst.added_bytes)} to an apiserver's estimated {format_bytes(resting)}"
     target = audit.settings.target.current

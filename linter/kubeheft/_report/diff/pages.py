@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from kubeheft._changes.diff import Change, Comparison
 from kubeheft._report.diff import wording
-from kubeheft._report.diff.wording import call_of, headline, is_small, path_of, program_cells, verdict, where
+from kubeheft._report.diff.wording import KINDS, call_of, headline, is_small, path_of, program_cells, verdict, where
 from kubeheft._report.markdown import code_span, escaped, markdown_table
 from kubeheft._report.remarks import assumptions, hidden_remarks
 from kubeheft._report.terminal import Terminal, printable
 from kubeheft._report.words import counted
 
-_MOST_ROWS, _MOST_CURES = 50, 10  # GitHub refuses a comment of more than 65,536 characters
+_MOST_ROWS, _MOST_SUGGESTIONS = 50, 10  # GitHub refuses a comment of more than 65,536 characters
 
 
 def text(comparison: Comparison, terminal: Terminal, unfolded: bool) -> list[str]:
@@ -29,7 +29,8 @@ def text(comparison: Comparison, terminal: Terminal, unfolded: bool) -> list[str
 def _in_full(comparison: Comparison, change: Change, terminal: Terminal) -> Iterator[str]:
     difference, fault = change.difference, change.difference.fault
     style = "good" if difference.kind in ("cheaper", "removed") else difference.severity
-    label = terminal.paint(f"{difference.kind}, {fault.severity}[{fault.code}]" if fault else difference.kind, style)
+    kind = KINDS[difference.kind]
+    label = terminal.paint(f"{kind}, {fault.severity}[{fault.code}]" if fault else kind, style)
     yield f"{where(comparison, call_of(comparison, difference))}: {label}: {headline(comparison, change)}"
     for cause in change.causes if fault else ():
         source = comparison.head.survey.sources.quotable(str(comparison.head.top / cause.path))[cause.number - 1 :]
@@ -55,10 +56,12 @@ def markdown(comparison: Comparison) -> list[str]:
             for row in comparison.programs[:_MOST_ROWS]
         ]
         lines += markdown_table(wording.PROGRAM_HEADER, rows, range(1, 4))
-    for change in [change for change in shown if change.fails][:_MOST_CURES]:
+    for change in [change for change in shown if change.fails][:_MOST_SUGGESTIONS]:
         if fault := change.difference.fault:
-            cure = " ".join(fault.advice.split("\n")[:2])
-            lines += [f"- {code_span(where(comparison, change.causes[0]))}: {escaped(f'{fault.message}. {cure}')}"]
+            suggestion = " ".join(fault.advice.split("\n")[:2])
+            lines += [
+                f"- {code_span(where(comparison, change.causes[0]))}: {escaped(f'{fault.message}. {suggestion}')}"
+            ]
     remarks = [*wording.not_checked(comparison), *comparison.doubts]
     remarks += hidden_remarks(comparison.hidden, lambda path: path_of(comparison, comparison.head.inside(path)))
     remarks += assumptions(comparison.head.survey) if comparison.changes else []
@@ -68,7 +71,7 @@ def markdown(comparison: Comparison) -> list[str]:
 def _cells(comparison: Comparison, change: Change) -> list[str]:
     difference, fault = change.difference, change.difference.fault
     return [
-        f"**{difference.kind}**" if change.fails else difference.kind,
+        f"**{KINDS[difference.kind]}**" if change.fails else KINDS[difference.kind],
         f"{fault.severity} {fault.code}" if fault else "",
         escaped(wording.summary(difference) + wording.earlier_finding(difference)),
         code_span(where(comparison, call_of(comparison, difference))),

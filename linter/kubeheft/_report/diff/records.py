@@ -9,7 +9,7 @@ from kubeheft._changes.sites import Side
 from kubeheft._changes.totals import Total
 from kubeheft._changes.trees import WORKING_TREE
 from kubeheft._facts import Via, whole_line
-from kubeheft._report.diff.wording import call_of, headline, is_small, path_of
+from kubeheft._report.diff.wording import KINDS, call_of, headline, is_small, path_of
 from kubeheft._report.json import SCHEMA, Json, dumped, hidden_records
 from kubeheft._report.review import github, workflow_command
 from kubeheft._run.check import Outcome, Reported
@@ -86,7 +86,7 @@ def as_findings(comparison: Comparison) -> Outcome:
             moved = replace(
                 fault,
                 place=whole_line(str(comparison.top / change.causes[0].path), change.causes[0].number),
-                message=f"{change.difference.kind.capitalize()}: {headline(comparison, change)}. {fault.message}",
+                message=f"{_title(comparison, change)}. {fault.message}",
                 via=tuple(Via(replace(each.place, path=in_checkout(each.place.path)), each.note) for each in steps),
                 fix=None,  # its place may be in a copy of another revision
             )
@@ -101,7 +101,7 @@ def diff_github(comparison: Comparison) -> str:
     notices = (
         workflow_command(
             "notice",
-            f"{change.difference.kind.capitalize()}: {headline(comparison, change)}",
+            _title(comparison, change),
             file=path_of(comparison, change.causes[0].path),
             line=change.causes[0].number,
             title="kubeheft",
@@ -113,3 +113,7 @@ def diff_github(comparison: Comparison) -> str:
 
 def _total(total: Total) -> Json:
     return {"replicas": total.replicas, "bytes_at_start": total.at_start, "bytes_a_minute": total.a_minute}
+
+
+def _title(comparison: Comparison, change: Change) -> str:
+    return f"{KINDS[change.difference.kind].capitalize()}: {headline(comparison, change)}"

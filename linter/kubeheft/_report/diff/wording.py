@@ -16,6 +16,7 @@ from kubeheft._rules.wording import collection, in_each_replica, one_request
 from kubeheft._run.ledger import NOTICEABLE
 from kubeheft._server import format_bytes, guesses
 
+KINDS = {"dearer": "more expensive", "added": "added", "cheaper": "cheaper", "removed": "removed"}
 PROGRAM_HEADER = ("Program", "Replicas", "Read at a start", "Read a minute")
 OTHER_CODE = "other code"
 _SMALL = 1_000_000  # bytes in the first hour
@@ -76,9 +77,9 @@ def verdict(comparison: Comparison) -> str:
     if not comparison.changes and not comparison.head.survey.analysed:
         return f"No code was compared {span}.{left_out}"
     if not comparison.changes:
-        return f"No request {'that was read ' * bool(skipped)}is dearer or cheaper {span}.{left_out}"
-    kinds = Counter(change.difference.kind for change in comparison.changes)
-    tally = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("dearer", "added", "cheaper", "removed") if kinds[kind])
+        return f"No request {'that was read ' * bool(skipped)}is more expensive or cheaper {span}.{left_out}"
+    kinds = Counter[str](change.difference.kind for change in comparison.changes)
+    tally = ", ".join(f"{kinds[kind]:,} {word}" for kind, word in KINDS.items() if kinds[kind])
     failing = sum(change.fails for change in comparison.changes)
     outcome = f"{failing:,} of them {'fails' if failing == 1 else 'fail'} the run" if failing else "None fails the run"
     return f"{counted(len(comparison.changes), 'change')} {span}: {tally}. {outcome}.{left_out}"

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from kubeheft._facts import KubeClient
 from kubeheft._load.rates import is_sure, rate_of
 from kubeheft._load.severity import Harm
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import most_frequent, trail, unbounded_wait, when
 
 _OVERHEAD = {"discovery": "repeats API discovery", "connections": "opens new connections"}
@@ -28,8 +28,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         )
         harm: Harm = "misbehaves" if client.overhead == "discovery" and steady else "none"
         saving = "discovery once" if client.overhead == "discovery" else "one pool of connections"
-        cure = Cure("build it once and share it", "reuse", client.library, saving=saving, changes=_SEVERAL)
-        yield RULE.finding(client.place, message, [cure], harm=harm, via=trail(repeat))
+        suggestion = Suggestion("build it once and share it", "reuse", client.library, saving=saving, changes=_SEVERAL)
+        yield RULE.finding(client.place, message, [suggestion], harm=harm, via=trail(repeat))
 
 
 RULE: Rule = Rule(

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from kubeheft._facts import EtcdClient
 from kubeheft._load.rates import rate_of
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import most_frequent, trail, when
 
 _SAMPLER_BYTES = 7 * 4096 * 16  # zap's counters: levels, counters for each, bytes for each
@@ -20,10 +20,10 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             size = f"{_SAMPLER_BYTES // 1024} KiB"
             message = f"An etcd client built {when(repeat)} makes its own logger: {size} each, in this process"
             weight = rate_of(client.repeats, facts.target).most * _SAMPLER_BYTES
-            cure = Cure(
+            suggestion = Suggestion(
                 _STEP, "reuse", client.library, saving=f"{size} less each", needs="clientv3.New, not NewFromURL"
             )
-            yield RULE.finding(client.place, message, [cure], weight=weight, via=trail(repeat))
+            yield RULE.finding(client.place, message, [suggestion], weight=weight, via=trail(repeat))
 
 
 RULE: Rule = Rule(
@@ -35,7 +35,7 @@ With no `Logger` in its config, each clientv3 client builds a sampling zap logge
 `LogConfig` builds one each time too. The memory is that of the process that builds the client, not etcd's or
 kube-apiserver's.
 
-Sharing the client (KH401) cures both. Where there must be many clients, share the logger.""",
+Sharing the client (KH401) fixes both. Where there must be many clients, share the logger.""",
     examples=(
         Example(
             "go",

@@ -1,12 +1,15 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import EtcdClient, Via
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 
-_CURES = (Cure("upgrade etcd to 3.4.28, 3.5.10 or later"), Cure("until then, keep a second client for the watches"))
+_SUGGESTIONS = (
+    Suggestion("upgrade etcd to 3.4.28, 3.5.10 or later"),
+    Suggestion("until then, keep a second client for the watches"),
+)
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -15,7 +18,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             etcd = facts.target.etcd_version
             message = f"This client carries watches and unbounded reads, which can stall the watches on etcd {etcd}"
             via = [Via(client.watch, "the watch"), Via(client.unbounded_read, "the range read with no limit")]
-            yield RULE.finding(client.place, message, _CURES, harm="misbehaves", via=via)
+            yield RULE.finding(client.place, message, _SUGGESTIONS, harm="misbehaves", via=via)
 
 
 RULE: Rule = Rule(

@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 from kubeheft._load.rates import is_sure
 from kubeheft._load.severity import harm_of_needless
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import for_each, most_frequent, trail, when
 
-_CURE = Cure(
+_SUGGESTION = Suggestion(
     "ask once and keep the answer, and ask again only when a kind is missing or after some minutes",
     saving="no discovery in most rounds",
     changes="A kind that is installed later is then seen later.",
@@ -23,7 +23,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             message = f"The server is asked for {asked} {when(clock)}{for_each([clock], facts.target)}"
             weight, harm = priced.weight(rate), harm_of_needless(rate)
             yield RULE.finding(
-                request.place, message, [_CURE], priced=priced, weight=weight, harm=harm, via=trail(clock)
+                request.place, message, [_SUGGESTION], priced=priced, weight=weight, harm=harm, via=trail(clock)
             )
 
 

@@ -4,10 +4,10 @@ from kubeheft._facts import EtcdClient, Via
 from kubeheft._load.rates import is_sure
 from kubeheft._load.severity import Harm
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import most_frequent, trail, when
 
 
@@ -19,16 +19,16 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             harm: Harm = (
                 "misbehaves" if is_sure(repeat) and not repeat.may_compare and repeat.kind != "forever" else "none"
             )
-            yield RULE.finding(client.place, message, _cures(client), harm=harm, via=trail(repeat))
+            yield RULE.finding(client.place, message, _suggestions(client), harm=harm, via=trail(repeat))
         elif client.twin:
             message = "A second etcd client is built from the same config, with a connection of its own"
-            yield RULE.finding(client.place, message, _cures(client), via=[Via(client.twin, "the first client")])
+            yield RULE.finding(client.place, message, _suggestions(client), via=[Via(client.twin, "the first client")])
 
 
-def _cures(client: EtcdClient) -> list[Cure]:
+def _suggestions(client: EtcdClient) -> list[Suggestion]:
     step = "build one client at start-up, or on first use, and share it"
     changes = "It is safe for concurrent use. Where endpoints or credentials differ, keep one client for each."
-    return [Cure(step, "reuse", client.library, saving="one connection", changes=changes)]
+    return [Suggestion(step, "reuse", client.library, saving="one connection", changes=changes)]
 
 
 RULE: Rule = Rule(

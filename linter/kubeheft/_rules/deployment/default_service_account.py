@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
 from kubeheft._facts import Sender
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.faults import LARGE_IN_A_CLUSTER
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.wording import dearest_request, guessed
+from kubeheft._rules.suggestions.suggestion import Suggestion
+from kubeheft._rules.wording import costliest_request, guessed
 from kubeheft._server import format_bytes
 
-_CURE = Cure(
+_SUGGESTION = Suggestion(
     "create a ServiceAccount for it, set serviceAccountName, and bind its roles to that account",
     changes="A FlowSchema can then give it a priority level of its own, and audit logs name it.",
 )
@@ -21,7 +21,7 @@ def _has_no_account(sender: Sender) -> bool:
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for load, senders in facts.workloads(_has_no_account):
-        if not ((workload := load.fleet.workload) and load.fleet.per_node and load.dearest):
+        if not ((workload := load.fleet.workload) and load.fleet.per_node and load.costliest):
             continue
         large = LARGE_IN_A_CLUSTER * facts.thresholds.warning
         priced = [facts.price(fact) for fact, _ in load.sent]
@@ -38,13 +38,13 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             )
             message = (
                 f"{workload.kind} {workload.name} runs under the default ServiceAccount, so its {load.fleet.replicas:,}"
-                f" replicas, which read {traffic} on {load.dearest[1].worst.kube_version}, cannot be throttled apart"
+                f" replicas, which read {traffic} on {load.costliest[1].worst.kube_version}, cannot be throttled apart"
                 " from other pods"
             )
             made = load.start_guesses if at_start > a_minute else load.polling_guesses
             message += f". {guessed(made)}" if made else ""
             yield RULE.finding(
-                workload.place, message, [_CURE], harm="misbehaves", via=dearest_request(load), senders=senders
+                workload.place, message, [_SUGGESTION], harm="misbehaves", via=costliest_request(load), senders=senders
             )
 
 
@@ -54,7 +54,7 @@ RULE: Rule = Rule(
     summary="A heavy client runs on every node under its namespace's default ServiceAccount.",
     explanation="""\
 API Priority and Fairness tells clients apart by their user. When an agent on every node overloads the server, an
-operator's quickest cure is a FlowSchema that holds that one user back. Under `default`, the same schema also slows
+operator's quickest fix is a FlowSchema that holds that one user back. Under `default`, the same schema also slows
 every other pod of the namespace that names no account, and the audit log does not say which of them sent what.
 
 A workload is heavy when all its replicas together read as much as the error threshold, as they start or in a minute of

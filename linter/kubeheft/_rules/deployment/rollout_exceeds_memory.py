@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from kubeheft._load.factors import shown
 from kubeheft._load.programs import Load
 from kubeheft._load.severity import Harm
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import SERVICE_PROXY, Example, daemon_set
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.wording import dearest_request, guessed, too_large_at_rest
+from kubeheft._rules.suggestions.suggestion import Suggestion
+from kubeheft._rules.wording import costliest_request, guessed, too_large_at_rest
 from kubeheft._server import format_bytes
 
 
@@ -31,18 +31,18 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             message += f". {event} adds {added} on {rollout.kube_version}"
         else:
             message = (
-                f"{event} takes an apiserver from {resting} at rest to {format_bytes(rollout.peak_bytes)} on"
-                f" {rollout.kube_version}. That is {format_bytes(rollout.peak_bytes - memory)} more than its"
-                f" {format_bytes(memory)}"
+                f"{event} raises an apiserver's memory from {resting} at rest to a peak of"
+                f" {format_bytes(rollout.peak_bytes)} on {rollout.kube_version}. That is"
+                f" {format_bytes(rollout.peak_bytes - memory)} more than its {format_bytes(memory)}"
             )
         message += f". {guessed(load.start_guesses)}" if load.start_guesses else ""
         place = workload.place if workload else senders[0].program.entry
         versions = tuple(each for each in facts.target.versions if load.start(load.at_a_time, each).peak_bytes > memory)
-        cures, via = [_cure(load, memory)], dearest_request(load)
+        suggestions, via = [_suggestion(load, memory)], costliest_request(load)
         yield RULE.finding(
             place,
             message,
-            cures,
+            suggestions,
             weight=shown(rollout.added_bytes),
             harm=harm,
             via=via,
@@ -51,18 +51,22 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         )
 
 
-def _cure(load: Load, memory: int) -> Cure:
+def _suggestion(load: Load, memory: int) -> Suggestion:
     kind = load.fleet.workload.kind if load.fleet.workload else ""
     if load.rollout.resting_bytes > memory:
-        return Cure("if your cluster is smaller, give its size with --nodes or --cluster")
+        return Suggestion("if your cluster is smaller, give its size with --nodes or --cluster")
     if not (fitting := load.starts_that_fit(memory)):
-        return Cure("make the requests of a start lighter, the dearest first", changes="No rollout is slow enough.")
+        return Suggestion(
+            "make the requests of a start lighter, the costliest first", changes="No rollout is slow enough."
+        )
     saving = f"the server then peaks at {format_bytes(load.start(fitting).peak_bytes)}"
     if kind in ("Job", "CronJob"):
-        return Cure(f"set parallelism: {fitting} or less", saving=saving)
+        return Suggestion(f"set parallelism: {fitting} or less", saving=saving)
     surge = "" if kind == "StatefulSet" else " and maxSurge: 0"
     changes = "That paces rollouts only. A first install starts every pod at once."
-    return Cure(f"use a RollingUpdate with maxUnavailable: {fitting} or less{surge}", saving=saving, changes=changes)
+    return Suggestion(
+        f"use a RollingUpdate with maxUnavailable: {fitting} or less{surge}", saving=saving, changes=changes
+    )
 
 
 RULE: Rule = Rule(

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 from kubeheft._facts import Informer, Place, Repeat, Via
 from kubeheft._load.rates import ONCE
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, rebuilding, trail, when
 from kubeheft._server import format_bytes
 
@@ -18,8 +18,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         if cause := rebuilding(informer) or informer.twin:
             by_fault[informer.place.path, cause].append(informer)
     for informers in by_fault.values():
-        dearest = max(informers, key=lambda informer: facts.price(informer).cost.returned_bytes)
-        yield _finding(facts, dearest, len(informers) - 1)
+        costliest = max(informers, key=lambda informer: facts.price(informer).cost.returned_bytes)
+        yield _finding(facts, costliest, len(informers) - 1)
 
 
 def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
@@ -33,11 +33,13 @@ def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
         message = f"A second informer lists, watches and caches {collection(informer)} ({size})"
     message += f". The same goes for {others} more in this file" if others else ""
     changes = "An informer takes any number of handlers and readers, which then share its objects."
-    cure = Cure("build one at start-up and share it", "share", informer.library, saving="one sync", changes=changes)
+    suggestion = Suggestion(
+        "build one at start-up and share it", "share", informer.library, saving="one sync", changes=changes
+    )
     via = [*informer.via, *trail(*filter(None, [repeat]))]
     via += [Via(informer.twin, "the other informer")] if informer.twin else []
     weight = priced.weight(priced.rate() if repeat else ONCE)
-    return RULE.finding(informer.place, message, [cure], priced=priced, weight=weight, via=via)
+    return RULE.finding(informer.place, message, [suggestion], priced=priced, weight=weight, via=via)
 
 
 RULE: Rule = Rule(
@@ -49,7 +51,7 @@ A factory shares one informer for each resource, but two factories share nothing
 sync, another watch and another copy in memory. One that is built per call and never stopped is also a leak.
 
 Informers that differ in namespace or selector are not duplicates. Those of one file that are repeated for the same
-reason get one finding, on the dearest.""",
+reason get one finding, on the most expensive.""",
     examples=(
         Example(
             "go",

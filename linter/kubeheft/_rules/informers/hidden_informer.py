@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Informer, Request
 from kubeheft._load.rates import ONCE
-from kubeheft._rules.cures.copies import WITH_BY_OBJECT
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_NAMESPACE, keeps_nearly_all
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import WITH_BY_OBJECT
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._server import format_bytes
 
 
@@ -22,16 +22,16 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         if weight.expected >= LARGE_IN_A_NAMESPACE * facts.thresholds.warning and keeps_nearly_all(facts, informer):
             resource = informer.resource.plural
             message = f"This cached read starts an informer on all {resource} in the cluster ({format_bytes(size)})"
-            cures = _cures(facts, informer)
-            yield RULE.finding(informer.place, message, cures, priced=priced, weight=weight, via=informer.via)
+            suggestions = _suggestions(facts, informer)
+            yield RULE.finding(informer.place, message, suggestions, priced=priced, weight=weight, via=informer.via)
 
 
-def _cures(facts: PricedFacts, informer: Informer) -> Iterator[Cure]:
+def _suggestions(facts: PricedFacts, informer: Informer) -> Iterator[Suggestion]:
     reads = [read for read in facts.all(Request) if read.place in informer.accessors]
     lists = [read for read in reads if read.verb == "list"]
     # A field selector may name an index of the cache, which the server does not have.
     if all(read.scope == "namespace" and read.options.field_selector.state == "unset" for read in lists):
-        yield Cure(
+        yield Suggestion(
             "list the kind in client.CacheOptions.DisableFor, or read it through mgr.GetAPIReader()",
             "uncached",
             informer.library,
@@ -48,7 +48,7 @@ def _cures(facts: PricedFacts, informer: Informer) -> Iterator[Cure]:
         names = ", ".join(sorted({str(read.namespace) for read in reads}))
         step, condition = f"scope the cache for this kind to {names}, with cache.Options.ByObject", ""
     after = replace(informer, scope="namespace")
-    yield Cure(step, "scope", informer.library, after, needs=WITH_BY_OBJECT, changes=changes, condition=condition)
+    yield Suggestion(step, "scope", informer.library, after, needs=WITH_BY_OBJECT, changes=changes, condition=condition)
 
 
 RULE: Rule = Rule(

@@ -10,13 +10,13 @@ from kubeheft._load.rates import ONCE, TIMER_RUNS, Rate
 from kubeheft._load.severity import Harm
 from kubeheft._options import never_selects
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
-    WATCH_VERBS,
-)
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import (
+    WATCH_VERBS,
+)
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, every, plural, rebuilding, when
 from kubeheft._server import format_bytes
 
@@ -66,11 +66,11 @@ def _overridden(facts: PricedFacts, override: Override) -> Diagnosis:
     driver = "RetryWatcher" if override.starts_from else "reflector"
     message = _MESSAGES[override.kind].format(plural=plural(override), driver=driver)
     return RULE.finding(
-        override.place, message, [_cure(override)], priced=priced, weight=weight, harm=harm, via=override.via
+        override.place, message, [_suggestion(override)], priced=priced, weight=weight, harm=harm, via=override.via
     )
 
 
-def _cure(override: Override) -> Cure:
+def _suggestion(override: Override) -> Suggestion:
     library = override.library
     if override.starts_from:
         # Passing the options on would make things worse here.
@@ -81,15 +81,17 @@ def _cure(override: Override) -> Cure:
         if repeat := rebuilding(override):
             where = f"{basename(repeat.place.path)}:{repeat.place.line}"
             step += f". Build it once and share it, as this code runs {when(repeat)}, from {where}"
-        return Cure(step, "follow", library, saving=_RESUMES, needs=WATCH_VERBS, changes=changes)
+        return Suggestion(step, "follow", library, saving=_RESUMES, needs=WATCH_VERBS, changes=changes)
     if override.kind == "watch-version-overwritten":
         changes = 'To page the first list, clear the version only when it is "0".'
-        return Cure("leave the resourceVersion of watches alone", "forward", library, saving=_RESUMES, changes=changes)
+        return Suggestion(
+            "leave the resourceVersion of watches alone", "forward", library, saving=_RESUMES, changes=changes
+        )
     step = "add your selectors to the options that the reflector passes in, and send those"
     if never_selects(override.options):
         step = "send the options that the reflector passes in"
     saving = "the watch cache then serves each sync" if override.kind == "list-options-dropped" else _RESUMES
-    return Cure(step, "forward", library, saving=saving)
+    return Suggestion(step, "forward", library, saving=saving)
 
 
 def _relisting(facts: PricedFacts, informer: Informer) -> Diagnosis:
@@ -98,9 +100,11 @@ def _relisting(facts: PricedFacts, informer: Informer) -> Diagnosis:
     size = format_bytes(priced.cost.returned_bytes)
     message = f"This informer's resync lists {collection(informer)} again {pace} ({size})"
     changes = "The watch keeps the copy current. To revisit objects, loop over that copy."
-    cures = [Cure("leave resync_period at 0", "share", informer.library, saving="one list in all", changes=changes)]
+    suggestions = [
+        Suggestion("leave resync_period at 0", "share", informer.library, saving="one list in all", changes=changes)
+    ]
     weight = priced.weight(Rate(shown(60 / float(period)) if period else TIMER_RUNS))
-    return RULE.finding(informer.place, message, cures, priced=priced, weight=weight, via=informer.via)
+    return RULE.finding(informer.place, message, suggestions, priced=priced, weight=weight, via=informer.via)
 
 
 def _is_positive(seconds: str) -> bool:

@@ -10,11 +10,11 @@ from kubeheft._load.calls import PricedCall, in_flight
 from kubeheft._load.factors import Factor, shown
 from kubeheft._load.fleet import Fleet
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection
 from kubeheft._server import describe_versions, format_bytes
 
@@ -32,7 +32,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
     for informer in facts.all(Informer) if versions else ():
         # A list of Events is paged already, and streaming it from etcd would hold more.
         if (setting := informer.watch_list) and not setting.enabled and not is_events(informer):
-            # The sub-commands of one executable share its client-go, and so its cure.
+            # The sub-commands of one executable share its client-go, and so its suggestion.
             entries: set[object] = {sender.program.entry for sender in informer.senders}
             for entry in entries or {setting.module}:
                 programs[entry].append((informer, setting, facts.price(informer).on(versions)))
@@ -70,9 +70,17 @@ def _finding(facts: PricedFacts, informer: Informer, setting: WatchListSetting, 
         where = ", ".join(f"{basename(place.path)}:{place.line}" for place in blockers)
         step = f"first send all the reflector's options at {where}, or no sync will end there. Then {step}"
         via += [Via(place, "this watch cannot ask for a stream") for place in blockers]
-    cures = _cures(facts, informer, Cure(step, "stream", informer.library, saving=saving, condition=condition))
+    suggestions = _suggestions(
+        facts, informer, Suggestion(step, "stream", informer.library, saving=saving, condition=condition)
+    )
     return RULE.finding(
-        informer.place, message, cures, priced=priced, weight=priced.weight() * gains, via=via, module=setting.module
+        informer.place,
+        message,
+        suggestions,
+        priced=priced,
+        weight=priced.weight() * gains,
+        via=via,
+        module=setting.module,
     )
 
 
@@ -99,15 +107,15 @@ def _watches_all_events(facts: PricedFacts, informer: Informer) -> bool:
     return any(sender.program in programs for each in wide for sender in each.senders)
 
 
-def _cures(facts: PricedFacts, informer: Informer, cure: Cure) -> list[Cure]:
+def _suggestions(facts: PricedFacts, informer: Informer, suggestion: Suggestion) -> list[Suggestion]:
     streaming = facts.target.versions_with("watch_list")
     if informer.library.language == "go":
         changes = "It covers every informer of the program, which falls back to a list on a server without WatchList."
         changes += " Test it first with any fake client or proxy: one that sends no final bookmark never syncs."
-        return [replace(cure, changes=changes)]
+        return [replace(suggestion, changes=changes)]
     needs = f"kopf 1.45, and WatchList on every server that it runs against, as on {describe_versions(streaming)}"
     changes = "kopf has no fallback: on any other server the operator gets a 422 and exits."
-    return [replace(cure, needs=needs, changes=changes)] if streaming == facts.target.versions else []
+    return [replace(suggestion, needs=needs, changes=changes)] if streaming == facts.target.versions else []
 
 
 RULE: Rule = Rule(
@@ -126,10 +134,10 @@ manifests, Helm charts and Dockerfiles. For kopf the switch is `settings.watchin
 fallback, so it is only reported when every target version has WatchList.
 
 A ListWatch whose watch drops the reflector's options (KH305) never asks for the stream, and its informer then waits for
-ever. The advice names such watches, which must be mended first.
+ever. The advice names such watches, which must be fixed first.
 
-A switch counts for the program whose code or container holds it. There is one finding for each program, on its dearest
-informer, and one for each module's informers that no program reaches. It is a note when the library's version is
+A switch counts for the program whose code or container holds it. Each program gets one finding, on its most expensive
+informer, as do a module's informers that no program reaches. It is a note when the library's version is
 not known, and there is none when no target version has WatchList.""",
     examples=(
         Example(

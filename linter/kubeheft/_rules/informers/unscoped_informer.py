@@ -9,12 +9,12 @@ from kubeheft._load.fleet import FEWEST_IN_A_FLEET
 from kubeheft._load.rates import ONCE
 from kubeheft._options import SOMETHING, never_selects
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import WITH_BY_OBJECT, same_kind
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, keeps_nearly_all
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import WITH_BY_OBJECT, same_kind
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 from kubeheft._server import accepted_fields, format_bytes, key_of, queries_of
 
@@ -59,9 +59,9 @@ def _caches(informer: Informer, priced: PricedCall) -> str:
     return f"This informer caches {_share(informer)} {plural(informer)} ({format_bytes(priced.cost.returned_bytes)})"
 
 
-def _scoped(informer: Informer, step: str, condition: str = "", **selector: Option) -> Cure:
+def _scoped(informer: Informer, step: str, condition: str = "", **selector: Option) -> Suggestion:
     after = replace(informer, options=replace(informer.options, **selector))
-    return Cure(step, "scope", informer.library, after, changes=_LEAVES_OUT, condition=condition)
+    return Suggestion(step, "scope", informer.library, after, changes=_LEAVES_OUT, condition=condition)
 
 
 def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCall, interest: Interest) -> Diagnosis:
@@ -69,12 +69,14 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCa
     value = "<this node>" if interest.is_own_node else interest.value or "<that value>"
     key = "metadata.name" if interest.kind == "name" else interest.key
     if interest.kind == "label":
-        cure = _scoped(informer, f"give it the label selector {key}={value}", label_selector=SOMETHING)
+        suggestion = _scoped(informer, f"give it the label selector {key}={value}", label_selector=SOMETHING)
     elif informer.resource and key in accepted_fields(informer.resource, target.servers[0], target.cluster):
-        cure = _scoped(informer, f"give it the field selector {key}={value}", field_selector=Option((f"{key}={HOLE}",)))
+        suggestion = _scoped(
+            informer, f"give it the field selector {key}={value}", field_selector=Option((f"{key}={HOLE}",))
+        )
     else:
         step = f"copy {key} into a label and select by that, as the server cannot select by this field"
-        cure = _scoped(informer, step, label_selector=SOMETHING)
+        suggestion = _scoped(informer, step, label_selector=SOMETHING)
     kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
     use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
     via = [*informer.via, Via(interest.place, "only these matter here")]
@@ -82,16 +84,16 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCa
     weight = priced.weight(ONCE)
     if interest.is_own_node:  # each node has objects of its own, so there are not just a few
         weight = replace(weight, low=weight.expected)
-    return RULE.finding(informer.place, message, [cure], priced=priced, weight=weight, via=via)
+    return RULE.finding(informer.place, message, [suggestion], priced=priced, weight=weight, via=via)
 
 
 def _wider_than_what_it_owns(facts: PricedFacts, informer: Informer, priced: PricedCall) -> Iterator[Diagnosis]:
     if facts.is_heavy(weight := priced.weight(ONCE)):
         step = "label the objects that it makes, and select by that label with cache.Options.ByObject"
         changes = "A cached read of any other then finds nothing, so read those through mgr.GetAPIReader()."
-        cure = replace(_scoped(informer, step, label_selector=SOMETHING), changes=changes, needs=WITH_BY_OBJECT)
+        suggestion = replace(_scoped(informer, step, label_selector=SOMETHING), changes=changes, needs=WITH_BY_OBJECT)
         message = f"{_caches(informer, priced)}, though the controller only follows those that it owns"
-        yield RULE.finding(informer.place, message, [cure], priced=priced, weight=weight, via=informer.via)
+        yield RULE.finding(informer.place, message, [suggestion], priced=priced, weight=weight, via=informer.via)
 
 
 def _on_every_node(facts: PricedFacts, informer: Informer, priced: PricedCall, resource: str) -> Iterator[Diagnosis]:
@@ -104,17 +106,24 @@ def _on_every_node(facts: PricedFacts, informer: Informer, priced: PricedCall, r
     condition = f"each replica only needs its node's {plural(informer)}"
     if field := _OWN_NODE.get(resource):
         step = f"give it the field selector {field}=<this node>"
-        cure = _scoped(informer, step, condition, field_selector=Option((f"{field}={HOLE}",)))
+        suggestion = _scoped(informer, step, condition, field_selector=Option((f"{field}={HOLE}",)))
     elif (kind := queries_of(informer)[0].built_in) and kind.namespaced:
         step, after = "limit it to that namespace", replace(informer, scope="namespace")
-        cure = Cure(step, "scope", informer.library, after, changes=_LEAVES_OUT, condition="one namespace is enough")
+        suggestion = Suggestion(
+            step, "scope", informer.library, after, changes=_LEAVES_OUT, condition="one namespace is enough"
+        )
     else:
         step = "label each with its node, and select by that label"
-        cure = _scoped(informer, step, condition, label_selector=Option((f"kubernetes.io/hostname={HOLE}",)))
-    cures = [replace(cure, changes=f"{cure.changes} What it needs of the rest is cheaper from one central controller.")]
+        suggestion = _scoped(informer, step, condition, label_selector=Option((f"kubernetes.io/hostname={HOLE}",)))
+    suggestions = [
+        replace(
+            suggestion,
+            changes=f"{suggestion.changes} What it needs of the rest is cheaper from one central controller.",
+        )
+    ]
     via = [*informer.via, *([Via(interest.place, "it singles out those of one node here")] if interest else [])]
     message = f"{_caches(informer, priced)} on every node"
-    yield RULE.finding(informer.place, message, cures, priced=priced, weight=priced.weight(ONCE), via=via)
+    yield RULE.finding(informer.place, message, suggestions, priced=priced, weight=priced.weight(ONCE), via=via)
 
 
 def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
@@ -123,21 +132,25 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     message = f"This informer caches {_share(informer)} {resource} in the cluster, contents included ({size})"
     if informer.scope == "unknown":
         message = f"This informer can be made to cache all {resource}. It caches {size}, contents included"
-    # The condition stands in the step, so that a note has this cure too.
+    # The condition stands in the step, so that a note has this suggestion too.
     limit = "if the program only needs some of them, limit it to a namespace"
     step = f"{limit}, or to those with a label"
     if not library.informer:
         step += f", with {library.label_selector}, as a handler's own filter does not reach the server"
-    cures = [_scoped(informer, step, label_selector=SOMETHING)]
+    suggestions = [_scoped(informer, step, label_selector=SOMETHING)]
     if informer.scope == "cluster":  # a label does not help where the informer's list is read from etcd
-        cures.append(replace(cures[0], step=limit, after=replace(informer, scope="namespace")))
+        suggestions.append(replace(suggestions[0], step=limit, after=replace(informer, scope="namespace")))
     if library.metadata_only:
         step = f"watch metadata only with {library.metadata_only}, and get the contents by name when they are needed"
-        whole = Cure(step, "metadata", library, replace(informer, metadata_only=True), needs="the get verb in RBAC")
+        whole = Suggestion(
+            step, "metadata", library, replace(informer, metadata_only=True), needs="the get verb in RBAC"
+        )
         # Objects that users name may have any label and any namespace.
         is_named = _is_looked_up(facts, informer)
-        cures = [whole] if is_named else [*cures, replace(whole, condition="it must see them all")]
-    return RULE.finding(informer.place, message, cures, priced=priced, weight=priced.weight(ONCE), via=informer.via)
+        suggestions = [whole] if is_named else [*suggestions, replace(whole, condition="it must see them all")]
+    return RULE.finding(
+        informer.place, message, suggestions, priced=priced, weight=priced.weight(ONCE), via=informer.via
+    )
 
 
 def _is_looked_up(facts: PricedFacts, informer: Informer) -> bool:

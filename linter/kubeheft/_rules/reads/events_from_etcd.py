@@ -6,13 +6,13 @@ from kubeheft._facts import Informer, Repeat, Request
 from kubeheft._load.calls import PricedCall
 from kubeheft._load.severity import harm_of_needless
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import WATCH_VERBS, from_informer, informer_beside
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.lists import completed, lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, reads_all_events
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import WATCH_VERBS, from_informer, informer_beside
+from kubeheft._rules.suggestions.lists import completed, lighter_lists
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, most_frequent, trail, when
 from kubeheft._server import format_bytes
 
@@ -36,31 +36,33 @@ def _list(facts: PricedFacts, request: Request, priced: PricedCall) -> Diagnosis
         message += f" {when(repeat)}"
         via += trail(repeat)
     message += ", as Events have no watch cache"
-    rate, cures = priced.rate(), _cures(facts, request, repeat)
+    rate, suggestions = priced.rate(), _suggestions(facts, request, repeat)
     harm = harm_of_needless(rate)  # a watch would read each Event once
-    return RULE.finding(request.place, message, cures, priced=priced, weight=priced.weight(rate), harm=harm, via=via)
+    return RULE.finding(
+        request.place, message, suggestions, priced=priced, weight=priced.weight(rate), harm=harm, via=via
+    )
 
 
-def _cures(facts: PricedFacts, request: Request, repeat: Repeat | None) -> Iterator[Cure]:
+def _suggestions(facts: PricedFacts, request: Request, repeat: Repeat | None) -> Iterator[Suggestion]:
     if repeat and (informer := informer_beside(facts, request)):
         yield from_informer(request, informer)
     if repeat and repeat.kind == "item" and not repeat.disjoint:
         once = replace(request, repeats=tuple(each for each in request.repeats if each.kind != "item"))
         step = "list them once, before the loop, and group them by the object that they are about"
-        yield from completed(facts, Cure(step, "once", request.library, once))
+        yield from completed(facts, Suggestion(step, "once", request.library, once))
     elif repeat and not repeat.disjoint:
         step = f"list them once, then watch for new ones with {request.library.resume}"
-        yield Cure(step, "follow", request.library, saving="each Event is then read once", needs=WATCH_VERBS)
+        yield Suggestion(step, "follow", request.library, saving="each Event is then read once", needs=WATCH_VERBS)
     yield from lighter_lists(facts, request)
 
 
 def _watch(fact: Request | Informer, priced: PricedCall) -> Diagnosis:
     message = "Watching all events streams every one of them from etcd, as Events have no watch cache"
-    return RULE.finding(fact.place, message, _watch_cures(fact), priced=priced, via=fact.via)
+    return RULE.finding(fact.place, message, _watch_suggestions(fact), priced=priced, via=fact.via)
 
 
-def _watch_cures(fact: Request | Informer) -> Iterator[Cure]:
-    yield Cure(
+def _watch_suggestions(fact: Request | Informer) -> Iterator[Suggestion]:
+    yield Suggestion(
         "watch only those",
         "scope" if isinstance(fact, Informer) else "select",
         fact.library,
@@ -71,7 +73,9 @@ def _watch_cures(fact: Request | Informer) -> Iterator[Cure]:
     )
     if isinstance(fact, Request) and fact.options.resource_version.state == "unset":
         step = f"page through them once, and watch from that list's resourceVersion with {fact.library.resume}"
-        yield Cure(step, "follow", fact.library, saving="the watch then no longer starts by reading them all at once")
+        yield Suggestion(
+            step, "follow", fact.library, saving="the watch then no longer starts by reading them all at once"
+        )
 
 
 RULE: Rule = Rule(

@@ -8,12 +8,12 @@ from kubeheft._holes import HOLE
 from kubeheft._load.calls import PricedCall
 from kubeheft._options import never_limited, never_selects
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.lists import completed, metadata_only
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_lookup
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.lists import completed, metadata_only
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import accepted_fields, format_bytes, queries_of
 
@@ -36,16 +36,16 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         waste = request.usage.waste
         if not waste and request.usage.reads_only_metadata and _is_heavy_by_its_reply(facts, priced):
             waste = Waste("metadata", request.place)
-        if waste is None or is_lookup(priced) or (cure := _cure(facts, request, waste)) is None:
+        if waste is None or is_lookup(priced) or (suggestion := _suggestion(facts, request, waste)) is None:
             continue
         size, whole = priced.cost.returned_bytes, never_selects(request.options)
         # Where a selector has narrowed the reply already, the scan behind it is another rule's matter.
         weight = priced.weight() if whole else priced.size * size
         fetched = collection(request) if whole else f"the selected {plural(request)}"
         message = f"This list of {fetched} ({format_bytes(size)}) is only {_USES[waste.kind].format(key=waste.key)}"
-        cures = completed(facts, cure)
+        suggestions = completed(facts, suggestion)
         via = [*request.via, Via(waste.place, "the result is used here")]
-        yield RULE.finding(request.place, message, cures, priced=priced, weight=weight, via=via)
+        yield RULE.finding(request.place, message, suggestions, priced=priced, weight=weight, via=via)
 
 
 def _is_heavy_by_its_reply(facts: PricedFacts, priced: PricedCall) -> bool:
@@ -53,7 +53,7 @@ def _is_heavy_by_its_reply(facts: PricedFacts, priced: PricedCall) -> bool:
     return facts.is_heavy(priced.weight()) and not priced.etcd_versions
 
 
-def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
+def _suggestion(facts: PricedFacts, request: Request, waste: Waste) -> Suggestion | None:
     """The step that would end the waste.
 
     None where the server or the library cannot do the work, or may be doing it already.
@@ -72,11 +72,11 @@ def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
         case "count" | "metadata" if not request.metadata_only:
             return metadata_only(request)
         case "namespace" if spans_namespaces:
-            return Cure("list that namespace alone", "select", library, replace(request, scope="namespace"))
+            return Suggestion("list that namespace alone", "select", library, replace(request, scope="namespace"))
         case "name" if not spans_namespaces and not request.options.field_selector.unknown:
             after = replace(request, verb="get")
             changes = "A missing object is then a NotFound error."
-            return Cure(
+            return Suggestion(
                 "get the object by its name", "get", library, after, needs="the get verb in RBAC", changes=changes
             )
         case "name":
@@ -88,13 +88,13 @@ def _cure(facts: PricedFacts, request: Request, waste: Waste) -> Cure | None:
     return None
 
 
-def _probe(request: Request, then: str) -> Cure:
+def _probe(request: Request, then: str) -> Suggestion:
     options = replace(request.options, limit=Option(("1",)), resource_version=UNSET)
     step = "send a limit of 1" + " and no resourceVersion" * bool(request.options.resource_version.values) + then
-    return Cure(step, "count", request.library, replace(request, options=options))
+    return Suggestion(step, "count", request.library, replace(request, options=options))
 
 
-def _select(request: Request, key: str, by_label: bool = False) -> Cure | None:
+def _select(request: Request, key: str, by_label: bool = False) -> Suggestion | None:
     options, library = request.options, request.library
     selector = options.label_selector if by_label else options.field_selector
     spelling = library.label_selector if by_label else library.field_selector
@@ -105,7 +105,7 @@ def _select(request: Request, key: str, by_label: bool = False) -> Cure | None:
     subject = key if key and HOLE not in key else "that label"
     options = replace(options, label_selector=narrower) if by_label else replace(options, field_selector=narrower)
     after = replace(request, options=options)
-    return Cure(f"let the server select on {subject}, with {spelling}", "select", library, after)
+    return Suggestion(f"let the server select on {subject}, with {spelling}", "select", library, after)
 
 
 def _is_selectable(facts: PricedFacts, request: Request, field: str) -> bool:

@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from kubeheft._facts import Request
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import copies
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import copies
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import most_frequent, on, plural, trail, when
 
 
@@ -22,15 +22,17 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             continue
         message = f"This get of one of the {plural(request)} is a quorum read of etcd {when(repeat)}, {on(priced)}"
         weight, via = priced.weight(priced.rate()), [*request.via, *trail(repeat)]
-        yield RULE.finding(request.place, message, _cures(facts, request), priced=priced, weight=weight, via=via)
+        yield RULE.finding(request.place, message, _suggestions(facts, request), priced=priced, weight=weight, via=via)
 
 
-def _cures(facts: PricedFacts, get: Request) -> Iterator[Cure]:
+def _suggestions(facts: PricedFacts, get: Request) -> Iterator[Suggestion]:
     reason = "The result feeds" if get.usage.feeds_write else "It follows" if get.usage.follows_write else ""
     caution = reason and f" {reason} a write, so a fresh read may be what it needs."
     # The rule counts reads of etcd, however few bytes each has.
-    for cure in copies(facts, replace(get, verb="get")):
-        yield replace(cure, saving=cure.saving or "no more reads of etcd", changes=cure.changes + caution)
+    for suggestion in copies(facts, replace(get, verb="get")):
+        yield replace(
+            suggestion, saving=suggestion.saving or "no more reads of etcd", changes=suggestion.changes + caution
+        )
 
 
 RULE: Rule = Rule(

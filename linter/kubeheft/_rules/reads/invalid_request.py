@@ -8,12 +8,12 @@ from kubeheft._holes import HOLE
 from kubeheft._load.calls import PricedCall
 from kubeheft._load.fleet import Fleet
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.fixes import is_beside
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.reads import limit_ignored
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 
 # The message and the advice for each kind of mistake.
 _MISTAKES = {
@@ -43,7 +43,7 @@ _MISTAKES = {
     ),
 }
 # The advice for a rejection whose reason holds these words.
-_CURES = {
+_SUGGESTIONS = {
     "selected by field": "Select on one of those fields or on a label, or filter in the client",
     "continue token": _MISTAKES["version-with-continue"][1],
     "resourceVersionMatch": "Remove resourceVersionMatch, or send what it needs",
@@ -88,10 +88,13 @@ def _at_any_value(option: Option) -> Option:
 
 def _rejected(fact: Request | Informer, priced: PricedCall) -> Diagnosis:
     reason = priced.cost.reason
-    advice = next((cure for words, cure in _CURES.items() if words in reason), "Correct the option, or remove it")
+    advice = next(
+        (suggestion for words, suggestion in _SUGGESTIONS.items() if words in reason),
+        "Correct the option, or remove it",
+    )
     message = f"The server rejects this request: {reason}"
     return RULE.finding(
-        fact.place, message, [Cure(advice)], priced=replace(priced, fleet=Fleet()), harm="fails", via=fact.via
+        fact.place, message, [Suggestion(advice)], priced=replace(priced, fleet=Fleet()), harm="fails", via=fact.via
     )
 
 
@@ -100,14 +103,14 @@ def _mistaken(facts: PricedFacts, request: Request, mistake: Mistake) -> Diagnos
     message, advice = (text.format(**words) for text in _MISTAKES[mistake.kind])
     via = [*request.via, Via(mistake.place, "written here")]
     if request.source == "cache":
-        return RULE.finding(request.place, message, [Cure(advice)], harm="misbehaves", via=via)
+        return RULE.finding(request.place, message, [Suggestion(advice)], harm="misbehaves", via=via)
     priced = facts.price(request)
     weight = priced.weight(priced.rate())
     fix = None
     if mistake.kind == "integer-version":
         fix = _quote(facts, request, mistake)
     return RULE.finding(
-        request.place, message, [Cure(advice)], priced=priced, weight=weight, harm="misbehaves", via=via, fix=fix
+        request.place, message, [Suggestion(advice)], priced=priced, weight=weight, harm="misbehaves", via=via, fix=fix
     )
 
 

@@ -7,13 +7,13 @@ from kubeheft._findings import Fix, rank
 from kubeheft._load.calls import PricedCall
 from kubeheft._options import ANY_VERSION, always_limited, always_selects
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.lists import lighter_lists, paging_changes
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_faulty, is_lookup
 from kubeheft._rules.fixes import drop_version
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.lists import lighter_lists, paging_changes
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes
 
@@ -32,9 +32,9 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         size = format_bytes(priced.cost.returned_bytes)
         reply = "every match comes" if always_selects(fact.options) else f"{collection(fact)} come"
         message = f'The limit is ignored beside resourceVersion "0": {reply} back at once ({size})'
-        cures = _cures(facts, fact, priced)
+        suggestions = _suggestions(facts, fact, priced)
         fix = fix_for(facts, fact) if isinstance(fact, Request) else None
-        yield RULE.finding(fact.place, message, cures, priced=priced, via=fact.via, fix=fix)
+        yield RULE.finding(fact.place, message, suggestions, priced=priced, via=fact.via, fix=fix)
 
 
 def ignores_limit(fact: Request | Informer) -> bool:
@@ -79,13 +79,13 @@ def _paged(fact: Request | Informer) -> Request:
 
 
 def _paging_is_worse(facts: PricedFacts, fact: Request | Informer) -> bool:
-    """Whether paging would be no cure, as with a rare selector: it trades a small cached reply for a scan of etcd."""
+    """Whether paging would not help, as with a rare selector: it trades a small cached reply for a scan of etcd."""
     paged = facts.price(_paged(fact))
     now = rank(facts.severity(facts.price(_classic(fact)).weight()))
     return is_faulty(facts, _paged(fact)) and rank(facts.severity(paged.weight())) >= max(now, rank("warning"))
 
 
-def _cures(facts: PricedFacts, fact: Request | Informer, priced: PricedCall) -> Iterator[Cure]:
+def _suggestions(facts: PricedFacts, fact: Request | Informer, priced: PricedCall) -> Iterator[Suggestion]:
     paged = _paged(fact)
     is_light = not facts.is_heavy(priced.weight())
     step, name = 'drop resourceVersion "0"', "page"
@@ -95,9 +95,9 @@ def _cures(facts: PricedFacts, fact: Request | Informer, priced: PricedCall) -> 
         step += f" and follow the continue token with {fact.library.paging}"
     if not _paging_is_worse(facts, fact):
         changes = paging_changes(facts, replace(paged, options=_classic(fact).options), paged)
-        yield Cure(step, name, fact.library, replace(paged, senders=fact.senders), changes=changes)
+        yield Suggestion(step, name, fact.library, replace(paged, senders=fact.senders), changes=changes)
     if is_light:
-        yield Cure("remove the limit, which does nothing")
+        yield Suggestion("remove the limit, which does nothing")
     elif isinstance(fact, Request):
         yield from lighter_lists(facts, replace(fact, options=replace(fact.options, limit=UNSET), paged=False))
 

@@ -4,11 +4,11 @@ from kubeheft._load.factors import shown
 from kubeheft._load.severity import Harm
 from kubeheft._options import always_limited
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, is_lookup
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 
 _LARGEST_PROBE = 5  # "is there one?", "is there exactly one?", "may I list these?"
@@ -27,11 +27,15 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         first = f"the first {max(sizes)}" if sizes else "the first page"
         message = f"The continue token is never followed, so {plural(request)} after {first} are silently left out"
         step = f"ask for the next page until the token is empty, with {request.library.paging}"
-        cures = [Cure(step, "page", request.library, changes="If a sample is all you want, suppress this instead.")]
+        suggestions = [
+            Suggestion(step, "page", request.library, changes="If a sample is all you want, suppress this instead.")
+        ]
         # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
         is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
         harm: Harm = "misbehaves" if is_page and not request.usage.completes else "none"
-        yield RULE.finding(request.place, message, cures, priced=priced, weight=shown(0), harm=harm, via=request.via)
+        yield RULE.finding(
+            request.place, message, suggestions, priced=priced, weight=shown(0), harm=harm, via=request.via
+        )
 
 
 RULE: Rule = Rule(

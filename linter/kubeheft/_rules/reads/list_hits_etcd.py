@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 from kubeheft._options import may_select_nothing
 from kubeheft._rules import links
-from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.lists import lighter_lists
 from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
@@ -23,8 +23,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             message += f", in {cost.pages} pages"
         elif request.options.resource_version.values:
             message += ", as the watch cache cannot serve that resourceVersion"
-        cures, fix = lighter_lists(facts, request), add_version(facts, request, priced)
-        yield RULE.finding(request.place, message, cures, priced=priced, via=request.via, fix=fix)
+        suggestions, fix = lighter_lists(facts, request), add_version(facts, request, priced)
+        yield RULE.finding(request.place, message, suggestions, priced=priced, via=request.via, fix=fix)
 
 
 RULE: Rule = Rule(

@@ -6,12 +6,12 @@ from kubeheft._facts import Request
 from kubeheft._load.calls import PricedCall
 from kubeheft._options import always_limited, may_select_nothing, where_selecting
 from kubeheft._rules import links
-from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import bypasses_cache
 from kubeheft._rules.fixes import add_version
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.lists import lighter_lists
 from kubeheft._rules.wording import collection, on
 from kubeheft._server import format_bytes
 
@@ -30,8 +30,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         message = f"Selecting from {collection(request)} reads {read} from etcd to return {returned}, {on(priced)}"
         if always_limited(request.options):
             message += ", as a limit does not shorten the scan"
-        cures, fix = lighter_lists(facts, request), add_version(facts, request, priced)
-        yield RULE.finding(request.place, message, cures, priced=priced, via=request.via, fix=fix)
+        suggestions, fix = lighter_lists(facts, request), add_version(facts, request, priced)
+        yield RULE.finding(request.place, message, suggestions, priced=priced, via=request.via, fix=fix)
 
 
 def _may_be_lookup(request: Request, priced: PricedCall) -> bool:

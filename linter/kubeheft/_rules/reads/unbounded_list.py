@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from kubeheft._options import never_selects
 from kubeheft._rules import links
-from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_unbounded
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.lists import lighter_lists
 from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes
 
@@ -21,8 +21,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
                 else "no limit, and a selector that keeps nearly all,"
             )
             message = f"Listing {collection(request)} with {lacks} returns {size} in one reply"
-            cures = lighter_lists(facts, request)
-            yield RULE.finding(request.place, message, cures, priced=priced, via=request.via)
+            suggestions = lighter_lists(facts, request)
+            yield RULE.finding(request.place, message, suggestions, priced=priced, via=request.via)
 
 
 RULE: Rule = Rule(

@@ -7,13 +7,13 @@ from kubeheft._load.calls import PricedCall
 from kubeheft._load.rates import drives
 from kubeheft._load.severity import harm_of_needless
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import copies
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.lists import lighter_lists
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import copies
+from kubeheft._rules.suggestions.lists import lighter_lists
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import a_list, every, for_each, most_frequent, on, trail, unbounded_wait, when
 from kubeheft._server import format_bytes, is_proxied
 
@@ -44,13 +44,13 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             sized = [each for each in (repeat, *loops) if each.over]
             message = f"{a_list(request)} is sent {when(repeat)}{for_each(sized, facts.target)}: "
             message += _traffic(priced, repeat, priced.rate([repeat, *sized]).a_minute.expected)
-            cures = _cures(facts, replace(request, repeats=(*loops, repeat)), repeat)
+            suggestions = _suggestions(facts, replace(request, repeats=(*loops, repeat)), repeat)
             via = [*request.via, *trail(repeat, *sized)]
             # One watch would serve all the objects that each poll for themselves.
             harm = harm_of_needless(priced.rate([repeat])) if repeat.over else "none"
             if is_mirrored and repeat.kind == "request":  # its callers decide how often
                 message, harm = f"{message}, though the program lists and watches the same objects", "misbehaves"
-            yield RULE.finding(request.place, message, cures, priced=priced, weight=weight, harm=harm, via=via)
+            yield RULE.finding(request.place, message, suggestions, priced=priced, weight=weight, harm=harm, via=via)
 
 
 def _loops_within(clock: Repeat, repeats: list[Repeat]) -> list[Repeat]:
@@ -90,15 +90,15 @@ def _traffic(priced: PricedCall, repeat: Repeat, a_minute: float) -> str:
     return f"{returned} returned {unit}, and {etcd} read from etcd {on(priced)}"
 
 
-def _cures(facts: PricedFacts, request: Request, clock: Repeat) -> Iterator[Cure]:
+def _suggestions(facts: PricedFacts, request: Request, clock: Repeat) -> Iterator[Suggestion]:
     local = list(copies(facts, request))
-    yield from (cure for cure in local if not cure.condition)
+    yield from (suggestion for suggestion in local if not suggestion.condition)
     yield from lighter_lists(facts, request)
-    yield from (cure for cure in local if cure.condition)
+    yield from (suggestion for suggestion in local if suggestion.condition)
     for period in _LONGER_PERIODS if clock.kind == "timer" and clock.period else ():
         slower = tuple(replace(each, period=period) if each == clock else each for each in request.repeats)
         step = f"list them {every(period)} at most"
-        yield Cure(step, "slower", after=replace(request, repeats=slower), condition="data that old will do")
+        yield Suggestion(step, "slower", after=replace(request, repeats=slower), condition="data that old will do")
 
 
 RULE: Rule = Rule(

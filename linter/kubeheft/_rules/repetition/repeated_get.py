@@ -7,7 +7,11 @@ from kubeheft._load.calls import PricedCall
 from kubeheft._load.rates import STEADY, Rate, drives, is_sure, rate_of_changes
 from kubeheft._load.severity import OFTEN, harm_of_needless, severity_of
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import (
+from kubeheft._rules.example import Example
+from kubeheft._rules.faults import is_events, is_get
+from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import (
     LAGS,
     WATCH_VERBS,
     copies,
@@ -16,11 +20,7 @@ from kubeheft._rules.cures.copies import (
     informer_beside,
     same_kind,
 )
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.example import Example
-from kubeheft._rules.faults import is_events, is_get
-from kubeheft._rules.priced_facts import PricedFacts
-from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import for_each, most_frequent, plural, trail, when
 from kubeheft._server import is_proxied
 
@@ -76,21 +76,26 @@ def _just_listed(
     message = f"This get fetches each of the {plural(request)} again that a list has just returned"
     message += f", {when(clock)}" if clock else ""
     step, changes = "use the objects of the list, which are whole", "They are as old as the list."
-    cures = [Cure(step, saving="no get at all", changes=changes)]
+    suggestions = [Suggestion(step, saving="no get at all", changes=changes)]
     via = [*request.via, *trail(loop, *filter(None, [clock])), Via(listed.fact.place, "listed here")]
-    return _finding(priced, _rate(priced), message, cures, via)
+    return _finding(priced, _rate(priced), message, suggestions, via)
 
 
 def _beside_informer(request: Request, priced: PricedCall, clock: Repeat, informer: Informer) -> Diagnosis:
     held = "the pods of its node" if holds_own_pods(informer) else f"all {plural(request)}"
     message = f"This get goes to the server {when(clock)}, though an informer holds {held} already"
-    cure = from_informer(request, informer)
-    cures = [replace(cure, changes=f"{cure.changes} Keep the get for an object that was only just created or changed.")]
+    suggestion = from_informer(request, informer)
+    suggestions = [
+        replace(
+            suggestion,
+            changes=f"{suggestion.changes} Keep the get for an object that was only just created or changed.",
+        )
+    ]
     via = [*request.via, *trail(clock), Via(informer.place, "the informer")]
     rates = [_rate(priced)]
     if clock.kind not in STEADY and informer.resource and (priced.replicas == 1 or not holds_own_pods(informer)):
         rates.append(rate_of_changes(informer.resource, priced.target))
-    return _finding(priced, max(rates, key=lambda rate: rate.a_minute.low), message, cures, via)
+    return _finding(priced, max(rates, key=lambda rate: rate.a_minute.low), message, suggestions, via)
 
 
 def _for_each_item(
@@ -102,12 +107,16 @@ def _for_each_item(
         return
     message = f"One of the {plural(request)} is fetched for each item of a loop that runs {when(clock)}"
     step = "send one list that a selector or namespace narrows to these objects, and look each up in a map"
-    cures = [Cure(step, "once", request.library, saving="one request a round", needs="the list verb in RBAC")]
+    suggestions = [
+        Suggestion(step, "once", request.library, saving="one request a round", needs="the list verb in RBAC")
+    ]
     step = f"keep a local copy of the same objects, with {request.library.informer}"
-    follow = Cure(step, "follow", request.library, saving="only changes are sent", needs=WATCH_VERBS, changes=LAGS)
-    cures += [] if is_proxied(request.resource) else [follow]
+    follow = Suggestion(
+        step, "follow", request.library, saving="only changes are sent", needs=WATCH_VERBS, changes=LAGS
+    )
+    suggestions += [] if is_proxied(request.resource) else [follow]
     via = [*request.via, *trail(loop, clock)]
-    yield _finding(priced, rate, message, cures, via)
+    yield _finding(priced, rate, message, suggestions, via)
 
 
 def _polled(facts: PricedFacts, request: Request, priced: PricedCall, timer: Repeat) -> Iterator[Diagnosis]:
@@ -121,9 +130,9 @@ def _polled(facts: PricedFacts, request: Request, priced: PricedCall, timer: Rep
         )
 
 
-def _finding(priced: PricedCall, rate: Rate, message: str, cures: list[Cure], via: list[Via]) -> Diagnosis:
+def _finding(priced: PricedCall, rate: Rate, message: str, suggestions: list[Suggestion], via: list[Via]) -> Diagnosis:
     weight, harm = priced.weight(rate), harm_of_needless(rate)
-    return RULE.finding(priced.fact.place, message, cures, priced=priced, weight=weight, harm=harm, via=via)
+    return RULE.finding(priced.fact.place, message, suggestions, priced=priced, weight=weight, harm=harm, via=via)
 
 
 RULE: Rule = Rule(

@@ -6,14 +6,14 @@ from kubeheft._facts import Repeat, Request, Via
 from kubeheft._load.calls import PricedCall
 from kubeheft._load.rates import drives, is_sure
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import copies, from_informer, informer_beside
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.lists import completed, lighter_lists
-from kubeheft._rules.cures.once import once
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_get
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import copies, from_informer, informer_beside
+from kubeheft._rules.suggestions.lists import completed, lighter_lists
+from kubeheft._rules.suggestions.once import once
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import a_list, collection, for_each, most_frequent, on, trail, when
 from kubeheft._server import format_bytes
 
@@ -35,11 +35,16 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             message += f". The loop runs {when(clock)}"
             via.append(Via(clock.place, f"runs {when(replace(clock, doubts=0))}"))
         yield RULE.finding(
-            request.place, message, _cures(facts, request, repeat), priced=priced, weight=priced.weight(rate), via=via
+            request.place,
+            message,
+            _suggestions(facts, request, repeat),
+            priced=priced,
+            weight=priced.weight(rate),
+            via=via,
         )
 
 
-def _cures(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Cure]:
+def _suggestions(facts: PricedFacts, request: Request, loop: Repeat) -> Iterator[Suggestion]:
     if request.verb == "list" and (informer := informer_beside(facts, request)):
         yield from_informer(request, informer)
     yield from completed(facts, once(facts, request, loop))

@@ -8,10 +8,10 @@ from kubeheft._findings import Finding
 from kubeheft._load.calls import PricedCall
 from kubeheft._load.factors import shown
 from kubeheft._load.rates import Rate
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, one_request
 
 _LOOP = "retried here with no pause"
@@ -19,7 +19,7 @@ _RATE = Rate(shown(10))  # in an outage, even where a failure takes seconds
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
-    # One pause mends all the requests of a loop, so the heaviest stands for them.
+    # One pause fixes all the requests of a loop, so the heaviest stands for them.
     by_loop: dict[Place, list[tuple[Request, PricedCall]]] = defaultdict(list)
     for request, priced in facts.live(*READS, *WRITES):
         if request.usage.tight_retry:
@@ -29,8 +29,10 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         sent = f"{request.verb} of {collection(request)}" if request.verb in OF_COLLECTIONS else one_request(request)
         message = f"When this {sent} fails, it is sent again with no pause"
         via = [*request.via, Via(loop, _LOOP), *(Via(each.place, "retried by the same loop") for each, _ in others)]
-        cures, weight = _cures(request.library), priced.weight(_RATE)
-        found = RULE.finding(request.place, message, cures, priced=priced, weight=weight, harm="misbehaves", via=via)
+        suggestions, weight = _suggestions(request.library), priced.weight(_RATE)
+        found = RULE.finding(
+            request.place, message, suggestions, priced=priced, weight=weight, harm="misbehaves", via=via
+        )
         found = replace(found, finding=replace(found.finding, facts=(request, *(each for each, _ in others))))
         yield replace(found, finding=_at_the_loop(found.finding, loop, sent)) if request.is_only_named else found
     for read in facts.all(EtcdRead):
@@ -38,18 +40,18 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             kind = "range read" if read.verb == "range" else "watch"
             message = f"When this etcd {kind} fails, it is sent again with no pause"
             yield RULE.finding(
-                read.place, message, _cures(read.library), harm="misbehaves", via=[Via(read.tight_retry, _LOOP)]
+                read.place, message, _suggestions(read.library), harm="misbehaves", via=[Via(read.tight_retry, _LOOP)]
             )
 
 
-def _cures(library: Library) -> list[Cure]:
+def _suggestions(library: Library) -> list[Suggestion]:
     step = "pause on every path that retries, doubling the pause each time up to a cap, with jitter"
     saving = "a few requests a minute during an outage, in place of as many as the network carries"
-    return [Cure(step, "backoff", library, saving=saving, changes="Recovery may take as long as the cap.")]
+    return [Suggestion(step, "backoff", library, saving=saving, changes="Recovery may take as long as the cap.")]
 
 
 def _at_the_loop(finding: Finding, loop: Place, sent: str) -> Finding:
-    """The finding where its cure goes, for a request whose own line only names the method."""
+    """The finding where its suggestion goes, for a request whose own line only names the method."""
     via = (Via(finding.place, "the method is named here"), *(each for each in finding.via if each.place != loop))
     message = finding.message.replace(f"When this {sent} fails, it is sent", f"When a {sent} fails, this loop sends it")
     return replace(

@@ -6,12 +6,12 @@ from kubeheft._facts import UNSET, Request, Via
 from kubeheft._load.rates import ONCE
 from kubeheft._options import always_selects
 from kubeheft._rules import links
-from kubeheft._rules.cures.copies import WATCH_VERBS
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
+from kubeheft._rules.suggestions.copies import WATCH_VERBS
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, plural
 from kubeheft._server import format_bytes
 
@@ -30,13 +30,17 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
             step = "list once, watch from the list's resourceVersion, and reopen the watch at the last version seen"
             changes = "List again after a 410. Never resume from a replayed object, whose version may be long gone."
             changes += f" Also {bookmarks}." if _lacks_bookmarks(request) else ""
-            cure = Cure(step, "follow", library, saving=f"{size} less each time", needs=WATCH_VERBS, changes=changes)
+            suggestion = Suggestion(
+                step, "follow", library, saving=f"{size} less each time", needs=WATCH_VERBS, changes=changes
+            )
         else:
             message = f"This filtered watch has no bookmarks, so a quiet spell ends in a 410 and a new list ({size})"
             changes = "Resume from the version that a bookmark carries."
-            cure = Cure(bookmarks, "follow", library, saving="no new list after a quiet spell", changes=changes)
+            suggestion = Suggestion(
+                bookmarks, "follow", library, saving="no new list after a quiet spell", changes=changes
+            )
         via = [*request.via, *([Via(request.usage.reopened, "reopened here")] if request.usage.reopened else [])]
-        yield RULE.finding(request.place, message, [cure], priced=replay, weight=replay.weight(ONCE), via=via)
+        yield RULE.finding(request.place, message, [suggestion], priced=replay, weight=replay.weight(ONCE), via=via)
 
 
 def _never_resumes(request: Request) -> bool:

@@ -6,16 +6,16 @@ from msgspec.structs import replace
 from kubeheft._facts import Place, Repeat, Request, Via
 from kubeheft._load.calls import PricedCall
 from kubeheft._load.severity import harm_of_needless
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.steady import steady_writes
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import for_each, most_frequent, trail, when
 
-_ON_CHANGE = Cure("record an Event only when something has changed, and log the rest", saving="no Event at rest")
-_RAISE_LEVEL = Cure(
+_ON_CHANGE = Suggestion("record an Event only when something has changed, and log the rest", saving="no Event at rest")
+_RAISE_LEVEL = Suggestion(
     "set settings.posting.level to logging.WARNING",
     saving="no Event at rest",
     changes="The other lines still go to the operator's log.",
@@ -35,13 +35,16 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         )
         assert clock
         often, via = when(clock) + for_each(timed, facts.target), list(trail(clock))
-        message, cure = f"An Event is written {often}, though nothing need have happened", _ON_CHANGE
+        message, suggestion = f"An Event is written {often}, though nothing need have happened", _ON_CHANGE
         if write.usage.posted_by:
-            message, cure = f"With this setting, kopf writes an Event for a routine log line {often}", _RAISE_LEVEL
+            message, suggestion = (
+                f"With this setting, kopf writes an Event for a routine log line {often}",
+                _RAISE_LEVEL,
+            )
             via += [Via(each.place, "this line is posted") for each, _, _ in alike]
         rate = priced.rate(timed)
         weight, harm = priced.weight(rate), harm_of_needless(rate)
-        found = RULE.finding(place, message, [cure], priced=priced, weight=weight, harm=harm, via=via)
+        found = RULE.finding(place, message, [suggestion], priced=priced, weight=weight, harm=harm, via=via)
         yield replace(found, finding=replace(found.finding, about=write.place if write.usage.posted_by else None))
 
 

@@ -3,14 +3,14 @@ from collections.abc import Iterator
 from kubeheft._facts import Informer, Request, Via
 from kubeheft._load.fleet import FEWEST_IN_A_FLEET
 from kubeheft._load.programs import hears
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example, daemon_set
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.steady import steady_writes
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import most_frequent, plural, trail, when
 
-_CURE = Cure(
+_SUGGESTION = Suggestion(
     "keep the time in a Lease for each replica, which only those who need it watch",
     saving="no event for the others",
     needs="the create and update verbs on leases in RBAC",
@@ -33,7 +33,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         )
         weight = rate.a_minute * (priced.replicas * watch.replicas * priced.cost.etcd_bytes)
         via = [*trail(clock), Via(stamp, "the time is read here"), Via(watch.fact.place, "each replica watches here")]
-        yield RULE.finding(write.place, message, [_CURE], priced=priced, weight=weight, via=via)
+        yield RULE.finding(write.place, message, [_SUGGESTION], priced=priced, weight=weight, via=via)
 
 
 RULE: Rule = Rule(

@@ -2,20 +2,20 @@ from collections.abc import Iterator
 
 from kubeheft._facts import Via
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.steady import steady_writes
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural, trail
 
-_CURES = (
-    Cure(
+_SUGGESTIONS = (
+    Suggestion(
         "set the time only when something else in the object changes, and skip the write otherwise",
         saving="no write at rest",
         changes="For a condition, meta.SetStatusCondition does that, and says whether it changed anything.",
     ),
-    Cure(
+    Suggestion(
         "add predicate.GenerationChangedPredicate to the builder's For",
         changes="Changes to labels, annotations and the status then no longer wake the reconciler.",
     ),
@@ -32,7 +32,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
                 " change to those starts another reconcile"
             )
             via = [Via(stamp, "the time is read here"), *trail(woken)]
-            yield RULE.finding(write.place, message, _CURES, priced=priced, harm="misbehaves", via=via)
+            yield RULE.finding(write.place, message, _SUGGESTIONS, priced=priced, harm="misbehaves", via=via)
 
 
 RULE: Rule = Rule(

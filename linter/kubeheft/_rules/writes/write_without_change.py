@@ -3,19 +3,19 @@ from collections.abc import Iterator
 from kubeheft._facts import Via
 from kubeheft._load.severity import harm_of_needless
 from kubeheft._rules import links
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.steady import steady_writes
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import for_each, most_frequent, one_request, plural, trail, when
 
-_COMPARE = Cure(
+_COMPARE = Suggestion(
     "compare with what is stored or was last written, and write only when that differs",
     saving="no write at rest",
     changes="Leave fields that the server fills in out of the comparison.",
 )
-_NO_STAMP = Cure(
+_NO_STAMP = Suggestion(
     "write the time only when something else changes",
     saving="no write at rest",
     changes="To show that the program is alive, renew a Lease or export a metric.",
@@ -31,9 +31,9 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         message = f"This {one_request(write)} is sent {when(clock)}{for_each(timed, facts.target)}, with "
         message += "the time in it, so etcd stores it and every watcher gets it" if stamp else "no test for change"
         via = [*trail(clock), *([Via(stamp, "the time is read here")] if stamp else [])]
-        rate, cure = priced.rate(timed), _NO_STAMP if stamp else _COMPARE
+        rate, suggestion = priced.rate(timed), _NO_STAMP if stamp else _COMPARE
         weight, harm = priced.weight(rate), harm_of_needless(rate)
-        yield RULE.finding(write.place, message, [cure], priced=priced, weight=weight, harm=harm, via=via)
+        yield RULE.finding(write.place, message, [suggestion], priced=priced, weight=weight, harm=harm, via=via)
 
 
 RULE: Rule = Rule(

@@ -26,10 +26,10 @@ def entry_of(run: Survey, finding: Finding) -> Entry:
     settings = run.resolver.for_file(finding.home.path)
     demands = {share.demand for share in shares_of(finding.facts, settings)}
     prices = {demand: price_of(demand, settings.target) for demand in demands}
-    dearest = sorted(demands, key=lambda each: (-prices[each].first_hour, repr(each)))[:_MOST_DEMANDS]
-    weight = max((prices[each].at_once for each in dearest), default=0)
+    costliest = sorted(demands, key=lambda each: (-prices[each].first_hour, repr(each)))[:_MOST_DEMANDS]
+    weight = max((prices[each].at_once for each in costliest), default=0)
     identity = asdict(identify(run.workspace, finding, run.sources))
-    return Entry(**identity, severity=finding.severity, weight=round(weight), sends=tuple(dearest))
+    return Entry(**identity, severity=finding.severity, weight=round(weight), sends=tuple(costliest))
 
 
 def calls_in(run: Survey) -> Iterator[tuple[Sent, Share]]:
@@ -51,7 +51,7 @@ def write_baseline(run: Survey, path: Path, findings: Iterable[Finding]) -> int:
         raise InputError(f"{path}: cannot be written: it is behind {LEADS_OUT}")
     if os.path.lexists(path) and (read_stored(path).strip() or is_named_as_input(str(path))):
         if unread := next((each for each in run.unread_manifests() if each in run.skipped), None):
-            # Without its workloads findings seem milder or gone, and would fail as new once it is mended.
+            # Without its workloads findings seem milder or gone, and would fail as new once it is fixed.
             raise InputError(f"{unread.path}: {unread.reason}; it could not be read, so {path} was left as it is")
         try:
             earlier = read_baseline(path)

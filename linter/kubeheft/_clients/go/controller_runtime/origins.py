@@ -39,7 +39,7 @@ class ClientOrigin(NamedTuple):
 
 
 def origins_of(flow: Flow, client: Ref, worth_more: bool) -> list[ClientOrigin]:
-    """Where a client may come from. Mixed origins get a second, dearer look if the call is `worth_more`."""
+    """Where a client may come from. Mixed origins get a second, slower look if the call is `worth_more`."""
     for mode in (Mode.ORIGINS, Mode.OBJECTS):
         found = list(dict.fromkeys(_origins(flow, flow.evaluate(client, (), mode), mode, _MAX_WRAPPERS)))
         found = [origin for origin in found if origin.kind != "fake"] or found

@@ -47,7 +47,7 @@ class Plan(NamedTuple):
         return any(ref.scope.file is file for ref in (self.at, *self.accessors))
 
 
-# Gives the informers that one may be a twin of. They are dear to find, and most informers can have no twin.
+# Gives the informers that one may be a twin of. They are slow to find, and most informers can have no twin.
 Rivals = Callable[[], Sequence[Plan]]
 
 

@@ -1,15 +1,15 @@
-"""Each cure before and after, as a kopf operator."""
+"""Each suggestion before and after, as a kopf operator."""
 
 from typing import Any
 
 import kopf
 
-from lab.cures.job import APP, NODE, Job, describe, report
-from lab.cures.libraries import LIBRARIES
+from lab.suggestions.job import APP, NODE, Job, describe, report
+from lab.suggestions.libraries import LIBRARIES
 
 
 def main(job: Job) -> None:
-    cure = job.recipe.partition("/")[2]
+    suggestion = job.recipe.partition("/")[2]
     recipe = job.load() if job.form == "after" else None
 
     @kopf.on.startup()
@@ -20,8 +20,8 @@ def main(job: Job) -> None:
     # The official client, which kopf would try too, chose its kubeconfig before this process was given one.
     kopf.on.login()(kopf.login_with_kubeconfig)
 
-    if cure != "follow":
-        _report_events("" if recipe else cure)
+    if suggestion != "follow":
+        _report_events("" if recipe else suggestion)
     elif recipe:
 
         @kopf.on.event("v1", "pods")

@@ -1,4 +1,4 @@
-"""How much a cure saves."""
+"""How much a suggestion saves."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ def replica_cost(priced: PricedCall) -> ReplicaCost:
 
 
 def saving(facts: PricedFacts, before: PricedCall, after: PricedCall) -> str | None:
-    """What a cure saves, in words. None when it is too little to be worth a change."""
+    """What a suggestion saves, in words. None when it is too little to be worth a change."""
     old, new = replica_cost(before), replica_cost(after)
     is_timed = any(each.kind not in ("item", "wait") or each.period for each in before.fact.repeats)
     if isinstance(after.fact, Informer) and not isinstance(before.fact, Informer):

@@ -1,5 +1,5 @@
 // Runs a Go recipe, or the naive code that it replaces, and prints what it sees as lines of JSON.
-// Arguments: the fields of a Job in lab/cures/job.py, whose constants are repeated here.
+// Arguments: the fields of a Job in lab/suggestions/job.py, whose constants are repeated here.
 package main
 
 import (

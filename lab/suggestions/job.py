@@ -1,4 +1,4 @@
-"""What a process is asked to run, and how it answers. lab/clients/cures does the same in Go."""
+"""What a process is asked to run, and how it answers. lab/clients/suggestions does the same in Go."""
 
 import json
 import sys
@@ -19,7 +19,7 @@ class Job(Struct, frozen=True):
     recipe: str
     form: str  # "after" runs the recipe, and "before" the naive code
     namespace: str = NAMESPACE
-    argument: str = ""  # what the cure looks for: names separated by commas, or a selector
+    argument: str = ""  # what the suggestion looks for: names separated by commas, or a selector
 
     def load(self) -> Any:
         """The recipe's own file, as a module."""
@@ -40,6 +40,6 @@ def report(seen: object) -> None:
     print(json.dumps(seen), flush=True)
 
 
-def recipes_for(*cures: str, etcd: bool = False) -> list[str]:
-    """The ids of the recipes for these cures, in the libraries for Kubernetes or in those for etcd."""
-    return [each for each in recipes() if each.partition("/")[2] in cures and each.startswith("etcd") == etcd]
+def recipes_for(*suggestions: str, etcd: bool = False) -> list[str]:
+    """The ids of the recipes for these suggestions, in the libraries for Kubernetes or in those for etcd."""
+    return [each for each in recipes() if each.partition("/")[2] in suggestions and each.startswith("etcd") == etcd]

@@ -1,11 +1,11 @@
-"""Each cure before and after, for python-etcd3."""
+"""Each suggestion before and after, for python-etcd3."""
 
 import os
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-from lab.cures.job import CALLS, Job, report
+from lab.suggestions.job import CALLS, Job, report
 
 
 def main(job: Job) -> None:

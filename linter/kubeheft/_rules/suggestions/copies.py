@@ -1,4 +1,4 @@
-"""The cures that replace repeated reads with a local copy, which an informer or a watch keeps up to date."""
+"""The suggestions that replace repeated reads with a local copy, which an informer or a watch keeps up to date."""
 
 from collections.abc import Iterator
 from os.path import basename, commonpath
@@ -9,9 +9,9 @@ from kubeheft._facts import UNSET, Informer, Option, Options, Request
 from kubeheft._holes import HOLE
 from kubeheft._load.rates import STEADY
 from kubeheft._options import ANY_VERSION, never_selects, selects_a_node
-from kubeheft._rules.cures.cure import Cure
 from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, is_events
 from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes, is_proxied, key_of, parse_bytes
 
@@ -21,7 +21,7 @@ LAGS = "The copy may lag behind the server."
 _ONE_FOR_EACH_NODE = {"pods": "spec.nodeName", "nodes": "metadata.name"}
 
 
-def copies(facts: PricedFacts, request: Request) -> Iterator[Cure]:
+def copies(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
     """The informer that the program has already, or else a new one."""
     if informer := informer_beside(facts, request):
         yield from_informer(request, informer)
@@ -29,9 +29,9 @@ def copies(facts: PricedFacts, request: Request) -> Iterator[Cure]:
         yield from _new_copy(facts, request)
 
 
-def from_informer(request: Request, informer: Informer) -> Cure:
+def from_informer(request: Request, informer: Informer) -> Suggestion:
     where = f"{basename(informer.place.path)}:{informer.place.line}"
-    return Cure(
+    return Suggestion(
         f"read it from the informer that the program runs already, at {where}",
         "follow",
         informer.library,
@@ -66,7 +66,7 @@ def holds_own_pods(informer: Informer) -> bool:
     return labels.state == "unset" and fields.state == "set" and fields.values == (f"spec.nodeName={HOLE}",)
 
 
-def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Cure]:
+def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
     copy, condition = _copy_for(facts, request), ""
     own_field = _ONE_FOR_EACH_NODE.get(key_of(request.resource)) if request.resource else None
     kept = "the same objects" if (copy.scope, _selectors(copy)) == (request.scope, _selectors(request)) else None
@@ -84,9 +84,10 @@ def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Cure]:
     needs = WATCH_VERBS + (", in all namespaces" if copy.scope != request.scope else "")
     workload, size = facts.price(request).fleet.workload, facts.price(copy).cost.returned_bytes
     limit = max(workload.memory_limits if workload else (), key=parse_bytes, default="")
-    if limit and size > max(parse_bytes(limit), facts.price(request).cost.returned_bytes):
+    held = 0 if request.paged else facts.price(request).cost.returned_bytes  # by the program as it is
+    if limit and size > max(parse_bytes(limit), held):
         needs += f", and a memory limit above the present {limit}, as the copy takes about {format_bytes(size)}"
-    yield Cure(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
+    yield Suggestion(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
 
 
 def _picks_one(request: Request) -> bool:

@@ -6,9 +6,9 @@ from kubeheft._facts import Informer, Library, Request
 from kubeheft._recipes import recipes
 
 
-class Cure(Struct, frozen=True):
+class Suggestion(Struct, frozen=True):
     step: str  # in the imperative, with no full stop
-    # The recipe that shows it in a library. A cure with neither is a plain correction, which needs no code to copy.
+    # The recipe that shows it in a library. One with neither is a plain correction, which needs no code to copy.
     name: str = ""
     library: Library | None = None
     after: Request | Informer | None = None  # what is sent once it is taken, so that it can be priced and checked

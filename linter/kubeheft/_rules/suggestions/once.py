@@ -1,4 +1,4 @@
-"""The cure that replaces a request for each item of a loop with one for them all."""
+"""The suggestion that replaces a request for each item of a loop with one for them all."""
 
 import re
 
@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from kubeheft._facts import UNSET, Option, Options, Repeat, Request
 from kubeheft._holes import HOLE
-from kubeheft._rules.cures.cure import Cure
-from kubeheft._rules.cures.savings import replica_cost
 from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.suggestions.savings import replica_cost
+from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._server import format_bytes
 
 _BETWEEN_TERMS = re.compile(r",(?![^()]*\))")
@@ -16,7 +16,7 @@ _NEEDED_KEY = re.compile(r"([\w./-]+)(\s*=|\s+in\b)")
 _ABOUT_THE_SAME = 1.1  # times the bytes
 
 
-def once(facts: PricedFacts, request: Request, loop: Repeat) -> Cure:
+def once(facts: PricedFacts, request: Request, loop: Repeat) -> Suggestion:
     loops = [each for each in request.repeats if each.kind == "item" and not each.disjoint]
     after = replace(
         request,
@@ -34,7 +34,7 @@ def once(facts: PricedFacts, request: Request, loop: Repeat) -> Cure:
         sent = f"the label selector {labels.value}" if labels.value else "no label selector"
         changes += f" Send {sent}, and match each item's labels in the program."
         saving = saving or _fewer_requests(facts, request, after)
-    return Cure(step, "once", request.library, after, saving=saving, changes=changes)
+    return Suggestion(step, "once", request.library, after, saving=saving, changes=changes)
 
 
 def _for_all_items(options: Options) -> Options:

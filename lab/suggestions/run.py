@@ -13,14 +13,14 @@ from typing import Any, Self
 from kubeheft._recipes import recipes
 from lab import install, programs
 from lab.cluster import Cluster, wait_until
-from lab.cures.job import NODE, Job
-from lab.cures.relay import Relay
+from lab.suggestions.job import NODE, Job
+from lab.suggestions.relay import Relay
 
 TIMEOUT = 90
 
 # Importing the client libraries takes seconds, so each process is forked from one that has done it.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload([__name__, "lab.cures.in_python", "lab.cures.in_kopf"])
+_PROCESSES.set_forkserver_preload([__name__, "lab.suggestions.in_python", "lab.suggestions.in_kopf"])
 
 
 class Run:
@@ -32,7 +32,7 @@ class Run:
         self._files = cluster.folder / f"{job.recipe.replace('/', '-')}-{job.form}-{relay.port}"
         for suffix in ("out", "err"):
             Path(f"{self._files}.{suffix}").write_text("")
-        program = str(programs.build("cures")) if recipes()[job.recipe].suffix == ".go" else ""
+        program = str(programs.build("suggestions")) if recipes()[job.recipe].suffix == ".go" else ""
         access = _access(cluster, relay.port)
         if job.recipe.startswith("kubectl/"):
             access["PATH"] = os.pathsep.join([str(install.kubectl().parent), os.defpath])
@@ -106,4 +106,4 @@ def _main(job: Job, program: str, files: Path, environment: dict[str, str]) -> N
     if program:
         os.execv(program, [program, job.recipe, job.form, job.namespace, job.argument])
     library = job.recipe.partition("/")[0]
-    import_module(f"lab.cures.in_{library if library in ('kopf', 'etcd3', 'kubectl') else 'python'}").main(job)
+    import_module(f"lab.suggestions.in_{library if library in ('kopf', 'etcd3', 'kubectl') else 'python'}").main(job)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lab.cluster import Cluster, running, wait_until
-from lab.cures.job import APP, NAMESPACE, NODE, describe
+from lab.suggestions.job import APP, NAMESPACE, NODE, describe
 
 WITHOUT_WATCH_LIST, WITH_WATCH_LIST = "1.30.3", "1.34.3"  # The first also reads plain lists and pages from etcd.
 OTHER_NAMESPACE = "depot"

@@ -1,4 +1,4 @@
-"""Each cure before and after, for all the Python libraries that send requests when they are called."""
+"""Each suggestion before and after, for all the Python libraries that send requests when they are called."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -9,8 +9,8 @@ from typing import Any
 import pykube
 from kubernetes.informer import SharedInformer
 
-from lab.cures.job import APP, CALLS, NODE, PAGE_SIZE, Job, describe, report
-from lab.cures.libraries import LIBRARIES, done, each
+from lab.suggestions.job import APP, CALLS, NODE, PAGE_SIZE, Job, describe, report
+from lab.suggestions.libraries import LIBRARIES, done, each
 
 
 def main(job: Job) -> None:
@@ -19,7 +19,7 @@ def main(job: Job) -> None:
 
 
 class _Forms:
-    """Has a method for each cure, which gives what the program saw."""
+    """Has a method for each suggestion, which gives what the program saw."""
 
     def __init__(self, job: Job) -> None:
         self.job, self.namespace, self.argument = job, job.namespace, job.argument

@@ -1,0 +1,70 @@
+"""Chooses among the suggestions that a rule proposes, and puts the best into words."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from kubeheft._facts import Fact
+from kubeheft._findings import Finding, Severity, rank
+from kubeheft._rules.priced_facts import PricedFacts
+from kubeheft._rules.rule import Diagnosis
+from kubeheft._rules.suggestions.savings import saving
+from kubeheft._rules.suggestions.suggestion import Suggestion
+
+# The worst severity that the rules would give a fact, if any.
+Trial = Callable[[Fact], Severity | None]
+
+
+def with_advice(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Finding | None:
+    """The finding with its first suggestion, and for a severe one a second. None when none is worth offering."""
+    finding = diagnosis.finding
+    suggestions = _worthwhile(facts, trial, diagnosis)
+    if not (first := next(suggestions, None)):
+        return None
+    # One that changes what the program gets is no match for one that does not.
+    rivals = (each for each in suggestions if first.condition or not each.condition)
+    others = islice(rivals, int(finding.severity != "note"))
+    lines = [_step(first), _terms(first), *(f"{_step(each, 'or ')} {_terms(each)}".strip() for each in others)]
+    return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe)
+
+
+def with_no_suggestion(finding: Finding) -> Finding:
+    comment = "//" if finding.place.path.endswith(".go") else "#"
+    advice = (
+        "kubeheft knows no tested change to this call that would end the finding. The program has to ask for less,"
+        " less often, or from fewer replicas.\n"
+        f"If it is needed as it is, say why with `{comment} kubeheft: ignore[{finding.code}] reason`."
+    )
+    return replace(finding, advice=advice)
+
+
+def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Iterator[Suggestion]:
+    """The suggestions that are tested, save a good deal, and lead to no finding as severe. Each kind comes once."""
+    severity, offered = diagnosis.finding.severity, set[str]()
+    for suggestion in diagnosis.suggestions:
+        # A note is too light to be worth changing what the program gets.
+        if (
+            not suggestion.is_tested
+            or (suggestion.name and suggestion.name in offered)
+            or (suggestion.condition and severity == "note")
+        ):
+            continue
+        if suggestion.after and diagnosis.priced:
+            saved = suggestion.saving or saving(
+                facts, facts.price(diagnosis.priced.fact), facts.price(suggestion.after)
+            )
+            if not saved or rank(trial(suggestion.after) or "note") >= max(rank(severity), rank("warning")):
+                continue
+            suggestion = replace(suggestion, saving=saved)
+        offered.add(suggestion.name)
+        yield suggestion
+
+
+def _step(suggestion: Suggestion, opening: str = "") -> str:
+    words = opening + (f"if {suggestion.condition}, " if suggestion.condition else "") + suggestion.step
+    return words[0].upper() + words[1:] + (f": {suggestion.saving}." if suggestion.saving else ".")
+
+
+def _terms(suggestion: Suggestion) -> str:
+    return " ".join(filter(None, [suggestion.needs and f"It needs {suggestion.needs}.", suggestion.changes]))
