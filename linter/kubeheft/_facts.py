@@ -236,6 +236,7 @@ class Repeat(Struct, frozen=True):
     set_by: str = ""  # the flag or variable that gives the period
     doubts: int = 0  # the tests between it and the call whose result is not known
     may_compare: bool = False  # one of those may be a test for change
+    supposes: str = ""  # as for a fact
     woken_by: Resource | None = None  # reconcile: the kind whose every change starts it
 
 
@@ -274,7 +275,7 @@ class Located(Struct, frozen=True, kw_only=True, cache_hash=True, tag=True, tag_
     timing: Timing = "together"
     when: When = "unknown"
     off_by: Via | None = None  # the setting or constant that keeps it from running
-    is_unlikely: bool = False  # its callers seem to pass an argument that leads to another branch
+    supposes: str = ""  # what must hold for it to be sent at all, as in "that some caller takes this branch"
     chains: int = 1  # of calls that lead to it, whether or not they are sure to be taken
     at_start: int = 1  # how often it surely runs as the program starts, where no loop repeats it
     sites: tuple[Any, ...] = ()  # the clients' `Site`s, until the walk has found how each is reached

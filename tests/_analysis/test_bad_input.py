@@ -62,6 +62,19 @@ def test_a_fault_of_ours_costs_one_file(repo, monkeypatch):
     assert "ZeroDivisionError" in skipped["a.go"]
 
 
+def test_a_fault_in_the_walk_is_reported_for_every_file_that_it_costs(repo, monkeypatch):
+    repo.write("a.py", python("api.list_pod_for_all_namespaces()"))
+    monkeypatch.setattr("kubeheft._execution.senders.Walk", lambda *_: 1 / 0)
+    status, skipped, found = outcome(repo)
+    assert (status, sorted(skipped), found) == (2, ["a.py", "good/a.py"], [])
+
+
+def test_a_selector_may_be_joined_from_a_generator(repo):
+    lines = "def terms():", "    yield 'app=web'", "api.list_pod_for_all_namespaces(label_selector=','.join(terms()))"
+    repo.write("a.py", python(*lines))
+    assert outcome(repo)[1] == {}
+
+
 CONFLICT = "<<<<<<< ours\n{0}\n=======\n{0}\n>>>>>>> theirs\n"
 USES_CONSTANT = {
     "a.py": python("from names import SELECTOR", "api.list_pod_for_all_namespaces(label_selector=SELECTOR)"),

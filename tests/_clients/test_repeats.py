@@ -25,7 +25,7 @@ func All(cs kubernetes.Interface, checks []Check, one Check, names []string) {
 
 def repeated(repo, name, text):
     repo.write(name, text)
-    return any("It is not sent" not in each["message"] for each in repo.findings("--select", "KH201"))
+    return any("if it ran" not in each["message"] for each in repo.findings("--select", "KH201"))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from tests._execution.shipping import EVERY_NODE, cost, programs, replicas, workload
+from tests._execution.shipping import EVERY_NODE, cost, go_main, listing, programs, replicas, workload, write
 from tests.samples import SAVINGS, daemon_set
 
 pytestmark = pytest.mark.usefixtures("agent")
@@ -155,3 +155,22 @@ MASTER, CONTROL_PLANE = (f"node-role.kubernetes.io/{role}" for role in ("master"
 def test_a_daemon_set_on_the_control_plane_is_no_fleet(repo, pod, count):
     repo.write("a.yaml", workload(AGENT, pod=pod))
     assert replicas(repo) == {"agent": count}
+
+
+@pytest.mark.parametrize(
+    ("key", "operator", "is_on_some"),
+    [("example.com/gpu", "Exists", True), ("example.com/gpu", "NotIn", False), ("kubernetes.io/os", "In", False)],
+)
+def test_an_affinity_that_needs_a_special_label_selects_nodes(repo, key, operator, is_on_some):
+    terms = f"{{nodeSelectorTerms: [{{matchExpressions: [{{key: {key}, operator: {operator}}}]}}]}}"
+    pod = f"affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {terms}}}}}"
+    write(repo, {"cmd/agent/main.go": go_main(listing("Pods")), "a.yaml": workload("command: [/agent]", pod=pod)})
+    [finding] = repo.findings("--select", "KH104")
+    assert ("up to 4,000 replicas" in finding["message"]) == is_on_some
+
+
+def test_an_image_is_not_tied_to_a_program_by_a_word_of_the_projects_name(repo):
+    files = {"go.mod": "module example.com/node-disk-manager\n", "cmd/manager/main.go": go_main(listing("Pods"))}
+    files |= {"cmd/probe/main.go": go_main(), "a.yaml": workload("image: example.com/node-disk-manager")}
+    write(repo, files)
+    assert {each["per_node"] for each in repo.findings()} == {None}

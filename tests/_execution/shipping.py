@@ -11,6 +11,7 @@ _IMPORTS = {
     "filepath.": '"path/filepath"',
     "flag.": '"flag"',
     "informers.": '"k8s.io/client-go/informers"',
+    "kingpin.": '"github.com/alecthomas/kingpin/v2"',
     "kubernetes.": '"k8s.io/client-go/kubernetes"',
     "labels.": '"k8s.io/apimachinery/pkg/labels"',
     "metav1.": 'metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"',

@@ -196,9 +196,12 @@ func main() {
 @pytest.mark.parametrize(
     ("option", "opening"),
     [
-        ("", "If the program only needs"),
+        ("", "The code does not show which change is safe"),
         (', client.InNamespace("shop")', "Scope the cache for this kind to shop,"),
-        (', client.InNamespace("shop"))\nmgr.GetClient().Get(ctx, key, &corev1.Pod{}', "If the program only needs"),
+        (
+            ', client.InNamespace("shop"))\nmgr.GetClient().Get(ctx, key, &corev1.Pod{}',
+            "The code does not show which change is safe",
+        ),
     ],
 )
 def test_a_cache_is_scoped_outright_only_where_its_reads_show_the_scope(repo, option, opening):

@@ -69,7 +69,7 @@ class UnitReader:
         if located := [fact for fact in found if not isinstance(fact, Unresolved)]:
             from kubeheft._execution.senders import Senders
 
-            with self._guarded(located[0].place.path):
+            with self._guarded(*{fact.place.path for fact in located}):
                 senders = Senders(self._flow, self._job.shipping.of(self._unit.root), self._job.declared, located)
                 for fact in located:
                     with self._guarded(fact.place.path):
@@ -80,16 +80,16 @@ class UnitReader:
         return Analysis(tuple(own), skipped, self._flow.questions.ran_out)
 
     @contextmanager
-    def _guarded(self, path: str) -> Iterator[None]:
-        """What goes wrong costs one file. The others are still checked."""
+    def _guarded(self, *paths: str) -> Iterator[None]:
+        """What goes wrong costs these files. The others are still checked."""
         try:
             yield
         except RecursionError:
-            self._problems[path] = "nested too deeply to follow"
+            self._problems |= dict.fromkeys(paths, "nested too deeply to follow")
         except MemoryError:
-            self._problems[path] = "ran out of memory"
+            self._problems |= dict.fromkeys(paths, "ran out of memory")
         except Exception as error:
-            self._problems[path] = f"a bug in kubeheft, please report it: {error!r}"
+            self._problems |= dict.fromkeys(paths, f"a bug in kubeheft, please report it: {error!r:.200}")
 
     def _broken(self, wanted: set[str]) -> Iterator[Skipped]:
         """The files that have proved unreadable and that matter, whichever file's analysis showed it."""

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubeheft._clients.go.shared.modules import encoding_of
 from kubeheft._clients.go.shared.selectors import selector_values
@@ -21,6 +22,7 @@ from kubeheft._clients.shared.resources import one_of, part_of
 from kubeheft._clients.shared.writes import before_a_write
 from kubeheft._clients.usage.request import sent_at
 from kubeheft._facts import WRITES, Fact, Library, OpenNamespace, Request, Resource, Unresolved, Verb
+from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -162,6 +164,11 @@ def _kind(row: Sends, call: Site) -> Site | None:
 def extent_in(flow: Flow, namespace: Namespace, values: Values) -> Extent:
     if namespace.all_text == "":
         return extent_of(flow, values)
+    others = tuple(value for value in values if not _means_all(namespace, value))
+    if everywhere := next((value.at for value in values if value not in others), None):
+        opening = extent_of(flow, others).open if others and all(startup_values(flow, v) for v in others) else None
+        if opening:  # as in `args.namespace or pykube.all`
+            return Extent("unknown", None, replace(opening, names_all="by default", named_at=place_of(everywhere)))
     bound = bound_in(values)
     one = Extent("namespace", only_text(values), OpenNamespace(bound=bound) if bound else None)
     return widest([EVERYWHERE if _means_all(namespace, value) else one for value in values] or [one])

@@ -83,7 +83,7 @@ class Executables:
     def is_same_name(self, one: str, other: str) -> bool:
         """Whether two names match, but for the order of their words and for the project's own name in the first."""
         first, second = name_parts(one), name_parts(other)
-        return bool(first and second) and (first == second or any(first == second | own for own in self._prefixes))
+        return bool(first and second) and (first == second or (second < first and first - second in self._prefixes))
 
     def is_project_name(self, name: str) -> bool:
         return any(name_parts(name) == name_parts(own) for own in self.project_names)

@@ -224,7 +224,7 @@ def _is_stored_in_field(constant: Ref) -> bool:
 
 def _setting(context: Context, settings: list[StartupValue]) -> Held:
     """The value that the run gives under any of the names of one setting, or else its default."""
-    setting = next((each for each in settings if context.given(each).text is not None), settings[0])
+    setting = min(settings, key=lambda each: (context.given(each).text is None, context.given(each).text == HOLE))
     # A flag's default is often the very field that it is bound to.
     written = tuple(
         each for each in setting.default or () if each.at.node is not setting.at.node or type(each) is Known

@@ -46,6 +46,7 @@ class Sometimes(NamedTuple):
     doubts: int = 0
     is_own_state: bool = False  # it goes by something that the program itself keeps
     may_compare: bool = True  # it may ask whether anything has changed
+    option: Ref | None = None  # the test, if it has the form of a switch for an optional part of the program
 
 
 class Switch(NamedTuple):

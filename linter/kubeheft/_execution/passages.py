@@ -11,6 +11,7 @@ from kubeheft._execution.constants import UNKNOWN, Held, held, truth
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.cycles import cycle_of
 from kubeheft._execution.effects import Cycle, Effect, Miss, Occasion, Sometimes, Switch
+from kubeheft._execution.operators import SOMETHING
 from kubeheft._execution.per_object import requeue_after
 from kubeheft._execution.runs import main_guard
 from kubeheft._facts import MANY_DOUBTS
@@ -39,7 +40,10 @@ from kubeheft._syntax.tree import (
     Try,
     is_operation,
     last_name,
+    walk,
 )
+
+_IN_A_BRANCH = 2  # doubts
 
 
 def passage(context: Context, site: Ref) -> list[Effect]:
@@ -58,7 +62,7 @@ def _passage(context: Context, site: Ref) -> list[Effect]:
             effects = _gated(context, gate, effects)
         else:
             effects += _past(context, site, each)
-    return effects + _in_table(context, site)
+    return effects + _in_table(context, site) + _by_lookup(site)
 
 
 @remembered
@@ -124,8 +128,13 @@ def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
     if (usual := at_rest(test)) is not None:
         return [] if usual == condition.holds else [Sometimes(doubts=MANY_DOUBTS)]
     found = context.once((test, "truth"), lambda: truth(context, test), UNKNOWN)
+    if found.truth is not None and found.truth != condition.holds:
+        return [_switch(found, test)]
     if found.truth is not None:
-        return [] if found.truth == condition.holds else [_switch(found, test)]
+        # An object that some code puts in a field is not there until that code has run.
+        option = None if found.is_sure else _option(site, condition)
+        is_object = option and held(context, site.to(emptiness(condition)[0])).values == {SOMETHING}
+        return [Sometimes(may_compare=False, option=option)] if is_object else []
     is_plain = type(condition.branch) is Loop or condition.branch is main_guard(site.scope.file)
     return [] if is_plain else _undecided(context.flow, site, condition)
 
@@ -135,10 +144,21 @@ def _undecided(flow: Flow, site: Ref, condition: Condition) -> list[Effect]:
     if _takes_turns(flow, site.scope, condition):
         return [Occasion(is_apart=True, keeps_repeats=True)]
     doubts = _doubts(site, condition)
+    may_compare = doubts > 1 or _may_compare(site.to(condition.test))
     return [
         *_missed(site, condition),
-        Sometimes(doubts=doubts, may_compare=doubts > 1 or _may_compare(site.to(condition.test))),
+        Sometimes(doubts=doubts, may_compare=may_compare, option=_option(site, condition)),
     ]
+
+
+def _option(site: Ref, condition: Condition) -> Ref | None:
+    """The test, if it is of one field, and nothing runs in place of the site where it fails."""
+    test, _, branch = condition
+    if type(branch) is not Branch or branch.arms[1:] or not _holds(branch, site):
+        return None
+    parts = test.operands if type(test) is Operation and test.operator in ("==", "!=") else [test]
+    is_plain = type(parts[0]) is Attribute and all(type(each) in (Constant, Name, Attribute) for each in walk(*parts))
+    return site.to(test) if is_plain else None
 
 
 def _may_compare(test: Ref) -> bool:
@@ -155,7 +175,7 @@ def _doubts(site: Ref, condition: Condition) -> int:
     branch = condition.branch
     if condition != next(each for each in conditions(site) if each.branch is branch):
         return 0  # a branch counts once, however many parts its test has
-    return 2 if _holds(branch, site) else 1
+    return _IN_A_BRANCH if _holds(branch, site) else 1
 
 
 def _switch(found: Held, test: Ref) -> Switch:
@@ -222,6 +242,14 @@ def _missed(site: Ref, condition: Condition) -> Iterator[Miss]:
 
 def _assigns(statement: Assign, variable: Name) -> bool:
     return any(type(each) is Name and each.id == variable.id for each in statement.targets)
+
+
+def _by_lookup(site: Ref) -> list[Effect]:
+    """Calling a function from a table is like a `switch` on its key, as in a state machine."""
+    callee = site.node.callee if type(site.node) is Call else None
+    given = inputs_of(site.to(callee))[:2] if type(callee) in (Name, Index) and callee else ()
+    is_picked = any(type(each) is Index and type(each.key) is not Constant for each in given)
+    return [Sometimes(doubts=_IN_A_BRANCH)] if is_picked else []
 
 
 def _in_table(context: Context, site: Ref) -> list[Effect]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from os.path import basename
 
 from msgspec.structs import replace
 
@@ -65,6 +66,14 @@ def off_by(way: Way) -> Via | None:
     return Via(place_of(way.chain[0].site), "nothing calls this function") if way.chain else None
 
 
+def supposed(way: Way) -> str:
+    """What must hold for a run to go a way at all, where nothing shows that it does."""
+    if way.option:
+        place = place_of(way.option)
+        return f"that the test at {basename(place.path)}:{place.line} turns this part of the program on"
+    return "that some caller takes this branch" if way.switch and way.switch.is_on_an_argument else ""
+
+
 def _is_spared(way: Way, verb: str) -> bool:
     """Whether the call only stands in for a cache that did not have the answer."""
     return bool(way.miss and (way.miss.is_of_list or verb == "get"))
@@ -74,10 +83,11 @@ def repeats_of(flow: Flow, site: Site, ways: Sequence[Way], verb: str) -> Iterat
     """The loops, timers and handlers of each way, nearest first."""
     for way in (way for way in ways if not _is_spared(way, verb)):
         found = [_repeat(flow, site, way, turn, verb) for turn in reversed(way.turns)]
+        found = [each and replace(each, supposes=supposed(way)) for each in found] if way.option else found
         yield from filter(None, found)
         if way.clock and way.clock.is_requeued and (timer := found[-1]):  # changes still wake it too
             woken = Repeat("reconcile", timer.place, timer.through, count=timer.count, doubts=timer.doubts)
-            yield replace(woken, may_compare=timer.may_compare, woken_by=timer.woken_by)
+            yield replace(woken, may_compare=timer.may_compare, supposes=timer.supposes, woken_by=timer.woken_by)
 
 
 def _repeat(flow: Flow, site: Site, way: Way, turn: Turn, verb: str) -> Repeat | None:

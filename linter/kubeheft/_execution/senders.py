@@ -14,7 +14,7 @@ from kubeheft._execution.choices import as_chosen
 from kubeheft._execution.definitions import as_defined
 from kubeheft._execution.effects import OFF, OTHER_ROLE, UNLIKELY
 from kubeheft._execution.graph import Step
-from kubeheft._execution.repeats import off_by, repeats_of, when_of
+from kubeheft._execution.repeats import off_by, repeats_of, supposed, when_of
 from kubeheft._execution.retries import tight_retry
 from kubeheft._execution.runs import OUTSIDER, Run, Runs
 from kubeheft._execution.scopes import scope_as_shipped
@@ -145,7 +145,7 @@ class Senders:
             else TIMINGS[best.timing],
             when="off" if best.state >= OFF else "unknown" if best.state == UNLIKELY else when,
             off_by=idle or off_by(best) if best.state >= OFF else None,
-            is_unlikely=run is not OUTSIDER and all(way.switch and way.switch.is_on_an_argument for way in ways),
+            supposes=min(map(supposed, ways), default="") if run is not OUTSIDER else "",
             chains=sum(way.chains for way in ways) if verb else 1,
             at_start=min(max(round(sum(once)), 1), _MOST_SENDINGS) if verb else 1,
             repeats=tuple(dict.fromkeys((*fact.repeats, *found))),
@@ -176,8 +176,13 @@ class Senders:
         """A run's own ways to a site, and those from code that no program is seen to reach, which may be anyone's."""
         ways = self._walk.ways_to(site)
         repeated = (way for way in ways.get(OUTSIDER, ()) if way.turns and run is not OUTSIDER)
-        unseen = [way for way in repeated if not self._walk.is_reached(way.turns[0].cycle.at)]
+        unseen = [way for way in repeated if self._may_run(run, way.turns[0].cycle.at)]
         return _taken([*ways.get(run, ()), *unseen], state)
+
+    def _may_run(self, run: Run, site: Ref) -> bool:
+        """A Go program only holds the packages that it imports."""
+        is_held = self._flow.language.runs_definitions or run in self._walk.loaders_of(site)
+        return is_held and not self._walk.is_reached(site)
 
     def _ways(self, place: Place) -> dict[Run, list[Way]]:
         return self._walk.ways_to(self._ref(place))

@@ -157,6 +157,8 @@ class Walk:
                 arriving.setdefault(arc.end, []).extend(_along(way, arc) for way in ways)
         for site, ways in arriving.items():
             if isinstance(site, Ref) and ways:
+                # Whoever starts a program by hand may turn any part of it on.
+                ways = ways if run.launch else [replace(way, option=None) for way in ways]
                 self._ways.setdefault(site, {})[run] = merged(ways)
 
     def _reach(self, run: Run, starts: list[_Call]) -> dict[_Call, list[_Arc]]:

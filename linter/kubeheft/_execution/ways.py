@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._execution.blocking import Pause
-from kubeheft._execution.effects import ON, Cycle, Effect, Miss, Occasion, Requeue, Sometimes, Switch
+from kubeheft._execution.effects import ON, UNLIKELY, Cycle, Effect, Miss, Occasion, Requeue, Sometimes, Switch
 from kubeheft._execution.graph import Step
 from kubeheft._facts import TIMINGS, When
+from kubeheft._flow.index.scopes import Ref
 
 MOST_WAYS = 12  # to one function. The least frequent are dropped.
 _MOST_LOOPS = 3
@@ -39,6 +40,7 @@ class Way(Struct, frozen=True):
     timing: int = TOGETHER
     state: int = ON
     switch: Switch | None = None
+    option: Ref | None = None  # a switch that is read once as the program starts, and whose value is not known
     miss: Miss | None = None  # in the last function
     is_cut_short: bool = False  # other ways were dropped
 
@@ -74,6 +76,7 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
         if effect.at_most_every:
             return _throttled(way, effect.at_most_every)
         is_counted = way.is_counted and not effect.is_own_state
+        is_starting = way.occasion in ("start", "unknown") and all(each.cycle.kind == "wait" for each in way.turns)
         return replace(
             way,
             times=way.times / effect.one_in,
@@ -81,6 +84,7 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
             doubts=way.doubts + effect.doubts,
             may_compare=way.may_compare or (effect.may_compare and effect.one_in == 1),
             is_counted=is_counted,
+            option=way.option or (effect.option if is_starting else None),
         )
     if type(effect) is Requeue:
         if not way.clock or way.clock.kind != "reconcile" or way.is_throttled:
@@ -88,6 +92,7 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
         timer = way.clock._replace(kind="timer", pause=effect.pause, is_requeued=True)
         return replace(way, turns=(way.turns[0]._replace(cycle=timer), *way.turns[1:]))
     if type(effect) is Switch:
+        way = replace(way, option=way.option or effect.test) if effect.setting and effect.state == UNLIKELY else way
         return replace(way, state=effect.state, switch=effect) if effect.state > way.state else way
     assert type(effect) is Miss
     return replace(way, miss=effect)
@@ -159,7 +164,10 @@ def merged(ways: list[Way]) -> list[Way]:
         if first := alike.get(key):
             times = first.times + way.times if _adds_up(first, way) else max(first.times, way.times)
             chains = min(first.chains + way.chains, _MOST_CHAINS)
-            way = replace(first, times=times, chains=chains, is_cut_short=first.is_cut_short or way.is_cut_short)
+            is_cut_short = first.is_cut_short or way.is_cut_short
+            way = replace(
+                first, times=times, chains=chains, is_cut_short=is_cut_short, option=way.option and first.option
+            )
         alike[key] = way
     kept = list(alike.values())
     if len(kept) > MOST_WAYS:

@@ -136,6 +136,8 @@ class Flow:
             case Comprehension():
                 emitted = [ref.to(emit.value) for emit in walk(node) if isinstance(emit, Emit)]
                 return self.containers.elements(emitted[:1], ref, (Wildcard.ITEM, *path[1:]) if path else (), mode)
+            case Function() if node is ref.scope.node:  # where a generator's result is built
+                return self.calls.returned(ref.scope, ref.frame, path, mode)
             case Function():
                 return self.members.select([FunctionValue(ref, ref.scope.inner[node], ref.frame)], path, mode)
             case Class():

@@ -56,7 +56,7 @@ class PricedCall(Struct, frozen=True):
         made = guesses(self.estimate, self.fact.scope)
         made += ["a namespace of average size"] * bool(is_narrow and self.fact.scope == "namespace")
         share = Factor(1, self.cost.least_share if is_narrow else 1, tuple(made))
-        if self._may_select and self.cost.served_by == "cache":
+        if self._may_select and (self.cost.served_by == "cache" or self.fact.options.limit.unknown):
             share *= Factor(1, LEAST_SELECTED, ("that no selector is sent",))
         return size_of_kind(self.fact.resource, self.target.cluster) * share
 

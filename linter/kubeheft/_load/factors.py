@@ -24,6 +24,11 @@ def shown(value: float) -> Factor:
     return Factor(value, value)
 
 
+def if_so(supposition: str) -> Factor:
+    """Nothing at the low end, unless nothing is supposed."""
+    return Factor(1, 0, (supposition,)) if supposition else shown(1)
+
+
 def largest(factors: Iterable[Factor]) -> Factor:
     """The largest at each end of the range."""
     ordered = sorted(factors, key=lambda each: (each.low, each.expected)) or [shown(0)]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from kubeheft._facts import MANY_DOUBTS, Located, Repeat, Resource
-from kubeheft._load.factors import Factor, largest, shown
+from kubeheft._load.factors import Factor, if_so, largest, shown
 from kubeheft._load.sizes import count_of, size_of_kind
 from kubeheft._server import Query, Target, changes_per_second
 
@@ -45,14 +45,14 @@ def rate_of(repeats: Iterable[Repeat], target: Target | None = None) -> Rate:
         return ITEMS if repeat.kind == "item" and not repeat.disjoint else shown(1)
 
     def sendings(clock: Repeat) -> Factor:
-        rounds = _rounds(clock) * clock.count * _share(clock)
+        rounds = _rounds(clock) * clock.count * _share(clock) * if_so(clock.supposes)
         items = largest([shown(1), *(objects(loop) for loop in loops if not loop.count and drives(clock, loop))])
         return _at_most(rounds * objects(clock) * items, max(MOST_A_MINUTE, rounds.expected * ITEMS.expected))
 
     def in_a_row(loop: Repeat) -> Factor:
         if loop.over:  # no test stands inside it
-            return _at_most(objects(loop), MOST_A_MINUTE)
-        return (shown(loop.count) or ITEMS) * _share(loop)
+            return _at_most(objects(loop), MOST_A_MINUTE) * if_so(loop.supposes)
+        return (shown(loop.count) or ITEMS) * _share(loop) * if_so(loop.supposes)
 
     idle = (each for each in loops if (each.over or not each.disjoint) and not any(drives(c, each) for c in clocks))
     is_slow = all(_rounds(clock).expected < 1 for clock in clocks)

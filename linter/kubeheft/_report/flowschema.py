@@ -40,15 +40,18 @@ def _commented(throttle: Throttle, memory: int) -> str:
 def _explanation(throttle: Throttle, memory: int) -> Iterator[str]:
     account, before, after = throttle.account, throttle.before, throttle.after
     kinds = "all kinds" if None in throttle.resources else ", ".join(each.plural for each in throttle.resources if each)
-    yield (
-        f"This holds back the lists and watches of {kinds} that {account.name} sends. On Kubernetes"
-        f" {after.kube_version}, an apiserver then runs {after.at_once:,} of the largest at a time, in place of"
-        f" {before.at_once:,}. Its peak memory is {format_bytes(after.peak_bytes)} of {format_bytes(memory)}, in place"
-        f" of {format_bytes(before.peak_bytes)}."
-    )
-    if before.added_bytes <= throttle.room:
-        yield "The account fits without it."
-    elif not throttle.fits:
+    yield f"This holds back the lists and watches of {kinds} that {account.name} sends."
+    release, peak = f"Kubernetes {after.kube_version}", f"{format_bytes(after.peak_bytes)} of {format_bytes(memory)}"
+    if after.at_once == before.at_once and before.added_bytes <= throttle.room:
+        yield f"The account fits without it: on {release}, an apiserver's peak memory is {peak} either way."
+    else:
+        yield (
+            f"On {release}, an apiserver then runs {after.at_once:,} of the largest at a time, in place of"
+            f" {before.at_once:,}. Its peak memory is {peak}, in place of {format_bytes(before.peak_bytes)}."
+            + " The account fits without it."
+            * (before.added_bytes <= throttle.room)
+        )
+    if not throttle.fits:
         yield "That is still too much, and no level is smaller. The requests themselves have to become lighter."
     rejected = f", as about {after.rejected:,} will" * bool(after.rejected)
     yield (

@@ -41,7 +41,7 @@ def verdict_on(inventory: Inventory, rows: Sequence[Row], quote: Quote) -> Verdi
     adds, request = _adds(name, pod, is_rough(row)), _request(pod.largest, quote)
     details = [*_details(pod, total), *left_out]
     if memory is None:
-        return Verdict(None, f"no --apiserver-memory was given, but {adds}, most of all with {request}.", details)
+        return Verdict(None, f"no --apiserver-memory was given, but {adds}. The largest part is {request}.", details)
     if pod.all_at_once.resting_bytes > memory:
         cause = too_large_at_rest(pod.target.cluster, memory)
         advice = "If your cluster is smaller, give its size with --nodes or --cluster."
@@ -58,7 +58,7 @@ def verdict_on(inventory: Inventory, rows: Sequence[Row], quote: Quote) -> Verdi
     doubt = gaps or next(_doubts(sending, memory, rows, quote), None)
     if doubt:
         return Verdict(None, f"{adds}, within the {free}, but that leaves out {doubt}.", list(_details(pod, total)))
-    return Verdict(True, f"{adds}, within the {free}, most of all with {request}.", details)
+    return Verdict(True, f"{adds}, within the {free}. The largest part is {request}.", details)
 
 
 def _adds(name: str, pod: Load, is_assumed: bool) -> str:

@@ -67,7 +67,7 @@ def _as_note(finding: Finding, off: Sequence[Fact]) -> Finding:
         if isinstance(fact, Located) and fact.place in (finding.place, finding.home)
     )
     cause = next((fact.off_by for fact in own if fact.off_by), None)
-    reason = f"It is not sent: {cause.note}" if cause else "It is not sent as shipped"
+    reason = f"That would be so if it ran, but {cause.note if cause else 'it is off as shipped'}"
     via = (*finding.via, cause) if cause else finding.via
     return replace(finding, severity="note", message=f"{finding.message}. {reason}", via=via)
 

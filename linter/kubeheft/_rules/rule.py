@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from kubeheft._facts import Place, Sender, Via
 from kubeheft._findings import Finding, Fix
 from kubeheft._load.calls import PricedCall
-from kubeheft._load.factors import Factor, shown
+from kubeheft._load.factors import Factor, if_so, shown
 from kubeheft._load.severity import Harm, severity_of
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
@@ -79,8 +79,8 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         replicas = priced.replicas if priced else 1
         if weight is None:
             weight = priced.weight() if priced else shown(0)
-        if priced and priced.fact.is_unlikely:
-            weight, harm = weight * Factor(1, 0, ("that some caller takes this branch",)), "none"
+        if priced and priced.fact.supposes:
+            weight, harm = weight * if_so(priced.fact.supposes), "none"
         if priced and replicas > 1:
             message += f" ({in_each_replica(priced.fleet)})"
             via = [*way_from_workload(priced.fleet, place), *via]

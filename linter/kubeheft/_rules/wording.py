@@ -121,7 +121,7 @@ def way_from_workload(fleet: Fleet, end: Place) -> Iterator[Via]:
     yield Via(sender.program.entry, f"{name} starts here")
     for place, following in pairwise((*sender.chain, end)):
         yield Via(
-            place, "goes on here" if following.function in ("", place.function) else f"leads to {following.function}"
+            place, "continues here" if following.function in ("", place.function) else f"leads to {following.function}"
         )
 
 

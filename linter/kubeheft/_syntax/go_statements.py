@@ -196,7 +196,7 @@ class Statements(GoExpressions):
                     declared.bases.append(type_)
                 for name in names or [last_name(type_)]:
                     # A tag means that a decoder may fill the field.
-                    decoded = Operation(*at, "other", []) if field.child_by_field_name("tag") else None
+                    decoded = Operation(*at, "other", [tag]) if (tag := self.field(field, "tag")) else None
                     members.append(Assign(*at, [Name(*at, name)], decoded, type_))
         elif node.type == "interface_type":
             declared.kind = "interface"

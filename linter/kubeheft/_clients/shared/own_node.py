@@ -65,7 +65,7 @@ def own_node_selections(flow: Flow) -> Iterator[tuple[Ref, Ref]]:
         return
     for file in files:
         for scope in file.scopes_at(sorted(offset for word in _WORDS for offset in file.places(word, _may_select))):
-            for name, is_certain in _picked_by(scope):
+            for name, is_certain in _picked_by(flow, scope):
                 if source := own_node_source(flow, name, may_be_hostname=is_certain):
                     yield name, source
 
@@ -74,7 +74,7 @@ def _may_select(before: bytes, after: bytes) -> object:
     return before.endswith(b"spec.") or _SELECTS.search(before) or _SELECTS.search(after)
 
 
-def _picked_by(scope: Scope) -> Iterator[tuple[Ref, bool]]:
+def _picked_by(flow: Flow, scope: Scope) -> Iterator[tuple[Ref, bool]]:
     """The expressions that a scope selects or compares objects by, each with whether it can only name a node."""
     for text in scope.index.all(Constant):
         if isinstance(text.value, str) and re.search(r"(^|,)(spec\.nodeName|metadata\.name)(=|$)", text.value):
@@ -86,7 +86,13 @@ def _picked_by(scope: Scope) -> Iterator[tuple[Ref, bool]]:
         if test.operator in ("==", "!=") and len(test.operands) == 2:
             for part, other in (test.operands, test.operands[::-1]):
                 if _may_be_name(other) and type(part) is not Name and Ref(part, scope).name in _NAMES_OF_AN_OBJECT:
-                    yield Ref(other, scope), False
+                    yield from [(Ref(other, scope), False)] * _may_be_served(flow, Ref(root_of(part), scope))
+
+
+def _may_be_served(flow: Flow, holder: Ref) -> bool:
+    """Whether it may be an object of the API, and not just one of the program's records."""
+    kinds = flow.evaluate(holder, (), Mode.CLASSES) if flow.language.declares_types else ()
+    return not kinds or any(type(each) is not Instance or flow.types.owner(each.scope, "ObjectMeta") for each in kinds)
 
 
 def _may_be_name(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePath
@@ -118,9 +118,15 @@ def read_workload(manifest: Table, build: Build) -> Workload:
 
 
 def _selects_nodes(pod: Table) -> bool:
-    """Affinities are left out: most of those on a DaemonSet only keep it off a few nodes."""
-    labels = (str(key) for each in tables([pod.get("nodeSelector")]) for key in each)
-    return any(not key.endswith(("kubernetes.io/os", "kubernetes.io/arch")) for key in labels)
+    """Whether it needs a label that not every node has. An affinity that keeps it off a few nodes does not count."""
+
+    def is_special(keys: Iterable[object]) -> bool:
+        return any(not str(key).endswith(("kubernetes.io/os", "kubernetes.io/arch")) for key in keys)
+
+    required = at(pod, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+    terms = [tables(term.get("matchExpressions")) for term in tables(at(required, "nodeSelectorTerms"))]
+    needed = [[each.get("key") for each in term if each.get("operator") in ("In", "Exists")] for term in terms]
+    return any(map(is_special, tables([pod.get("nodeSelector")]))) or bool(needed and all(map(is_special, needed)))
 
 
 def counts_of(manifest: Table, build: Build) -> Iterator[tuple[Table, str]]:

@@ -126,6 +126,7 @@ class Calls:
             if declared and all(declared):
                 return [value for values in declared for value in values]
         targets = self._implemented(callees)
+        targets = tuple(each for each in targets if not _is_abstract(each)) or targets
         if (
             mode is not Mode.ORIGINS
             and sum(isinstance(target, FunctionValue) for target in targets) > _MAX_IMPLEMENTATIONS
@@ -337,6 +338,10 @@ def _variable_arguments(invocation: Invocation) -> tuple[str, ...]:
     site = invocation.site
     passed = (*site.node.items, *(entry.value for entry in site.node.entries)) if isinstance(site.node, Call) else ()
     return tuple(site.to(node).text for node in passed if not isinstance(node, Constant))
+
+
+def _is_abstract(target: Value) -> bool:
+    return type(target) is FunctionValue and target.scope.decorated("abstractmethod")
 
 
 def _is_long(function: Scope) -> bool:

@@ -69,12 +69,27 @@ def verdict(audit: Audit, quote: Quote) -> list[str]:
     refused = f" The server refused {group.unserved:,} of them." if group.unserved and top.load else ""
     said = f"{quote(who(group.client))} {share if top.load else 'comes first, and was served nothing'}."
     said += f" Its most expensive request is {_named(top, quote)}, sent {times}{senders}.{refused}{_source(top, quote)}"
+    said += _on_older_releases(audit, top, quote)
     if not (flying := in_flight(audit)):
         return [said]
     # A server dies of its peak, so a client that made one comes before another that only adds up to more.
     maker = _leader([(each, size) for each, _, size in flying])[0]
     is_another = who(maker.group.client) != who(group.client) and _has_peak(audit)
     return [worst_moment(audit, quote), said] if is_another else [said, worst_moment(audit, quote)]
+
+
+def _on_older_releases(audit: Audit, top: PricedGroup, quote: Quote) -> str:
+    """A log does not show its release, and the client to blame may be another on an older one."""
+    current = set(audit.settings.target.current.versions)
+    for each in audit.observed:
+        finding = each.finding
+        is_severe = finding and finding.severity in _SEVERE and who(each.group.client) != who(top.group.client)
+        if finding and is_severe and finding.versions and current.isdisjoint(finding.versions):
+            return (
+                f" That assumes a recent release. On Kubernetes {describe_versions(finding.versions)},"
+                f" {quote(who(each.group.client))} costs far more, so state yours with --kube-version."
+            )
+    return ""
 
 
 def worst_moment(audit: Audit, quote: Quote) -> str:

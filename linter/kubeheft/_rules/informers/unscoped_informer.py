@@ -16,7 +16,7 @@ from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.suggestions.copies import WITH_BY_OBJECT, same_kind
 from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
-from kubeheft._server import accepted_fields, format_bytes, key_of, queries_of
+from kubeheft._server import accepted_fields, format_bytes, key_of
 
 _BULKY = ("secrets", "configmaps")
 _LEAVES_OUT = "The program then no longer sees the others, and a lookup of one finds nothing."
@@ -103,27 +103,25 @@ def _on_every_node(facts: PricedFacts, informer: Informer, priced: PricedCall, r
     is_only_looked_up = bool(informer.accessors) and gets.issuperset(informer.accessors)
     if interest.kind == "all" if interest else plural(informer) in _OF_THE_NETWORK and not is_only_looked_up:
         return
-    condition = f"each replica only needs its node's {plural(informer)}"
+    via = [*informer.via, *([Via(interest.place, "it treats those of its own node apart here")] if interest else [])]
+    message = f"{_caches(informer, priced)} on every node"
+    suggestions = [_for_an_agent(informer, resource)]
+    yield RULE.finding(informer.place, message, suggestions, priced=priced, weight=priced.weight(ONCE), via=via)
+
+
+def _for_an_agent(informer: Informer, resource: str) -> Suggestion:
+    condition = f"each replica only needs its own node's {plural(informer)}"
     if field := _OWN_NODE.get(resource):
         step = f"give it the field selector {field}=<this node>"
-        suggestion = _scoped(informer, step, condition, field_selector=Option((f"{field}={HOLE}",)))
-    elif (kind := queries_of(informer)[0].built_in) and kind.namespaced:
-        step, after = "limit it to that namespace", replace(informer, scope="namespace")
-        suggestion = Suggestion(
-            step, "scope", informer.library, after, changes=_LEAVES_OUT, condition="one namespace is enough"
-        )
+        narrower = _scoped(informer, step, condition, field_selector=Option((f"{field}={HOLE}",)))
+    elif resource in _BULKY:
+        step, condition = "limit it to the program's namespace", "it only reads its own"
+        narrower = replace(_scoped(informer, step, condition), after=replace(informer, scope="namespace"))
     else:
         step = "label each with its node, and select by that label"
-        suggestion = _scoped(informer, step, condition, label_selector=Option((f"kubernetes.io/hostname={HOLE}",)))
-    suggestions = [
-        replace(
-            suggestion,
-            changes=f"{suggestion.changes} What it needs of the rest is cheaper from one central controller.",
-        )
-    ]
-    via = [*informer.via, *([Via(interest.place, "it singles out those of one node here")] if interest else [])]
-    message = f"{_caches(informer, priced)} on every node"
-    yield RULE.finding(informer.place, message, suggestions, priced=priced, weight=priced.weight(ONCE), via=via)
+        narrower = _scoped(informer, step, condition, label_selector=Option((f"kubernetes.io/hostname={HOLE}",)))
+    otherwise = "Otherwise do this work in one central controller, which tells each node its part."
+    return replace(narrower, changes=f"{_LEAVES_OUT} {otherwise}")
 
 
 def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
@@ -143,7 +141,12 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     if library.metadata_only:
         step = f"watch metadata only with {library.metadata_only}, and get the contents by name when they are needed"
         whole = Suggestion(
-            step, "metadata", library, replace(informer, metadata_only=True), needs="the get verb in RBAC"
+            step,
+            "metadata",
+            library,
+            replace(informer, metadata_only=True),
+            needs="the get verb in RBAC",
+            changes="Handlers and predicates then get metadata objects, so change any that assert the full type.",
         )
         # Objects that users name may have any label and any namespace.
         is_named = _is_looked_up(facts, informer)

@@ -26,6 +26,8 @@ def with_advice(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Findi
     rivals = (each for each in suggestions if first.condition or not each.condition)
     others = islice(rivals, int(finding.severity != "note"))
     lines = [_step(first), _terms(first), *(f"{_step(each, 'or ')} {_terms(each)}".strip() for each in others)]
+    if first.condition:
+        lines[0] = f"The code does not show which change is safe, so look at how the objects are used. {lines[0]}"
     return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe)
 
 
@@ -42,7 +44,7 @@ def with_no_suggestion(finding: Finding) -> Finding:
 def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Iterator[Suggestion]:
     """The suggestions that are tested, save a good deal, and lead to no finding as severe. Each kind comes once."""
     severity, offered = diagnosis.finding.severity, set[str]()
-    for suggestion in diagnosis.suggestions:
+    for suggestion in sorted(diagnosis.suggestions, key=lambda each: bool(each.condition)):
         # A note is too light to be worth changing what the program gets.
         if (
             not suggestion.is_tested

@@ -36,7 +36,7 @@ def from_informer(request: Request, informer: Informer) -> Suggestion:
         "follow",
         informer.library,
         saving="no request at all",
-        changes=f"{LAGS} Its objects are shared, so copy one before you change it.",
+        changes=f"{LAGS} Wait until it has synced. Its objects are shared, so copy one before you change it.",
     )
 
 

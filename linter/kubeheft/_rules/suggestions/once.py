@@ -34,7 +34,11 @@ def once(facts: PricedFacts, request: Request, loop: Repeat) -> Suggestion:
         sent = f"the label selector {labels.value}" if labels.value else "no label selector"
         changes += f" Send {sent}, and match each item's labels in the program."
         saving = saving or _fewer_requests(facts, request, after)
-    return Suggestion(step, "once", request.library, after, saving=saving, changes=changes)
+    # Without its field selector the list is of everything, which only pays if the loop asks for much of that.
+    is_wider = after.options.field_selector != request.options.field_selector
+    is_for_all = any(each.over and each.over.is_whole for each in loops)
+    condition = "the loop's items select much of what there is" if is_wider and not is_for_all else ""
+    return Suggestion(step, "once", request.library, after, saving=saving, changes=changes, condition=condition)
 
 
 def _for_all_items(options: Options) -> Options:

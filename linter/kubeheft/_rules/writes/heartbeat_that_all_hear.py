@@ -28,7 +28,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         rate = priced.rate([clock])
         events = rate.a_minute.expected * priced.replicas * watch.replicas / 60
         message = (
-            f"This {write.verb} puts the time into one of the {plural(write)} {when(clock)}, and {watch.replicas:,}"
+            f"This {write.verb} writes a timestamp to one of the {plural(write)} {when(clock)}, and {watch.replicas:,}"
             f" replicas watch all of those: {events:,.0f} watch events a second"
         )
         weight = rate.a_minute * (priced.replicas * watch.replicas * priced.cost.etcd_bytes)

@@ -1,0 +1,114 @@
+"""Parts of a program that a setting turns on, and whether that setting can be read."""
+
+import pytest
+
+from tests._execution.shipping import go_file, go_main, listing, workload, write
+from tests._execution.test_walk import NODES, POLL, sent, ship, ship_script
+
+DECODED = 'type Config struct { Scan bool `json:"scan"` }\nfunc load() (c Config) { decode(&c); return c }'
+
+
+def poll(repo):
+    [finding] = repo.findings("--select", "KH202")
+    return finding["severity"], finding["assumes"]
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        (f"if config.Scan {{ {POLL} }}", "note"),
+        ("if config.Scan { scan() } else { scan() }", "error"),
+        ("if config.Scan { go scan() }\nscan()", "error"),
+        (f"for {{ if config.Scan {{ {NODES} }}; time.Sleep(time.Second) }}", "warning"),
+    ],
+)
+def test_a_part_behind_a_switch_that_cannot_be_read_is_a_note(repo, body, severity):
+    ship(repo, "config := load()", body, beside=DECODED + f"\nfunc scan() {{ {POLL} }}" * ("scan()" in body))
+    found, assumes = poll(repo)
+    assert (found, any("main.go:6 turns this part" in each for each in assumes)) == (severity, severity == "note")
+
+
+def test_whoever_starts_a_program_by_hand_may_turn_any_part_on(repo):
+    write(repo, {"cmd/agent/main.go": go_main("config := load()", f"if config.Scan {{ {POLL} }}", beside=DECODED)})
+    assert poll(repo)[0] == "error"
+
+
+def test_an_object_in_a_field_is_only_there_once_it_is_built(repo):
+    beside = (
+        f"{DECODED}\ntype Scanner struct{{}}\ntype App struct{{ scanner *Scanner }}\nfunc (*Scanner) Run() {{ {POLL} }}"
+    )
+    lines = (
+        "app := &App{}",
+        "if load().Scan { app.scanner = &Scanner{} }",
+        "if app.scanner != nil { app.scanner.Run() }",
+    )
+    ship(repo, *lines, beside=beside)
+    assert poll(repo)[0] == "note"
+
+
+@pytest.mark.parametrize(
+    ("container", "rate"), [("", 1), ("args: [--every=2s]", 30), ("env: [{name: EVERY, value: 10s}]", 6)]
+)
+@pytest.mark.parametrize(
+    ("declared", "every"),
+    [
+        ('var options struct { Every time.Duration `long:"every" env:"EVERY" default:"1m"` }', "options.Every"),
+        ('var every = kingpin.Flag("every", "").Envar("EVERY").Default("1m").Duration()', "*every"),
+    ],
+)
+def test_a_period_is_read_from_a_struct_tag_or_from_kingpin(repo, declared, every, container, rate):
+    declared = declared.replace("var options struct", "var options Options\ntype Options struct")
+    ship(repo, f"for {{ {NODES}; time.Sleep({every}) }}", beside=declared, container=container)
+    assert sent(repo) == ("timer", rate)
+
+
+def test_a_loop_in_a_package_that_the_program_does_not_import_is_not_its_own(repo):
+    client = "var cs = kubernetes.NewForConfigOrDie(nil)"
+    files = {
+        "shared/nodes.go": go_file(client, f"func Nodes() {{ {listing('Nodes')} }}", package="shared"),
+        "fakes/loop.go": go_file("func Spin() { for { shared.Nodes(); time.Sleep(time.Second) } }", package="fakes"),
+        "cmd/agent/main.go": go_file("func main() { shared.Nodes() }"),
+        "a.yaml": workload("command: [/agent]"),
+    }
+    write(repo, files)
+    assert sent(repo) == ("start", None)
+
+
+def test_a_function_from_a_table_is_not_called_in_every_round(repo):
+    code = """def scan(): api.list_node()
+def rest(): pass
+def main():
+    while True:
+        step = {"scan": scan, "rest": rest}[input()]
+        step()
+        time.sleep(1)"""
+    ship_script(repo, code)
+    assert "that every round gets to the call" in poll(repo)[1]
+
+
+def test_an_abstract_method_returns_nothing_of_its_own(repo):
+    code = """from abc import abstractmethod
+class Source:
+    @abstractmethod
+    def spaces(self): pass
+class Live(Source):
+    def spaces(self): return api.list_namespace().items
+def main(source: Source = Live()):
+    while True:
+        for each in source.spaces():
+            api.list_namespaced_pod(each.metadata.name)
+        time.sleep(15)"""
+    ship_script(repo, code)
+    assert any("for each of 200 namespaces" in each["message"] for each in repo.findings("--select", "KH202"))
+
+
+@pytest.mark.parametrize(("container", "is_found"), [("", True), ("args: [--namespace=shop]", False)])
+def test_a_namespace_that_falls_back_on_all_is_all_unless_it_is_given(repo, container, is_found):
+    code = """import pykube
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--namespace")
+    for pod in pykube.Pod.objects(None, namespace=parser.parse_args().namespace or pykube.all):
+        pod.describe()"""
+    ship_script(repo, code, container)
+    assert any(each["severity"] == "error" for each in repo.findings()) == is_found
