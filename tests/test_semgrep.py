@@ -53,9 +53,9 @@ def test_every_semgrep_rule_is_run_on_its_fixtures_and_passes():
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_a_rule_has_a_semgrep_form_or_a_stated_reason(rule):
-    manual = (ROOT / "docs/semgrep.md").read_text()
+    manual = (ROOT / "rules/README.md").read_text()
     row = re.search(rf"^\| {rule.code} \| {rule.name} \| (.+?) \| (.+?) \|$", manual, re.MULTILINE)
-    assert row, "docs/semgrep.md has no row for it"
+    assert row, "rules/README.md has no row for it"
     languages, remark = row.groups()
     ids = IDS.get(rule.name, [])
     written = [name for name in ("Go", "Python") if any(each.startswith(f"{name.lower()}-") for each in ids)]
