@@ -90,3 +90,27 @@ def must(*arguments, **options):
     done = spawn(*arguments, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def manager_project(
+    options="ctrl.Options{}", imports="", before="", reader="GetClient", kinds=("Secret",), version="v0.20.0"
+):
+    """The files of a program that builds a manager in main.go, and reads through it on line 6 of read.go: KH303."""
+    main = f"""package main
+
+import (
+ctrl "sigs.k8s.io/controller-runtime"
+{imports}
+)
+
+func main() {{
+{before}
+mgr, _ := ctrl.NewManager(config, {options})
+read(mgr.{reader}())
+}}
+"""
+    gets = "".join(f"\tc.Get(ctx, key, &corev1.{kind}{{}})\n" for kind in kinds)
+    packages = 'import corev1 "k8s.io/api/core/v1"\nimport "sigs.k8s.io/controller-runtime/pkg/client"'
+    read = f"package main\n\n{packages}\nfunc read(c client.Reader) {{\n{gets}}}\n"
+    go_mod = f"{GO_MOD.replace('v0.33.1', 'v0.36.3')}require sigs.k8s.io/controller-runtime {version}\n"
+    return {"go.mod": go_mod, "main.go": main, "read.go": read}

@@ -360,6 +360,14 @@ class Interest(Struct, frozen=True):
     is_own_node: bool = False  # the value is the name of the node that it runs on
 
 
+class Uncaching(Struct, frozen=True):
+    """How to tell a controller-runtime manager to keep a kind out of its cache."""
+
+    package: str  # of the kind's Go type
+    name: str
+    is_old: bool  # before v0.15, which moved the option
+
+
 class Informer(Located, frozen=True, kw_only=True):
     """A list-and-watch cache of one resource, or a factory of them with no known resource."""
 
@@ -373,6 +381,7 @@ class Informer(Located, frozen=True, kw_only=True):
     via: tuple[Via, ...] = ()
     watch_list: WatchListSetting | None = None  # None for a library that has no such thing
     hidden: bool = False  # started by the cached read at `place`; nothing in the program watches this kind
+    uncaching: Uncaching | None = None  # hidden: if that would keep it from starting
     accessors: tuple[Place, ...] = ()  # all the calls that ask for it, of which `place` is the first
     built_at: Place | None = None  # its factory or manager
     scoped_at: tuple[Place, ...] | None = None  # kopf: the calls that start an operator on some namespaces

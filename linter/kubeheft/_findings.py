@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
 
-from kubeheft._facts import Chain, Located, Place, Sender, Via
+from kubeheft._facts import Chain, Located, Place, Sender, Uncaching, Via
 
 if TYPE_CHECKING:
     from kubeheft._server import Cost
@@ -18,16 +18,24 @@ def rank(severity: Severity) -> int:
 
 
 class Fix(Struct, frozen=True):
-    """A change to the resourceVersion that a call sends. `kubeheft._fix` turns it into edits.
+    """A change to the code. `kubeheft._fix` turns it into edits.
 
     quote-version and drop-version name the literal; add-version names the Go options literal or the Python call.
+    page names the call that lists, and uncache the call that builds the manager.
     """
 
-    action: Literal["quote-version", "drop-version", "add-version"]
+    action: Literal["quote-version", "drop-version", "add-version", "page", "uncache"]
     place: Place
     title: str
     safe: bool = False  # keeps the intended meaning, so plain --fix applies it
     if_unsafe: "Fix | None" = None  # made instead under --unsafe-fixes, where a second run would go on to make it
+    otherwise: "Fix | None" = None  # offered instead where the code has no shape for this one
+    kind: Uncaching | None = None  # of uncache
+
+    @property
+    def reshapes(self) -> bool:
+        """Whether it changes more than one option, and so depends on the code around its place."""
+        return self.action in ("page", "uncache")
 
 
 class Finding(Struct, frozen=True, kw_only=True):

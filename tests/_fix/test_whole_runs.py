@@ -56,7 +56,7 @@ def test_an_integer_beside_a_paging_loop_is_settled_in_one_run(fix):
 
 
 @pytest.mark.parametrize("code", LEFT_ALONE)
-def test_no_fix_is_made_where_it_could_do_harm(fix, repo, code):
+def test_the_version_is_left_alone_where_a_change_could_do_harm(fix, repo, code):
     repo.write("a.py", CORE + code)
     assert repo.found()
-    assert fix("python", CORE + code, "--unsafe-fixes") == CORE + code
+    assert fix("python", CORE + code, "--unsafe-fixes").count("resource_version") == code.count("resource_version")

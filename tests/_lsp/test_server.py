@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from tests.editor import editing
 from tests.programs import PROGRAMS
 from tests.pull_requests import COSTLIER, start
-from tests.samples import ALL_PODS, GO_PODS, ROOT, go, python, tool
+from tests.samples import ALL_PODS, GO_PODS, ROOT, go, manager_project, python, tool
 
 pytestmark = pytest.mark.anyio
 AGENT = "agent/agent.go"
@@ -198,6 +198,20 @@ async def test_an_unsafe_fix_is_marked_and_is_no_part_of_fixing_all(repo):
         assert not await editor.actions("a.py", 5, only=["source.fixAll"])
         editor.apply("a.py", fix)
         assert 'resource_version="0"' in editor.texts["a.py"]
+
+
+async def test_a_fix_reaches_the_file_that_builds_the_manager(repo, editor):
+    files = manager_project()
+    for name, text in files.items():
+        repo.write(name, text)
+    editor.open("read.go", files["read.go"])
+    fix, _ = await editor.actions("read.go", 5)
+    [change] = fix.edit.document_changes
+    assert (change.text_document.uri, change.text_document.version) == (editor.uri("main.go"), None)
+    editor.open("main.go", f"// unsaved\n{files['main.go']}")
+    fix, _ = await editor.actions("read.go", 5)
+    editor.apply("main.go", fix)
+    assert await editor.diagnostics("read.go") == []
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def action(findings):
         ("pods", {"feeds_write": True}, None),
         ("pods", {"is_only_shown": False}, None),
         ("pods", {"options_at": None}, None),
-        ("events", {}, None),
+        ("events", {}, "page"),
     ],
 )
 def test_a_version_is_added_only_where_staleness_is_harmless(make, check, resource, fields, expected):

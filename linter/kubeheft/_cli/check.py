@@ -58,7 +58,7 @@ _STDIN = Path("-")
     shell_complete=completers.paths,
 )
 @click.option("--fix", is_flag=True, help="Apply the fixes that keep the code's meaning.")
-@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, add those that change how fresh a read is.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, add those that may change behaviour.")
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff and change nothing.")
 @click.option(
     "--stdin-filename", metavar="PATH", help="The file that standard input stands for.", shell_complete=completers.paths

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+PAGE_SIZE = 500  # as kubectl and informers ask for
+
 _LINE = re.compile(rb"(?P<indent>[ \t]*)[^\r\n]*(?P<newline>\r?\n?)")
 _COMMA = re.compile(rb"[ \t]*,[ \t]*|[ \t]*")
 
@@ -22,6 +24,13 @@ def apply(text: bytes, edits: Iterable[Edit]) -> bytes:
     for edit in sorted(edits, reverse=True):
         text = text[: edit.start] + edit.text + text[edit.end :]
     return text
+
+
+def shifted(start: int, end: int, edits: Iterable[Edit]) -> tuple[int, int]:
+    """Where a span stands once `edits` are made."""
+    growth = [(edit, len(edit.text) - (edit.end - edit.start)) for edit in edits]
+    before, inside = (by for edit, by in growth if edit.end <= start), (by for edit, by in growth if edit.start < end)
+    return start + sum(before), end + sum(inside)
 
 
 class Line(Struct, frozen=True):

@@ -38,14 +38,13 @@ class PythonSource:
         edit = self._remove(setter) if node.evaluated_value in (0, "0") else None
         return [edit] if edit else []
 
-    def rewritten(self, edits: list[Edit]) -> bytes | None:
-        """The text with `edits` made, unless it no longer parses."""
-        text = apply(self._text, edits)
+    def passes(self, edits: list[Edit]) -> list[list[Edit]]:
+        """Only `edits`, as nothing needs aligning. Empty if the text would no longer parse."""
         try:
-            cst.parse_module(text.decode())
+            cst.parse_module(apply(self._text, edits).decode())
         except _UNREADABLE:
-            return None
-        return text
+            return []
+        return [edits]
 
     def _span(self, node: cst.CSTNode) -> tuple[int, int]:
         start, end = self._positions[node].start, self._positions[node].end

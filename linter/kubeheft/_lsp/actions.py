@@ -21,8 +21,10 @@ def code_actions(
 ) -> list[types.CodeAction]:
     """With `takes_versions`, an edit names the version of the text that it is for, so it cannot spoil a later one."""
 
-    def action(title: str, kind: str, edits: Sequence[TextEdit], about: Sequence[Finding]) -> types.CodeAction:
-        changes, (uri, version, _) = [_in_editor(document, each) for each in edits], document.buffer
+    def action(
+        title: str, kind: str, edits: Sequence[TextEdit], about: Sequence[Finding], edited: Document = document
+    ) -> types.CodeAction:
+        changes, (uri, version, _) = [_in_editor(edited, each) for each in edits], edited.buffer
         versioned = types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri, version), changes)
         edit = types.WorkspaceEdit(None, [versioned]) if takes_versions else types.WorkspaceEdit({uri: changes})
         return types.CodeAction(title, kind, [diagnostic(document, each) for each in about], edit=edit)
@@ -37,9 +39,12 @@ def code_actions(
     near = (each for each in findings if asked.range.start.line < each.place.line <= asked.range.end.line + 1)
     for finding in near if is_wanted("quickfix") else ():
         for fix in _fixes(document, finding):
-            if edits := edits_of([fix], document.buffer.text):
-                warning = "" if fix.safe else " (unsafe: it changes how fresh the read is)"
-                actions.append(action(f"{finding.code}: {fix.title}{warning}", "quickfix", edits, [finding]))
+            edited = document.other(fix.place.path)
+            if not edited.is_half_typed and (edits := edits_of([fix], edited.buffer.text)):
+                warning = (
+                    "" if fix.safe else " (unsafe)" if fix.reshapes else " (unsafe: it changes how fresh the read is)"
+                )
+                actions.append(action(f"{finding.code}: {fix.title}{warning}", "quickfix", edits, [finding], edited))
                 actions[-1].is_preferred = fix.safe
         if comment := _suppression(document, finding):
             actions.append(action(f"{finding.code}: suppress it here, with a reason", "quickfix", [comment], [finding]))
@@ -51,7 +56,8 @@ def code_actions(
 
 def _fixes(document: Document, finding: Finding) -> Iterator[Fix]:
     fixes = (finding.fix, finding.fix.if_unsafe) if finding.fix else ()
-    return (fix for fix in fixes if fix and fix.place.path == document.path)
+    # A manager is seldom built in the file that reads through it.
+    return (fix for fix in fixes if fix and (fix.place.path == document.path or fix.action == "uncache"))
 
 
 def _suppression(document: Document, finding: Finding) -> TextEdit | None:

@@ -37,6 +37,11 @@ class Document:
         """As they were analysed."""
         return self.run.sources.lines(self.path)
 
+    def other(self, path: str) -> "Document":
+        """A file of the same analysis, which need not be open."""
+        saved = Buffer(Path(path).as_uri(), None, self.run.workspace.read(path))
+        return Document(path, {path: saved, **self._buffers}, self.run, self._codec)
+
     def location(self, place: Place) -> types.Location:
         uri = self._buffers[place.path].uri if place.path in self._buffers else Path(place.path).as_uri()
         return types.Location(uri, self.range(place))

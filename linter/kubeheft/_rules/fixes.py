@@ -1,6 +1,6 @@
-"""When a finding may offer to change a call's resourceVersion."""
+"""When a finding may offer a fix."""
 
-from kubeheft._facts import Place, Request
+from kubeheft._facts import Informer, Place, Request
 from kubeheft._findings import Fix
 from kubeheft._load.calls import PricedCall
 from kubeheft._options import never_limited
@@ -8,6 +8,7 @@ from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.suggestions.lists import may_read_cache
 
 _ONE_OPTION = ('ResourceVersion: "0"', 'resource_version="0"')
+_PAGED_LIBRARIES = ("client-go", "kubernetes")
 
 
 def add_version(facts: PricedFacts, request: Request, priced: PricedCall) -> Fix | None:
@@ -31,6 +32,22 @@ def drop_version(facts: PricedFacts, request: Request, literals: tuple[Place, ..
     if not all(other.paged and other.verb == "list" for other in readers):
         return None
     return Fix("drop-version", literals[0], 'Drop resourceVersion "0", so that the limit holds')
+
+
+def page(request: Request) -> Fix | None:
+    """Whether the result is only looped over is left to `_fix`, which sees the statements."""
+    options = request.options
+    unset = (options.limit, options.continue_token, options.resource_version, options.resource_version_match)
+    if request.library.name not in _PAGED_LIBRARIES or any(option.state != "unset" for option in unset):
+        return None
+    return Fix("page", request.place, "Page the list (it may then fail after some items are handled)")
+
+
+def uncache(informer: Informer) -> Fix | None:
+    manager, kind = informer.built_at, informer.uncaching
+    if manager is None or kind is None:
+        return None
+    return Fix("uncache", manager, f"Take {kind.name} out of the cache (each read is then a request)", kind=kind)
 
 
 def is_beside(literal: Place, request: Request) -> bool:

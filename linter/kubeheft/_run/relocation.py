@@ -42,5 +42,5 @@ def _moved(run: Survey, finding: Finding, cause: Place) -> Finding:
         about=home,
         message=f"{finding.message}. This line causes that at {where}",
         via=(*via, Via(finding.place, "a check of the whole project reports it here")),
-        fix=None,
+        fix=finding.fix if finding.fix and finding.fix.place.path == cause.path else None,
     )

@@ -5,8 +5,9 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from kubeheft._facts import Fact
-from kubeheft._findings import Finding, Severity, rank
+from kubeheft._facts import Fact, Informer, Request
+from kubeheft._findings import Finding, Fix, Severity, rank
+from kubeheft._rules.fixes import page, uncache
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis
 from kubeheft._rules.suggestions.savings import saving
@@ -28,7 +29,9 @@ def with_advice(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Findi
     lines = [_step(first), _terms(first), *(f"{_step(each, 'or ')} {_terms(each)}".strip() for each in others)]
     if first.condition:
         lines[0] = f"The code does not show which change is safe, so look at how the objects are used. {lines[0]}"
-    return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe)
+    fix = _fix_for(trial, diagnosis, first)
+    fix = replace(fix, otherwise=finding.fix) if fix else finding.fix
+    return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe, fix=fix)
 
 
 def with_no_suggestion(finding: Finding) -> Finding:
@@ -61,6 +64,17 @@ def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Itera
             suggestion = replace(suggestion, saving=saved)
         offered.add(suggestion.name)
         yield suggestion
+
+
+def _fix_for(trial: Trial, diagnosis: Diagnosis, first: Suggestion) -> Fix | None:
+    """The fix that takes the leading suggestion, if that leaves no warning, and of a note nothing at all."""
+    fact = diagnosis.priced and diagnosis.priced.fact
+    if first.name == "uncached" and isinstance(fact, Informer):
+        return uncache(fact)
+    if first.name == "page" and isinstance(fact, Request) and first.after:
+        allowed = (None,) if diagnosis.finding.severity == "note" else (None, "note")
+        return page(fact) if trial(first.after) in allowed else None
+    return None
 
 
 def _step(suggestion: Suggestion, opening: str = "") -> str:

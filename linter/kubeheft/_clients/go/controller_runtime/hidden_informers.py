@@ -6,14 +6,19 @@ from kubeheft._clients.go.controller_runtime.managers import all_watches, inform
 from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting
 from kubeheft._clients.go.controller_runtime.reads import Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
+from kubeheft._clients.go.shared.modules import controller_runtime_minor
 from kubeheft._clients.go.shared.targets import InformerKey, Objects
 from kubeheft._clients.reader import Reader
-from kubeheft._facts import Fact
+from kubeheft._facts import Fact, Uncaching
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Instance, Mode
+
+# Minor versions of controller-runtime.
+_UNCACHING_FROM = 7
+_DISABLE_FOR_FROM = 15
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
@@ -57,13 +62,30 @@ def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
         if read.call in calls:
             # A watch on a kind that is only known at run time may be this one.
             is_certain = Objects(None).identity not in all_watches(reader)
-            yield plan_for(reader, calls, owner, objects)._replace(hidden=is_certain)
+            plan = plan_for(reader, calls, owner, objects)
+            yield plan._replace(hidden=is_certain, uncaching=_uncaching(reader, owner, calls) if owner else None)
+
+
+def _uncaching(reader: Reader, owner: Ref, calls: list[Ref]) -> Uncaching | None:
+    """Only for a built-in kind, which is sure to be in the scheme, that is only read through this manager's client."""
+    reads = [read for call in calls if (read := read_of(reader, call))]
+    package, _, kind = _type_name(reader.flow, reads[0]).rpartition(".")
+    minor = controller_runtime_minor(reader, owner.scope.file)
+    origins = (origin for read in reads for origin in read.origins)
+    if not all(origin.kind == "manager" and origin.owners == (owner,) for origin in origins):
+        return None
+    is_plain = package.startswith("k8s.io/api/") and "/pkg/client." not in reader.flow.callee(owner)
+    return Uncaching(package, kind, minor < _DISABLE_FOR_FROM) if is_plain and minor >= _UNCACHING_FROM else None
 
 
 def _kind_name(flow: Flow, read: Read) -> str:
+    return _type_name(flow, read).rpartition(".")[2]
+
+
+def _type_name(flow: Flow, read: Read) -> str:
     types = flow.evaluate(read.target, (), Mode.TYPES)
     names = [value.scope.node.name if isinstance(value, Instance) else getattr(value, "name", "") for value in types]
-    return names[0].removesuffix("()").rpartition(".")[2].removesuffix("List") if names else ""
+    return names[0].removesuffix("()").removesuffix("List") if names else ""
 
 
 @remembered

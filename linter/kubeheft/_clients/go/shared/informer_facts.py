@@ -9,7 +9,7 @@ from kubeheft._clients.go.shared.modules import encoding_by_form, encoding_of, w
 from kubeheft._clients.reader import Reader, built_by, explain, place_of
 from kubeheft._clients.shared.namespaces import EVERYWHERE, Extent
 from kubeheft._clients.shared.resources import is_cluster_scoped
-from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource
+from kubeheft._facts import UNKNOWN, Fact, Informer, Library, Option, Options, Override, Resource, Uncaching
 from kubeheft._flow.control.callers import meeting
 from kubeheft._flow.control.dependence import arguments_behind
 from kubeheft._flow.control.gates import runs_each_time
@@ -40,6 +40,7 @@ class Plan(NamedTuple):
     accessors: tuple[Ref, ...] = ()
     library: Library = CLIENT_GO
     hidden: bool = False
+    uncaching: Uncaching | None = None
     callers: tuple[Ref, ...] = ()  # where an accessor stands in a helper, the calls that ask for this informer
 
     def stands_in(self, file: File) -> bool:
@@ -107,6 +108,7 @@ def _informer(reader: Reader, plan: Plan, twin: Ref | None) -> Informer:
         via=explain(plan.at, plan.notes),
         watch_list=watch_list_setting(reader, file),
         hidden=plan.hidden,
+        uncaching=plan.uncaching,
         interest=interest_in(reader.flow, feed.resource, plan.accessors or (plan.at,)) if is_wide else None,
         twin=place_of(twin) if twin else None,
         sites=built_by(built, built.items) if built else (),

@@ -48,6 +48,13 @@ def _client_go(module: GoMod | None) -> tuple[int, str, Via] | None:
     return None
 
 
+def controller_runtime_minor(reader: Reader, file: File) -> int:
+    """0 if the file's go.mod does not tell."""
+    module = module_of(reader, file.path)
+    required = module.requires.get("sigs.k8s.io/controller-runtime") if module else None
+    return int(found[1]) if required and (found := re.match(r"v0\.(\d{1,4})\.", required.version)) else 0
+
+
 def encoding_of(reader: Reader, file: File, resource: Resource | None, flavour: str) -> Encoding:
     if flavour != "typed" or not is_builtin(resource):
         return "protobuf" if flavour == "metadata" else "json"
