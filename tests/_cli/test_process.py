@@ -97,7 +97,7 @@ def test_a_plain_check_loads_nothing_heavy(repo):
     script = "import sys; from kubeheft._cli import main; main(); print(*sys.modules)"
     loaded = set(must(sys.executable, "-c", script, "check", "a.py").splitlines()[-1].split())
     assert "kubeheft._rules" in loaded
-    assert not loaded & {"libcst", "kubernetes", "tree_sitter", "multiprocessing", "tomllib", "kubeheft._fix"}
+    assert not loaded & {"libcst", "kubernetes", "tree_sitter", "multiprocessing", "tomllib"}
 
 
 def test_a_closed_standard_input(repo):

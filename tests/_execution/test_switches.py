@@ -62,6 +62,15 @@ def test_a_period_is_read_from_a_struct_tag_or_from_kingpin(repo, declared, ever
     assert sent(repo) == ("timer", rate)
 
 
+def test_a_default_is_read_in_a_struct_that_is_inside_another(repo):
+    inner = 'type Triggers struct { Poll bool `envconfig:"POLL" default:"true"` }'
+    beside = (
+        f"{inner}\ntype Config struct {{ Triggers Triggers }}\nfunc run(c Config) {{ if c.Triggers.Poll {{ {POLL} }} }}"
+    )
+    ship(repo, "var config Config", "run(config)", beside=beside)
+    assert poll(repo)[0] == "error"
+
+
 def test_a_loop_in_a_package_that_the_program_does_not_import_is_not_its_own(repo):
     client = "var cs = kubernetes.NewForConfigOrDie(nil)"
     files = {

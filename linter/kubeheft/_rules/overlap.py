@@ -17,7 +17,7 @@ def settle(
 ) -> dict[Slot, Finding]:
     """The finding that stands at each call: of the worst, the first that has a suggestion.
 
-    A note with no suggestion asks for nothing, and is left to `cost`.
+    A slight note with no suggestion asks for nothing, and is left to `cost`.
     """
     rivals: dict[Slot, list[Diagnosis]] = defaultdict(list)
     for rule, diagnosis in sorted(diagnoses, key=lambda pair: _standing(pair[0], pair[1].finding)):
@@ -27,8 +27,7 @@ def settle(
     for slot, alike in rivals.items():
         first = alike[0].finding
         worst = (each for each in alike if each.finding.severity == first.severity)
-        chosen = next(filter(None, map(advise, worst)), None if first.severity == "note" else with_no_suggestion(first))
-        if chosen:
+        if chosen := next(filter(None, map(advise, worst)), None if alike[0].is_slight else with_no_suggestion(first)):
             # The same fault may stand in several programs.
             others = (sender for each in alike if each.finding.code == chosen.code for sender in each.finding.senders)
             as_severe = (each.finding for each in alike if each.finding.severity == chosen.severity)

@@ -27,6 +27,7 @@ class Diagnosis(Struct, frozen=True):
     priced: PricedCall | None
     weight: Factor
     harm: Harm
+    is_slight: bool = False  # it would be a note even if all that is assumed held
 
 
 class Rule(Struct, frozen=True, kw_only=True, eq=False):
@@ -54,7 +55,8 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
         """What the rule finds, with the severity that the load model gives it."""
         for each in self.check(facts):
             severity = severity_of(each.weight, facts.thresholds, each.harm)
-            yield replace(each, finding=replace(each.finding, severity=severity))
+            is_slight = severity == "note" and not facts.is_heavy(shown(each.weight.expected))
+            yield replace(each, finding=replace(each.finding, severity=severity), is_slight=is_slight)
 
     def finding(
         self,
@@ -103,7 +105,7 @@ class Rule(Struct, frozen=True, kw_only=True, eq=False):
             module=module,
             senders=tuple(senders) or (priced.fact.senders if priced else ()),
             replicas=replicas,
-            weight=weight.low,
+            weight=weight.expected if priced and priced.fact.supposes else weight.low,  # for those who turn it on
             assumes=weight.assumes,
             facts=(priced.fact,) if priced else (),
         )

@@ -29,16 +29,17 @@ def with_advice(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Findi
     lines = [_step(first), _terms(first), *(f"{_step(each, 'or ')} {_terms(each)}".strip() for each in others)]
     if first.condition:
         lines[0] = f"The code does not show which change is safe, so look at how the objects are used. {lines[0]}"
-    fix = _fix_for(trial, diagnosis, first)
+    fix = _fix_for(trial, diagnosis, first) if finding.severity != "note" else None
     fix = replace(fix, otherwise=finding.fix) if fix else finding.fix
     return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe, fix=fix)
 
 
 def with_no_suggestion(finding: Finding) -> Finding:
     comment = "//" if finding.place.path.endswith(".go") else "#"
+    partly = ", though its automatic fix helps" * bool(finding.fix)
     advice = (
-        "kubeheft knows no tested change to this call that would end the finding. The program has to ask for less,"
-        " less often, or from fewer replicas.\n"
+        f"kubeheft knows no tested change to this call that would end the finding{partly}. The program has to ask for"
+        " less, less often, or from fewer replicas.\n"
         f"If it is needed as it is, say why with `{comment} kubeheft: ignore[{finding.code}] reason`."
     )
     return replace(finding, advice=advice)
@@ -48,11 +49,11 @@ def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Itera
     """The suggestions that are tested, save a good deal, and lead to no finding as severe. Each kind comes once."""
     severity, offered = diagnosis.finding.severity, set[str]()
     for suggestion in sorted(diagnosis.suggestions, key=lambda each: bool(each.condition)):
-        # A note is too light to be worth changing what the program gets.
+        # A slight note is too light to be worth changing what the program gets.
         if (
             not suggestion.is_tested
             or (suggestion.name and suggestion.name in offered)
-            or (suggestion.condition and severity == "note")
+            or (suggestion.condition and diagnosis.is_slight)
         ):
             continue
         if suggestion.after and diagnosis.priced:
@@ -67,13 +68,12 @@ def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Itera
 
 
 def _fix_for(trial: Trial, diagnosis: Diagnosis, first: Suggestion) -> Fix | None:
-    """The fix that takes the leading suggestion, if that leaves no warning, and of a note nothing at all."""
+    """The fix that takes the leading suggestion, if that leaves no warning. A note is not worth reshaping code for."""
     fact = diagnosis.priced and diagnosis.priced.fact
     if first.name == "uncached" and isinstance(fact, Informer):
         return uncache(fact)
     if first.name == "page" and isinstance(fact, Request) and first.after:
-        allowed = (None,) if diagnosis.finding.severity == "note" else (None, "note")
-        return page(fact) if trial(first.after) in allowed else None
+        return page(fact) if trial(first.after) in (None, "note") else None
     return None
 
 

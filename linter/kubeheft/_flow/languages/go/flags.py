@@ -13,8 +13,12 @@ from kubeheft._syntax.tree import Assign, Constant, is_operation, last_name
 _FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
 _FLAG_READERS = re.compile(r"viper|urfave/cli|Flags\(\)")
 _TAG = re.compile(r'([\w-]+):"([^"]*)"')
-# The keys of go-flags, caarlos0/env and cleanenv. Those of envconfig leave out a prefix that its caller gives.
-_NAMED_BY: dict[str, Literal["flag", "environment"]] = {"long": "flag", "env": "environment"}
+# The keys of go-flags, caarlos0/env, cleanenv and envconfig.
+_NAMED_BY: dict[str, Literal["flag", "environment"]] = {
+    "long": "flag",
+    "env": "environment",
+    "envconfig": "environment",
+}
 _OF_A_FILE = ("json", "yaml", "toml", "mapstructure")
 
 

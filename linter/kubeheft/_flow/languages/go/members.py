@@ -49,6 +49,10 @@ class GoMembers(Members):
                 found += self._flow.evaluate(given, rest, mode if is_built_here else mode.after_hop)
         stores = () if is_served else self._stores_to(owner, name, rest, mode.after_hop)
         found += self._left_by(((write, None) for write in stores), rest, mode.after_hop)
+        if not found and rest and declaration and declaration.type and not is_built_here:
+            # A struct inside another is there though nothing assigns it, and a decoder may fill its fields.
+            inner = self._flow.types.declared(Ref(declaration.type, owner), ())
+            return self.select((each for each in inner if type(each) is Instance), rest, mode)
         return found or ([Missing(value.at)] if is_built_here else [])
 
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:
