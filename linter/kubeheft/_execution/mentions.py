@@ -7,6 +7,7 @@ from kubeheft._deploy.shipped import Executable
 from kubeheft._execution.runs import Runs
 from kubeheft._execution.triggers import is_called_back
 from kubeheft._flow import values
+from kubeheft._flow.evaluate.uses import Trail
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -212,9 +213,11 @@ class Links:
         if any(not base.name.startswith((*_PLAIN_BASES, "sync.")) for base in flow.types.library_bases(owner)):
             return True
         made = flow.members.built_at(owner)
-        trails = [flow.uses.follow(each) for each in made]
-        handed = (use for trail in trails for use in trail.ends if isinstance(use.ref.parent, Call | Entry | Return))
-        return any(map(_is_assertion, made)) or any(handed) or not all(trail.complete for trail in trails)
+        return any(map(_is_assertion, made)) or any(_leaves_sight(flow.uses.follow(each)) for each in made)
+
+
+def _leaves_sight(trail: Trail) -> bool:
+    return not trail.complete or any(isinstance(use.ref.parent, Call | Entry | Return) for use in trail.ends)
 
 
 def _fits(mention: Ref, method: Scope) -> bool:

@@ -44,10 +44,11 @@ def when_of(flow: Flow, ways: Sequence[Way], verb: str) -> When:
         return _WHEN[clock.kind] if clock else "event" if way.miss and way.clock else way.occasion
 
     found: set[When] = set()
-    for way in ways:
-        own = when(way)
-        is_late = own != "event" and any(is_after_lasting(flow, step.site) for step in way.chain)
+    for own, way in sorted(((when(way), way) for way in ways), key=lambda pair: BUSIEST_FIRST.index(pair[0])):
+        is_late = own not in ("event", "unknown") and any(is_after_lasting(flow, step.site) for step in way.chain)
         found.add("unknown" if is_late else own)
+        if found & {"timer", "event"}:
+            break  # no other way can be busier
     return "start" if found == {"start", "unknown"} else min(found, key=BUSIEST_FIRST.index, default="unknown")
 
 

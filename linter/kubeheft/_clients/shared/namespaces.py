@@ -102,7 +102,7 @@ def _is_required(flow: Flow, source: StartupValue) -> bool:
     """Whether the file that reads a setting marks it as required, or gives up where it is empty."""
     call, file = source.at, source.at.scope.file
     holder = call.parent.targets[0] if isinstance(call.parent, Assign) else _bound_by(call)
-    scopes = file.scopes_at(file.places(last_name(holder))) if last_name(holder) else ()
+    scopes = file.scopes_with(last_name(holder), None) if last_name(holder) else ()
     exits = (Ref(each, scope) for scope in scopes for each in (*scope.index.all(Return), *scope.index.all(Jump)))
     tested = (emptiness(each) for way_out in exits if gives_up(way_out) for each in conditions(way_out)[:1])
     marks = calls_in(file, ("MarkFlagRequired", "MarkPersistentFlagRequired"))

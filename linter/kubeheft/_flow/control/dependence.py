@@ -67,7 +67,7 @@ def arguments_behind(flow: Flow, level: Level, expressions: list[Ref]) -> list[s
 def _traced(flow: Flow, level: Level, seeds: Seeds, stop: Stop) -> list[Ref]:
     """The seeds from here down, and the arguments that they depend on."""
     refs = _traced(flow, level.inner, seeds, stop) if level.inner else []
-    if level.inner and level.invocation:
+    if refs and level.inner and level.invocation:
         sources = _sources(flow, refs, stop)
         called = level.inner.ref.scope
         refs += [given for name, given in arguments_of(level.invocation, called) if Variable(called, name) in sources]
@@ -76,8 +76,13 @@ def _traced(flow: Flow, level: Level, seeds: Seeds, stop: Stop) -> list[Ref]:
 
 def _sources(flow: Flow, refs: list[Ref], stop: Stop) -> set[Variable]:
     """The local variables that the expressions are computed from."""
+    return set[Variable]().union(*(_sources_of(flow, each.unframed, stop) for each in refs))
+
+
+@remembered
+def _sources_of(flow: Flow, expression: Ref, stop: Stop) -> set[Variable]:
     found: set[Variable] = set()
-    pending = list(refs)
+    pending = [expression]
     while pending:
         ref = pending.pop()
         for name in _names_short_of(ref.scope, ref.node, stop):

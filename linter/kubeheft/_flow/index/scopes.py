@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -88,10 +89,17 @@ class Scope:
         return ".".join(filter(None, [self.outer.title, *own])) if self.outer else ""
 
     def inner_at(self, offset: int) -> Scope | None:
-        for function in self.index.functions:
-            if function.start <= offset < function.end:
-                return self.inner[function]
-        return None
+        starts, functions = self._outermost
+        at = bisect_right(starts, offset) - 1
+        return self.inner[functions[at]] if at >= 0 and offset < functions[at].end else None
+
+    @cached_property
+    def _outermost(self) -> tuple[list[int], list[Function]]:
+        """The inner functions in order, less any that stands in the signature of another."""
+        functions: list[Function] = []
+        for each in sorted(self.index.functions, key=lambda function: function.start):
+            functions += [each] if not functions or functions[-1].end <= each.start else []
+        return [each.start for each in functions], functions
 
     def decorated(self, *names: str) -> bool:
         decorators = self.node.decorators

@@ -76,6 +76,10 @@ class File:
             )
         ]
 
+    @remembered
+    def scopes_with(self, word: str, around: Neighbourhood | None) -> list[Scope]:
+        return list(self.scopes_at(self.places(word, around)))
+
     def words(self) -> set[bytes]:
         return words_of(self.source.data)
 
@@ -172,4 +176,4 @@ class SourceSet:
         self, word: str, around: Neighbourhood | None = None, files: Iterable[File] | None = None
     ) -> Iterator[Scope]:
         for file in self.files_with(word) if files is None else files:
-            yield from file.scopes_at(file.places(word, around))
+            yield from file.scopes_with(word, around)

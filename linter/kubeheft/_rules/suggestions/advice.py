@@ -1,6 +1,6 @@
 """Chooses among the suggestions that a rule proposes, and puts the best into words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -48,7 +48,7 @@ def with_no_suggestion(finding: Finding) -> Finding:
 def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Iterator[Suggestion]:
     """The suggestions that are tested, save a good deal, and lead to no finding as severe. Each kind comes once."""
     severity, offered = diagnosis.finding.severity, set[str]()
-    for suggestion in sorted(diagnosis.suggestions, key=lambda each: bool(each.condition)):
+    for suggestion in _sure_ones_first(diagnosis.suggestions):
         # A slight note is too light to be worth changing what the program gets.
         if (
             not suggestion.is_tested
@@ -65,6 +65,17 @@ def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Itera
             suggestion = replace(suggestion, saving=saved)
         offered.add(suggestion.name)
         yield suggestion
+
+
+def _sure_ones_first(suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:
+    """Sorting would work them all out, where the first is mostly enough."""
+    conditional = []
+    for each in suggestions:
+        if each.condition:
+            conditional.append(each)
+        else:
+            yield each
+    yield from conditional
 
 
 def _fix_for(trial: Trial, diagnosis: Diagnosis, first: Suggestion) -> Fix | None:

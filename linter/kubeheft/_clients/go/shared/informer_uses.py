@@ -38,7 +38,7 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     package = [other for folder in sorted({file.folder for file in files}) for other in flow.sources.folders[folder]]
     names: Iterable[Ref] = _pod_nodes(files) if is_pods else ()
     if is_nodes and not any(file.matches(_NODE_LIST) for file in package):
-        scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_at(file.places(word)))
+        scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_with(word, None))
         names = (name for scope in scopes for name in _node_names(flow, scope))
     own_names = [name for name in names if seems_own_node(flow, name)]
     if both := next(filter(acts_on_others, own_names), None):
@@ -179,7 +179,7 @@ def _of_predicate(flow: Flow, predicate: Ref) -> Interest | None:
 
 
 def _pod_nodes(files: Sequence[File]) -> Iterator[Ref]:
-    scopes = (scope for file in files for scope in file.scopes_at(file.places("NodeName")))
+    scopes = (scope for file in files for scope in file.scopes_with("NodeName", None))
     return (name for scope in scopes for name in _compared(scope, "Spec.NodeName"))
 
 

@@ -89,7 +89,7 @@ _CUSTOM = {
 def find(reader: Reader, file: File) -> Iterator[Fact]:
     flow = reader.flow
     for name in filter(_method, sorted({word.decode() for word in _WORD.findall(file.source.data)})):
-        for scope in file.scopes_at(file.places(name)):
+        for scope in file.scopes_with(name, None):
             nodes = (node for node in scope.index.attributes.get(name, ()) if not scope.index.binds(node))
             yield from (fact for node in nodes for fact in _mentioned(reader, Ref(node, scope)))
     for call in calls_in(file, ("getattr",), 2) if may_matter(file.source.data) else ():
@@ -154,7 +154,7 @@ def _may_be_wrapper(reader: Reader, mention: Ref) -> bool:
 def _wrapping_classes(reader: Reader, name: str) -> set[Scope]:
     """The classes with a method of this name that hands the work on to its namesake."""
     files = reader.flow.sources.files_holding(f"def {name}(".encode())
-    methods = (scope for file in files for scope in file.scopes_at(file.places(name)) if scope.node.name == name)
+    methods = (scope for file in files for scope in file.scopes_with(name, None) if scope.node.name == name)
     return {
         method.outer
         for method in methods
