@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests._execution.shipping import go_file, go_main, listing, workload, write
+from tests._execution.shipping import cost, go_file, go_main, listing, workload, write
 from tests._execution.test_walk import NODES, POLL, sent, ship, ship_script
 
 DECODED = 'type Config struct { Scan bool `json:"scan"` }\nfunc load() (c Config) { decode(&c); return c }'
@@ -60,6 +60,12 @@ def test_a_period_is_read_from_a_struct_tag_or_from_kingpin(repo, declared, ever
     declared = declared.replace("var options struct", "var options Options\ntype Options struct")
     ship(repo, f"for {{ {NODES}; time.Sleep({every}) }}", beside=declared, container=container)
     assert sent(repo) == ("timer", rate)
+
+
+def test_kingpin_picks_a_sub_command(repo):
+    lines = "switch kingpin.Parse() {", 'case "agent": println()', f'case "server": {listing("Pods")}', "}"
+    ship(repo, *lines, container="args: [agent]")
+    assert [each["programs"] for each in cost(repo)["requests"]] == [["agent server"]]
 
 
 def test_a_default_is_read_in_a_struct_that_is_inside_another(repo):

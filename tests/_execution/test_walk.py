@@ -171,3 +171,17 @@ def test_a_library_is_still_judged(repo):
     code = "def scan(api, deep=False):\n    while deep:\n        api.list_node()\n        time.sleep(1)\n"
     repo.write("tools/__init__.py", f"import time\nimport kubernetes\n{code}def quick(api):\n    scan(api)\n")
     assert [each["severity"] for each in repo.findings("--select", "KH202")] == ["error"]
+
+
+@pytest.mark.parametrize(("pause", "rate"), [("2", None), ("2 * time.Second", 30)])
+def test_a_bare_number_is_no_pause_in_go(repo, pause, rate):
+    ship(repo, f"for {{ {NODES}; time.Sleep({pause}) }}")
+    assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(
+    ("last", "is_rebuilt"), [("pods.Run(wait.NeverStop)", False), ("time.Sleep(time.Minute)", True)]
+)
+def test_an_informer_that_never_stops_is_built_once(repo, last, is_rebuilt):
+    ship(repo, "for {", "pods := informers.NewSharedInformerFactory(cs, 0).Core().V1().Pods().Informer()", last, "}")
+    assert bool(repo.findings("--select", "KH304")) == is_rebuilt

@@ -61,7 +61,11 @@ def test_a_first_suggestion_saves_much_and_raises_nothing_as_severe(make, check,
             if suggestion and suggestion.after:
                 taken.add(suggestion.name)
                 left = [each for each in check(suggestion.after, kube=kube, replicas=replicas) if each.code != "KH301"]
-                assert [each for each in left if rank(each.severity) >= max(rank(finding.severity), 1)] == []
+                only_helps = finding.advice.startswith("No safe change")
+                assert [
+                    each for each in left if rank(each.severity) >= max(rank(finding.severity), 1) + only_helps
+                ] == []
+                assert not only_helps or any(each.severity == finding.severity for each in left)
                 before, after = (replica_cost(priced.price(each)) for each in (request, suggestion.after))
                 pairs = zip(before, after, strict=True)
                 assert suggestion.name == "follow" or any(old and new * GOOD_SAVING <= old for old, new in pairs)

@@ -12,7 +12,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Mode, Opaque, Value, Values
-from kubeheft._syntax.tree import Assign, Call, Composite, Operation, Parameter, last_name
+from kubeheft._syntax.tree import Assign, Call, Composite, Constant, Operation, Parameter, last_name
 
 # queue: the next item of a work queue. stream: the end of a watch. event: anything else that another party decides.
 # work: an event that a helper waits for, which may only be the end of what it has started.
@@ -90,6 +90,8 @@ def of_call(context: Context, call: Ref) -> Pause:
     name = call.name
     if name == "Scan" and context.flow.callee(call).startswith("bufio."):
         return Pause(awaits="event")
+    if name == "Run" and any(each.name == "NeverStop" for each in call.items) and context.flow.callee(call):
+        return Pause(awaits="signal")  # an informer, or anything else of client-go's that runs until it is stopped
     is_queue = name in ("Get", "get") and not call.items
     if not (name in _SLEEPS or name in _WAITS or is_queue) or not (callee := context.flow.callee(call)):
         return NONE
@@ -102,8 +104,17 @@ def of_call(context: Context, call: Ref) -> Pause:
     if not duration or callee == "asyncio.wait":
         return Pause(awaits="event")
     pause = lasting(context, duration)
+    if callee == "time.Sleep" and _has_no_unit(pause):
+        return NONE
     is_rest_of_period = any(reads_clock(context.flow, call.to(each)) for each in inputs_of(duration))
     return pause._replace(seconds=0, tick=pause.seconds) if is_rest_of_period else pause
+
+
+def _has_no_unit(pause: Pause) -> bool:
+    """Go takes a bare number for nanoseconds."""
+    written = [each.node for each in pause.written_at[:-1]]
+    is_bare = all(type(each) is Constant and type(each.value) is int for each in written)
+    return bool(written) and is_bare and not pause.setting and pause.length < 1e6
 
 
 def _is_unseen_queue(call: Ref, callee: str) -> bool:

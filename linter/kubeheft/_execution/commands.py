@@ -16,7 +16,7 @@ from kubeheft._syntax.tree import Assign, Attribute, Call, Composite, Constant, 
 Words = tuple[str, ...]
 _FRAMEWORKS = ("cobra", "urfave", "click", "typer", "add_parser")
 _RUNS_IT = {"Run", "RunE", "PreRun", "PreRunE", "PostRun", "PostRunE", "Action"}
-_READS_ARGUMENTS = (b"os.Args", b"flag.Arg", b"sys.argv", b"add_subparsers", b"os.Executable")
+_READS_ARGUMENTS = (b"os.Args", b"flag.Arg", b"sys.argv", b"add_subparsers", b"os.Executable", b"kingpin")
 _DEEPEST = 4
 
 

@@ -6,7 +6,7 @@ from kubeheft._execution.blocking import NONE, Pause
 from kubeheft._facts import RepeatKind
 from kubeheft._flow.evaluate.startup import StartupValue
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._syntax.tree import Name, walk
+from kubeheft._syntax.tree import Attribute, Name, walk
 
 # How surely a run does not get to some code.
 ON, UNLIKELY, OFF, OTHER_ROLE, DEAD = range(5)
@@ -62,6 +62,11 @@ class Switch(NamedTuple):
         """Whether it only tests optional parameters."""
         given = [self.test.scope.parameters.get(each.id) for each in walk(self.test.node) if type(each) is Name]
         return not self.setting and bool(given) and all(each and each.default for each in given)
+
+    @property
+    def is_an_option(self) -> bool:
+        """Whether it is a setting or a field that is off by default, though something out of sight may turn it on."""
+        return self.state == UNLIKELY and bool(self.setting or type(self.test.node) is Attribute)
 
     @property
     def state(self) -> int:

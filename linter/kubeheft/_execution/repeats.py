@@ -197,8 +197,8 @@ def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:
     ref = level.ref
     if level.inner and isinstance(ref.node, Call) and not level.handed:
         # The element decides which function runs, as in a loop over plug-ins.
-        is_one_of_many = sum(isinstance(target, FunctionValue) for target in flow.calls.targets(ref.unframed)) > 1
-        if is_one_of_many or isinstance(ref.node.callee, Name):
+        targets = [each for each in flow.calls.targets(ref.unframed) if isinstance(each, FunctionValue)]
+        if targets[1:] or isinstance(ref.node.callee, Name) or not all(each.bound for each in targets):
             yield ref.to(ref.node.callee)
     for condition in conditions(ref):
         subject, is_empty = emptiness(condition)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._execution.blocking import Pause
-from kubeheft._execution.effects import ON, UNLIKELY, Cycle, Effect, Miss, Occasion, Requeue, Sometimes, Switch
+from kubeheft._execution.effects import ON, Cycle, Effect, Miss, Occasion, Requeue, Sometimes, Switch
 from kubeheft._execution.graph import Step
 from kubeheft._facts import TIMINGS, When
 from kubeheft._flow.index.scopes import Ref
@@ -40,7 +40,7 @@ class Way(Struct, frozen=True):
     timing: int = TOGETHER
     state: int = ON
     switch: Switch | None = None
-    option: Ref | None = None  # a switch that is read once as the program starts, and whose value is not known
+    option: Ref | None = None  # a switch on the way that nothing shows to be on
     miss: Miss | None = None  # in the last function
     is_cut_short: bool = False  # other ways were dropped
 
@@ -92,7 +92,7 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
         timer = way.clock._replace(kind="timer", pause=effect.pause, is_requeued=True)
         return replace(way, turns=(way.turns[0]._replace(cycle=timer), *way.turns[1:]))
     if type(effect) is Switch:
-        way = replace(way, option=way.option or effect.test) if effect.setting and effect.state == UNLIKELY else way
+        way = replace(way, option=way.option or effect.test) if effect.is_an_option else way
         return replace(way, state=effect.state, switch=effect) if effect.state > way.state else way
     assert type(effect) is Miss
     return replace(way, miss=effect)

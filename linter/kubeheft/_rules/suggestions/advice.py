@@ -1,6 +1,6 @@
 """Chooses among the suggestions that a rule proposes, and puts the best into words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -24,11 +24,13 @@ def with_advice(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Findi
     if not (first := next(suggestions, None)):
         return None
     # One that changes what the program gets is no match for one that does not.
-    rivals = (each for each in suggestions if first.condition or not each.condition)
+    rivals = (each for each in suggestions if first.condition or first.is_partial or not each.condition)
     others = islice(rivals, int(finding.severity != "note"))
     lines = [_step(first), _terms(first), *(f"{_step(each, 'or ')} {_terms(each)}".strip() for each in others)]
     if first.condition:
         lines[0] = f"The code does not show which change is safe, so look at how the objects are used. {lines[0]}"
+    if first.is_partial:
+        lines[0] = f"No safe change to this call ends the finding, but one helps. {lines[0]}"
     fix = _fix_for(trial, diagnosis, first) if finding.severity != "note" else None
     fix = replace(fix, otherwise=finding.fix) if fix else finding.fix
     return replace(finding, advice="\n".join(filter(None, lines)), recipe=first.recipe, fix=fix)
@@ -46,36 +48,42 @@ def with_no_suggestion(finding: Finding) -> Finding:
 
 
 def _worthwhile(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis) -> Iterator[Suggestion]:
-    """The suggestions that are tested, save a good deal, and lead to no finding as severe. Each kind comes once."""
-    severity, offered = diagnosis.finding.severity, set[str]()
-    for suggestion in _sure_ones_first(diagnosis.suggestions):
-        # A slight note is too light to be worth changing what the program gets.
-        if (
-            not suggestion.is_tested
-            or (suggestion.name and suggestion.name in offered)
-            or (suggestion.condition and diagnosis.is_slight)
-        ):
-            continue
-        if suggestion.after and diagnosis.priced:
-            saved = suggestion.saving or saving(
-                facts, facts.price(diagnosis.priced.fact), facts.price(suggestion.after)
-            )
-            if not saved or rank(trial(suggestion.after) or "note") >= max(rank(severity), rank("warning")):
-                continue
-            suggestion = replace(suggestion, saving=saved)
-        offered.add(suggestion.name)
-        yield suggestion
+    """The suggestions that end the finding, or else one that only helps, and then those that have a condition.
 
+    Each kind comes once. They are priced as they are asked for, as the first is mostly enough.
+    """
+    offered, conditional, partial = set[str](), [], []
 
-def _sure_ones_first(suggestions: Iterable[Suggestion]) -> Iterator[Suggestion]:
-    """Sorting would work them all out, where the first is mostly enough."""
-    conditional = []
-    for each in suggestions:
+    def judged(each: Suggestion) -> Suggestion | None:
+        return _judged(facts, trial, diagnosis, each) if not each.name or each.name not in offered else None
+
+    for each in diagnosis.suggestions:
         if each.condition:
             conditional.append(each)
-        else:
-            yield each
-    yield from conditional
+        elif (found := judged(each)) and found.is_partial:
+            partial.append(found)
+        elif found:
+            offered.add(found.name)
+            yield found
+    yield from () if offered else partial[:1]
+    # A slight note is too light to be worth changing what the program gets.
+    for found in map(judged, () if diagnosis.is_slight else conditional):
+        if found and not found.is_partial:
+            offered.add(found.name)
+            yield found
+
+
+def _judged(facts: PricedFacts, trial: Trial, diagnosis: Diagnosis, suggestion: Suggestion) -> Suggestion | None:
+    """The suggestion with what it saves. None if it is untested, saves little, or makes for a more severe finding."""
+    if not suggestion.is_tested:
+        return None
+    if not (suggestion.after and diagnosis.priced):
+        return suggestion
+    saved = suggestion.saving or saving(facts, facts.price(diagnosis.priced.fact), facts.price(suggestion.after))
+    before, after = rank(diagnosis.finding.severity), rank((saved and trial(suggestion.after)) or "note")
+    if not saved or after > before:
+        return None
+    return replace(suggestion, saving=saved, is_partial=after == before > rank("note"))
 
 
 def _fix_for(trial: Trial, diagnosis: Diagnosis, first: Suggestion) -> Fix | None:

@@ -87,7 +87,14 @@ def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
     held = 0 if request.paged else facts.price(request).cost.returned_bytes  # by the program as it is
     if limit and size > max(parse_bytes(limit), held):
         needs += f", and a memory limit above the present {limit}, as the copy takes about {format_bytes(size)}"
-    yield Suggestion(step, "follow", request.library, copy, needs=needs, changes=LAGS, condition=condition)
+    changes = LAGS
+    if any(each.built_at and each.library == request.library for each in _narrower(facts, request)):
+        changes += " The program's present cache only holds some of these, so use a second one."
+    yield Suggestion(step, "follow", request.library, copy, needs=needs, changes=changes, condition=condition)
+
+
+def _narrower(facts: PricedFacts, request: Request) -> Iterator[Informer]:
+    return (each for each in facts.all(Informer) if same_kind(each, request) and not never_selects(each.options))
 
 
 def _picks_one(request: Request) -> bool:

@@ -16,6 +16,7 @@ class Suggestion(Struct, frozen=True):
     needs: str = ""  # completes "It needs ..."
     changes: str = ""  # whole sentences
     condition: str = ""  # completes "If ...", for a step that changes what the program gets
+    is_partial: bool = False  # it saves a good deal, but the finding stands
 
     @property
     def recipe(self) -> str | None:

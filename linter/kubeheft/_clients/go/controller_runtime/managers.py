@@ -30,10 +30,12 @@ _WATCHES = {
     "Watches": 0,
     "WatchesMetadata": 0,
     "Kind": 1,
+    "TypedKind": 1,
     "GetInformer": 1,
     "IndexField": 1,
     "Watch": 0,
 }
+_SOURCES = ("Kind", "TypedKind")
 
 
 class Watch(NamedTuple):
@@ -116,14 +118,14 @@ def _watches_by(reader: Reader, call: Ref) -> list[Watch]:
 
 def _is_decided(flow: Flow, call: Ref) -> bool:
     """Whether neither the kind of a watch nor the cache of a source is left to a further caller."""
-    parts = call.items[:2] if call.name == "Kind" else [call.items[_WATCHES[call.name]]]
+    parts = call.items[:2] if call.name in _SOURCES else [call.items[_WATCHES[call.name]]]
     values = (value for part in parts for value in flow.evaluate(part, (), Mode.NEARBY))
     return not any(isinstance(value, Bounded) and isinstance(value.at.node, Parameter) for value in values)
 
 
 def _holder_of(call: Ref) -> Ref:
     """The cache of a source, or else the call itself, which is made on a builder, a cache or a field indexer."""
-    return call.items[0] if call.name == "Kind" else call
+    return call.items[0] if call.name in _SOURCES else call
 
 
 def _kinds(flow: Flow, call: Ref) -> list[Objects]:

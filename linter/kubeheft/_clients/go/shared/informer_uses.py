@@ -20,6 +20,7 @@ _SAME_OBJECTS = {"Lister", "Informer", "TypedInformer", "GetStore", "GetIndexer"
 _SEES_NO_OBJECT = re.compile(r"HasSynced\w*|Run\w*|Set\w+|AddIndexers|IsStopped|LastSyncResourceVersion")
 _TAKES_HANDLERS = re.compile(r"New(Transforming)?(Indexer)?Informer")
 _WATCHES = ("For", "Owns", "Watches")
+_OF_A_MANAGER = (*_WATCHES, "IndexField", "Kind", "TypedKind", "GetInformer", "WatchesMetadata")
 _NODE_LIST = re.compile(rb"(?i)node\w*\.List\(|NodeList\b")
 _WHICH_SEE_NEW_OBJECTS = ("AddFunc", "CreateFunc", "UpdateFunc", "OnAdd", "OnUpdate")
 
@@ -37,7 +38,9 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     # A lister is mostly kept in a struct, whose methods are spread over the package.
     package = [other for folder in sorted({file.folder for file in files}) for other in flow.sources.folders[folder]]
     names: Iterable[Ref] = _pod_nodes(files) if is_pods else ()
-    if is_nodes and not any(file.matches(_NODE_LIST) for file in package):
+    # A manager's client lists from the same cache, wherever it is used.
+    readers = flow.sources.files_with("NodeList") if any(each.name in _OF_A_MANAGER for each in accessors) else ()
+    if is_nodes and not any(file.matches(_NODE_LIST) for file in (*package, *readers)):
         scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_with(word, None))
         names = (name for scope in scopes for name in _node_names(flow, scope))
     own_names = [name for name in names if seems_own_node(flow, name)]
@@ -47,7 +50,9 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     found = [use for accessor in accessors for use in _uses(flow, accessor)]
     uses = [each for each in found if not isinstance(each, Ref)]
     # Listing all pods to pick those of one node is the fault. Listing all nodes means that the others matter too.
-    if own_names and not any((kind == "handler" or is_nodes) and each and each.kind == "all" for kind, each in uses):
+    picking = {name.scope for name in own_names}
+    lists = (use for _, use in uses if use and use.kind == "all")
+    if own_names and not any(is_nodes or each.place.function not in {s.title for s in picking} for each in lists):
         place = place_of(own_names[0])
         return Interest("field" if is_pods else "name", place, "spec.nodeName" * is_pods, is_own_node=True)
     # What handlers have filtered and queued, a worker fetches by its name.
@@ -65,7 +70,7 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
 
 def _uses(flow: Flow, holder: Ref, depth: int = 3) -> Iterator[InformerUse | Ref]:
     """What is done with an informer. For a lookup, that is the name which it asks for."""
-    if holder.name in (*_WATCHES, "IndexField", "Kind", "GetInformer", "WatchesMetadata"):
+    if holder.name in _OF_A_MANAGER:
         yield "handler", _of_watch(flow, holder) if holder.name in _WATCHES else None
         return
     yield from (("handler", _of_handlers(flow, each)) for each in _handlers_given_to(flow, holder))

@@ -26,6 +26,8 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
     at = value.at
     if type(at.node) is Assign:
         yield from _tagged(at, at.node)
+    if "kingpin" in value.name and at.name in ("Parse", "MustParse"):
+        yield StartupValue("argument", at)
     if not (form := _FLAG.fullmatch(at.name)):
         return
     if "kingpin" in value.name:
