@@ -17,8 +17,3 @@ def statements_added(text: str, suffix: str, requests: Sequence[int]) -> Iterato
         indent = next(found[1] for line in lines[at + 1 :] if (found := re.match(r"([ \t]*)[^\s#]", line)))
         lines[at] = f"{header}{indent}print({number})\n"
         yield "".join(lines)
-
-
-def functions_added(text: str, suffix: str) -> Iterator[str]:
-    form = "\nfunc added{}() {{\n}}\n" if suffix == ".go" else "\n\ndef added{}():\n    pass\n"
-    return (text + form.format(number) for number in count())

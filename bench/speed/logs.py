@@ -5,15 +5,13 @@ import json
 import random
 import shlex
 import sys
-import tempfile
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bench.speed.measure import Command, median_seconds, peak_bytes
+from bench.speed.measure import KUBEHEFT, Command, kubeheft, median_seconds, peak_bytes, scratch_folder, table
 
-_KUBEHEFT = str(Path(sys.executable).with_name("kubeheft"))
 _NODES, _NAMESPACES, _A_SECOND = 4000, 200, 1000
 _KUBELET, _AGENT = "kubelet/v1.33.4 (linux/amd64) kubernetes/74cdb42", "agent/v0.0.0 (linux/amd64) kubernetes/$Format"
 _NODE, _OPERATOR = "system:node:{node}", "system:serviceaccount:team-{team}:operator"
@@ -95,24 +93,28 @@ def main() -> int:
     parser.add_argument("--megabytes", type=int, default=1000, help="the size of the log (default: 1000)")
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each command (default: 3)")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         log = write_log(folder / "audit.log", options.megabytes * 10**6).name
-        ours = Command([_KUBEHEFT, "audit", log, "--format", "json"], folder)
+        ours, page = (kubeheft(folder, "audit", log, "--format", each) for each in ("json", "html"))
         jq = Command(["sh", "-c", f"jq -r '[.user.username, .requestURI] | @tsv' {log} >/dev/null"], folder)
-        mine, theirs = median_seconds(ours, jq, runs=options.runs)
+        mine, as_html, theirs = median_seconds(ours, page, jq, runs=options.runs)
+        with (folder / log).open("rb") as file:
+            lines = sum(1 for _ in file)
         # An id is long forgotten when it comes again, so each copy counts as new requests.
-        piped = (f"cat {f'{log} ' * copies}| {shlex.quote(_KUBEHEFT)} audit -" for copies in (1, 10))
+        piped = (f"cat {f'{log} ' * copies}| {shlex.quote(KUBEHEFT)} audit -" for copies in (1, 10))
         peak, once, tenfold = map(peak_bytes, (ours, *(Command(["sh", "-c", each], folder) for each in piped)))
     growth = f"Ten times the log, piped: {tenfold / 1e6:.0f} MB against {once / 1e6:.0f} MB"
     rows = [
-        (f"{mine:.1f} s; jq {theirs:.1f} s", f"{theirs / mine:.1f} times faster", "5 or more", theirs >= 5 * mine),
+        (
+            f"{mine:.1f} s, or {lines / mine:,.0f} lines a second; {as_html:.1f} s as HTML; jq {theirs:.1f} s",
+            f"{theirs / mine:.1f} times faster",
+            "5 or more",
+            theirs >= 5 * mine,
+        ),
         ("Peak memory", f"{peak / 1e6:.0f} MB", "under 300 MB", peak < 300e6),
         (growth, f"{tenfold / once - 1:+.0%}", "+5% or less", tenfold <= 1.05 * once),
     ]
-    print("| Measured | Result | Target | Met |\n|---|---|---|---|")
-    for *cells, passed in rows:
-        print(f"| {' | '.join(cells)} | {'yes' if passed else 'no'} |")
+    table(("Measured", "Result", "Target", "Met"), rows)
     return 0 if all(row[-1] for row in rows) else 1
 
 

@@ -1,15 +1,19 @@
 """Time commands side by side, and watch their memory."""
 
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+KUBEHEFT = str(Path(sys.executable).with_name("kubeheft"))
 
 
 class Command(NamedTuple):
@@ -26,6 +30,25 @@ class Command(NamedTuple):
         """A run that gave up early would look fast."""
         if status not in (0, 1) or "Traceback" in errors:
             sys.exit(f"error: `{' '.join(self.arguments)}` exited {status}: {errors.strip()[-500:]}")
+
+
+def kubeheft(folder: Path, *arguments: str) -> Command:
+    return Command([KUBEHEFT, *arguments], folder)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder to work in, with an empty cache."""
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["KUBEHEFT_CACHE_DIR"] = f"{name}/cache"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every run would compile its modules again
+        yield Path(name).resolve()
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str | bool]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join({True: "yes", False: "no"}.get(cell, cell) for cell in row) + " |")
+    print()
 
 
 def median_seconds(*commands: Command, runs: int) -> list[float]:

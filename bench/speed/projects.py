@@ -8,23 +8,6 @@ from pathlib import Path
 from kubeheft._project.workspace import Workspace
 
 _PLAIN_PACKAGES = ("asyncio", "email", "http", "importlib", "json", "logging", "multiprocessing", "xml")
-_MANY_LISTS = {
-    "Go": (
-        "main.go",
-        'package main\n\nimport metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"\n'
-        'import "k8s.io/client-go/kubernetes"\n\n'
-        "func report(cs kubernetes.Interface) (pods *PodList, err error) {\n",
-        '\tpods, err = cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{})\n'
-        "\tif err != nil {\n\t\treturn nil, err\n\t}\n\tshow(pods.Items)\n",
-        "\treturn\n}\n",
-    ),
-    "Python": (
-        "main.py",
-        "from kubernetes import client\n\n\ndef report():\n    api = client.CoreV1Api()\n",
-        "    pods = api.list_pod_for_all_namespaces()\n    for pod in pods.items:\n        print(pod.spec.node_name)\n",
-        "",
-    ),
-}
 
 
 def count_lines(folder: Path) -> int:
@@ -63,12 +46,4 @@ def plain_python(destination: Path) -> Path:
     for package in _PLAIN_PACKAGES:
         source = Path(sysconfig.get_path("stdlib"), package)
         shutil.copytree(source, destination / package, ignore=shutil.ignore_patterns("__pycache__"))
-    return destination
-
-
-def many_lists(destination: Path, language: str, count: int) -> Path:
-    """One function that lists `count` times, and keeps each result in the same variable."""
-    name, opening, each, ending = _MANY_LISTS[language]
-    (destination / ".git").mkdir(parents=True)
-    (destination / name).write_text(opening + each * count + ending)
     return destination

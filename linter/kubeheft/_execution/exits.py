@@ -14,8 +14,9 @@ from kubeheft._flow.control.failures import follows_failure, gives_up, is_error
 from kubeheft._flow.control.gates import reads_clock
 from kubeheft._flow.control.loops import loop_of
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.writes import writes_at
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue, Mode, Opaque
 from kubeheft._syntax.tree import (
     Assign,
@@ -42,13 +43,20 @@ _DEADLINES = {"WithTimeout", "WithDeadline"}
 Reason = Literal["stop", "limit", "goal", "page"]
 
 
-def ways_out(loop: Ref) -> Iterator[Ref]:
+def ways_out(loop: Ref) -> list[Ref]:
+    return _ways_out(loop.scope, loop)
+
+
+@remembered
+def _ways_out(_: Scope, loop: Ref) -> list[Ref]:
+    found = []
     for each in map(loop.to, walk(loop.node)):
         jump = each.node
         is_break = type(jump) is Jump and jump.kind != "raise" and _leaves(each, loop)
         is_raise = type(jump) is Jump and jump.kind == "raise"
         if (is_break or is_raise or type(jump) is Return) and not follows_failure(each, loop.node):
-            yield each
+            found.append(each)
+    return found
 
 
 def _leaves(jump: Ref, loop: Ref) -> bool:

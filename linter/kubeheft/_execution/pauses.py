@@ -1,6 +1,7 @@
 """The least time that some code takes, over all the paths on which no call fails."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from kubeheft._execution import blocking
 from kubeheft._execution.blocking import NONE, Pause
@@ -41,11 +42,35 @@ Paths = dict[Exit, Pause]
 ON: Exit = ("on", 0)
 RETURN: Exit = ("return", 0)
 _ADDS = ("append", "extend", "add", "insert", "update", "setdefault")
+_PLAIN = (Assign, Evaluate)
 _FOR_GOOD = Pause(is_exact=False, awaits="stream")
 
 
 def round_through(context: Context, site: Ref, loop: Loop, is_timed: bool = True) -> Pause | None:
     """The least pause in a round of the loop that passes the site. None if no such round is followed by another."""
+    alike = _first_in_its_row(site, loop)
+    return context.once((alike, loop, is_timed), lambda: _round_through(context, alike, loop, is_timed), None)
+
+
+def _first_in_its_row(site: Ref, loop: Loop) -> Ref:
+    """Plain statements that follow one another are on the same paths, so the first stands for all."""
+    for holder, child in site.ancestors():
+        if type(child) in _PLAIN and loop.start <= child.start and child.end <= loop.end:
+            return site.to(_row_starts(site.scope, holder).get(child, site.node))
+    return site
+
+
+@remembered
+def _row_starts(_: Scope, holder: Node) -> dict[Node, Node]:
+    rows = (
+        list(row)
+        for is_plain, row in groupby(getattr(holder, "body", ()), lambda each: type(each) in _PLAIN)
+        if is_plain
+    )
+    return {each: row[0] for row in rows for each in row}
+
+
+def _round_through(context: Context, site: Ref, loop: Loop, is_timed: bool) -> Pause | None:
     walker = _Paths(context, site, {site.node, *(node for node, _ in site.ancestors())}, is_timed)
     pauses = [pause for way_out, pause in walker.round(loop).items() if way_out in (ON, ("continue", 1))]
     least, timed = _least(pauses), _least(each for each in pauses if each.length)

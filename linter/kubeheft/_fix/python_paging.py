@@ -5,6 +5,8 @@ It reads with `ast`, as every check asks whether the fix can be placed, and libc
 
 import ast
 import warnings
+from collections import defaultdict
+from functools import cache
 from itertools import accumulate, dropwhile
 
 from kubeheft._findings import Fix
@@ -35,11 +37,12 @@ class PythonPaging:
         except (SyntaxError, ValueError, RecursionError):
             self._module = ast.Module([], [])
         self._parents = {child: node for node in ast.walk(self._module) for child in ast.iter_child_nodes(node)}
+        self._calls = {self._span(node): node for node in self._parents if isinstance(node, ast.Call)}
+        self._mentions = cache(_mentions)
 
     def edits(self, fix: Fix) -> list[Edit]:
         """Turns `api.list(a).items` into `_in_pages(api.list, a)`."""
-        calls = (node for node in self._parents if isinstance(node, ast.Call))
-        call = next((each for each in calls if self._span(each) == (fix.place.start, fix.place.end)), None)
+        call = self._calls.get((fix.place.start, fix.place.end))
         if call is None or any(each.arg in _CLASHING for each in call.keywords):
             return []
         items, helper, (start, end) = self._looped_items(call), self._helper(call), self._span(call.func)
@@ -82,15 +85,11 @@ class PythonPaging:
         scope: ast.AST = statement
         while not isinstance(scope, _SCOPES):
             scope = self._parents[scope]
-        uses = [each for each in ast.walk(scope) if isinstance(each, ast.Name) and each.id == name.id]
-        is_shared = any(
-            isinstance(each, ast.Global | ast.Nonlocal) and name.id in each.names for each in ast.walk(scope)
-        )
         blocks = (each for _, each in ast.iter_fields(self._parents[statement]) if isinstance(each, list))
         block = next(each for each in blocks if statement in each)
         looped = _looped_over(next(dropwhile(_assigns_literal, block[block.index(statement) + 1 :]), None))
         use = looped.value if isinstance(looped, ast.Attribute) else looped
-        return use if use and set(uses) == {name, use} and len(statement.targets) == 1 and not is_shared else value
+        return use if use and self._mentions(scope)[name.id] == {name, use} and len(statement.targets) == 1 else value
 
     def _helper(self, call: ast.Call) -> list[Edit] | None:
         """Adds the generator below the imports, unless an earlier fix has."""
@@ -104,6 +103,17 @@ class PythonPaging:
         while (below := line_at(self._text, line.next)).blank:
             line = below
         return [Edit(last.next, line.next, f"\n\n{_HELPER}\n\n\n".encode().replace(b"\n", last.newline))]
+
+
+def _mentions(scope: ast.AST) -> dict[str, set[ast.AST]]:
+    found = defaultdict(set)
+    for node in ast.walk(scope):
+        names = (
+            node.names if isinstance(node, ast.Global | ast.Nonlocal) else [node.id] if type(node) is ast.Name else []
+        )
+        for name in names:
+            found[name].add(node)
+    return found
 
 
 def _looped_over(node: ast.AST | None) -> ast.expr | None:

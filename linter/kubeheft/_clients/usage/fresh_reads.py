@@ -9,6 +9,7 @@ from kubeheft._flow.control.dependence import arguments_of, is_computed_from
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope, root_of
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue, Mode
 from kubeheft._syntax.tree import Arm, Assign, Attribute, Call, Name, Node, Return, Try, last_name
 
@@ -35,23 +36,35 @@ def follows_its_write(flow: Flow, read: Ref, holders: Sequence[Ref]) -> bool:
     """Whether its function has, on the way to a read, written the same object or to the same collection."""
     serves_any_kind = list(holders) != [read]  # such a client fills the object that it is given
 
-    def is_about_the_same(call: Ref) -> bool:
-        return _shares_a_name(call, read) or (not serves_any_kind and _writes_its_collection(call, read))
-
-    earlier = filter(
-        is_about_the_same, (read.to(call) for call in read.scope.index.calls if call.end <= read.node.start)
-    )
+    scope = read.scope
+    names = {each.text for each in _given(read) if guesses.NAMES_AN_OBJECT.search(each.text)}
+    alike = [call for name in sorted(names) for call in _calls_by_argument(scope).get(name, ())]
+    alike += () if serves_any_kind else (call for call in _writes(scope) if _writes_its_collection(call, read))
+    earlier = (read.to(call.node) for call in alike if call.node.end <= read.node.start)
     return any(_is_on_the_way(call, read) and _leads_to_a_write(flow, call, _MOST_HELPERS) for call in earlier)
 
 
-def _shares_a_name(call: Ref, read: Ref) -> bool:
-    names = {each.text for each in (*read.items, *read.keywords("name")) if guesses.NAMES_AN_OBJECT.search(each.text)}
-    return not names.isdisjoint(each.text for each in (*call.items, *call.keywords("name")))
+def _given(call: Ref) -> list[Ref]:
+    return [*call.items, *call.keywords("name")]
+
+
+@remembered
+def _calls_by_argument(scope: Scope) -> dict[str, list[Ref]]:
+    found: dict[str, list[Ref]] = {}
+    for call in (Ref(each, scope) for each in scope.index.calls):
+        for each in _given(call):
+            found.setdefault(each.text, []).append(call)
+    return found
+
+
+@remembered
+def _writes(scope: Scope) -> list[Ref]:
+    return [call for each in scope.index.calls if is_write(call := Ref(each, scope))]
 
 
 def _writes_its_collection(call: Ref, read: Ref) -> bool:
     """As `pods.Create` does before `pods.List`, or `api.create_node` before `api.list_node`."""
-    if not (is_write(call) and call.receiver and read.receiver):
+    if not (call.receiver and read.receiver):
         return False
     return call.receiver.text == read.receiver.text and call.name.partition("_")[2] == read.name.partition("_")[2]
 
