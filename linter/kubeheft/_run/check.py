@@ -12,6 +12,7 @@ from kubeheft._analysis import Resident
 from kubeheft._facts import Fact, Located, Place, Request
 from kubeheft._findings import Finding, Severity, rank
 from kubeheft._project.workspace import Workspace
+from kubeheft._run.fix_trials import with_possible_fix
 from kubeheft._run.hidden import Hidden, as_isolated, by_comments, by_settings, hidden_files
 from kubeheft._run.identity import Identity, identify
 from kubeheft._run.judging import apply_comments, raise_findings
@@ -119,7 +120,7 @@ def _judged(run: Survey, use_baseline: bool) -> Callable[[Survey], Outcome]:
             seen[identity] += 1
             if finding not in hidden and (shown := as_seen_from(view, finding)):
                 shown = replace(shown, message=f"{shown.message}. {worse[finding]}") if finding in worse else shown
-                shown = _with_possible_fix(run, shown)
+                shown = with_possible_fix(run, shown)
                 fails = rank(finding.severity) >= rank(run.resolver.for_file(finding.place.path).fail_on)
                 entries.append(Reported(shown, identity, seen[identity] - 1, fails))
         entries.sort(key=lambda entry: entry.finding.place)
@@ -128,16 +129,6 @@ def _judged(run: Survey, use_baseline: bool) -> Callable[[Survey], Outcome]:
         return Outcome(view, tuple(entries), tuple(notices), suppressed, baselined, tuple(hints))
 
     return outcome_for
-
-
-def _with_possible_fix(run: Survey, finding: Finding) -> Finding:
-    """Much code has no shape for a fix that reshapes it, so such a fix is only offered once it has been tried."""
-    if not (finding.fix and finding.fix.reshapes):
-        return finding
-    from kubeheft._fix import can_place
-
-    is_possible = can_place(finding.fix, run.workspace.source(finding.fix.place.path) or b"")
-    return finding if is_possible else replace(finding, fix=finding.fix.otherwise)
 
 
 def _by_baselines(

@@ -15,7 +15,7 @@ from kubeheft._project.reading import read_bytes
 _DAY = 86_400
 _KEPT_DAYS = 30
 _OWN_FILE = r"[\w.]+-[0-9a-f]{16}\.sqlite3(-wal|-shm)?"
-_CACHED = ("_analysis", "_api", "_clients", "_deploy", "_flow", "_execution", "_project", "_server", "_syntax")
+_CACHED = ("_analysis", "_api", "_clients", "_deploy", "_fix", "_flow", "_execution", "_project", "_server", "_syntax")
 _CODE_AND_DATA = (".py", ".txt", ".json")
 _PARSERS = re.compile(r"(?i)(tree_sitter\w*|libcst|pyyaml|dockerfile_parse|cronsim|webencodings|msgspec)-.*-info")
 
@@ -34,7 +34,7 @@ def open_cache(is_wanted: bool) -> Store:
 
 @cache
 def _code() -> str:
-    """A digest of what turns text into facts, and those into prices.
+    """A digest of what turns text into facts and edits, and facts into prices.
 
     An install from git changes without a new version number.
     """
