@@ -190,6 +190,7 @@ class Library(Struct, frozen=True):
     label_selector: str | None = None
     metadata_only: str | None = None
     informer: str | None = None  # keeps a local copy up to date
+    live_reader: str | None = None  # reads past the cache, where a plain read would use it
     resume: str | None = None  # starts a watch at a resourceVersion
     bookmarks: str | None = None
     recipes: str = ""  # its folder under recipes/, where that is not its name

@@ -20,6 +20,7 @@ _IMPORTS = {
     "shared.": '"example.com/app/shared"',
     "signal.": '"os/signal"',
     "strings.": '"strings"',
+    "sync.": '"sync"',
     "syscall.": '"syscall"',
     "time.": '"time"',
 }

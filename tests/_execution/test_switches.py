@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests._execution.shipping import cost, go_file, go_main, listing, workload, write
+from tests._execution.shipping import CLIENT, cost, go_file, go_main, listing, workload, write
 from tests._execution.test_walk import NODES, POLL, sent, ship, ship_script
 
 DECODED = 'type Config struct { Scan bool `json:"scan"` }\nfunc load() (c Config) { decode(&c); return c }'
@@ -78,9 +78,8 @@ def test_a_default_is_read_in_a_struct_that_is_inside_another(repo):
 
 
 def test_a_loop_in_a_package_that_the_program_does_not_import_is_not_its_own(repo):
-    client = "var cs = kubernetes.NewForConfigOrDie(nil)"
     files = {
-        "shared/nodes.go": go_file(client, f"func Nodes() {{ {listing('Nodes')} }}", package="shared"),
+        "shared/nodes.go": go_file(CLIENT, f"func Nodes() {{ {listing('Nodes')} }}", package="shared"),
         "fakes/loop.go": go_file("func Spin() { for { shared.Nodes(); time.Sleep(time.Second) } }", package="fakes"),
         "cmd/agent/main.go": go_file("func main() { shared.Nodes() }"),
         "a.yaml": workload("command: [/agent]"),
@@ -127,3 +126,17 @@ def main():
         pod.describe()"""
     ship_script(repo, code, container)
     assert any(each["severity"] == "error" for each in repo.findings()) == is_found
+
+
+@pytest.mark.parametrize(
+    ("main", "is_shipped", "severity"),
+    [("println()", True, "note"), ("println()", False, "error"), ("anything().Sweep(1)", True, "error")],
+)
+def test_a_method_that_nothing_names_is_a_note_in_a_shipped_program(repo, main, is_shipped, severity):
+    sweep = "type Janitor struct{}", f"func (Janitor) Sweep() {{ {listing('Pods')} }}", "func Start() {}"
+    files = {
+        "shared/a.go": go_file(CLIENT, *sweep, package="shared"),
+        "cmd/agent/main.go": go_main("shared.Start()", main),
+    }
+    write(repo, files | ({"a.yaml": workload("command: [/agent]", "Deployment")} if is_shipped else {}))
+    assert [each["severity"] for each in repo.findings("--select", "KH104")] == [severity]

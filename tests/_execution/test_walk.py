@@ -185,3 +185,9 @@ def test_a_bare_number_is_no_pause_in_go(repo, pause, rate):
 def test_an_informer_that_never_stops_is_built_once(repo, last, is_rebuilt):
     ship(repo, "for {", "pods := informers.NewSharedInformerFactory(cs, 0).Core().V1().Pods().Informer()", last, "}")
     assert bool(repo.findings("--select", "KH304")) == is_rebuilt
+
+
+def test_a_loop_that_waits_on_a_condition_variable_runs_on_events(repo):
+    beside = "var changed = sync.NewCond(nil)\nvar now, seen int\nfunc next() { if seen == now { changed.Wait() } }"
+    ship(repo, f"for {{ next(); {NODES} }}", beside=beside)
+    assert sent(repo) == ("event", None)

@@ -12,7 +12,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Mode, Opaque, Value, Values
-from kubeheft._syntax.tree import Assign, Call, Composite, Constant, Operation, Parameter, last_name
+from kubeheft._syntax.tree import Assign, Call, Composite, Constant, Evaluate, Operation, Parameter, last_name
 
 # queue: the next item of a work queue. stream: the end of a watch. event: anything else that another party decides.
 # work: an event that a helper waits for, which may only be the end of what it has started.
@@ -25,6 +25,7 @@ _TICKERS = {"NewTicker", "Tick"}
 _TIMERS = {"After", "NewTimer"}
 _CLOCK_CHANNELS = ("Ticker().C", "Timer().C", "Ticker()", "Timer()")
 _QUEUES = ("k8s.io/client-go/util/workqueue.", "queue.", "asyncio.Queue", "multiprocessing.")
+_CONDITIONS = ("sync.Cond", "sync.NewCond", "threading.Condition")
 _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch", "iter_lines"}
 
 
@@ -108,6 +109,12 @@ def of_call(context: Context, call: Ref) -> Pause:
         return NONE
     is_rest_of_period = any(reads_clock(context.flow, call.to(each)) for each in inputs_of(duration))
     return pause._replace(seconds=0, tick=pause.seconds) if is_rest_of_period else pause
+
+
+def awaits_a_change(flow: Flow, statement: Ref) -> bool:
+    """Whether it waits on a condition variable. The test before that is for the change, so it passes at rest."""
+    call = statement.to(statement.node.value) if type(statement.node) is Evaluate else None
+    return bool(call and call.name in ("Wait", "wait") and flow.callee(call).startswith(_CONDITIONS))
 
 
 def _has_no_unit(pause: Pause) -> bool:

@@ -238,6 +238,8 @@ class _Paths:
     def _is_taken(self, arm: Arm) -> bool | None:
         if not arm.test:
             return True
+        if any(blocking.awaits_a_change(self._context.flow, self._at.to(each)) for each in arm.body[:1]):
+            return True
         if (healthy := if_successful(self._at.to(arm.test))) is not None:
             return healthy
         found = truth(self._context, self._at.to(arm.test))

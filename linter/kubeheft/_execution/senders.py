@@ -36,7 +36,7 @@ from kubeheft._facts import (
     Via,
 )
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Ref
+from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.memo import remembered
 
 F = TypeVar("F", bound=Located)
@@ -145,7 +145,7 @@ class Senders:
             else TIMINGS[best.timing],
             when="off" if best.state >= OFF else "unknown" if best.state == UNLIKELY else when,
             off_by=idle or off_by(best) if best.state >= OFF else None,
-            supposes=min(map(supposed, ways), default="") if run is not OUTSIDER else "",
+            supposes=self._supposed(fact, run, ways),
             chains=sum(way.chains for way in ways) if verb else 1,
             at_start=min(max(round(sum(once)), 1), _MOST_SENDINGS) if verb else 1,
             repeats=tuple(dict.fromkeys((*fact.repeats, *found))),
@@ -163,6 +163,18 @@ class Senders:
             retry = retry if verb in OF_COLLECTIONS or retry in endless else None
             return replace(request, usage=replace(request.usage, tight_retry=retry))  # type: ignore[return-value]
         return fact
+
+    def _supposed(self, fact: Located, run: Run, ways: list[Way]) -> str:
+        def called(function: Scope | None) -> str:
+            is_left_over = function and self._walk.is_left_over(function)
+            return f"that something outside the project calls {function.title}" if function and is_left_over else ""
+
+        if isinstance(fact, Informer) and fact.built_at and (builder := called(self._ref(fact.built_at).scope)):
+            return builder
+        found = (
+            called(way.chain[0].enters if way.chain else None) if run is OUTSIDER else supposed(way) for way in ways
+        )
+        return min(found, default="")
 
     def _tight_retry(self, reached: list[tuple[Site, list[Way]]]) -> Place | None:
         retries = (self._retry_on(way.chain) for _, ways in reached for way in ways)

@@ -19,6 +19,7 @@ from kubeheft._execution.ways import Way, merged
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
+from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._syntax.tree import Attribute, Call, Entry, Expr, Name, Operation
 
@@ -92,11 +93,28 @@ class Walk:
 
     def loaders_of(self, site: Ref) -> set[Run]:
         """The runs whose executable holds the file of a site, whether or not they get there."""
-        codes: list[Code | Executable] = [self.links.loading(site.scope.file)]
+        holders = self._holders_of(site.scope.file)
+        return {run for run in self._pending if run.executable in holders}
+
+    @remembered
+    def _holders_of(self, file: File) -> set[Executable]:
+        codes: list[Code | Executable] = [self.links.loading(file)]
         for code in codes:
             sources = (link.source for link in self.links.to(code)) if not isinstance(code, Executable) else ()
             codes += [each for each in dict.fromkeys(sources) if each not in codes]
-        return {run for run in self._pending if run.executable in codes}
+        return {each for each in codes if isinstance(each, Executable)}
+
+    @remembered
+    def is_left_over(self, function: Scope) -> bool:
+        """Whether nothing names a function, though it is part of a program that is shipped, and not of a library."""
+        if function not in self._graph.uncalled:
+            return False
+        # A call through an interface may have been missed.
+        name = function.node.name
+        is_selected = any(name in each.index.attributes for each in self._flow.sources.scopes_with(name))
+        return not is_selected and any(
+            run.launch for each in self._holders_of(function.file) for run in self._runs.of(each)
+        )
 
     def _unreached(self) -> Iterator[tuple[Code, Way]]:
         """The code whose callers are out of sight: nothing names it, or no program is seen to build its type."""

@@ -8,7 +8,6 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_NAMESPACE, keeps_nearly_all
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.suggestions.copies import WITH_BY_OBJECT
 from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._server import format_bytes
 
@@ -48,7 +47,15 @@ def _suggestions(facts: PricedFacts, informer: Informer) -> Iterator[Suggestion]
         names = ", ".join(sorted({str(read.namespace) for read in reads}))
         step, condition = f"scope the cache for this kind to {names}, with cache.Options.ByObject", ""
     after = replace(informer, scope="namespace")
-    yield Suggestion(step, "scope", informer.library, after, needs=WITH_BY_OBJECT, changes=changes, condition=condition)
+    yield Suggestion(
+        step,
+        "scope",
+        informer.library,
+        after,
+        needs="controller-runtime 0.15 or later",
+        changes=changes,
+        condition=condition,
+    )
 
 
 RULE: Rule = Rule(

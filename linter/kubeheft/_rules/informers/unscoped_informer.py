@@ -13,7 +13,7 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, keeps_nearly_all
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.suggestions.copies import WITH_BY_OBJECT, same_kind
+from kubeheft._rules.suggestions.copies import same_kind
 from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 from kubeheft._server import accepted_fields, format_bytes, key_of
@@ -77,6 +77,9 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCa
     else:
         step = f"copy {key} into a label and select by that, as the server cannot select by this field"
         suggestion = _scoped(informer, step, label_selector=SOMETHING)
+    if not informer.library.informer and informer.library.field_selector:  # a handler's own filter is not sent
+        how = informer.library.label_selector if "label" in suggestion.step else informer.library.field_selector
+        suggestion = replace(suggestion, step=f"{suggestion.step}, with {how}")
     kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
     use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
     via = [*informer.via, Via(interest.place, "only these matter here")]
@@ -91,7 +94,8 @@ def _wider_than_what_it_owns(facts: PricedFacts, informer: Informer, priced: Pri
     if facts.is_heavy(weight := priced.weight(ONCE)):
         step = "label the objects that it makes, and select by that label with cache.Options.ByObject"
         changes = "A cached read of any other then finds nothing, so read those through mgr.GetAPIReader()."
-        suggestion = replace(_scoped(informer, step, label_selector=SOMETHING), changes=changes, needs=WITH_BY_OBJECT)
+        changes += " Before controller-runtime 0.15, the option is SelectorsByObject, in cache.BuilderWithOptions."
+        suggestion = replace(_scoped(informer, step, label_selector=SOMETHING), changes=changes)
         message = f"{_caches(informer, priced)}, though the controller only follows those that it owns"
         yield RULE.finding(informer.place, message, [suggestion], priced=priced, weight=weight, via=informer.via)
 
@@ -140,6 +144,9 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
         suggestions.append(replace(suggestions[0], step=limit, after=replace(informer, scope="namespace")))
     if library.metadata_only:
         step = f"watch metadata only with {library.metadata_only}, and get the contents by name when they are needed"
+        step += f", through {library.live_reader}, as a cached get would start this informer again" * bool(
+            library.live_reader
+        )
         whole = Suggestion(
             step,
             "metadata",
@@ -178,9 +185,9 @@ unless a manifest says otherwise.
 An operator that only watches a kind through `Owns` caches all of that kind too. That is reported when it is heavy.
 
 An agent that lists everything that it caches, as a proxy does with Services, is priced by `kubeheft cost` and not
-reported. An informer that every node keeps on all objects of a kind is reported even where its use cannot be
-followed, unless the kind is one from which agents build the network: Nodes, Namespaces, Services, their endpoints and
-NetworkPolicies.
+reported. An informer that every node keeps on all objects of a kind is reported even where its
+use cannot be followed, unless the kind is one from which agents build the network: Nodes, Namespaces, Services, their
+endpoints and NetworkPolicies.
 
 A transform function trims the client's memory only. The server still sends everything.""",
     examples=(

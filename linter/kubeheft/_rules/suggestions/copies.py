@@ -16,7 +16,6 @@ from kubeheft._rules.wording import collection
 from kubeheft._server import format_bytes, is_proxied, key_of, parse_bytes
 
 WATCH_VERBS = "the list and watch verbs in RBAC"
-WITH_BY_OBJECT = "controller-runtime 0.15 or later"
 LAGS = "The copy may lag behind the server."
 _ONE_FOR_EACH_NODE = {"pods": "spec.nodeName", "nodes": "metadata.name"}
 
@@ -76,6 +75,8 @@ def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
             return  # code that lists Nodes and picks none by name is after the others too
         copy = replace(copy, options=replace(copy.options, field_selector=Option((f"{own_field}={HOLE}",))))
         condition, kept = "each replica only needs what is on its own node", f"those with {own_field}=<this node>"
+    if not condition and request.verb == "get" and not never_selects(copy.options):
+        kept = "that one object, selected by metadata.name"
     step = f"keep a local copy of {kept or collection(copy)}, with {request.library.informer}"
     # A copy that is written by hand starts with a plain list, which an informer's is not.
     is_large = facts.price(copy).cost.returned_bytes >= LARGE_IN_A_CLUSTER * facts.thresholds.warning

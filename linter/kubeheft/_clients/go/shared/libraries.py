@@ -26,6 +26,7 @@ CONTROLLER_RUNTIME = Library(
     label_selector="client.MatchingLabels",
     metadata_only="metav1.PartialObjectMetadataList",
     informer="a manager's cached client",
+    live_reader="mgr.GetAPIReader()",
     resume="the last ResourceVersion seen, in ListOptions.Raw",
     bookmarks="AllowWatchBookmarks: true in ListOptions.Raw",
 )
