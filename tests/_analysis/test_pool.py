@@ -50,10 +50,10 @@ def test_workers_that_are_spawned_as_on_macos(shapes):
 def test_the_same_where_flow_runs_out_of_questions(repo, monkeypatch):
     """Each file adds a step to one chain, so only a worker that read the earlier files gets to its end."""
     monkeypatch.setattr(questions, "MAX_QUESTIONS", 30)
-    repo.write("m000.py", "PAGE = 7\n")
+    repo.write("m000.go", "package agent\n\nconst Page0 = 7\n")
     for number in range(1, 200):
-        step = f"import m{number - 4:03} as m\nPAGE = m.PAGE\napi.list_pod_for_all_namespaces(limit=PAGE)\n"
-        repo.write(f"m{number:03}.py", "" if number % 4 else step)
+        step = GO.replace("func Pods", f"const Page{number} = Page{number - 4}\n\nfunc Pods{number}")
+        repo.write(f"m{number:03}.go", "package agent\n" if number % 4 else step.replace("500", f"Page{number}"))
     alone, pooled = (repo.run(*COST, "--jobs", jobs).json for jobs in (1, 2))
     assert pooled == alone
     assert alone["requests"][-1]["options"]["limit"]["value"] == "7"

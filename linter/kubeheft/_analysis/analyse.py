@@ -37,7 +37,8 @@ def _read(job: Job, units: Sequence[Unit], processes: int, progress: Progress | 
         if progress:
             progress(done, total)
 
-    if (processes := min(processes, _MOST_PROCESSES, total // FILES_FOR_A_PROCESS)) > 1:
+    largest_share = max((len(unit.wanted) // unit.most_shares for unit in units), default=0)
+    if (processes := min(processes, _MOST_PROCESSES, 1 + (total - largest_share) // FILES_FOR_A_PROCESS)) > 1:
         from kubeheft._analysis.pool import read_in_pool
 
         yield from read_in_pool(job, units, processes, report)

@@ -16,7 +16,7 @@ from kubeheft._analysis.job import Job
 from kubeheft._analysis.lowerer import may_hold_client_code
 from kubeheft._analysis.reading import read_unit
 from kubeheft._analysis.result import Analysis, combined
-from kubeheft._analysis.units import FILES_FOR_A_PROCESS, Unit, sources_of
+from kubeheft._analysis.units import Unit, sources_of
 from kubeheft._errors import InputError
 
 _job: Job  # of this process, if it is a worker
@@ -63,7 +63,7 @@ def _shared(cache: Store) -> Iterator[Store]:
 
 def _shares(job: Job, unit: Unit, most: int) -> list[Unit]:
     """Runs of neighbouring files, which lead through much the same code, with as much client code in each."""
-    count = max(min(most, len(unit.wanted) // FILES_FOR_A_PROCESS), 1)
+    count = min(most, unit.most_shares)
     sizes = {each.path: len(each.data) for each in sources_of(unit, job.workspace)[0] if may_hold_client_code(each)}
     total, before = sum(sizes.get(path, 1) for path in unit.wanted), 0
     runs: dict[int, list[str]] = {}

@@ -29,6 +29,11 @@ class Unit(NamedTuple):
     def is_large(self) -> bool:
         return len(self.files) >= FILES_FOR_A_PROCESS
 
+    @property
+    def most_shares(self) -> int:
+        """Among how many processes it is worth dividing. In Python each would infer the same types all over again."""
+        return max(len(self.wanted) // FILES_FOR_A_PROCESS, 1) if self.language == "go" else 1
+
 
 def units_of(workspace: Workspace, wanted: Iterable[str]) -> Iterator[Unit]:
     by_root: dict[Path, set[str]] = {}

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, islice, product, takewhile
 
 from kubeheft._flow.control.conditions import conditions
@@ -38,6 +39,7 @@ def _through_shell(words: Words) -> list[Words]:
     return _of_script(words[2]) if is_script else [words]
 
 
+@lru_cache(maxsize=4096)  # a helper is read for each of its callers, and shlex is slow
 def _of_script(script: str) -> list[Words]:
     lexer = shlex.shlex(_DESCRIPTOR.sub("", script.replace("\\\n", " ")), posix=True, punctuation_chars="();<>|&`\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""

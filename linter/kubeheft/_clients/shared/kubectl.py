@@ -1,6 +1,7 @@
 """`kubectl get` and `oc get` in a subprocess, whichever language starts it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from kubeheft._clients.reader import Reader, explain, in_file, place_of
 from kubeheft._clients.shared.callers import deciding_calls
@@ -35,8 +36,11 @@ class Subprocesses:
     def requests(self, reader: Reader) -> list[Fact]:
         """The requests, each at the call that spells its command. One helper often starts all of a project's."""
 
+        command = cache(Command)
+
+        @cache
         def commands(start: Ref) -> list[Command]:
-            return list(map(Command, self._words(reader.flow, start)))
+            return list(map(command, dict.fromkeys(self._words(reader.flow, start))))
 
         def is_decided(start: Ref) -> bool:
             return all(command.is_decided for command in commands(start))
