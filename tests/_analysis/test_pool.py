@@ -52,8 +52,8 @@ def test_the_same_where_flow_runs_out_of_questions(repo, monkeypatch):
     monkeypatch.setattr(questions, "MAX_QUESTIONS", 30)
     repo.write("m000.go", "package agent\n\nconst Page0 = 7\n")
     for number in range(1, 200):
-        step = GO.replace("func Pods", f"const Page{number} = Page{number - 4}\n\nfunc Pods{number}")
-        repo.write(f"m{number:03}.go", "package agent\n" if number % 4 else step.replace("500", f"Page{number}"))
+        step = GO.replace("func Pods", f"const Page{number} = Page{number - 1}\n\nfunc Pods{number}")
+        repo.write(f"m{number:03}.go", step.replace("500", f"Page{number}"))
     alone, pooled = (repo.run(*COST, "--jobs", jobs).json for jobs in (1, 2))
     assert pooled == alone
     assert alone["requests"][-1]["options"]["limit"]["value"] == "7"

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from kubeheft._syntax.python_expressions import PythonExpressions
@@ -105,7 +105,7 @@ def _parse_natively(data: bytes) -> ast.Module:
 
 
 class _Statements(PythonExpressions):
-    def __init__(self, lines: list[int], skimmed: bool = False) -> None:
+    def __init__(self, lines: Sequence[int], skimmed: bool = False) -> None:
         super().__init__(lines)
         self.skimmed = skimmed
         self.waiting = 0

@@ -1,6 +1,7 @@
 """Lowers Python expressions and annotations."""
 
 import ast
+from collections.abc import Sequence
 
 from kubeheft._syntax.source import MAX_DEPTH, TOO_DEEP, UnreadableSource
 from kubeheft._syntax.tree import (
@@ -39,7 +40,7 @@ Positioned = ast.expr | ast.stmt | ast.arg | ast.keyword | ast.excepthandler
 
 
 class PythonExpressions:
-    def __init__(self, lines: list[int]) -> None:
+    def __init__(self, lines: Sequence[int]) -> None:
         self.lines = lines  # where each starts
         self.depth = 0
         self.renamed: dict[str, str] = {}  # comprehension variables

@@ -1,7 +1,9 @@
 """A file's text, as the UTF-8 bytes that all spans refer to."""
 
 import codecs
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from io import BytesIO
 from itertools import accumulate
@@ -46,7 +48,7 @@ class Source:
         return line, len(self.data[self.line_starts[line - 1] : offset].decode(errors="replace")) + 1
 
     @cached_property
-    def line_starts(self) -> list[int]:
+    def line_starts(self) -> Sequence[int]:
         return line_starts(self.data)
 
 
@@ -54,8 +56,8 @@ def words_of(data: bytes) -> set[bytes]:
     return set(data.translate(_SPACE_BETWEEN_WORDS).split())
 
 
-def line_starts(data: bytes) -> list[int]:
-    starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]
+def line_starts(data: bytes) -> Sequence[int]:
+    starts = array("I", accumulate(map(len, data.splitlines(keepends=True)), initial=0))
     return starts[:-1] if data and not data.endswith((b"\n", b"\r")) else starts
 
 
