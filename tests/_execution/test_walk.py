@@ -191,3 +191,12 @@ def test_a_loop_that_waits_on_a_condition_variable_runs_on_events(repo):
     beside = "var changed = sync.NewCond(nil)\nvar now, seen int\nfunc next() { if seen == now { changed.Wait() } }"
     ship(repo, f"for {{ next(); {NODES} }}", beside=beside)
     assert sent(repo) == ("event", None)
+
+
+def test_common_code_is_not_the_work_of_a_sub_command_that_nothing_ships(repo):
+    """Or its programs would depend on which other requests were asked about, and so on --jobs."""
+    scan = f'&cobra.Command{{Use: "scan", Run: func(*cobra.Command, []string) {{ {listing("Pods")} }}}}'
+    lines = NODES, 'root := &cobra.Command{Use: "tool"}', f"root.AddCommand({scan})", "root.Execute()"
+    write(repo, {"cmd/tool/main.go": go_main(*lines)})
+    found = {each["resource"]: each["programs"] for each in cost(repo)["requests"]}
+    assert found == {"nodes": ["tool"], "pods": ["tool scan"]}

@@ -86,7 +86,7 @@ class Senders:
         if isinstance(fact, Informer) and fact.built_at:
             built = self._runs_at(fact.built_at)
             found = {run: each for run, each in found.items() if run in built} or found
-        found = {run: _as_installed(run, each) for run, each in found.items()}
+        found = {run: _as_installed(run, each) for run, each in found.items() if self._is_its_own(run, each)}
         states = {run: each.best.state for run, each in found.items()}
         outside = states.pop(OUTSIDER, OFF)
         least = min(states.values(), default=OTHER_ROLE)
@@ -100,6 +100,11 @@ class Senders:
             for run in runs
             if run.launch or run.words or run.called_as or run.executable not in is_split
         }
+
+    def _is_its_own(self, run: Run, arrival: _Arrival) -> bool:
+        """A sub-command that nothing ships is only known from what it leads to, so it has no part in common code."""
+        is_known = not run.words or run in self.runs.of(run.executable)
+        return is_known or any(way.is_of_a_command for way in arrival.ways)
 
     def _at_sites(self, request: Request) -> dict[Run, _Arrival]:
         found: dict[Run, _Arrival] = {}

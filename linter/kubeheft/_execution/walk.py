@@ -297,6 +297,7 @@ def _as_handed(step: Step) -> Invocation | None:
 
 
 def _along(way: Way, arc: _Arc) -> Way:
+    way = replace(way, is_of_a_command=True) if arc.command and arc.command.path else way
     for step, effects in arc.effects:
         way = way.through(step, effects)
     return way if arc.effects else replace(way, turns=(), times=1)

@@ -42,6 +42,7 @@ class Way(Struct, frozen=True):
     switch: Switch | None = None
     option: Ref | None = None  # a switch on the way that nothing shows to be on
     miss: Miss | None = None  # in the last function
+    is_of_a_command: bool = False  # it goes through a sub-command that is registered with a framework
     is_cut_short: bool = False  # other ways were dropped
 
     @property
@@ -164,9 +165,17 @@ def merged(ways: list[Way]) -> list[Way]:
         if first := alike.get(key):
             times = first.times + way.times if _adds_up(first, way) else max(first.times, way.times)
             chains = min(first.chains + way.chains, _MOST_CHAINS)
-            is_cut_short = first.is_cut_short or way.is_cut_short
+            is_cut_short, is_of_a_command = (
+                first.is_cut_short or way.is_cut_short,
+                first.is_of_a_command or way.is_of_a_command,
+            )
             way = replace(
-                first, times=times, chains=chains, is_cut_short=is_cut_short, option=way.option and first.option
+                first,
+                times=times,
+                chains=chains,
+                is_cut_short=is_cut_short,
+                is_of_a_command=is_of_a_command,
+                option=way.option and first.option,
             )
         alike[key] = way
     kept = list(alike.values())
