@@ -200,3 +200,17 @@ def test_common_code_is_not_the_work_of_a_sub_command_that_nothing_ships(repo):
     write(repo, {"cmd/tool/main.go": go_main(*lines)})
     found = {each["resource"]: each["programs"] for each in cost(repo)["requests"]}
     assert found == {"nodes": ["tool"], "pods": ["tool scan"]}
+
+
+def test_a_wait_with_no_end_is_priced_for_each_round(repo):
+    ship_script(repo, "def main():\n    while api.list_pod_for_all_namespaces().items:\n        time.sleep(5)")
+    [finding] = repo.findings("--select", "KH202")
+    assert "2.0 GB returned each time" in finding["message"]
+
+
+@pytest.mark.parametrize(("second", "is_duplicate"), [("near", True), ('connect("far")', False)])
+def test_a_helper_may_connect_to_another_cluster_in_each_call(repo, second, is_duplicate):
+    connect = "func connect(path string) kubernetes.Interface { return kubernetes.NewForConfigOrDie(load(path)) }"
+    informer = "informers.NewSharedInformerFactory(%s, 0).Core().V1().Pods().Informer()"
+    ship(repo, 'near := connect("near")', informer % "near", informer % second, beside=connect)
+    assert bool(repo.findings("--select", "KH304")) == is_duplicate

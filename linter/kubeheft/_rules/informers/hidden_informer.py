@@ -30,8 +30,10 @@ def _suggestions(facts: PricedFacts, informer: Informer) -> Iterator[Suggestion]
     lists = [read for read in reads if read.verb == "list"]
     # A field selector may name an index of the cache, which the server does not have.
     if all(read.scope == "namespace" and read.options.field_selector.state == "unset" for read in lists):
+        is_old = informer.uncaching and informer.uncaching.is_old
+        option = "the manager's ClientDisableCacheFor" if is_old else "client.CacheOptions.DisableFor"
         yield Suggestion(
-            "list the kind in client.CacheOptions.DisableFor, or read it through mgr.GetAPIReader()",
+            f"list the kind in {option}, or read it through mgr.GetAPIReader()",
             "uncached",
             informer.library,
             saving="no informer",

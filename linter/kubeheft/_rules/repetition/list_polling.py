@@ -82,7 +82,8 @@ def _starts_watch(request: Request, repeat: Repeat, watches: list[Request]) -> b
 
 
 def _traffic(priced: PricedCall, repeat: Repeat, a_minute: float) -> str:
-    scale, unit = (a_minute, "a minute") if repeat.period else (1, "each time")
+    # A wait has a period, but no steady rate.
+    scale, unit = (a_minute, "a minute") if repeat.period and a_minute else (1, "each time")
     if not priced.etcd_versions:
         return f"{format_bytes(priced.cost.returned_bytes * scale)} returned {unit}"
     etcd = format_bytes(priced.on(priced.etcd_versions).cost.etcd_bytes * scale)

@@ -151,5 +151,11 @@ def _is_definite(feed: Feed) -> bool:
 def _same_cluster(flow: Flow, one: Ref, other: Ref) -> bool:
     if "tools/cache" in flow.callee(one) + flow.callee(other):
         return True
-    origins = [{value.at.node for value in flow.values(call.items[0])} for call in (one, other)]
+    origins = [{_origin(value.at) for value in flow.values(call.items[0])} for call in (one, other)]
     return origins[0] == origins[1] and len(origins[0]) == 1
+
+
+def _origin(made: Ref) -> object:
+    """A helper that takes arguments may build a client for another cluster in each call."""
+    frame = made.frame
+    return made.node, frame.invocation.site.node if frame and frame.scope.node.parameters else None
