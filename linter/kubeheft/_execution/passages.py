@@ -1,6 +1,6 @@
 """What lies between the start of a function and one place in it, in one call of that function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kubeheft._clients.shared.at_rest import at_rest
 from kubeheft._clients.shared.own_node import seems_own_node
@@ -38,7 +38,6 @@ from kubeheft._syntax.tree import (
     Node,
     Operation,
     Try,
-    is_operation,
     last_name,
     walk,
 )
@@ -151,19 +150,24 @@ def _undecided(flow: Flow, site: Ref, condition: Condition) -> list[Effect]:
     ]
 
 
+def _compared(test: Node) -> Sequence[Node]:
+    """The sides of a test for equality, or else the test alone."""
+    return test.operands if type(test) is Operation and test.operator in ("==", "!=") else [test]
+
+
 def _option(site: Ref, condition: Condition) -> Ref | None:
     """The test, if it is of one field, and nothing runs in place of the site where it fails."""
     test, _, branch = condition
     if type(branch) is not Branch or branch.arms[1:] or not _holds(branch, site):
         return None
-    parts = test.operands if type(test) is Operation and test.operator in ("==", "!=") else [test]
+    parts = _compared(test)
     is_plain = type(parts[0]) is Attribute and all(type(each) in (Constant, Name, Attribute) for each in walk(*parts))
     return site.to(test) if is_plain else None
 
 
 def _may_compare(test: Ref) -> bool:
     """Only a test of one field against a constant, outside any status, is known to be no test for change."""
-    subject, *others = test.node.operands if is_operation(test.node, "==", "!=") else [test.node]  # type: ignore[attr-defined]
+    subject, *others = _compared(test.node)
     if type(subject) is Name and others and all(type(each) is Constant and each.value is None for each in others):
         subject = next(iter(inputs_of(test.to(subject))[1:]), subject)  # a field that was put into a variable
     is_of_a_field = type(subject) in (Attribute, Index) and all(type(each) is Constant for each in others)

@@ -165,16 +165,12 @@ def merged(ways: list[Way]) -> list[Way]:
         if first := alike.get(key):
             times = first.times + way.times if _adds_up(first, way) else max(first.times, way.times)
             chains = min(first.chains + way.chains, _MOST_CHAINS)
-            is_cut_short, is_of_a_command = (
-                first.is_cut_short or way.is_cut_short,
-                first.is_of_a_command or way.is_of_a_command,
-            )
             way = replace(
                 first,
                 times=times,
                 chains=chains,
-                is_cut_short=is_cut_short,
-                is_of_a_command=is_of_a_command,
+                is_cut_short=first.is_cut_short or way.is_cut_short,
+                is_of_a_command=first.is_of_a_command or way.is_of_a_command,
                 option=way.option and first.option,
             )
         alike[key] = way

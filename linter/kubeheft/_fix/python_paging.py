@@ -7,10 +7,11 @@ import ast
 import warnings
 from collections import defaultdict
 from functools import cache
-from itertools import accumulate, dropwhile
+from itertools import dropwhile
 
 from kubeheft._findings import Fix
 from kubeheft._fix.edits import PAGE_SIZE, Edit, apply, line_at
+from kubeheft._syntax.source import line_starts
 
 _NAME = "_in_pages"
 _HELPER = f'''\
@@ -30,12 +31,8 @@ _CLASHING = (None, "limit", "_continue")  # with the helper's keywords; None is 
 class PythonPaging:
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self._line_starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._module = ast.parse(text.decode())
-        except (SyntaxError, ValueError, RecursionError):
-            self._module = ast.Module([], [])
+        self._line_starts = line_starts(text)
+        self._module = _parsed(text)
         self._parents = {child: node for node in ast.walk(self._module) for child in ast.iter_child_nodes(node)}
         self._calls = {self._span(node): node for node in self._parents if isinstance(node, ast.Call)}
         self._mentions = cache(_mentions)
@@ -58,7 +55,7 @@ class PythonPaging:
         return [*helper, Edit(start, start, opening), Edit(end, end + 1, comma), Edit(*suffix)]
 
     def passes(self, edits: list[Edit]) -> list[list[Edit]]:
-        return [edits] if PythonPaging(apply(self._text, edits))._module.body else []
+        return [edits] if _parsed(apply(self._text, edits)).body else []
 
     def _span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
         start, end = (self._line_starts[(line or 1) - 1] for line in (node.lineno, node.end_lineno))
@@ -103,6 +100,15 @@ class PythonPaging:
         while (below := line_at(self._text, line.next)).blank:
             line = below
         return [Edit(last.next, line.next, f"\n\n{_HELPER}\n\n\n".encode().replace(b"\n", last.newline))]
+
+
+def _parsed(text: bytes) -> ast.Module:
+    """Empty if it does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text.decode())
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
 
 
 def _mentions(scope: ast.AST) -> dict[str, set[ast.AST]]:

@@ -131,8 +131,9 @@ class Load:
     @cached_property
     def steady(self) -> list[tuple[Sent, AtRest]]:
         """What each timer's request and each open watch adds to the load at rest."""
-        polls = [(fact, _polling(each, rate.expected)) for fact, each, rate in self._polls()]
-        polls += [(fact, self._delivering(fact, each, rate.expected)) for fact, each, rate in self._polls()]
+        timed = list(self._polls())
+        polls = [(fact, _polling(each, rate.expected)) for fact, each, rate in timed]
+        polls += [(fact, self._delivering(fact, each, rate.expected)) for fact, each, rate in timed]
         return polls + [(fact, self._watching(fact, each.query)) for fact, each in self.watched]
 
     @property

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from kubeheft._analysis import digest_of_values, open_cache
+from kubeheft._analysis import digest_of_values
 from kubeheft._findings import Finding
 from kubeheft._run.survey import Survey
 
@@ -11,10 +11,7 @@ def with_possible_fix(run: Survey, finding: Finding) -> Finding:
     if not ((fix := finding.fix) and fix.reshapes):
         return finding
     data = run.workspace.source(fix.place.path) or b""
-    store, key = (
-        open_cache(run.resolver.flags.cache and not run.workspace.is_temporary),
-        f"fix {digest_of_values(fix, data)}",
-    )
+    store, key = run.open_cache(), f"fix {digest_of_values(fix, data)}"
     if (is_possible := store.get(key, 0, bool)) is None:
         from kubeheft._fix import can_place
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from msgspec import to_builtins
 
-from kubeheft._analysis import digest_of_values, open_cache
+from kubeheft._analysis import digest_of_values
 from kubeheft._run.survey import Survey
 from kubeheft._server import Estimate, Sending, Target, price_list
 
@@ -13,7 +13,7 @@ from kubeheft._server import Estimate, Sending, Target, price_list
 @contextmanager
 def kept_prices(run: Survey, targets: Iterable[Target]) -> Iterator[None]:
     """Fills the price lists of the targets from the cache, and stores those that have grown by the end."""
-    store = open_cache(run.resolver.flags.cache and not run.workspace.is_temporary)
+    store = run.open_cache()
     wanted = (each for target in targets for each in (target, target.current))
     keys = {target: _key(run, target) for target in wanted if store.path and not price_list(target)}
     for target, key in keys.items():

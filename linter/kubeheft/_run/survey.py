@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubeheft._analysis import Job, Resident, Shipping, Skipped, allow_deep_recursion, analyse, open_cache
+from kubeheft._analysis.cache.store import Store
 from kubeheft._deploy.shipped import Installation, Outline
 from kubeheft._facts import Fact, Place, Via, Workload, bounds_of
 from kubeheft._project.kinds import HEADER_BYTES, is_generated_client
@@ -71,6 +72,10 @@ class Survey(Struct, frozen=True, dict=True):
             files_beyond=tuple(file for file in files if file != path),
             facts_beyond=tuple(fact for fact in facts if fact.place.path != path),
         )
+
+    def open_cache(self) -> Store:
+        """Nothing is kept of a temporary checkout."""
+        return open_cache(self.resolver.flags.cache and not self.workspace.is_temporary)
 
     def covers(self, folder: Path) -> bool:
         """Whether every file below the folder that a run would check was analysed."""

@@ -25,7 +25,7 @@ class Estimate(Struct, frozen=True, dict=True, cache_hash=True):
     @cached_property
     def worst(self) -> Cost:
         """The costliest cost, and among equals the newest version's. It is a rejection only if they all are."""
-        return max(reversed(self.costs), key=_dearness)
+        return max(reversed(self.costs), key=_costliness)
 
     @cached_property
     def traffic(self) -> int:
@@ -155,8 +155,8 @@ def _choices(name: str, option: Option) -> tuple[str, ...]:
 
 
 def _costliest(*offers: tuple[Cost, Query]) -> tuple[Cost, Query]:
-    return max(offers, key=lambda offer: _dearness(offer[0]))
+    return max(offers, key=lambda offer: _costliness(offer[0]))
 
 
-def _dearness(cost: Cost) -> tuple[bool, int, int]:
+def _costliness(cost: Cost) -> tuple[bool, int, int]:
     return cost.served_by != "rejected", cost.weight, cost.memory_bytes.expected

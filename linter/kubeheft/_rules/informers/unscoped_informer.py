@@ -13,14 +13,13 @@ from kubeheft._rules.example import Example
 from kubeheft._rules.faults import is_events, keeps_nearly_all
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.rule import Diagnosis, Rule
-from kubeheft._rules.suggestions.copies import same_kind
+from kubeheft._rules.suggestions.copies import OWN_NODE_FIELDS, same_kind
 from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 from kubeheft._server import accepted_fields, format_bytes, key_of
 
 _BULKY = ("secrets", "configmaps")
 _LEAVES_OUT = "The program then no longer sees the others, and a lookup of one finds nothing."
-_OWN_NODE = {"pods": "spec.nodeName", "nodes": "metadata.name"}
 # An agent that routes traffic may well need all of these on every node.
 _OF_THE_NETWORK = ("services", "endpoints", "endpointslices", "networkpolicies", "namespaces", "nodes")
 
@@ -68,9 +67,11 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCa
     target = facts.target
     value = "<this node>" if interest.is_own_node else interest.value or "<that value>"
     key = "metadata.name" if interest.kind == "name" else interest.key
+    fields = accepted_fields(informer.resource, target.servers[0], target.cluster) if informer.resource else ()
+    is_by_field = interest.kind != "label" and key in fields
     if interest.kind == "label":
         suggestion = _scoped(informer, f"give it the label selector {key}={value}", label_selector=SOMETHING)
-    elif informer.resource and key in accepted_fields(informer.resource, target.servers[0], target.cluster):
+    elif is_by_field:
         suggestion = _scoped(
             informer, f"give it the field selector {key}={value}", field_selector=Option((f"{key}={HOLE}",))
         )
@@ -78,7 +79,7 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCa
         step = f"copy {key} into a label and select by that, as the server cannot select by this field"
         suggestion = _scoped(informer, step, label_selector=SOMETHING)
     if not informer.library.informer and informer.library.field_selector:  # a handler's own filter is not sent
-        how = informer.library.label_selector if "label" in suggestion.step else informer.library.field_selector
+        how = informer.library.field_selector if is_by_field else informer.library.label_selector
         suggestion = replace(suggestion, step=f"{suggestion.step}, with {how}")
     kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
     use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
@@ -115,7 +116,7 @@ def _on_every_node(facts: PricedFacts, informer: Informer, priced: PricedCall, r
 
 def _for_an_agent(informer: Informer, resource: str) -> Suggestion:
     condition = f"each replica only needs its own node's {plural(informer)}"
-    if field := _OWN_NODE.get(resource):
+    if field := OWN_NODE_FIELDS.get(resource):
         step = f"give it the field selector {field}=<this node>"
         narrower = _scoped(informer, step, condition, field_selector=Option((f"{field}={HOLE}",)))
     elif resource in _BULKY:
@@ -144,9 +145,8 @@ def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
         suggestions.append(replace(suggestions[0], step=limit, after=replace(informer, scope="namespace")))
     if library.metadata_only:
         step = f"watch metadata only with {library.metadata_only}, and get the contents by name when they are needed"
-        step += f", through {library.live_reader}, as a cached get would start this informer again" * bool(
-            library.live_reader
-        )
+        if library.live_reader:
+            step += f", through {library.live_reader}, as a cached get would start this informer again"
         whole = Suggestion(
             step,
             "metadata",

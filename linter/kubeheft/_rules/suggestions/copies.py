@@ -17,7 +17,7 @@ from kubeheft._server import format_bytes, is_proxied, key_of, parse_bytes
 
 WATCH_VERBS = "the list and watch verbs in RBAC"
 LAGS = "The copy may lag behind the server."
-_ONE_FOR_EACH_NODE = {"pods": "spec.nodeName", "nodes": "metadata.name"}
+OWN_NODE_FIELDS = {"pods": "spec.nodeName", "nodes": "metadata.name"}
 
 
 def copies(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
@@ -67,7 +67,7 @@ def holds_own_pods(informer: Informer) -> bool:
 
 def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
     copy, condition = _copy_for(facts, request), ""
-    own_field = _ONE_FOR_EACH_NODE.get(key_of(request.resource)) if request.resource else None
+    own_field = OWN_NODE_FIELDS.get(key_of(request.resource)) if request.resource else None
     kept = "the same objects" if (copy.scope, _selectors(copy)) == (request.scope, _selectors(request)) else None
     # Each node watching all the others grows with the square of the cluster, as polling them does.
     if facts.price(request).fleet.per_node and own_field and copy.scope == "cluster" and never_selects(copy.options):

@@ -50,9 +50,9 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     found = [use for accessor in accessors for use in _uses(flow, accessor)]
     uses = [each for each in found if not isinstance(each, Ref)]
     # Listing all pods to pick those of one node is the fault. Listing all nodes means that the others matter too.
-    picking = {name.scope for name in own_names}
+    picking = {name.scope.title for name in own_names}
     lists = (use for _, use in uses if use and use.kind == "all")
-    if own_names and not any(is_nodes or each.place.function not in {s.title for s in picking} for each in lists):
+    if own_names and not any(is_nodes or each.place.function not in picking for each in lists):
         place = place_of(own_names[0])
         return Interest("field" if is_pods else "name", place, "spec.nodeName" * is_pods, is_own_node=True)
     # What handlers have filtered and queued, a worker fetches by its name.
