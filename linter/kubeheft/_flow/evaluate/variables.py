@@ -41,7 +41,7 @@ class Variables:
         self._flow = flow
 
     def read(self, ref: Ref, variable: Variable, path: AccessPath, mode: Mode) -> list[Value]:
-        frame = ref.frame_of(variable.scope)
+        frame = ref.frame_around(variable.scope)
         if mode.is_types and (declared := self._declared(variable, path)):
             return list(declared)
         home = variable.scope
@@ -124,7 +124,8 @@ class Variables:
             state = reaching.before.get(_statement_of(Ref(point, scope)), -1) if point else reaching.at_exit
         values: list[Value] = []
         if state & ON_ENTRY and parameter:
-            values += self._flow.calls.parameter(Ref(parameter, scope, frame), path, mode)
+            entered = frame if frame and frame.scope is scope else None
+            values += self._flow.calls.parameter(Ref(parameter, scope, entered), path, mode)
         for position, write in enumerate(writes):
             if state & (2 << position) or (and_later and point and write.mention.node.start > point.start):
                 written = self.written(write, frame, path, mode)

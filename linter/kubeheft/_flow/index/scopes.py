@@ -218,6 +218,10 @@ class Ref(Struct, frozen=True, cache_hash=True):
             frame = frame.outer
         return frame
 
+    def frame_around(self, scope: Scope) -> Frame | None:
+        """The frame of `scope`, or for a closure that a library calls, the one that it was made in."""
+        return next(filter(None, map(self.frame_of, scope.enclosing())), None) if self.frame else None
+
     @property
     def parent(self) -> Node | None:
         return self.scope.index.parents.get(self.node)

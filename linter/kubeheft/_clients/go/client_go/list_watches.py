@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import asdict, replace
 
+from kubeheft._clients.go.client_go.rest import read_chain
 from kubeheft._clients.go.client_go.typed import read_call, request_of
 from kubeheft._clients.go.shared import reflector
 from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Feed
@@ -145,13 +146,12 @@ def _feeds(reader: Reader, ref: Ref, path: AccessPath, depth: int) -> Iterator[F
 
 def _listed_by(reader: Reader, function: FunctionValue, depth: int) -> Iterator[Feed]:
     calls = [Ref(call, scope, function.closure) for scope in function.scope.nested() for call in scope.index.calls]
-    for call in (call for call in calls if call.name in ("List", "ListWithContext") and call.receiver):
-        requests = (
-            [fact for fact in read_call(reader, call) if isinstance(fact, Request)] if call.name == "List" else []
-        )
+    for call in calls:
+        facts = read_call(reader, call) if call.name == "List" and call.receiver else read_chain(reader, call)
+        requests = [fact for fact in facts if isinstance(fact, Request) and fact.verb == "list"]
         for request in (request for request in requests if request.resource or len(call.items) > 1):
             flavour = "metadata" if request.metadata_only else "typed" if request.encoding == "protobuf" else "dynamic"
             extent = Extent(request.scope, request.namespace, request.open_namespace)
             yield Feed(request.resource, extent, request.options, None, flavour)
-        if not requests and depth and call.receiver:
+        if not requests and depth and call.receiver and call.name in ("List", "ListWithContext"):
             yield from _feeds(reader, call.receiver, (), depth - 1)

@@ -31,11 +31,19 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     if not re.search(rb"\b(Resource|AbsPath|RequestURI)\(", file.source.data):
         return
     for call in calls_in(file, _SENDS):
-        steps = _steps(reader.flow, call)
-        names = {step.name for step in steps}
-        is_read = any(_is_get(reader.flow, step) for step in steps)
-        if is_read and names & {"Resource", *_PATHS}:
-            yield from for_each_caller(reader.flow, call, lambda sent: _read(reader, sent, _steps(reader.flow, sent)))
+        if _is_read(reader.flow, call):
+            yield from for_each_caller(reader.flow, call, partial(_read, reader))
+
+
+def read_chain(reader: Reader, call: Ref) -> Iterator[Fact]:
+    """The read that a call sends, if it ends a chain of this client."""
+    if call.name in _SENDS and _is_read(reader.flow, call):
+        yield from _read(reader, call)
+
+
+def _is_read(flow: Flow, call: Ref) -> bool:
+    steps = _steps(flow, call)
+    return any(_is_get(flow, step) for step in steps) and any(step.name in ("Resource", *_PATHS) for step in steps)
 
 
 def _is_get(flow: Flow, step: Ref) -> bool:
@@ -50,8 +58,9 @@ def _steps(flow: Flow, call: Ref, depth: int = 16) -> list[Ref]:
     return [*longest, call]
 
 
-def _read(reader: Reader, call: Ref, steps: list[Ref]) -> Iterator[Fact]:
+def _read(reader: Reader, call: Ref) -> Iterator[Fact]:
     flow = reader.flow
+    steps = _steps(flow, call)
     given: dict[str, Values] = {name: (Missing(call),) for name in PARAMETERS.values()}
     namespace: Values = (Missing(call),)
     resource, names_one, is_watch = None, False, call.name == "Watch"
