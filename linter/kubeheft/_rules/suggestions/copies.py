@@ -41,18 +41,23 @@ def from_informer(request: Request, informer: Informer) -> Suggestion:
 
 def informer_beside(facts: PricedFacts, request: Request) -> Informer | None:
     """The nearest informer of the same program that surely holds the whole of what a request reads."""
-    programs = {sender.program for sender in request.senders}
     takes_own_pods = request.verb == "get" or selects_a_node(request.options)
 
     def holds_it(informer: Informer) -> bool:
         is_whole = never_selects(informer.options) or (takes_own_pods and holds_own_pods(informer))
-        is_shared = not programs.isdisjoint(sender.program for sender in informer.senders)
         has_lister = informer.library.language == "go" and not (informer.hidden or informer.metadata_only)
-        is_near = is_shared or not (programs or informer.senders)
-        return is_whole and has_lister and is_near and informer.scope == "cluster"
+        return is_whole and has_lister and informer.scope == "cluster"
 
-    alike = (each for each in facts.all(Informer) if same_kind(each, request) and holds_it(each))
+    alike = filter(holds_it, _informers_of_its_program(facts, request))
     return max(alike, key=lambda each: len(commonpath([each.place.path, request.place.path])), default=None)
+
+
+def _informers_of_its_program(facts: PricedFacts, request: Request) -> Iterator[Informer]:
+    """Those for the kind that a request reads. Code that no program is known to run counts as one program."""
+    programs = {sender.program for sender in request.senders}
+    for informer in (each for each in facts.all(Informer) if same_kind(each, request)):
+        if any(sender.program in programs for sender in informer.senders) or not (programs or informer.senders):
+            yield informer
 
 
 def same_kind(one: Request | Informer, other: Request) -> bool:
@@ -89,13 +94,16 @@ def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
     if limit and size > max(parse_bytes(limit), held):
         needs += f", and a memory limit above the present {limit}, as the copy takes about {format_bytes(size)}"
     changes = LAGS
-    if any(each.built_at and each.library == request.library for each in _narrower(facts, request)):
+    if _has_narrower_cache(facts, request):
         changes += " The program's present cache only holds some of these, so use a second one."
     yield Suggestion(step, "follow", request.library, copy, needs=needs, changes=changes, condition=condition)
 
 
-def _narrower(facts: PricedFacts, request: Request) -> Iterator[Informer]:
-    return (each for each in facts.all(Informer) if same_kind(each, request) and not never_selects(each.options))
+def _has_narrower_cache(facts: PricedFacts, request: Request) -> bool:
+    return any(
+        each.built_at and each.library == request.library and not never_selects(each.options)
+        for each in _informers_of_its_program(facts, request)
+    )
 
 
 def _picks_one(request: Request) -> bool:
