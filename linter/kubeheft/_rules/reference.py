@@ -119,7 +119,8 @@ names those releases. It is a warning at most. Give `--kube-version` to have it 
 
 Where several selected rules match one call, the most severe is reported, and among equals the one whose fix ends the
 others: a list in a loop is KH201 before it is KH103. KH301 and KH402 may stand beside another finding.
-A note is left out when it has no [fix](advice.md). `kubeheft cost` still lists that request.
+A note with no [fix](advice.md) is left out if it would stay a note even when all that is assumed holds.
+`kubeheft cost` still lists that request.
 
 A call that several callers or programs send in different ways is judged for each. An option that kubeheft cannot
 follow, or that some branch sets properly, raises no finding. Neither does a read that may be served by a local

@@ -27,7 +27,7 @@ _LONGEST_SHOWN, _FILES_NAMED = 200, 3
 _SEVERE: tuple[Severity, ...] = ("error", "warning")
 # Why a request is not priced. The first kind are no reads of objects, and the second may have been.
 _NEEDLESS = {
-    "not_resources": "for no resource, such as health checks and discovery",
+    "not_resources": "for no resource, such as health checks",
     "subresources": "for a subresource such as log, exec or proxy",
     "not_selected": "outside --user, --since and --until",
 }
