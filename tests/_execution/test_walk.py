@@ -1,5 +1,7 @@
 """When each request is sent, and how often, as its program is shipped."""
 
+import textwrap
+
 import pytest
 
 from tests._execution.shipping import cost, go_main, listing, workload, write
@@ -214,3 +216,16 @@ def test_a_helper_may_connect_to_another_cluster_in_each_call(repo, second, is_d
     informer = "informers.NewSharedInformerFactory(%s, 0).Core().V1().Pods().Informer()"
     ship(repo, 'near := connect("near")', informer % "near", informer % second, beside=connect)
     assert bool(repo.findings("--select", "KH304")) == is_duplicate
+
+
+@pytest.mark.parametrize(
+    ("body", "rate"),
+    [
+        ('for ns in ["a", "b", "c"]:\n  if ns == "b": continue\n  api.list_node()', 2),
+        ('for ns in ["a", "", ""]:\n  if not ns: continue\n  api.list_node(); time.sleep(60)', 0.5),
+        ("api.list_node()\nfor n in range(5):\n  time.sleep(60)\n  if n == 2: break", 0.25),
+    ],
+)
+def test_a_loop_over_constants_is_as_if_it_were_written_out(repo, body, rate):
+    ship_script(repo, "def main():\n while True:\n  time.sleep(60)\n" + textwrap.indent(body, "  "))
+    assert sent(repo) == ("timer", rate)

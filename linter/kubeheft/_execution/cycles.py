@@ -8,7 +8,8 @@ from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Cycle, Effect, Occasion
 from kubeheft._execution.exits import reasons_to_end, ways_out
 from kubeheft._execution.lifetimes import is_soon_cancelled
-from kubeheft._execution.pauses import count_of, round_through
+from kubeheft._execution.pauses import round_through
+from kubeheft._execution.rounds import count_of, rounds_to
 from kubeheft._execution.triggers import lasts_with_its_object
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.control.dependence import inputs_of
@@ -75,8 +76,10 @@ def _finite(context: Context, site: Ref, ref: Ref, count: float | None, is_count
         return None if is_of_elements else Cycle("wait", ref, is_retry=True)
     if is_of_elements and loop.over and _holds_only_news(context.flow, ref.to(loop.over)):
         return Occasion()
+    if rounds := rounds_to(context, site, ref):
+        count = rounds
     if is_of_elements:
-        return Cycle("item", ref, rounds=1 if count and _is_for_some_elements(site, loop) else count)
+        return Cycle("item", ref, rounds=1 if count and not rounds and _is_for_some_elements(site, loop) else count)
     reasons = set(reasons_to_end(context, site, ref, heeds_test=False)) - {"stop"}
     if "page" in reasons:
         return None

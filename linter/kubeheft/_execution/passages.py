@@ -13,6 +13,7 @@ from kubeheft._execution.cycles import cycle_of
 from kubeheft._execution.effects import Cycle, Effect, Miss, Occasion, Sometimes, Switch
 from kubeheft._execution.operators import SOMETHING
 from kubeheft._execution.per_object import requeue_after
+from kubeheft._execution.rounds import written_out
 from kubeheft._execution.runs import main_guard
 from kubeheft._facts import MANY_DOUBTS
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness, leaves, split
@@ -52,14 +53,16 @@ def passage(context: Context, site: Ref) -> list[Effect]:
 
 def _passage(context: Context, site: Ref) -> list[Effect]:
     effects = [*_decorated(site.scope), *requeue_after(context, site)]
+    counted: set[Node] = set()  # tests that the rounds of a loop already allow for
     for each in _parts(context.flow, site):
         if type(each) is Loop:
             effects += filter(None, [cycle_of(context, site, each)])
+            counted.update(*written_out(context, site.to(each)))
         elif type(each) is not Condition:
             effects.append(Occasion("event" if after_missing_key(site) else "error"))
         elif type(each.branch) is not Loop and (gate := gate_of(context.flow, site.scope, each)):
             effects = _gated(context, gate, effects)
-        else:
+        elif each.test not in counted:
             effects += _past(context, site, each)
     return effects + _in_table(context, site) + _by_lookup(site)
 

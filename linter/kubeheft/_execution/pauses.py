@@ -5,8 +5,9 @@ from itertools import groupby
 
 from kubeheft._execution import blocking
 from kubeheft._execution.blocking import NONE, Pause
-from kubeheft._execution.constants import held, truth
+from kubeheft._execution.constants import truth
 from kubeheft._execution.contexts import Context, Summaries
+from kubeheft._execution.rounds import Round, count_of, gets_to, written_out
 from kubeheft._execution.triggers import starts_concurrently
 from kubeheft._flow.control.conditions import leaves, split
 from kubeheft._flow.control.dependence import inputs_of
@@ -14,25 +15,20 @@ from kubeheft._flow.control.failures import if_successful
 from kubeheft._flow.control.gates import gate_of, reads_clock
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import Built, FunctionValue, Mode
+from kubeheft._flow.values import FunctionValue, Mode
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
     Branch,
     Call,
-    Composite,
     Comprehension,
-    Constant,
     Evaluate,
-    Index,
     Jump,
     Loop,
     Node,
-    Operation,
     Return,
     Try,
     is_operation,
-    last_name,
     walk,
 )
 
@@ -41,7 +37,6 @@ Exit = tuple[str, int]
 Paths = dict[Exit, Pause]
 ON: Exit = ("on", 0)
 RETURN: Exit = ("return", 0)
-_ADDS = ("append", "extend", "add", "insert", "update", "setdefault")
 _PLAIN = (Assign, Evaluate)
 _FOR_GOOD = Pause(is_exact=False, awaits="stream")
 
@@ -96,61 +91,6 @@ def _summaries(_: Context) -> Summaries[Pause]:
     return Summaries()
 
 
-def count_of(context: Context, loop: Ref) -> float | None:
-    """How many rounds a loop makes, where constants decide that."""
-    node = loop.node
-    assert isinstance(node, Loop)
-    if isinstance(node.test, Operation) and node.test.operator in ("<", "<=") and len(node.test.operands) == 2:
-        counter, limit = map(loop.to, node.test.operands)
-        if not any(_adds_one(each, counter.node) for each in node.body):
-            return None
-        values = context.flow.evaluate(counter, (), Mode.NEARBY)
-        first = [each.at for each in values if each.at.node.start < node.test.start]
-        return _span(context, first[:1], limit, node.test.operator == "<=")
-    if not node.over:
-        return None
-    over = loop.to(node.over)
-    if over.name == "range" and type(over.node) is Call:
-        return _span(context, over.items[:-1], over.items[-1], False) if 0 < len(over.items) < 3 else None
-    values = context.flow.evaluate(over, (), Mode.CALLERS)
-    sizes = {
-        len(each.at.node.items) + len(each.at.node.entries)
-        for each in values
-        if type(each) is Built and type(each.at.node) is Composite
-    }
-    if sizes and 0 not in sizes and all(type(each) is Built and type(each.at.node) is Composite for each in values):
-        return None if _grows(context, over, values[0].at) else max(sizes)
-    return _span(context, [], over, False) if over.scope.language.has_channels and not node.targets else None
-
-
-def _adds_one(statement: Node, counter: Node) -> bool:
-    step = (
-        statement.value if type(statement) is Assign and last_name(statement.targets[0]) == last_name(counter) else None
-    )
-    return (
-        isinstance(step, Operation)
-        and step.operator == "+"
-        and type(one := step.operands[-1]) is Constant
-        and one.value == 1
-    )
-
-
-def _span(context: Context, first: list[Ref], limit: Ref, is_inclusive: bool) -> float | None:
-    starts, ends = held(context, first[0]).numbers if first else [0], held(context, limit).numbers
-    return max(ends) - starts[0] + is_inclusive if ends and len(starts) == 1 else None
-
-
-def _grows(context: Context, collection: Ref, literal: Ref) -> bool:
-    """Whether something adds to a collection that starts as a literal."""
-    if collection.is_literal_collection:
-        return False
-    uses = context.flow.uses.follow(literal).ends
-    return any(
-        use.ref.member_taken in _ADDS or (type(use.ref.parent) is Index and use.ref.scope.index.binds(use.ref.parent))
-        for use in uses
-    )
-
-
 def _least(pauses: Iterable[Pause]) -> Pause | None:
     return min(pauses, key=lambda each: (bool(each.awaits), each.length or not each.is_exact), default=None)
 
@@ -160,6 +100,7 @@ class _Paths:
 
     def __init__(self, context: Context, at: Ref, forced: Collection[Node] = (), is_timed: bool = True) -> None:
         self._context, self._at, self._forced, self._is_timed = context, at, forced, is_timed
+        self._decided: Round = {}
 
     def round(self, loop: Loop) -> Paths:
         return _after(self._expression(loop.test), self.block(loop.body))
@@ -236,8 +177,8 @@ class _Paths:
         return any(blocking.of_call(self._context, self._at.to(each)).tick for each in calls if type(each) is Call)
 
     def _is_taken(self, arm: Arm) -> bool | None:
-        if not arm.test:
-            return True
+        if not arm.test or arm.test in self._decided:
+            return not arm.test or self._decided[arm.test]
         if any(blocking.awaits_a_change(self._context.flow, self._at.to(each)) for each in arm.body[:1]):
             return True
         if (healthy := if_successful(self._at.to(arm.test))) is not None:
@@ -270,12 +211,10 @@ class _Paths:
             return {ON: each}
         if loop.over and not each and not count and loop not in self._forced:
             return {ON: start}
+        if rounds := written_out(context, ref):
+            return self._one_by_one(loop, rounds, start)
         paths = _after(each or NONE, self.round(loop))
-        again = _least(paths[key] for key in (ON, ("continue", 1)) if key in paths)
-        left: Paths = {}
-        for (kind, levels), pause in paths.items():
-            if kind == "return" or levels > 1 or kind == "break":
-                left = _merged(left, {(kind, levels - 1) if levels > 1 else RETURN if kind == "return" else ON: pause})
+        again, left = _again(paths), _leaving(paths)
         if again and count:
             longest = max(pause.length for pause in paths.values())
             left = _merged(left, {ON: again._replace(sometimes=again.sometimes + longest - again.length).times(count)})
@@ -284,6 +223,18 @@ class _Paths:
         if any(blocking.is_stream(context.flow, ref.to(test)) for test in _received_in(loop)):
             return dict.fromkeys(left, _FOR_GOOD)
         return _after(start, left)
+
+    def _one_by_one(self, loop: Loop, rounds: list[Round], before: Pause) -> Paths:
+        left: Paths = {}
+        for decided in rounds:
+            walker = _Paths(self._context, self._at, self._forced if gets_to(self._at, decided) else (), self._is_timed)
+            walker._decided = {**self._decided, **decided}
+            paths = walker.round(loop)
+            left = _merged(left, _after(before, _leaving(paths)))
+            if not (again := _again(paths)):
+                return left
+            before = before.then(again.times(1))
+        return _merged(left, {ON: before})
 
     def _expression(self, node: Node | None) -> Pause:
         pause = NONE
@@ -312,6 +263,24 @@ class _Paths:
         if type(node) is Call and self._call(self._at.to(node))[:4] != NONE[:4]:
             return True
         return is_operation(node, "<-") or any(self.may_block(each) for each in node.children() if each)
+
+
+def _again(paths: Paths) -> Pause | None:
+    """The least pause in a round that another follows."""
+    return _least(paths[key] for key in (ON, ("continue", 1)) if key in paths)
+
+
+def _leaving(paths: Paths) -> Paths:
+    """The paths of a round that end its loop, as the block around that sees them."""
+    ends = (
+        (kind, levels, pause) for (kind, levels), pause in paths.items() if kind in ("return", "break") or levels > 1
+    )
+    return _merged(
+        *(
+            {(kind, levels - 1) if levels > 1 else RETURN if kind == "return" else ON: pause}
+            for kind, levels, pause in ends
+        )
+    )
 
 
 def _may_leave(arm: Arm) -> bool:

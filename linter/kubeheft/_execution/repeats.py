@@ -12,6 +12,7 @@ from kubeheft._execution.effects import Cycle
 from kubeheft._execution.graph import levels_of
 from kubeheft._execution.lifetimes import is_after_lasting
 from kubeheft._execution.per_object import kind_that_wakes, watches_behind
+from kubeheft._execution.rounds import FEW
 from kubeheft._execution.ways import Turn, Way
 from kubeheft._facts import BUSIEST_FIRST, OF_COLLECTIONS, WRITES, Place, Repeat, Via, When
 from kubeheft._flow.control.callers import Level
@@ -24,7 +25,6 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import FunctionValue, Opaque, Wildcard
 from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
 
-_FEW = 8  # rounds, which are as if they were written out
 _WHEN: dict[str, When] = {
     "timer": "timer",
     "forever": "timer",
@@ -98,7 +98,7 @@ def _repeat(flow: Flow, site: Site, way: Way, turn: Turn, verb: str) -> Repeat |
     if cycle.is_retry and verb == "watch":
         return None
     if cycle.kind == "item":
-        return _of_items(flow, site, way, turn, repeat, verb) if (cycle.rounds or _FEW + 1) > _FEW else None
+        return _of_items(flow, site, way, turn, repeat, verb) if (cycle.rounds or FEW + 1) > FEW else None
     pause = cycle.pause
     period = pause.length if pause.length and repeat.kind == cycle.kind and not _lasts_for_good(cycle) else None
     places = tuple(dict.fromkeys(map(place_of, pause.written_at)))
@@ -113,7 +113,7 @@ def _repeat(flow: Flow, site: Site, way: Way, turn: Turn, verb: str) -> Repeat |
             doubts=way.doubts,
         )
     watches = () if way.is_throttled or cycle.kind not in ("timer", "forever") else watches_behind(flow, way, turn)
-    is_even = pause.sometimes <= pause.length
+    is_even = pause.sometimes < pause.length  # so the rate is off by less than a factor of two
     is_exact = pause.is_exact and is_even and way.is_counted and bool(period) and cycle.kind == "timer"
     return Repeat(
         repeat.kind,
