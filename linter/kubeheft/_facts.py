@@ -62,6 +62,7 @@ class Choice(Struct, frozen=True):
 
     text: str | None  # None if it could not be followed
     places: tuple[Place, ...]  # where it arises or is passed on, as far as that is on a branch
+    value: Any = None  # flow's own, where it may be a setting
 
 
 class Option(Struct, frozen=True):
@@ -72,7 +73,7 @@ class Option(Struct, frozen=True):
     unknown: bool = False  # some path could not be followed
     written_at: tuple[Place, ...] = ()  # the literals among `values`
     bound: Via | None = None  # where a bound of the analysis kept it from being followed, and which
-    choices: tuple[Choice, ...] = ()  # until the run is known, and only if a branch has a say
+    choices: tuple[Choice, ...] = ()  # until the run is known, and only if a branch or a setting may have a say
 
     @property
     def state(self) -> Literal["unset", "set", "unknown"]:

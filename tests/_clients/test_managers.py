@@ -132,3 +132,19 @@ def test_a_kind_that_is_passed_to_a_helper_stays_with_its_program(repo, manager,
     [finding] = repo.findings("--select", "KH302,KH303")
     assert (finding["code"], finding["path"]) == ("KH302", "shared/shared.go")
     assert "cmd/agent/main.go" not in [each["path"] for each in finding["via"]]
+
+
+@pytest.mark.parametrize(
+    ("builder", "is_wide"),
+    [
+        ("cache.BuilderWithOptions(cache.Options{})", True),
+        ('cache.BuilderWithOptions(cache.Options{Namespace: "own"})', False),
+        ('cache.MultiNamespacedCacheBuilder([]string{"own"})', False),
+        ('nil}\nif os.Getenv("SOME") != "" { options.NewCache = cache.MultiNamespacedCacheBuilder(nil)', True),
+    ],
+)
+def test_a_cache_from_a_builder(repo, builder, is_wide):
+    options = f"options := ctrl.Options{{NewCache: {builder}}}\nmgr, _ := ctrl.NewManager(cfg, options)\n"
+    repo.write("cmd/app/main.go", MAIN % f"{options}mgr.GetClient().Get(ctx, key, &corev1.Secret{{}})")
+    repo.write("app.yaml", DEPLOYMENT % "-v")
+    assert bool(repo.found("--select", "KH303")) == is_wide

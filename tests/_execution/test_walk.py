@@ -169,6 +169,23 @@ def test_a_branch_that_the_run_decides_settles_an_option(repo, container, select
     assert request["options"]["label_selector"]["state"] == selector
 
 
+@pytest.mark.parametrize(
+    ("selector", "container", "query"),
+    [
+        ('*flag.String("selector", "", "")', "", ""),
+        ('*flag.String("selector", "", "")', "args: [--selector=a]", "?labelSelector=a"),
+        ('setting("TEAM")', "env: [{name: TEAM, value: a}, {name: HOME, value: /root}]", "?labelSelector=a"),
+        ('setting("TEAM")', "env: [{name: HOME, value: /root}]", ""),
+        ('setting("TEAM")', "envFrom: [{secretRef: {name: all}}]", "?labelSelector={?}"),
+    ],
+)
+def test_an_option_that_is_a_setting_has_its_value_as_shipped(repo, selector, container, query):
+    helper = "func setting(name string) string { return os.Getenv(name) }"
+    lines = 'println(setting("HOME"))', listing("Nodes", options=f"LabelSelector: {selector}")
+    ship(repo, *lines, beside=helper, container=container)
+    assert [each["url"] for each in cost(repo)["requests"]] == [f"/api/v1/nodes{query}"]
+
+
 def test_a_library_is_still_judged(repo):
     code = "def scan(api, deep=False):\n    while deep:\n        api.list_node()\n        time.sleep(1)\n"
     repo.write("tools/__init__.py", f"import time\nimport kubernetes\n{code}def quick(api):\n    scan(api)\n")

@@ -1,4 +1,4 @@
-"""Settles the options and the namespace of a request, where branches that a run decides choose between several."""
+"""Settles the options and the namespace of a request, where the settings of a run decide them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,13 +8,15 @@ from msgspec.structs import asdict, replace
 
 from kubeheft._execution import constants
 from kubeheft._execution.contexts import Context
-from kubeheft._facts import Choice, Informer, Option, Place, Request, Via
+from kubeheft._execution.operators import SOMETHING
+from kubeheft._facts import Choice, Informer, Option, Override, Place, Request, Via
 from kubeheft._flow.control.conditions import Condition, emptiness
+from kubeheft._flow.evaluate.startup import read_at_start
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Built
 from kubeheft._syntax.tree import Name
 
-F = TypeVar("F", Request, Informer)
+F = TypeVar("F", Request, Informer, Override)
 IsTaken = Callable[[tuple[Place, ...]], bool | None]
 
 
@@ -22,9 +24,15 @@ def as_chosen(fact: F, context: Context, ref_at: Callable[[Place], Ref]) -> F:
     def is_taken(places: tuple[Place, ...]) -> bool | None:
         return constants.is_taken(map(ref_at, places), partial(_passes, context))
 
-    settled = {name: _option(option, is_taken) for name, option in asdict(fact.options).items() if option.choices}
+    options = asdict(fact.options).items()
+    settled = {name: _option(context, option, is_taken) for name, option in options if option.choices}
     fact = replace(fact, options=replace(fact.options, **settled)) if settled else fact
-    if not (opening := fact.open_namespace) or fact.scope == "cluster" or not opening.choices:
+    if (
+        isinstance(fact, Override)
+        or not (opening := fact.open_namespace)
+        or fact.scope == "cluster"
+        or not opening.choices
+    ):
         return fact
     texts = {each.text for each in _chosen(opening.choices, is_taken)}
     if texts == {""}:
@@ -46,9 +54,18 @@ def _passes(context: Context, test: Ref, condition: Condition) -> bool | None:
     return not must_be_empty if given and all(type(each) is Built for each in given) else None
 
 
-def _option(option: Option, is_taken: IsTaken) -> Option:
-    texts = dict.fromkeys(each.text for each in _chosen(option.choices, is_taken))
+def _option(context: Context, option: Option, is_taken: IsTaken) -> Option:
+    texts = dict.fromkeys(_as_given(context, each) for each in _chosen(option.choices, is_taken))
     return replace(option, values=tuple(filter(None, texts)), unset="" in texts, unknown=None in texts, choices=())
+
+
+def _as_given(context: Context, choice: Choice) -> str | None:
+    """The text of a choice, or that of the setting which it is, if the run leaves no doubt of that."""
+    if not choice.value or not read_at_start(context.flow, choice.value):
+        return choice.text
+    found = constants.among(context, (choice.value,))
+    given = next(iter(found.values)) if found.is_sure and len(found.values) == 1 else SOMETHING
+    return choice.text if given == SOMETHING else f"{given:.0f}" if given and type(given) is float else str(given or "")
 
 
 def _chosen(choices: tuple[Choice, ...], is_taken: IsTaken) -> list[Choice]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kubeheft._clients.shared.at_rest import at_rest
+from kubeheft._clients.shared.at_rest import at_rest, finds_it_made
 from kubeheft._clients.shared.own_node import seems_own_node
 from kubeheft._deploy.shipped import ROLE
 from kubeheft._execution.blocking import NONE, SOME_TIME, lasting
@@ -126,7 +126,7 @@ def _holds(outer: Node, site: Ref) -> bool:
 def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
     test = site.to(condition.test)
     if shows_failure(site, condition):
-        return [Occasion("error")]
+        return [] if finds_it_made(site, condition) else [Occasion("error")]
     if (usual := at_rest(test)) is not None:
         return [] if usual == condition.holds else [Sometimes(doubts=MANY_DOUBTS)]
     found = context.once((test, "truth"), lambda: truth(context, test), UNKNOWN)

@@ -217,7 +217,7 @@ class Senders:
     def _in_run(self, fact: F, run: Run, place: Place) -> F:
         if isinstance(fact, Informer | EtcdClient) and fact.twin and not self._gets_to(run, fact.twin):
             fact = replace(fact, twin=None)
-        if isinstance(fact, Request | Informer):
+        if isinstance(fact, Request | Informer | Override):
             fact = as_chosen(fact, self._walk.root_of(run), self._ref)  # type: ignore[type-var]
         if isinstance(fact, Informer):
             fact = self._informer_in(fact, run, place)  # type: ignore[assignment]

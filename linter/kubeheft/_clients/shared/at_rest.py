@@ -1,7 +1,8 @@
 """The tests by which a controller tells an object's creation and deletion from the rest of its life."""
 
+from kubeheft._flow.control.conditions import Condition, conditions, leaves
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._syntax.tree import Constant, Operation
+from kubeheft._syntax.tree import Arm, Assign, Attribute, Constant, Operation
 
 _DELETED_AT = ("DeletionTimestamp", "GetDeletionTimestamp")
 
@@ -9,7 +10,25 @@ _DELETED_AT = ("DeletionTimestamp", "GetDeletionTimestamp")
 def at_rest(test: Ref) -> bool | None:
     """What a simple test gives for an object that is set up and is not being deleted. None if it is about neither."""
     node = test.node
+    if _moves_on(test):
+        return False
     if type(node) is Operation and node.operator in ("==", "!=") and type(node.operands[-1]) is Constant:
         return node.operator == "==" if test.to(node.operands[0]).name in _DELETED_AT else None
     is_undeleted = test.name == "IsZero" and test.receiver and test.receiver.name in _DELETED_AT
     return {"ContainsFinalizer": True, "AddFinalizer": False}.get(test.name, True if is_undeleted else None)
+
+
+def finds_it_made(site: Ref, failure: Condition) -> bool:
+    """Whether the failure is that of a create whose object exists, as it does for every one but the first."""
+    tests = (each.test for each in conditions(site) if each.holds and site.to(each.test).name == "IsAlreadyExists")
+    assignments = site.scope.index.all(Assign)
+    return any(not any(failure.test.start < each.start < test.start for each in assignments) for test in tests)
+
+
+def _moves_on(test: Ref) -> bool:
+    """Whether its branch changes the field that it tests and returns, as a step from one phase to the next does."""
+    node, arm = test.node, test.parent
+    if type(node) is not Operation or node.operator != "==" or type(arm) is not Arm or not leaves(arm.body):
+        return False
+    targets = (test.to(each.targets[0]).text for each in arm.body if type(each) is Assign)
+    return type(node.operands[0]) is Attribute and test.to(node.operands[0]).text in targets

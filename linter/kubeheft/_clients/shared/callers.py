@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 from msgspec.structs import astuple, replace
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import OF_COLLECTIONS, Fact, Informer, Option, Request, Unresolved, Via, bounds_of
+from kubeheft._facts import OF_COLLECTIONS, Fact, Informer, Option, Options, Request, Unresolved, Via, bounds_of
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref, Scope
 from kubeheft._flow.values import TOO_MANY_CALLERS, Bounded, Values
@@ -175,14 +175,22 @@ def _merged(alike: list[F]) -> F:
     first, requests = alike[0], [fact for fact in alike if isinstance(fact, Request)]
     if not isinstance(first, Request) or len(requests) == 1:
         return first
+    options = zip(*(astuple(request.options) for request in requests), strict=True)
     return replace(
         first,
+        options=Options(*map(_of_all, options)),
         namespace=first.namespace if all(request.namespace == first.namespace for request in requests) else None,
         callers=tuple(dict.fromkeys(caller for request in requests for caller in request.callers)),
         via=_one_a_line(*(step for request in requests for step in request.via)),
         bounds=tuple(sorted({bound for request in requests for bound in request.bounds})),
         sites=tuple(dict.fromkeys(site for request in requests for site in request.sites)),
     )
+
+
+def _of_all(options: tuple[Option, ...]) -> Option:
+    """A run can only decide the option if it can for every caller."""
+    choices = dict.fromkeys(choice for each in options for choice in each.choices)
+    return replace(options[0], choices=tuple(choices) if all(each.choices for each in options) else ())
 
 
 def _one_a_line(*via: Via) -> tuple[Via, ...]:

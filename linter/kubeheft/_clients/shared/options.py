@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import starmap, zip_longest
 
 from kubeheft._clients.reader import place_of
 from kubeheft._facts import Choice, Mistake, Option, Options, Via
@@ -39,20 +40,21 @@ def option_of(values: Iterable[Value]) -> Option:
         unknown or not (texts or unset),
         tuple(map(place_of, literals)),
         bound_in(values),
-        choices_in(values),
+        choices_in(values, [each if type(each) is Opaque else None for each in values]),
     )
 
 
-def choices_in(values: Sequence[Value]) -> tuple[Choice, ...]:
-    """The values, if they differ and some arise on a branch."""
+def choices_in(values: Sequence[Value], outside: Sequence[Value | None] = ()) -> tuple[Choice, ...]:
+    """The values, if they differ and some arise on a branch, or if some come from `outside`, as a setting does."""
     texts = [
         "" if is_empty(each) else None if isinstance(each, Opaque) and each.unseen else text_of(each) for each in values
     ]
-    if len(set(texts)) < 2:
+    if len(set(texts)) < 2 and not any(outside):
         return ()
     ways = [(each.at, *each.chosen_at) if type(each) is not Missing else () for each in values]
     places = [tuple(place_of(at) for at in way if branches_around(at)) for way in ways]
-    return tuple(dict.fromkeys(map(Choice, texts, places))) if any(places) else ()
+    choices = starmap(Choice, zip_longest(texts, places, outside))
+    return tuple(dict.fromkeys(choices)) if any((*places, *outside)) else ()
 
 
 def bound_in(values: Iterable[Value]) -> Via | None:

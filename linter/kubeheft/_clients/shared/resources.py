@@ -57,7 +57,8 @@ def of_go_type(qualified: str) -> Resource | None:
 def plural_of(kind: str) -> str:
     word = kind.lower()
     if word.endswith(("s", "x", "ch", "sh")):
-        return word if word.endswith("endpoints") else word + "es"
+        is_plural = re.search(r"[a-z][^aiosu]s$", kind)  # as Endpoints is, and Ingress, Redis and DNS are not
+        return word if is_plural else word + "es"
     return word[:-1] + "ies" if re.search(r"[^aeiou]y$", word) else word + "s"
 
 

@@ -23,7 +23,8 @@ def as_retried(reader: Reader, override: Override, opener: Scope) -> Override:
     version = reader.flow.values(starter.items[_STARTERS[starter.name]])
     is_a_wait = starter.name == "Until" or _returns_on_an_event(starter)
     sites = built_by(starter, starter.items)
-    return replace(override, starts_from=option_of(version), is_a_wait=is_a_wait, sites=sites)
+    starts_from = replace(option_of(version), choices=())
+    return replace(override, starts_from=starts_from, is_a_wait=is_a_wait, sites=sites)
 
 
 def _starter_of(reader: Reader, opener: Scope) -> Ref | None:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from kubeheft._clients.go.controller_runtime.origins import setting
+from kubeheft._clients.go.controller_runtime.origins import WITH_OPTIONS, setting
 from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Feed
 from kubeheft._clients.go.shared.selectors import selector_values
 from kubeheft._clients.go.shared.targets import Objects, objects_of
@@ -15,10 +15,13 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Built, Known, Missing, Opaque, Value, Wildcard, is_empty
 from kubeheft._syntax.tree import Assign, Entry, Index
 
+_FOR_NAMESPACES = "MultiNamespacedCacheBuilder"
+
 
 def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
     flavour = {"unstructured": "dynamic"}.get(objects.form, objects.form)
-    if not owner or setting(flow, owner, "NewCache"):
+    builders = setting(flow, owner, "NewCache") if owner else []
+    if not owner or any(each.at.name not in (WITH_OPTIONS, _FOR_NAMESPACES) for each in builders):
         return Feed(objects.resource, options=None, flavour=flavour)
     tables = [_by_object(flow, owner, name) for name in ("ByObject", "SelectorsByObject")]  # the second up to v0.14
     if None in tables:
@@ -33,6 +36,7 @@ def feed_of(flow: Flow, owner: Ref | None, objects: Objects) -> Feed:
     namespaces = chosen(
         "Namespaces", ("Cache", "DefaultNamespaces"), ("Cache", "Namespaces"), ("Cache", "Namespace"), ("Namespace",)
     )
+    namespaces += [Opaque(each.at, chosen_at=each.chosen_at) for each in builders if each.at.name == _FOR_NAMESPACES]
     selectors = {
         "field_selector": chosen("Field", ("Cache", "DefaultFieldSelector"), ("Cache", "DefaultSelector", "Field")),
         "label_selector": chosen("Label", ("Cache", "DefaultLabelSelector"), ("Cache", "DefaultSelector", "Label")),

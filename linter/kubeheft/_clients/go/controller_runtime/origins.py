@@ -25,6 +25,7 @@ from kubeheft._flow.values import (
 )
 
 PACKAGE = "sigs.k8s.io/controller-runtime"
+WITH_OPTIONS = "BuilderWithOptions"  # gives `NewCache` the options of a cache, up to v0.14
 ReadFrom = Literal["live", "cache", "unknown"]
 
 _WRAPPERS = {"NewNamespacedClient", "NewDryRunClient", "WithFieldOwner", "WithFieldValidation", "NewClient"}
@@ -120,11 +121,12 @@ def setting(flow: Flow, owner: Ref, *path: str | Wildcard) -> list[Value]:
         for v in flow.variables.at_exit(options, None, path, Mode.VALUES)
         if not isinstance(v, Input)
     ]
-    return [
-        value
-        for value in (values if edits else flow.evaluate(owner.items[1], path, Mode.VALUES))
-        if not is_empty(value)
+    values = values if edits else [*flow.evaluate(owner.items[1], path, Mode.VALUES)]
+    builders = (each.at for each in setting(flow, owner, "NewCache")) if path[0] == "Cache" else ()
+    values += [
+        v for at in builders if at.name == WITH_OPTIONS and at.items for v in flow.values(at.items[0], *path[1:])
     ]
+    return [value for value in values if not is_empty(value)]
 
 
 def source_of(reader: Reader, origin: ClientOrigin, objects: list[Objects]) -> ReadFrom:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from kubeheft._flow.evaluate.operations import concatenate, join, spellings
+from kubeheft._flow.evaluate.startup import read_at_start
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Built, Known, Mode, Opaque, Value, Values, is_empty
@@ -35,6 +36,8 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
         ]
         return join(at, [","], ((keys, ["="], texts) for keys, texts in terms))
     if not depth or not isinstance(value, Opaque) or value.unseen or not value.name.endswith("()"):
+        return (value,)
+    if read_at_start(flow, value):  # which a run may give
         return (value,)
     name, items = at.name, at.items
     if name in ("Everything", "NewSelector") and not items:

@@ -309,6 +309,6 @@ def _informer(reader: Reader, mention: Ref, method: Method, call: Ref) -> Inform
         twin=place_of(twins[0]) if twins else None,
         sites=built_by(call, call.items),
         interest=shared_interest(_interests(flow, call)),
-        relist_period=option_of(passed(flow, invocation, 2, "resync_period")),
+        relist_period=replace(option_of(passed(flow, invocation, 2, "resync_period")), choices=()),
     )
     return replace(informer, via=explain(call, [(mention, "the method is named here")]))
