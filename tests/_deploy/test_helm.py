@@ -180,3 +180,9 @@ def test_a_container_that_the_values_leave_out_changes_no_other(repo):
     template = daemon_set("/agent", container="args: [--namespace={{ .Values.team }}]")
     write(repo, {**CHART, TEMPLATE: template.replace("containers:", f"containers:\n{optional}")})
     assert [each["scope"] for each in cost(repo)["requests"]] == ["namespace"]
+
+
+def test_the_keys_of_a_chart_are_read_in_any_case(repo):
+    template = daemon_set("/agent", "{{ .Chart.Name }}-{{ .Chart.AppVersion }}")
+    write(repo, {**CHART, "chart/Chart.yaml": "Name: shop\nAppVersion: v2\n", TEMPLATE: template})
+    assert [each["name"] for each in programs(repo)["agent"]["workloads"]] == ["shop-v2"]

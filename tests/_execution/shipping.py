@@ -8,6 +8,7 @@ _IMPORTS = {
     "context.": '"context"',
     "corev1.": 'corev1 "k8s.io/api/core/v1"',
     "dynamic.": '"k8s.io/client-go/dynamic"',
+    "env.": '"k8s.io/utils/env"',
     "filepath.": '"path/filepath"',
     "flag.": '"flag"',
     "informers.": '"k8s.io/client-go/informers"',

@@ -138,3 +138,15 @@ def test_a_definition_gives_the_scope(repo, stated, scope):
 def definition(kind, plural, scope):
     spec = f"group: net.example.com\n  names:\n    kind: {kind}\n    plural: {plural}\n  scope: {scope}"
     return f"apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  {spec}\n"
+
+
+@pytest.mark.parametrize(("container", "scope"), [("", "cluster"), ("args: [--only=shop]", "namespace")])
+def test_a_factory_that_is_only_given_a_namespace_on_a_branch(repo, container, scope):
+    lines = (
+        'only := flag.String("only", "", ""); flag.Parse()',
+        "var options []informers.SharedInformerOption",
+        'if *only != "" { options = append(options, informers.WithNamespace(*only)) }',
+        "informers.NewSharedInformerFactoryWithOptions(cs, 0, options...).Core().V1().Pods().Informer()",
+    )
+    write(repo, {"cmd/agent/main.go": go_main(*lines), "a.yaml": workload(f"command: [/agent], {container}")})
+    assert {each["scope"] for each in cost(repo)["requests"]} == {scope}

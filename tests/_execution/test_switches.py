@@ -140,3 +140,41 @@ def test_a_method_that_nothing_names_is_a_note_in_a_shipped_program(repo, main, 
     }
     write(repo, files | ({"a.yaml": workload("command: [/agent]", "Deployment")} if is_shipped else {}))
     assert [each["severity"] for each in repo.findings("--select", "KH104")] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_charged"), [("", True), (workload("command: [/agent]", "Deployment", "hub"), False)]
+)
+def test_a_role_that_nothing_decides_is_not_charged_to_every_node(repo, other, is_charged):
+    main = go_main(
+        'if load().Mode == "hub" { ' + listing("Pods") + " } else { println() }",
+        beside=DECODED.replace("Scan bool", "Mode string"),
+    )
+    write(repo, {"cmd/agent/main.go": main, "a.yaml": workload("command: [/agent]"), "b.yaml": other})
+    [finding] = [each for each in repo.findings("--select", "KH104") if each["severity"] != "note"]
+    assert ("DaemonSet" in finding["message"]) == is_charged
+
+
+@pytest.mark.parametrize(("container", "rate"), [("", 2), ("env: [{name: EVERY, value: '5'}]", 12)])
+def test_a_period_is_read_through_the_env_package(repo, container, rate):
+    lines = 'every, _ := env.GetInt("EVERY", 30)', f"for {{ {NODES}; time.Sleep(time.Duration(every) * time.Second) }}"
+    ship(repo, *lines, container=container)
+    assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(("container", "when"), [("", "off"), ("args: [--scan]", "timer")])
+def test_a_flag_that_is_read_by_name_has_the_default_of_its_declaration(repo, container, when):
+    lines = (
+        "root := &cobra.Command{Run: func(cmd *cobra.Command, _ []string) {",
+        f'on, _ := cmd.Flags().GetBool("scan"); if on {{ {POLL} }} }}}}',
+        'root.Flags().Bool("scan", false, "")',
+        "root.Execute()",
+    )
+    ship(repo, *lines, container=container)
+    assert sent(repo)[0] == when
+
+
+def test_an_arm_of_a_type_switch_is_for_one_item_of_the_loop(repo):
+    arms = f"switch each.(type) {{\ncase *corev1.Secret: {listing('Secrets')}\ncase *corev1.Node: println() }}"
+    ship(repo, f"for _, each := range kinds() {{ {arms} }}")
+    assert [each["code"] for each in repo.findings("--select", "KH201,KH104")] == ["KH104"]

@@ -243,7 +243,7 @@ def _setting(context: Context, settings: list[StartupValue]) -> Held:
         return UNKNOWN if is_required else found._replace(setting=default.setting or setting)
     if HOLE in given:
         return Held(frozenset([SOMETHING]), setting) if is_shown else UNKNOWN
-    is_option = settings[0].kind == "flag"
+    is_option = settings[0].kind == "flag" or setting.at.scope.language.declares_types  # so its default gives its type
     is_switch = is_option and (settings[0].stores is not None or any(type(each) is bool for each in default.values))
     value: Scalar = setting.stores if setting.stores is not None else BOOLEANS.get(given.lower(), True)
     is_number = is_option and any(type(each) in (int, float) for each in default.values)

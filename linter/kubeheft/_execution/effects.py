@@ -47,6 +47,7 @@ class Sometimes(NamedTuple):
     is_own_state: bool = False  # it goes by something that the program itself keeps
     may_compare: bool = True  # it may ask whether anything has changed
     option: Ref | None = None  # the test, if it has the form of a switch for an optional part of the program
+    fork: Ref | None = None  # the test, if it has the form of a choice between roles
 
 
 class Switch(NamedTuple):

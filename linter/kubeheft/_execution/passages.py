@@ -149,7 +149,7 @@ def _undecided(flow: Flow, site: Ref, condition: Condition) -> list[Effect]:
     may_compare = doubts > 1 or _may_compare(site.to(condition.test))
     return [
         *_missed(site, condition),
-        Sometimes(doubts=doubts, may_compare=may_compare, option=_option(site, condition)),
+        Sometimes(doubts=doubts, may_compare=may_compare, option=_option(site, condition), fork=_fork(site, condition)),
     ]
 
 
@@ -166,6 +166,15 @@ def _option(site: Ref, condition: Condition) -> Ref | None:
     parts = _compared(test)
     is_plain = type(parts[0]) is Attribute and all(type(each) in (Constant, Name, Attribute) for each in walk(*parts))
     return site.to(test) if is_plain else None
+
+
+def _fork(site: Ref, condition: Condition) -> Ref | None:
+    """The test, if it is of one plain value, and other code runs in place of the site or it is named like a role."""
+    test, _, branch = condition
+    subject, *others = _compared(test.operands[0] if type(test) is Operation and test.operator == "or" else test)
+    is_plain = all(type(each) in (Name, Attribute) or getattr(each, "value", None) for each in (subject, *others))
+    has_rivals = type(branch) is Branch and branch.arms[1:] and _holds(branch, site)
+    return site.to(test) if is_plain and (has_rivals or ROLE.search(last_name(subject))) else None
 
 
 def _may_compare(test: Ref) -> bool:

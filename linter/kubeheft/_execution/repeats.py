@@ -23,7 +23,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import FunctionValue, Opaque, Wildcard
-from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, last_name
+from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, is_operation, last_name
 
 _WHEN: dict[str, When] = {
     "timer": "timer",
@@ -73,6 +73,11 @@ def supposed(way: Way) -> str:
         place = place_of(way.option)
         return f"that the test at {basename(place.path)}:{place.line} turns this part of the program on"
     return "that some caller takes this branch" if way.switch and way.switch.is_on_an_argument else ""
+
+
+def of_role(way: Way) -> str:
+    place = place_of(way.fork or way.chain[0].site)
+    return f"that the test at {basename(place.path)}:{place.line} gives this part of the program to its DaemonSet"
 
 
 def _is_spared(way: Way, verb: str) -> bool:
@@ -209,8 +214,10 @@ def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:
 
 
 def _must_be_named(condition: Condition) -> Node | None:
-    """What a condition requires to equal one name, as a `switch` does."""
+    """What a condition requires to equal one name or have one type, as a `switch` does."""
     test = condition.test
+    if is_operation(test, "is of type"):
+        return test.children()[0] if condition.holds else None
     test = test.operands[0] if isinstance(test, Operation) and test.operator == "or" else test
     if (
         not isinstance(test, Operation)

@@ -1,6 +1,7 @@
 """Splits each fact by the programs that reach it, wherever they make something different of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from kubeheft._execution.choices import as_chosen
 from kubeheft._execution.definitions import as_defined
 from kubeheft._execution.effects import OFF, OTHER_ROLE, UNLIKELY
 from kubeheft._execution.graph import Step
-from kubeheft._execution.repeats import off_by, repeats_of, supposed, when_of
+from kubeheft._execution.repeats import of_role, off_by, repeats_of, supposed, when_of
 from kubeheft._execution.retries import tight_retry
 from kubeheft._execution.runs import OUTSIDER, Run, Runs
 from kubeheft._execution.scopes import scope_as_shipped
@@ -73,10 +74,17 @@ class Senders:
             fact = as_defined(fact, self._shipped.definitions)  # type: ignore[type-var]
         alike: dict[F, list[Sender]] = {}
         # The order in which runs are found depends on what else was asked about.
-        for run, arrival in sorted(self._arrivals(fact).items(), key=lambda pair: self._rank(pair[0])):
+        arrivals = self._arrivals(fact)
+        for run, arrival in sorted(arrivals.items(), key=lambda pair: self._rank(pair[0])):
             own = self._in_run(self._as_reached(fact, run, arrival), run, arrival.place)
             is_sender = run is not OUTSIDER and arrival.best.state < OTHER_ROLE
-            alike.setdefault(own, []).extend([self._sender(run, arrival.best.chain[:-1])] if is_sender else [])
+            senders = [self._sender(run, arrival.best.chain[:-1])] if is_sender else []
+            if senders and all(way.fork for way in _taken(arrival.ways, arrival.best.state)):
+                # Which role has the call is open, so nothing shows that the one on every node does.
+                senders = [replace(senders[0], own_node=None)]
+                is_shared = _is_an_agent(run) and any(map(partial(_is_other_role, run), arrivals))
+                own = replace(own, supposes=own.supposes or of_role(arrival.best)) if is_shared else own
+            alike.setdefault(own, []).extend(senders)
         for own, senders in alike.items():
             yield replace(own, senders=tuple(sorted(dict.fromkeys(senders), key=_order)))
 
@@ -281,6 +289,14 @@ class Senders:
     @remembered
     def _ref(self, place: Place) -> Ref:
         return self._flow.sources.files[place.path].ref_at(place.start, place.end)
+
+
+def _is_an_agent(run: Run) -> bool:
+    return bool(run.launch and run.launch.container.workload.replicas is None)
+
+
+def _is_other_role(agent: Run, run: Run) -> bool:
+    return run.executable == agent.executable and bool(run.launch) and not _is_an_agent(run)
 
 
 def _as_installed(run: Run, arrival: _Arrival) -> _Arrival:

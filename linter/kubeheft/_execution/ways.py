@@ -41,6 +41,7 @@ class Way(Struct, frozen=True):
     state: int = ON
     switch: Switch | None = None
     option: Ref | None = None  # a switch on the way that nothing shows to be on
+    fork: Ref | None = None  # a choice between roles on the way that nothing decides
     miss: Miss | None = None  # in the last function
     is_of_a_command: bool = False  # it goes through a sub-command that is registered with a framework
     is_cut_short: bool = False  # other ways were dropped
@@ -86,6 +87,7 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
             may_compare=way.may_compare or (effect.may_compare and effect.one_in == 1),
             is_counted=is_counted,
             option=way.option or (effect.option if is_starting else None),
+            fork=way.fork or (effect.fork if is_starting else None),
         )
     if type(effect) is Requeue:
         if not way.clock or way.clock.kind != "reconcile" or way.is_throttled:
@@ -172,6 +174,7 @@ def merged(ways: list[Way]) -> list[Way]:
                 is_cut_short=first.is_cut_short or way.is_cut_short,
                 is_of_a_command=first.is_of_a_command or way.is_of_a_command,
                 option=way.option and first.option,
+                fork=way.fork and first.fork,
             )
         alike[key] = way
     kept = list(alike.values())

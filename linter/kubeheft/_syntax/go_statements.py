@@ -280,6 +280,8 @@ class Statements(GoExpressions):
         elif (receive := case.child_by_field_name("communication")) and receive.type == "receive_statement":
             arm.test = self.field(receive, "right")
             arm.body += self._pair(receive, self._clause_targets(receive), [Operation(start, start, "other", [])])
+        elif subject and case.type == "type_case":
+            arm.test = Operation(start, start, "is of type", [Name(start, start, subject)])
         if aliases and subject:
             type_ = self.field(case, "type")
             alias = self.locals.declare(self.text(aliases[0]), start)

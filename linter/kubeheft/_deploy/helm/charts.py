@@ -99,7 +99,9 @@ class Charts:
         return dot
 
     def _about(self, folder: str) -> Any:
-        return self._data_of(f"{folder}/Chart.yaml")
+        """Helm reads its keys in any case."""
+        own = tables([self._data_of(f"{folder}/Chart.yaml")])
+        return {str(key).lower(): value for table in own for key, value in table.items()}
 
     def _dependencies(self, folder: str) -> Iterator[tuple[Table, str]]:
         """Each dependency, and each subchart that none names, with its folder if that is in the project."""
@@ -115,7 +117,9 @@ class Charts:
 
     def _dot(self, folder: str, name: str, release: str, values: Values) -> dict[str, Any]:
         about = self._about(folder)
-        described = {key[:1].upper() + key[1:]: text_at(about, key) for key in ("version", "appVersion", "description")}
+        described = {
+            key[:1].upper() + key[1:]: text_at(about, key.lower()) for key in ("version", "appVersion", "description")
+        }
         version = dict.fromkeys(("Version", "GitVersion"), f"v1.{_MINOR}.0") | {"Major": "1", "Minor": str(_MINOR)}
         return {
             "Values": values,

@@ -11,7 +11,10 @@ from kubeheft._flow.values import Known, Opaque, Value, Values
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Call, Constant, Index, is_operation
 
-_READS_VARIABLE = ("os.Getenv()", "os.LookupEnv()", "os.getenv()", "os.environ.get()")
+_READS_VARIABLE = (
+    *("os.Getenv()", "os.LookupEnv()", "os.getenv()", "os.environ.get()"),
+    *(f"k8s.io/utils/env.Get{each}()" for each in ("String", "Int", "Float64", "Bool")),
+)
 _SAME_TEXT = {"Base", "basename", "ToLower", "TrimSpace", "TrimSuffix", "Split", "ParseBool", "ParseDuration", "Atoi"}
 
 

@@ -19,7 +19,7 @@ from kubeheft._rules.wording import plural
 from kubeheft._server import accepted_fields, format_bytes, key_of
 
 _BULKY = ("secrets", "configmaps")
-_LEAVES_OUT = "The program then no longer sees the others, and a lookup of one finds nothing."
+_LEAVES_OUT = "The program then no longer sees the others, and a lookup of one finds nothing, as if it were deleted."
 # An agent that routes traffic may well need all of these on every node.
 _OF_THE_NETWORK = ("services", "endpoints", "endpointslices", "networkpolicies", "namespaces", "nodes")
 

@@ -103,6 +103,7 @@ def _has_narrower_cache(facts: PricedFacts, request: Request) -> bool:
     return any(
         each.built_at and each.library == request.library and not never_selects(each.options)
         for each in _informers_of_its_program(facts, request)
+        if [own.values for own in _selectors(each)] != [own.values for own in _selectors(request)]
     )
 
 

@@ -13,9 +13,10 @@ from kubeheft._clients.go.shared.targets import Objects, objects_of, resource_of
 from kubeheft._clients.reader import Reader
 from kubeheft._clients.shared.namespaces import extent_of
 from kubeheft._facts import SOME_SHARD, Resource
+from kubeheft._flow.control.failures import branches_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import Input, Missing, Opaque, Values
+from kubeheft._flow.values import Input, Known, Missing, Opaque, Values
 from kubeheft._syntax.tree import Call
 
 ACCESSORS = ("Informer", "TypedInformer", "Lister")
@@ -108,7 +109,10 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
         for option in (value for item in items[2:] for value in spread(flow, item)):
             given = flow.values(option.at.items[0]) if option.at.items else ()
             if option.at.name == "WithNamespace":
-                namespace = (*(value for value in namespace if value.at is not factory), *given)
+                namespace = (
+                    *(each for each in namespace if each.at is not factory),
+                    *_named(option.at, factory, given),
+                )
             elif option.at.name == "WithTweakListOptions":
                 tweaks += given
             elif option.at.name == "WithShardSelector":
@@ -119,6 +123,14 @@ def _factory_feed(flow: Flow, factory: Ref) -> Feed:
     if options and is_sharded:
         options = replace(options, shard_selector=SOME_SHARD)
     return Feed(None, extent_of(flow, namespace), options, version_reset, flavour)
+
+
+def _named(option: Ref, factory: Ref, given: Values) -> Values:
+    """An option that is only added on some paths leaves the others with all namespaces."""
+    shared = [condition for _, condition in branches_around(factory)]
+    if all(condition in shared for _, condition in branches_around(option)):
+        return given
+    return Known(factory, ""), *(replace(each, chosen_at=(*each.chosen_at, option)) for each in given)
 
 
 def flavour_of(flow: Flow, call: Ref) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from kubeheft._flow.evaluate.startup import StartupValue, labels_of
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import Known, Opaque
+from kubeheft._flow.values import Known, Opaque, Values
 from kubeheft._syntax.tree import Assign, Constant, is_operation, last_name
 
 _FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
@@ -33,11 +33,20 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
     if "kingpin" in value.name:
         yield from _chained(flow, at, bool(form[0].startswith("Bool")))
     elif len(at.items) == 1 and _FLAG_READERS.search(value.name):
-        yield from (StartupValue("flag", at, label) for label in labels_of(flow, at.items[0]))
+        for label in labels_of(flow, at.items[0]):
+            yield StartupValue("flag", at, label, _default_of(flow, label) if "Flags()" in value.name else None)
     elif len(at.items) == 3 + bool(form[2]) + bool(form[3]):
         names = at.items[bool(form[2]) : -2]  # the long one, and any shorthand
         labels = (label for each in names for label in labels_of(flow, each))
         yield from (StartupValue("flag", at, label, flow.values(at.items[-2])) for label in labels)
+
+
+def _default_of(flow: Flow, label: str) -> Values | None:
+    """That of a flag which is read by name, if it is declared in one place."""
+    scopes = flow.sources.scopes_with(max(re.split(r"\W", label), key=len))
+    calls = (Ref(each, scope) for scope in scopes for each in scope.index.calls if _FLAG.fullmatch(each.name))
+    declared = [call for call in calls if call.items[2:] and f'"{label}"' in (each.text for each in call.items[:2])]
+    return flow.values(declared[0].items[-2]) if len(declared) == 1 else None
 
 
 def _tagged(at: Ref, field: Assign) -> Iterator[StartupValue]:
