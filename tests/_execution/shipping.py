@@ -3,10 +3,14 @@
 from tests.samples import GO_MOD
 
 _IMPORTS = {
+    "appsv1.": 'appsv1 "k8s.io/api/apps/v1"',
     "cache.": '"k8s.io/client-go/tools/cache"',
+    "cli.": '"github.com/urfave/cli/v2"',
+    "client.": '"sigs.k8s.io/controller-runtime/pkg/client"',
     "cobra.": '"github.com/spf13/cobra"',
     "context.": '"context"',
     "corev1.": 'corev1 "k8s.io/api/core/v1"',
+    "ctrl.": 'ctrl "sigs.k8s.io/controller-runtime"',
     "dynamic.": '"k8s.io/client-go/dynamic"',
     "env.": '"k8s.io/utils/env"',
     "filepath.": '"path/filepath"',
@@ -17,6 +21,8 @@ _IMPORTS = {
     "labels.": '"k8s.io/apimachinery/pkg/labels"',
     "metav1.": 'metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"',
     "os.": '"os"',
+    "rand.": '"math/rand"',
+    "reflect.": '"reflect"',
     "schema.": '"k8s.io/apimachinery/pkg/runtime/schema"',
     "shared.": '"example.com/app/shared"',
     "signal.": '"os/signal"',
@@ -24,6 +30,7 @@ _IMPORTS = {
     "sync.": '"sync"',
     "syscall.": '"syscall"',
     "time.": '"time"',
+    "viper.": '"github.com/spf13/viper"',
 }
 CLIENT = "var cs = kubernetes.NewForConfigOrDie(nil)"
 EVERY_NODE = 4000

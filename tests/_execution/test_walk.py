@@ -246,3 +246,40 @@ def test_a_helper_may_connect_to_another_cluster_in_each_call(repo, second, is_d
 def test_a_loop_over_constants_is_as_if_it_were_written_out(repo, body, rate):
     ship_script(repo, "def main():\n while True:\n  time.sleep(60)\n" + textwrap.indent(body, "  "))
     assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(
+    ("loop", "is_for_all"),
+    [
+        ("for each in spaces:\n    if each.metadata.name != 'kube-system':\n        pods(each.metadata.name)", True),
+        ("for each in spaces:\n    if each.metadata.name.startswith('ci-'):\n        pods(each.metadata.name)", False),
+        ("for each in spaces:\n    if each.metadata.name not in seen():\n        pods(each.metadata.name)", False),
+        (
+            "for name in [a.metadata.name for a in spaces if not a.metadata.name.startswith('kube-')]:\n    pods(name)",
+            True,
+        ),
+        ("list(map(pods, [each.metadata.name for each in spaces]))", True),
+    ],
+)
+def test_a_loop_that_leaves_out_a_few_names_has_the_size_of_the_list(repo, loop, is_for_all):
+    body = textwrap.indent(f"spaces = api.list_namespace().items\n{loop}\ntime.sleep(60)", " " * 8)
+    ship_script(repo, f"def pods(name):\n    api.list_namespaced_pod(name)\ndef main():\n    while True:\n{body}")
+    [pods] = [each for each in cost(repo)["requests"] if each["resource"] == "pods"]
+    assert ((pods["per_minute"] or 0) > 1) == is_for_all
+
+
+@pytest.mark.parametrize(
+    ("method", "client", "call"),
+    [
+        (
+            "Update(context.Context, *corev1.Node, metav1.UpdateOptions)",
+            "cs.CoreV1().Nodes()",
+            "metav1.UpdateOptions{}",
+        ),
+        ("Update(context.Context, client.Object, ...client.UpdateOption) error", "direct", ""),
+    ],
+)
+def test_a_write_is_seen_through_an_interface_of_the_program(repo, method, client, call):
+    beside = f"type Saver interface {{ {method} }}\nfunc save(s Saver) {{ s.Update(nil, &corev1.Node{{}}, {call}) }}"
+    ship(repo, "direct, _ := client.New(nil, client.Options{})", f"save({client})", beside=beside)
+    assert [(each["verb"], each["resource"]) for each in cost(repo)["requests"]] == [("update", "nodes")]

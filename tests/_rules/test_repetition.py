@@ -34,8 +34,10 @@ def test_pages_do_not_make_polling_lighter(make, verdict):
     assert verdict(make.request(limit="500", paged=True, repeats=(make.repeat("timer", period=5),))) == "KH202 error"
 
 
-@pytest.mark.parametrize(("period", "doubts", "severity"), [(1, 1, "warning"), (1, 2, "note"), (0.02, 9, "warning")])
-def test_each_doubt_halves_the_low_end_down_to_a_floor(make, verdict, period, doubts, severity):
+@pytest.mark.parametrize(
+    ("period", "doubts", "severity"), [(1, 1, "warning"), (1, 2, "note"), (0.02, 6, "warning"), (0.02, 9, "note")]
+)
+def test_each_doubt_halves_the_low_end(make, verdict, period, doubts, severity):
     repeats = (make.repeat("timer", period=period, doubts=doubts),)
     assert verdict(make.request(scope="namespace", repeats=repeats)) == f"KH202 {severity}"
 

@@ -81,9 +81,8 @@ def lasting(context: Context, duration: Ref | None, unit: float = 1) -> Pause:
     if not found or not duration or not found.numbers:
         return SOME_TIME
     longest = max(found.numbers) * unit
-    return Pause(
-        longest, 0, longest <= 2 * min(found.numbers) * unit, "", (*found.written_at, duration), 0, found.setting
-    )
+    is_exact = longest <= 2 * min(found.numbers) * unit and not (found.setting and found.setting.is_in_a_file)
+    return Pause(longest, 0, is_exact, "", (*found.written_at, duration), 0, found.setting)
 
 
 def of_call(context: Context, call: Ref) -> Pause:

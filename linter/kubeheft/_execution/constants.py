@@ -13,6 +13,7 @@ from kubeheft._execution.operators import (
     INFINITE,
     METHODS,
     OPERATORS,
+    RANDOM,
     SOMETHING,
     TAKE_TWO,
     Scalar,
@@ -21,10 +22,9 @@ from kubeheft._execution.operators import (
 )
 from kubeheft._execution.runs import OUTSIDER
 from kubeheft._flow.control.conditions import Condition
-from kubeheft._flow.control.failures import branches_around, on_success
+from kubeheft._flow.control.failures import branches_around, follows_failure, on_success
 from kubeheft._flow.evaluate.startup import StartupValue, read_at_start
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Bounded, Built, Input, Known, Missing, Mode, Opaque, Value, Values
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import (
@@ -92,8 +92,11 @@ def among(context: Context, values: Values) -> Held:
     if not 0 < len(values) <= _MOST_VALUES:
         return UNKNOWN
     # What another program's main package stores is not there in this one.
-    if not (values := tuple(each for each in values if _is_part_of_run(context, each.at.scope.file))):
+    if not (values := tuple(each for each in values if _is_part_of_run(context, each))):
         return Held(frozenset([None]), is_sure=False)
+    usual = tuple(each for each in values if not any(map(follows_failure, each.chosen_at)))
+    if usual and usual != values and all(type(each) is Known and type(each.value) in (int, float) for each in usual):
+        return among(context, usual)._replace(is_sure=False)  # as a pause that only a failure changes
     if any(_is_beyond_telling(context, each) for each in values):
         return UNKNOWN
     values, deciding = _as_chosen(context, values) if values[1:] else (values, [])
@@ -107,7 +110,11 @@ def among(context: Context, values: Values) -> Held:
     return either(chosen)._replace(is_sure=all(each.is_sure for each in (*chosen, *unset, *deciding)))
 
 
-def _is_part_of_run(context: Context, file: File) -> bool:
+def _is_part_of_run(context: Context, value: Value) -> bool:
+    file, function = value.at.scope.file, value.at.scope
+    is_of_plain_function = type(value) is Input and not (function.receiver or function.node.decorators)
+    if is_of_plain_function and file.language.declares_types and not context.flow.uses.of_function(function).ends:
+        return context.run is OUTSIDER  # as the argument of an option that the program leaves out
     is_go_main = file.language.declares_types and file.module.top.name == "main"
     return not is_go_main or context.run is OUTSIDER or context.run.executable.location == file.folder
 
@@ -238,12 +245,13 @@ def _setting(context: Context, settings: list[StartupValue]) -> Held:
         )
         # With no manifest, someone types the command line. Only a switch is taken to be left alone.
         is_sure &= bool(context.run.launch) or all(type(each) is bool for each in default.values)
+        is_sure &= not setting.is_in_a_file
         found = default._replace(is_sure=is_sure and all(context.given(each).is_sure for each in settings))
         is_required = setting.default is None and setting.at.name != "LookupEnv"
         return UNKNOWN if is_required else found._replace(setting=default.setting or setting)
     if HOLE in given:
         return Held(frozenset([SOMETHING]), setting) if is_shown else UNKNOWN
-    is_option = settings[0].kind == "flag" or setting.at.scope.language.declares_types  # so its default gives its type
+    is_option = settings[0].kind == "flag" or setting.at.name not in ("getenv", "get")  # its default gives its type
     is_switch = is_option and (settings[0].stores is not None or any(type(each) is bool for each in default.values))
     value: Scalar = setting.stores if setting.stores is not None else BOOLEANS.get(given.lower(), True)
     is_number = is_option and any(type(each) in (int, float) for each in default.values)
@@ -305,6 +313,8 @@ def _call(context: Context, call: Ref, name: str) -> Held:
         units = [_TIMEDELTA.get(entry.label or "", math.nan) for entry in call.entries] + [86_400] * len(call.items)
         parts = *(call.to(entry.value) for entry in call.entries), *call.items
         return _combined(context, parts, on_numbers(lambda *each: sum(map(math.prod, zip(each, units, strict=False)))))
+    if name.removesuffix("()") in RANDOM and (ends := either(held(context, each) for each in call.items)).numbers:
+        return Held(ends.values | ({0} if len(call.items) == 1 else set()), is_sure=False)
     if function := FUNCTIONS.get(name.removesuffix("()")):
         return _combined(context, call.items[: 2 if name.removesuffix("()") in TAKE_TWO else 1], function)
     if (method := METHODS.get(call.name)) and call.receiver and not name.startswith("time."):

@@ -170,4 +170,10 @@ def _asks_to_stop(flow: Flow, call: Ref, depth: int = 3) -> bool:
             and flow.callee(call).startswith("?")
         )
     inner = (Ref(each, function) for function in own for each in function.index.calls)
-    return bool(depth) and not call.items[1:] and all(_asks_to_stop(flow, each, depth - 1) for each in inner)
+    asking = (each for each in inner if not flow.callee(each).startswith("time."))  # it may sleep meanwhile
+    is_sleep = any(type(each) is Branch and each.select for function in own for each in function.body)
+    return (
+        bool(depth)
+        and (is_sleep or not call.items[1:])
+        and all(_asks_to_stop(flow, each, depth - 1) for each in asking)
+    )

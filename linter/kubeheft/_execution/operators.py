@@ -49,6 +49,8 @@ def _on_text(function: Callable[[str], Scalar]) -> Callable[[Scalar], Scalar]:
 
 
 INFINITE = {"math.inf", "sys.maxsize", "math.MaxInt", "math.MaxInt32", "math.MaxInt64"}
+# These give a number between their two arguments, or else up to their one.
+RANDOM = {"random.uniform", "random.randint", *(f"math/rand.{each}" for each in ("Intn", "Int31n", "Int63n"))}
 OPERATORS: dict[str, Callable[..., Scalar]] = {
     "==": _is_equal,
     "!=": lambda one, other: not _is_equal(one, other),

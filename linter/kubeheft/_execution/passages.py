@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kubeheft._clients.shared.at_rest import at_rest, finds_it_made
 from kubeheft._clients.shared.own_node import seems_own_node
+from kubeheft._clients.usage.writes import is_never_equal
 from kubeheft._deploy.shipped import ROLE
 from kubeheft._execution.blocking import NONE, SOME_TIME, lasting
 from kubeheft._execution.commands import key_texts
@@ -11,12 +12,13 @@ from kubeheft._execution.constants import UNKNOWN, Held, held, truth
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.cycles import cycle_of
 from kubeheft._execution.effects import Cycle, Effect, Miss, Occasion, Sometimes, Switch
+from kubeheft._execution.exclusions import for_most_objects
 from kubeheft._execution.operators import SOMETHING
 from kubeheft._execution.per_object import requeue_after
 from kubeheft._execution.rounds import written_out
 from kubeheft._execution.runs import main_guard
 from kubeheft._facts import MANY_DOUBTS
-from kubeheft._flow.control.conditions import Condition, conditions, emptiness, leaves, split
+from kubeheft._flow.control.conditions import Condition, conditions, emptiness, leaves, nested_exits, split
 from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.control.failures import gives_up, if_successful, shows_failure
 from kubeheft._flow.control.gates import Gate, after_missing_key, gate_of, keeps_result
@@ -40,6 +42,7 @@ from kubeheft._syntax.tree import (
     Operation,
     Try,
     last_name,
+    split_block,
     walk,
 )
 
@@ -52,7 +55,7 @@ def passage(context: Context, site: Ref) -> list[Effect]:
 
 
 def _passage(context: Context, site: Ref) -> list[Effect]:
-    effects = [*_decorated(site.scope), *requeue_after(context, site)]
+    effects = [*_decorated(context, site.scope), *requeue_after(context, site)]
     counted: set[Node] = set()  # tests that the rounds of a loop already allow for
     for each in _parts(context.flow, site):
         if type(each) is Loop:
@@ -60,7 +63,7 @@ def _passage(context: Context, site: Ref) -> list[Effect]:
             counted.update(*written_out(context, site.to(each)))
         elif type(each) is not Condition:
             effects.append(Occasion("event" if after_missing_key(site) else "error"))
-        elif type(each.branch) is not Loop and (gate := gate_of(context.flow, site.scope, each)):
+        elif not _is_of_loop(each) and (gate := gate_of(context.flow, site.scope, each)):
             effects = _gated(context, gate, effects)
         elif each.test not in counted:
             effects += _past(context, site, each)
@@ -71,6 +74,7 @@ def _passage(context: Context, site: Ref) -> list[Effect]:
 def _parts(_: Flow, site: Ref) -> list[Node | Condition]:
     loops = list(loops_around(site))
     tests = [each for each in conditions(site) if not (type(each.branch) is Branch and each.branch.select)]
+    tests += nested_exits(site)
     tests += [
         each
         for loop in loops
@@ -81,7 +85,15 @@ def _parts(_: Flow, site: Ref) -> list[Node | Condition]:
     parts: list[Node | Condition] = [each for each in tests if not _is_a_check(site, each)]
     repeating = (loop for loop in loops if not _calls_its_element(site, loop))
     parts += [*repeating, *(child for node, child in site.ancestors() if type(node) is Try and type(child) is Arm)]
+    # What follows `try: return ...` only runs if that has failed.
+    earlier = (each for node, child in site.ancestors() for each in split_block(node, child)[0])
+    parts += [each for each in earlier if type(each) is Try and leaves(each.body)]
     return sorted(parts, key=_position)
+
+
+def _is_of_loop(condition: Condition) -> bool:
+    """Whether it is part of a loop's own test."""
+    return type(condition.branch) is Loop and condition.test in walk(condition.branch.test)
 
 
 def _calls_its_element(site: Ref, loop: Loop) -> bool:
@@ -107,9 +119,12 @@ def _is_a_check(site: Ref, condition: Condition) -> bool:
     )
 
 
-def _decorated(function: Scope) -> list[Effect]:
+def _decorated(context: Context, function: Scope) -> list[Effect]:
     """What a decorator that keeps results makes of the calls. One that is only named like it leaves them in doubt."""
     if keeps_result(function):
+        parts = map(function.definition.to, walk(*function.node.decorators))
+        if lifetime := next((each for part in parts for each in part.keywords("ttl")), None):
+            return [Sometimes(at_most_every=lasting(context, lifetime))]
         return [Occasion("event" if function.node.parameters[bool(function.receiver) :] else "start")]
     names = (function.definition.to(each).name.lower() for each in function.node.decorators)
     return [Sometimes(doubts=MANY_DOUBTS, is_own_state=True) for name in names if "cache" in name or "memo" in name]
@@ -127,8 +142,10 @@ def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
     test = site.to(condition.test)
     if shows_failure(site, condition):
         return [] if finds_it_made(site, condition) else [Occasion("error")]
-    if (usual := at_rest(test)) is not None:
+    if (usual := False if is_never_equal(context.flow, test) else at_rest(test)) is not None:
         return [] if usual == condition.holds else [Sometimes(doubts=MANY_DOUBTS)]
+    if any(each.over for each in loops_around(test)) and for_most_objects(context.flow, test) == condition.holds:
+        return []
     found = context.once((test, "truth"), lambda: truth(context, test), UNKNOWN)
     if found.truth is not None and found.truth != condition.holds:
         return [_switch(found, test)]
@@ -137,7 +154,7 @@ def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
         option = None if found.is_sure else _option(site, condition)
         is_object = option and held(context, site.to(emptiness(condition)[0])).values == {SOMETHING}
         return [Sometimes(may_compare=False, option=option)] if is_object else []
-    is_plain = type(condition.branch) is Loop or condition.branch is main_guard(site.scope.file)
+    is_plain = _is_of_loop(condition) or condition.branch is main_guard(site.scope.file)
     return [] if is_plain else _undecided(context.flow, site, condition)
 
 
@@ -189,8 +206,11 @@ def _may_compare(test: Ref) -> bool:
 def _doubts(site: Ref, condition: Condition) -> int:
     """Code usually gets past a test that returns early, and less usually into a branch."""
     branch = condition.branch
-    if condition != next(each for each in conditions(site) if each.branch is branch):
+    if condition != next(each for each in (*conditions(site), *nested_exits(site)) if each.branch is branch):
         return 0  # a branch counts once, however many parts its test has
+    parts = split(condition.test, True, branch) if not condition.holds else ()
+    if any(if_successful(site.to(each.test)) is each.holds for each in parts):
+        return MANY_DOUBTS  # it is the fallback for a call that succeeds with the wrong answer
     return _IN_A_BRANCH if _holds(branch, site) else 1
 
 

@@ -294,6 +294,8 @@ def _waiting_parts(at: Ref, node: Node | None) -> Iterator[Ref]:
     if type(node) is Call and starts_concurrently(node):
         return
     children = node.children()
+    if type(node) is Call and node.name == "wait_for" and at.to(node).items[0].name == "wait":
+        children = ()  # a sleep that an event may cut short
     for child in children[:1] if is_operation(node, "and", "or", "?:") else children:
         yield from _waiting_parts(at, child)
     if type(node) is Call or is_operation(node, "<-"):

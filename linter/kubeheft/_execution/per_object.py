@@ -7,9 +7,11 @@ from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Requeue
 from kubeheft._execution.ways import Turn, Way
 from kubeheft._facts import Place, Resource
-from kubeheft._flow.control.conditions import leaves
+from kubeheft._flow.control.conditions import conditions, leaves
 from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, Scope
+from kubeheft._flow.index.writes import writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Instance, Mode
 from kubeheft._syntax.tree import Arm, Call, Composite, Return, last_name
@@ -19,16 +21,29 @@ _KOPF_FILTERS = ("labels", "annotations", "when", "field")
 
 def requeue_after(context: Context, site: Ref) -> list[Requeue]:
     """The pause that a function asks for in its last statement, if the site is on the way there."""
-    last = site.scope.node.body[-1] if site.scope.node.results and site.scope.node.body else None
-    if type(last) is not Return or type(last.value) is not Composite or not last.value.items:
+    results = site.scope.node.results
+    if not results or last_name(results[0].type) != "Result":
         return []
-    if last_name(site.scope.node.results[0].type) != "Result" or any(
-        type(node) is Arm and leaves(node.body) for node, _ in site.ancestors()
-    ):
+    is_elsewhere = any(type(node) is Arm and leaves(node.body) for node, _ in site.ancestors())
+    return [Requeue(lasting(context, each)) for each in _asked_for(context.flow, site.scope) if not is_elsewhere][-1:]
+
+
+@remembered
+def _asked_for(flow: Flow, function: Scope) -> list[Ref]:
+    """What stands as `RequeueAfter` in the result of a function's last statement: in its literal, or set since."""
+    last = function.body[-1] if function.body else None
+    if type(last) is not Return:
         return []
-    results = context.flow.evaluate(site.to(last.value.items[0]), (), Mode.NEARBY)
-    pauses = results[0].at.keywords("RequeueAfter") if len(results) == 1 else []
-    return [Requeue(lasting(context, each)) for each in pauses]
+    first = last.value.items[0] if type(last.value) is Composite and last.value.items else None
+    variable = Variable(function, getattr(first, "id", "") if last.value else function.node.results[0].name)
+    if last.value:
+        results = flow.evaluate(Ref(last.value, function), (0,), Mode.NEARBY)
+    else:
+        results = tuple(flow.variables.read(Ref(last, function), variable, (), Mode.NEARBY))
+    writes = (each for name in function.index.names.get(variable.name, ()) for each in writes_at(Ref(name, function)))
+    sure = (each for each in writes if set(conditions(each.mention)) <= set(conditions(Ref(last, function))))
+    stored = [Ref(each.value, function) for each in sure if each.value and each.target == ("RequeueAfter",)]
+    return [*(results[0].at.keywords("RequeueAfter") if len(results) == 1 else ()), *stored]
 
 
 def watches_behind(flow: Flow, way: Way, timer: Turn) -> tuple[Place, ...]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from kubeheft._clients.reader import Site, place_of
 from kubeheft._execution.cycles import additions_to
 from kubeheft._execution.effects import Cycle
+from kubeheft._execution.exclusions import for_most_objects
 from kubeheft._execution.graph import levels_of
 from kubeheft._execution.lifetimes import is_after_lasting
 from kubeheft._execution.per_object import kind_that_wakes, watches_behind
@@ -23,7 +24,7 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import FunctionValue, Opaque, Wildcard
-from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, is_operation, last_name
+from kubeheft._syntax.tree import Attribute, Call, Constant, Loop, Name, Node, Operation, is_operation, last_name, walk
 
 _WHEN: dict[str, When] = {
     "timer": "timer",
@@ -159,7 +160,8 @@ def _of_items(flow: Flow, site: Site, way: Way, turn: Turn, repeat: Repeat, verb
         or verb not in OF_COLLECTIONS
         or depends_on(flow, level, element, lambda at: () if at.inner else [at.ref])
     )
-    listed_at = _list_behind(flow, at)
+    over = _collection_of(at)
+    listed_at = _list_behind(flow, over) if over else ()
     return Repeat(
         "item",
         repeat.place,
@@ -168,33 +170,39 @@ def _of_items(flow: Flow, site: Site, way: Way, turn: Turn, repeat: Repeat, verb
         disjoint,
         not is_own,
         listed_at,
-        is_for_each=bool(listed_at) and way.doubts == turn.doubts and _is_unfiltered(flow, at),
+        is_for_each=bool(over and listed_at and way.doubts == turn.doubts and _is_unfiltered(flow, over)),
         count=turn.cycle.rounds or 0,
         doubts=way.doubts,
     )
 
 
-def _list_behind(flow: Flow, loop: Ref) -> tuple[Place, ...]:
-    """The calls of a library's lists whose objects, or their names, a loop goes through."""
-    over = loop.node.over if isinstance(loop.node, Loop) else None
-    elements = flow.values(loop.to(over), Wildcard.EACH) if over else ()
+def _collection_of(loop: Ref) -> Ref | None:
+    """What a loop goes through, or counts up to the length of, or what a function is mapped over."""
+    if not isinstance(loop.node, Loop):
+        return loop.passed_to.items[-1] if loop.passed_to and loop.passed_to.name == "map" else None
+    lengths = (loop.to(each) for each in walk(loop.node.test) if type(each) is Call and each.name == "len")
+    return loop.to(loop.node.over) if loop.node.over else next((each.items[0] for each in lengths), None)
+
+
+def _list_behind(flow: Flow, over: Ref) -> tuple[Place, ...]:
+    """The calls of a library's lists whose objects, or their names, a collection holds."""
+    elements = flow.values(over, Wildcard.EACH)
     lists = (each.at for each in elements if isinstance(each, Opaque) and each.at.name.lower().startswith("list"))
     return tuple(dict.fromkeys(map(place_of, lists)))
 
 
-def _is_unfiltered(flow: Flow, loop: Ref) -> bool:
-    """Whether a loop goes through a library's result, or through a copy that no test has left anything out of."""
-    over = loop.to(loop.node.over) if isinstance(loop.node, Loop) and loop.node.over else None
-    if not over:
-        return False
+def _is_unfiltered(flow: Flow, over: Ref) -> bool:
+    """Whether it is a library's result, or a copy that no test has left more than a few out of."""
     if additions := additions_to(flow, over):
-        return all(map(_is_in_every_round, additions))
+        return all(_is_in_most_rounds(flow, each) for each in additions)
     return all(isinstance(each, Opaque) and each.at.name.lower().startswith("list") for each in flow.values(over))
 
 
-def _is_in_every_round(site: Ref) -> bool:
-    loop = next(loops_around(site), None)
-    return loop is not None and not any(loop in loops_around(site.to(each.branch)) for each in conditions(site))
+def _is_in_most_rounds(flow: Flow, site: Ref) -> bool:
+    if not (loop := next(loops_around(site), None)):
+        return False
+    tests = (each for each in conditions(site) if loop in loops_around(site.to(each.branch)))
+    return all(for_most_objects(flow, site.to(each.test)) == each.holds for each in tests)
 
 
 def _singled_out(flow: Flow, level: Level) -> Iterator[Ref]:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._facts import Located, Program, Request, Sender, Workload
+from kubeheft._facts import MANY_DOUBTS, Located, Program, Request, Sender, Workload
 from kubeheft._options import selects_a_node
 from kubeheft._server import Level, level_of_account
 
@@ -51,6 +51,8 @@ class Fleet(Struct, frozen=True):
 
 def is_sent_by_all(fact: Located) -> bool:
     """Whether every replica is shown to send it. A test in a handler may leave each change to one of them."""
+    if isinstance(fact, Request) and fact.repeats and all(each.doubts >= MANY_DOUBTS for each in fact.repeats):
+        return False
     is_tested = isinstance(fact, Request) and all(repeat.doubts for repeat in fact.repeats)
     is_its_own = isinstance(fact, Request) and selects_a_node(fact.options)
     return fact.timing == "together" or (fact.timing == "on events" and (is_its_own or not is_tested))

@@ -14,7 +14,7 @@ ITEMS = Factor(10, 3, ("10 items in a loop",))
 HANDLER_RUNS = Factor(10, 3, ("10 runs a minute",))
 TIMER_RUNS = Factor(1, 0.2, ("1 run a minute",))  # a period that is a setting is seldom short
 ONE_ROUND_IN = 10  # of those that are taken to get past many tests that cannot be decided
-LEAST_SHARE = 0.01  # of the rounds, however many tests there are
+LEAST_SHARE = 0.01  # of the rounds, that find an object changed
 START_MINUTES = 60  # over which something that happens once is spread, to compare it with a steady load
 MOST_A_MINUTE = 6000  # for one object after another, at 10 ms each
 
@@ -101,11 +101,8 @@ def _share(repeat: Repeat) -> Factor:
     if not repeat.doubts:
         return shown(1)
     # A timer for each object finds most of them as it left them, so a test of their state seldom passes.
-    low = (
-        LEAST_SHARE
-        if repeat.over and repeat.kind != "item" and repeat.may_compare
-        else max(0.5**repeat.doubts, LEAST_SHARE)
-    )
+    is_of_state = repeat.over and repeat.kind != "item" and repeat.may_compare
+    low = min(0.5**repeat.doubts, LEAST_SHARE if is_of_state else 1)
     if repeat.doubts < MANY_DOUBTS:
         return Factor(1, low, ("that every round gets to the call",))
     return Factor(1 / ONE_ROUND_IN, low, (f"that one round in {ONE_ROUND_IN} gets to the call",))

@@ -26,7 +26,7 @@ _VENDORED_FOLDERS = frozenset(
     {"vendor", "_vendor", "third_party", "node_modules", "site-packages", ".venv", ".tox", ".nox", ".eggs"}
 )
 _TEST_FOLDER = re.compile(r"((e2e|unit|integration|functional)[-_]?)?tests?|testdata|e2e|testing|conformance")
-_TEST_FILE = re.compile(r".*_test\.(go|py)|(test_.*|conftest|tests)\.py")
+_TEST_FILE = re.compile(r".*_test\.(go|py)|(test_.*|conftest|tests?)\.py")
 _BUILD_LINE = re.compile(rb"^//go:build (.*)", re.M)
 _TEST_TAG = re.compile(r"(\w+_)?(e2e|integration|conformance|functional|tests?|testing)(_\w+)?")
 _GENERATED = re.compile(

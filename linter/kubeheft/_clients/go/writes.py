@@ -15,8 +15,10 @@ from kubeheft._clients.shared.options import only_text
 from kubeheft._clients.shared.resources import named, one_of, part_of
 from kubeheft._clients.usage.request import sent_at
 from kubeheft._facts import Fact, Request, Usage, Verb
+from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.values import FunctionValue, Opaque
 from kubeheft._holes import HOLE
 
 # Each method's verb and subresource.
@@ -43,12 +45,8 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     if not (file.has_any(b"k8s.io") or file.has_any(b"/api")):
         return
     for call in calls_in(file, (*_METHODS, *_IF_CHANGED)):
-        if (
-            call.receiver
-            and call.items
-            and (callee := reader.flow.callee(call))
-            and not is_fake(reader.flow, call.receiver)
-        ):
+        callee = call.receiver and call.items and _method_of_library(reader.flow, call)
+        if callee and call.receiver and not is_fake(reader.flow, call.receiver):
             read = _of_controller_runtime if callee.startswith(PACKAGE) else _of_clientset
             yield from for_each_caller(reader.flow, call, partial(read, reader))
     for call in calls_in(file, ("Event", "Eventf", "AnnotatedEventf"), 3):
@@ -56,8 +54,16 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
             yield _recorded(reader, call)
 
 
+def _method_of_library(flow: Flow, call: Ref) -> str:
+    """Its qualified name, also where an interface of the program's own stands between."""
+    targets = flow.calls.targets(call)
+    if not call.receiver or not targets or any(type(each) is not FunctionValue or each.scope.body for each in targets):
+        return flow.callee(call)
+    return next((f"{each.name}.{call.name}" for each in flow.origins(call.receiver) if type(each) is Opaque), "")
+
+
 def _of_controller_runtime(reader: Reader, call: Ref) -> Iterator[Request]:
-    flow, callee, position = reader.flow, reader.flow.callee(call), 1 + (call.name in _IF_CHANGED)
+    flow, callee, position = reader.flow, _method_of_library(reader.flow, call), 1 + (call.name in _IF_CHANGED)
     if len(call.items) <= position or not ("lient" in callee.removeprefix(PACKAGE) or call.name in _IF_CHANGED):
         return
     verb, part = _METHODS.get(call.name) or (_IF_CHANGED[call.name], "")
@@ -78,7 +84,7 @@ def _of_controller_runtime(reader: Reader, call: Ref) -> Iterator[Request]:
 
 
 def _of_clientset(reader: Reader, call: Ref) -> Iterator[Request]:
-    flow, callee = reader.flow, reader.flow.callee(call)
+    flow, callee = reader.flow, _method_of_library(reader.flow, call)
     if call.name in _IF_CHANGED or not call.receiver or "rest" in callee.lower().split("()")[-2:][0]:
         return
     if not any(each in callee for each in _CLIENTSETS) and all(

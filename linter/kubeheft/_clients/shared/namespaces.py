@@ -84,18 +84,12 @@ def _naming(empty: Value) -> tuple[Literal["by default", "on request"], Ref] | N
 
 def _setting(flow: Flow, source: StartupValue, is_only_source: bool) -> Setting:
     kind: Literal["environment", "flag"] = "flag" if source.kind == "flag" else "environment"
-    texts = {"" if is_empty(value) or _is_empty_list(value) else text_of(value) for value in source.default or ()} or {
-        ""
-    }
+    texts = {"" if is_empty(value) else text_of(value) for value in source.default or ()} or {""}
     default = texts.pop() if source.default is not None and len(texts) == 1 and HOLE not in texts else None
     # An empty one only gets as far as the request if the code neither replaces nor refuses it.
     if default == "" and (not is_only_source or _OF_THE_POD.search(source.label) or _is_required(flow, source)):
         default = None
     return Setting(kind, source.label, place_of(source.at), default)
-
-
-def _is_empty_list(value: Value) -> bool:
-    return isinstance(value.at.node, Composite) and not value.at.node.children()
 
 
 def _is_required(flow: Flow, source: StartupValue) -> bool:

@@ -11,14 +11,16 @@ from kubeheft._facts import Place, Request
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.control.dependence import arguments_of, inputs_of
 from kubeheft._flow.control.failures import if_successful
-from kubeheft._flow.control.gates import reads_clock
+from kubeheft._flow.control.gates import COMPARES, reads_clock
+from kubeheft._flow.control.state import helpers_of
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.scopes import Ref, root_of
+from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope, root_of
 from kubeheft._flow.index.writes import may_overlap, writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue
 from kubeheft._syntax.tree import Call, Name, Return, walk
 
+_SETTERS = ("SetMetaDataAnnotation", "SetMetaDataLabel")  # of metav1
 _MOST_CALLS = 2  # between a write and the helper that reads the clock
 
 
@@ -27,18 +29,25 @@ def as_written(flow: Flow, write: Request, sites: Sequence[Site]) -> Request:
     bodies = [body for site in sites for body in site.holders] if write.repeats else []
     way = frozenset(place for each in write.repeats for place in each.through)
     stamp = next(filter(None, (_stamp(flow, body, "", _MOST_CALLS, way) for body in bodies)), None)
-    is_conditional = write.usage.is_conditional or any(map(_is_tested, bodies))
+    is_conditional = write.usage.is_conditional or any(_is_tested(flow, each) for each in bodies)
     usage = replace(write.usage, stamp=stamp and place_of(stamp), is_conditional=is_conditional)
     least = usage.least_period
     repeats = (replace(each, period=max(each.period, least)) if each.period else each for each in write.repeats)
     return replace(write, usage=usage, repeats=tuple(repeats))
 
 
-def _is_tested(body: Ref) -> bool:
+def is_never_equal(flow: Flow, test: Ref) -> bool:
+    """Whether it compares two objects, of which one has just been given the time."""
+    sides = test.items if test.name in COMPARES and len(test.items) == 2 else ()
+    return sum(bool(_stamp(flow, each, "", _MOST_CALLS, frozenset())) for each in sides) == 1
+
+
+def _is_tested(flow: Flow, body: Ref) -> bool:
     """Whether a test on the way reads the object that is written."""
     root = root_of(body.node)
     tests = (body.to(each.test) for each in conditions(body) if if_successful(body.to(each.test)) is None)
-    parts = (part for test in tests if at_rest(test) is None for part in inputs_of(test))
+    telling = (each for each in tests if at_rest(each) is None and not is_never_equal(flow, each))
+    parts = (part for test in telling for part in inputs_of(test))
     return type(root) is Name and any(type(part) is Name and part.id == root.id for part in parts)
 
 
@@ -52,7 +61,7 @@ def _stamp(flow: Flow, value: Ref, member: str, calls_left: int, way: frozenset[
     read = dict.fromkeys(
         (name, member if each == value else "" if each.method_call else each.member_taken) for name, each in names
     )
-    near = (_stamp(flow, each, "", calls_left, way) for key in read for each in _parts(value, *key))
+    near = (_stamp(flow, each, "", calls_left, way) for key in read for each in _parts(flow, value, *key, calls_left))
     if not calls_left:
         return next(filter(None, near), None)
     returned = (_stamp(flow, each, "", calls_left - 1, way) for each in _results(flow, calls))
@@ -63,17 +72,37 @@ def _stamp(flow: Flow, value: Ref, member: str, calls_left: int, way: frozenset[
     return next(filter(None, chain(near, returned, (each[0] for each in passed if each and all(each)))), None)
 
 
-def _parts(value: Ref, name: str, member: str) -> Iterator[Ref]:
+def _parts(flow: Flow, value: Ref, name: str, member: str, calls_left: int) -> Iterator[Ref]:
     """What was put into a variable of an expression, behind no test that the expression does not stand behind."""
-    sure = set(conditions(value))
-    mentions = map(value.to, value.scope.index.names.get(name, ()))
-    writes = (write for each in mentions if sure.issuperset(conditions(each)) for write in writes_at(each))
-    given = (
-        each.value for each in writes if each.kind != "pass" and (not member or may_overlap(each.target[:1], (member,)))
+    # A deferred function runs after all the rest, and a helper's caller sees all that it has done.
+    is_last = value.node is value.scope.node or any(
+        getattr(each, "how", "") == "defer" for each, _ in value.ancestors()
     )
-    yield from (value.to(each) for each in given if each and each.end <= value.node.start)
+    sure, end = set(conditions(value)), (value.scope.node.end if is_last else value.node.start)
+    for mention in map(value.to, value.scope.index.names.get(name, ())):
+        tests = (each for each in conditions(mention) if each not in sure)
+        if mention.node.end > end or any(if_successful(value.to(each.test)) is not each.holds for each in tests):
+            continue
+        for write in writes_at(mention):
+            if write.value and write.value.end <= end and (not member or may_overlap(write.target[:1], (member,))):
+                is_stored = write.kind != "pass" or value.to(write.value).name in _SETTERS
+                yield from [value.to(write.value)] * is_stored
+        for helper, parameter in _handed_to(flow, mention) if calls_left else ():
+            yield from _parts(flow, Ref(helper.node, helper), parameter, member, calls_left - 1)
     if (closure := value.scope).outer and not closure.node.name and name not in closure.variables:
-        yield from _parts(closure.definition, name, member)  # as for a write that is retried on conflict
+        yield from _parts(flow, closure.definition, name, member, calls_left)  # as for a write that is retried
+
+
+def _handed_to(flow: Flow, variable: Ref) -> Iterator[tuple[Scope, str]]:
+    """The project's functions that get an object, each with its name there."""
+    calls = (
+        variable.method_call,
+        *(variable.to(each.value) for each in writes_at(variable) if each.kind == "pass" and each.value),
+    )
+    for call in filter(None, calls):
+        for helper in helpers_of(flow, call):
+            given = arguments_of(Invocation((Arguments(call),), call.receiver), helper)
+            yield from ((helper, name) for name, each in given if root_of(each.node) is variable.node)
 
 
 def _arguments(flow: Flow, value: Ref, parameter: str, way: frozenset[Place]) -> Iterator[Ref]:

@@ -93,6 +93,8 @@ def read_workload(manifest: Table, build: Build) -> Workload:
     sizes = [*counts, *((spec, key) for key in ("schedule", "suspend", "updateStrategy") if key in spec)]
     sizes += [(each, key) for each in steps for key in each]
     nodes = [pod.get("nodeSelector"), at(pod, "affinity", "nodeAffinity")] if kind == "DaemonSet" else []
+    # Two files with a DaemonSet of the same program are two ways to install it.
+    together = manifest.origin.path if kind == "DaemonSet" else os.path.dirname(manifest.origin.path)
     containers = pod.get("containers")
     limits = [text_at(each, "resources", "limits", "memory") for each in containers] if type(containers) is list else []
     return Workload(
@@ -107,7 +109,7 @@ def read_workload(manifest: Table, build: Build) -> Workload:
         period=period_of(text_at(spec, "schedule")),
         sized_at=tuple(place_of(*each) for each in sizes),
         namespace=text_at(manifest, "metadata", "namespace"),
-        group=f"{build.name or os.path.dirname(manifest.origin.path)} {nodes}",
+        group=f"{build.name or together} {nodes}",
         memory_limits=tuple(limits) if all(map(_QUANTITY.fullmatch, limits)) else (),
         is_autoscaled=any(key not in COUNTS for _, key in counts),
         is_replaced_by_hand=_is_replaced_by_hand(kind, spec),
@@ -172,7 +174,10 @@ def _account(pod: Table) -> str:
 
 
 def _has_token(pod: Table, account: Table | None) -> bool:
-    """Whether a pod mounts a token by itself or is given one. Its own setting wins over that of its ServiceAccount."""
+    """Whether a pod uses a token that it mounts or is given. Its own setting wins over that of its ServiceAccount."""
+    variables = (each for container in tables(at(pod, "containers")) for each in tables(at(container, "env")))
+    if any(text_at(each, "name") == "KUBECONFIG" and text_at(each, "value") for each in variables):
+        return False  # it signs in as someone else
     sources = (each for volume in tables(at(pod, "volumes")) for each in tables(at(volume, "projected", "sources")))
     if any("serviceAccountToken" in each for each in sources):
         return True

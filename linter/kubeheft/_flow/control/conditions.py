@@ -1,7 +1,7 @@
 """The tests that must have passed for a piece of code to run."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.memo import remembered
@@ -12,11 +12,13 @@ from kubeheft._syntax.tree import (
     Constant,
     Expr,
     Jump,
+    Loop,
     Name,
     Node,
     Operation,
     Return,
     Statement,
+    Try,
     is_operation,
     split_block,
 )
@@ -71,13 +73,44 @@ def _past(branch: Branch) -> Iterator[Condition]:
         yield from split(arm.test, False, branch) if is_reached and arm not in staying else ()
 
 
-def split(test: Expr | None, holds: bool, branch: Node) -> Iterator[Condition]:
+def nested_exits(ref: Ref) -> Iterator[Condition]:
+    """The earlier exits that take several tests, as in `if key in seen: if fresh: return`, each as one test."""
+    for node, child in ref.ancestors():
+        for before in split_block(node, child)[0]:
+            yield from (Condition(each, False, before) for each in _exits_in(ref.scope, before))
+
+
+@remembered
+def _exits_in(scope: Scope, statement: Node) -> list[Expr]:
+    found: list[Expr] = []
+    for way_out in _ways_out(statement) if type(statement) in (Branch, Try, Loop) else ():
+        around = (each for each in conditions(Ref(way_out, scope)) if statement.start <= each.branch.start)
+        tests = [each for each in around if way_out.end <= each.branch.end]
+        if tests and any(each.branch is not statement for each in tests):
+            span = tests[0].test.start, tests[0].test.end
+            parts = [each.test if each.holds else Operation(*span, "not", [each.test]) for each in reversed(tests)]
+            found.append(Operation(*span, "and", parts))
+    return found
+
+
+def _ways_out(node: Node, loops: int = 0) -> Iterator[Node]:
+    """The returns and jumps that skip what follows a statement. A loop counts if it searches a collection."""
+    if type(node) is Return or (type(node) is Jump and node.kind != "raise" and node.levels > loops):
+        yield node
+    elif type(node) is Loop and (node.over or node.counted):
+        yield from (found for each in node.body for found in _ways_out(each, loops + 1))
+    elif type(node) in (Try, Arm) or (type(node) is Branch and not node.select):
+        inside = node.body if type(node) is Try else filter(None, node.children())
+        yield from (found for each in inside for found in _ways_out(each, loops))
+
+
+def split(test: Node | None, holds: bool, branch: Node) -> Iterator[Condition]:
     """The simple conditions that a test implies, found by taking apart negations, and conjunctions that hold."""
     if type(test) is Operation and test.operator in ("not", "and" if holds else "or"):
         for operand in test.operands:
             yield from split(operand, holds != (test.operator == "not"), branch)
     elif test:
-        yield Condition(test, holds, branch)
+        yield Condition(cast("Expr", test), holds, branch)
 
 
 def leaves(body: list[Statement]) -> bool:

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness, split
 from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.control.failures import branches_around, is_error, on_success
-from kubeheft._flow.control.loops import loops_around
+from kubeheft._flow.control.state import Change, changes_of, helpers_of, is_same, looked_up, made_at, writes_to
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope, root_of
-from kubeheft._flow.index.writes import Write, writes_at
+from kubeheft._flow.index.writes import Write
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Value
 from kubeheft._flow.values import is_empty as is_empty_value
@@ -18,6 +18,7 @@ from kubeheft._syntax.tree import (
     Assign,
     Attribute,
     Call,
+    Composite,
     Constant,
     Entry,
     Index,
@@ -25,16 +26,16 @@ from kubeheft._syntax.tree import (
     Name,
     Node,
     Operation,
+    Return,
     Try,
     is_operation,
-    last_name,
     walk,
 )
 
 # Functions and methods of the standard libraries, by their last names.
 _READS_CLOCK = {"Now", "Since", "Until", "time", "monotonic", "perf_counter", "now", "utcnow"}
 _LOOKS_UP = {"Load", "Get", "get", "getattr", "hasattr", "Has"}
-_COMPARES = {"DeepEqual", "Equal", "Equals"}
+COMPARES = {"DeepEqual", "Equal", "Equals"}
 _KEEPS_RESULTS = {"cache", "lru_cache", "cached", "cached_property", "alru_cache", "cachedmethod", "ttl_cache"}
 _ORDERS = ("<", "<=", ">", ">=")
 
@@ -68,67 +69,89 @@ def after_missing_key(ref: Ref) -> bool:
     """Whether it stands in the handler of a lookup that failed, in a table that its function fills."""
     blocks = (node for node, child in ref.ancestors() if type(node) is Try and type(child) is Arm)
     tables = (each.base for block in blocks for each in walk(*block.body) if type(each) is Index)
-    return any(_writes(ref.scope, table) for table in tables)
+    return any(writes_to(ref.scope, table) for table in tables)
 
 
 @remembered
 def gate_of(flow: Flow, scope: Scope, condition: Condition) -> Gate | None:
-    node, holds, branch = condition
-    if isinstance(node, Operation) and node.operator in ("and", "or"):  # any of its parts lets the code run
-        parts = (each for operand in node.operands for each in split(operand, holds, branch))
-        gates = filter(None, (gate_of(flow, scope, each) for each in parts))
-        return min(gates, key=lambda gate: _MOST_PASSED.index(gate.kind), default=None)
-    if on_success(test := Ref(node, scope)) is not None:
-        return None
-    read = [*inputs_of(test), *walk(*(_looked_up(scope, node) if type(node) is Name else ()))]
-    states = [
-        (each, writes) for each in read if type(each) in (Name, Attribute) and (writes := _changes(scope, each, node))
-    ]
-    if not states and not is_operation(test.node, "==", "!=", "%"):
-        return None
-    if any(reads_clock(flow, test.to(node)) for node in read):
-        return _clock(flow, test, states)
-    return _count(test, condition, states) or _change(test, condition, states) or _once(flow, test, condition, states)
+    """Of a test with several parts, the one that lets the code run most often counts."""
+
+    def gates() -> Iterator[Gate | None]:
+        for part in _parts(condition):
+            if on_success(test := Ref(part.test, scope)) is None:
+                yield _gate(flow, test, part, test) or _stored_back(test, part)
+                yield from (_gate(flow, asked, own, test) for asked, own in _asked_by(flow, test, part))
+
+    return min(filter(None, gates()), key=lambda gate: (_MOST_PASSED.index(gate.kind), not gate.amounts), default=None)
 
 
 def reads_clock(flow: Flow, call: Ref) -> bool:
     return type(call.node) is Call and call.name in _READS_CLOCK and bool(flow.callee(call))
 
 
-_States = list[tuple[Node, list[Write]]]
+def _parts(condition: Condition) -> Iterator[Condition]:
+    if is_operation(condition.test, "and", "or"):
+        operands = (each for operand in condition.test.children() for each in split(operand, *condition[1:]))
+        yield from (part for each in operands for part in _parts(each))
+    else:
+        yield condition
 
 
-def _clock(flow: Flow, test: Ref, states: _States) -> Gate | None:
+def _asked_by(flow: Flow, test: Ref, condition: Condition) -> Iterator[tuple[Ref, Condition]]:
+    """The tests that a helper with one result makes for its caller, as `expired()` does."""
+    for helper in helpers_of(flow, test):
+        results = helper.index.all(Return)
+        for each in split(results[0].value, *condition[1:]) if len(results) == 1 else ():
+            yield from ((Ref(part.test, helper), part) for part in _parts(each))
+
+
+def _gate(flow: Flow, test: Ref, condition: Condition, place: Ref) -> Gate | None:
+    """`place` is where the function that holds itself back makes the test, or has a helper make it."""
+    node = test.node
+    read = [*inputs_of(test), *walk(*(looked_up(test.scope, node) if type(node) is Name else ()))]
+    is_of_time = any(reads_clock(flow, test.to(each)) for each in read)
+    subject, is_empty = emptiness(condition)
+    heeds_helpers = is_of_time or (is_empty and type(subject) is not Operation)
+    named = (test.to(each) for each in read if type(each) in (Name, Attribute))
+    states = [(each.node, own) for each in named if (own := changes_of(flow, each, place, heeds_helpers))]
+    if is_of_time:
+        return _clock(flow, test, states, place)
+    counted = _count(test, condition, states) or _change(test, condition, states) if test is place else None
+    return counted or _once(flow, test, condition, states, place)
+
+
+_States = list[tuple[Node, list[Change]]]
+
+
+def _clock(flow: Flow, test: Ref, states: _States, place: Ref) -> Gate | None:
     """The seconds are in the test, as for `now - last > 60`, or in the write, as for `due = now + 60`."""
 
-    def is_time(node: Node) -> bool:
-        return any(reads_clock(flow, test.to(each)) or _is_same(each, state) for each in inputs_of(test.to(node)))
+    def is_time(ref: Ref) -> bool:
+        return any(reads_clock(flow, ref.to(each)) or is_same(each, state) for each in inputs_of(ref))
 
-    def durations(node: Node, depth: int = 4) -> Iterator[Ref]:
-        if not is_time(node):
-            yield from () if type(node) is Constant and not node.value else [test.to(node)]
-        elif isinstance(node, Name) and not _is_same(node, state) and depth:
-            given = [each.value for each in _writes(test.scope, node) if each.value]
+    def durations(ref: Ref, depth: int = 4) -> Iterator[Ref]:
+        node = ref.node
+        if not is_time(ref):
+            yield from () if type(node) is Constant and not node.value else [ref]
+        elif isinstance(node, Name) and not is_same(node, state) and depth:
+            given = list(filter(is_time, (ref.to(each.value) for each in writes_to(ref.scope, node) if each.value)))
             yield from (found for each in given[-1:] for found in durations(each, depth - 1))
-        elif isinstance(node, Operation | Call):
-            receiver = test.to(node).receiver
-            parts = node.operands if isinstance(node, Operation) else node.items
-            is_chained = receiver and is_time(receiver.node)
-            for part in (*parts, *([receiver.node] if receiver and is_chained else ())):
-                yield from durations(part, depth)
+        elif is_operation(node, "+", "-", *_ORDERS) or (type(node) in (Call, Composite) and _container(node) is node):
+            # Of a receiver or an entry of a table, only the part that holds the time says how long.
+            held = filter(None, [ref.receiver, *ref.elements, *(ref.to(each.value) for each in ref.entries)])
+            parts = map(ref.to, node.operands) if isinstance(node, Operation) else ref.items
+            yield from (found for each in (*parts, *filter(is_time, held)) for found in durations(each, depth))
 
-    for state, writes in sorted(states, key=lambda pair: isinstance(pair[0], Name)):
+    for state, changes in sorted(states, key=lambda pair: isinstance(pair[0], Name)):
         # A time that is only set on some occasion is a pause after that, and no period.
         regular = (
             each
-            for each in writes
-            if all(own.branch.start <= test.node.start for _, own in branches_around(each.mention))
+            for each in changes
+            if each.is_after(place) and all(own.branch.start <= place.node.start for _, own in branches_around(each.at))
         )
-        stamps = [
-            each.value for each in regular if each.value and each.value.start > test.node.start and is_time(each.value)
-        ]
-        if stamps:
-            return Gate("clock", _made_at(test.scope, state), (*durations(test.node), *durations(stamps[0])))
+        if stamp := next((each.value for each in regular if each.value and is_time(each.value)), None):
+            amounts = {each.text: each for each in (*durations(test), *durations(stamp))}
+            return Gate("clock", made_at(test.scope, state), tuple(amounts.values()))
     return None
 
 
@@ -139,14 +162,15 @@ def _count(test: Ref, condition: Condition, states: _States) -> Gate | None:
         subject, is_zero = node.operands[0], holds == (node.operator == "==")
     if isinstance(subject, Operation) and subject.operator == "%" and is_zero:
         counters = [each for each in inputs_of(test.to(subject.operands[0])) if _counts(test.scope, each)]
-        return Gate("count", _made_at(test.scope, counters[0]), (test.to(subject.operands[1]),)) if counters else None
+        return Gate("count", made_at(test.scope, counters[0]), (test.to(subject.operands[1]),)) if counters else None
     if not isinstance(node, Operation) or node.operator not in (*_ORDERS, "==", "!=") or len(node.operands) != 2:
         return None
-    for state, writes in states:
+    for state, changes in states:
+        writes = [each.write for each in changes if each.at is each.write.mention]
         resets = [each.value for each in writes if each.value and each.value.start > node.start and not _is_step(each)]
-        if resets and any(map(_is_step, _writes(test.scope, state))):
-            limits = [each for each in node.operands if not _is_same(each, state)]
-            return Gate("count", _made_at(test.scope, state), tuple(map(test.to, (*limits, resets[0]))))
+        if resets and any(map(_is_step, writes_to(test.scope, state))):
+            limits = [each for each in node.operands if not is_same(each, state)]
+            return Gate("count", made_at(test.scope, state), tuple(map(test.to, (*limits, resets[0]))))
     return None
 
 
@@ -154,37 +178,49 @@ def _change(test: Ref, condition: Condition, states: _States) -> Gate | None:
     node = test.node
     if isinstance(node, Operation) and node.operator == ("!=" if condition.holds else "=="):
         sides = node.operands
-    elif isinstance(node, Call) and node.name in _COMPARES and not condition.holds:
+    elif isinstance(node, Call) and node.name in COMPARES and not condition.holds:
         sides = node.items
     else:
         return None
     for kept, fresh in (
         (sides, sides[::-1]) if len(sides) == 2 and not any(type(each) is Constant for each in sides) else ()
     ):
-        stored = (each.value for state, writes in states if _is_same(state, _container(kept)) for each in writes)
-        if any(_is_same(part, fresh) for value in stored for part in walk(value)):
+        stored = (each.write.value for state, own in states if is_same(state, _container(kept)) for each in own)
+        if any(is_same(part, fresh) for value in stored for part in walk(value)):
             return Gate("change")
     return None
 
 
-def _once(flow: Flow, test: Ref, condition: Condition, states: _States) -> Gate | None:
+def _once(flow: Flow, test: Ref, condition: Condition, states: _States, place: Ref) -> Gate | None:
     subject, is_empty = emptiness(condition)
     if isinstance(subject, Operation) and subject.operator in ("in", "not in"):
         is_empty = is_empty == (subject.operator == "in")
         subject = Index(0, 0, subject.operands[1], subject.operands[0])
-    looked_up = [subject, *(_looked_up(test.scope, subject) if isinstance(subject, Name) else ())]
-    for source in looked_up:
-        for state, writes in states:
-            if not _is_same(state, _container(source)) or is_error(test.to(state)):
+    for source in (subject, *(looked_up(test.scope, subject) if isinstance(subject, Name) else ())):
+        for state, changes in states:
+            if not is_same(state, _container(source)) or is_error(test.to(state)):
                 continue
-            later = [each for each in writes if each.mention.node.start > test.node.start]
-            if not any(_empties(each) != is_empty for each in later):
+            if not any(_empties(each.write) != is_empty for each in changes if each.is_after(place)):
                 continue
-            is_undone = any(_empties(each) == is_empty and not _is_making(each) for each in writes)
-            since = _made_at(test.scope, state)
+            is_undone = any(_empties(each) == is_empty and not _is_making(each) for each, _ in changes)
+            since = made_at(test.scope, state)
             if not is_empty and (is_undone or (since < 0 and any(map(_is_set_later, flow.values(test.to(state)))))):
                 return Gate("flag", since)
             return Gate("reset" if is_undone else "once" if _container(source) is source else "memo", since)
+    return None
+
+
+def _stored_back(test: Ref, condition: Condition) -> Gate | None:
+    """Whether a lookup gave nothing, and its object is then handed the same key with a result, as any cache is."""
+    subject, is_empty = emptiness(condition)
+    lookups = map(test.to, looked_up(test.scope, subject) if is_empty and type(subject) is Name else ())
+    for lookup, store in ((own, test.to(each)) for own in lookups if own.items for each in test.scope.index.calls):
+        if lookup.receiver and store.receiver and store.node.start > test.node.start and store.name != lookup.name:
+            keys, given = (lookup.receiver, *lookup.items), (store.receiver, *store.items)
+            results = (each for value in given[len(keys) :] for each in writes_to(test.scope, value.node))
+            is_worked_out = any(each.mention.node.start > test.node.start for each in results)
+            if is_worked_out and all(one.text == other.text for one, other in zip(keys, given, strict=False)):
+                return Gate("memo", made_at(test.scope, lookup.receiver.node))
     return None
 
 
@@ -203,60 +239,19 @@ def _empties(write: Write) -> bool:
 
 
 def _is_making(write: Write) -> bool:
-    return write.mention.node.start == _made_at(write.mention.scope, write.mention.node)
+    return write.mention.node.start == made_at(write.mention.scope, write.mention.node)
 
 
 def _is_step(write: Write) -> bool:
     value = write.value
     return (
-        isinstance(value, Operation)
-        and value.operator in ("+", "-")
-        and _is_same(value.operands[0], write.mention.node)
+        isinstance(value, Operation) and value.operator in ("+", "-") and is_same(value.operands[0], write.mention.node)
     )
 
 
 def _counts(scope: Scope, node: Node) -> bool:
-    writes = _writes(scope, node)
+    writes = writes_to(scope, node)
     return any(_is_step(each) or isinstance(each.mention.parent, Loop) for each in writes)
-
-
-def _changes(scope: Scope, state: Node, test: Node) -> list[Write]:
-    """The writes to some state in a function, if it outlives the round or the call in which it is tested."""
-    writes = _writes(scope, state)
-    made = _made_at(scope, state) if writes else -1
-    is_kept = made < 0 or any(made < each.start < test.start for each in loops_around(Ref(test, scope)))
-    return writes if is_kept else []
-
-
-@remembered
-def _writes(scope: Scope, state: Node) -> list[Write]:
-    name = state.id if isinstance(state, Name) else last_name(state)
-    return [each for each in _writes_by_name(scope, name) if _is_same(each.mention.node, state)]
-
-
-@remembered
-def _writes_by_name(scope: Scope, name: str) -> list[Write]:
-    mentions = *scope.index.names.get(name, ()), *scope.index.attributes.get(name, ())
-    writes = (write for each in mentions for write in writes_at(Ref(each, scope)))
-    return [write for write in writes if write.kind not in ("pass", "escape")]
-
-
-def _made_at(scope: Scope, state: Node) -> int:
-    """Where the function makes the variable that holds the state, or -1 if it comes from outside."""
-    root = root_of(state)
-    if not isinstance(root, Name) or root.id not in scope.variables or not scope.outer:
-        return -1
-    if root.id in scope.parameters:  # what it holds belongs to the caller, but the variable does not
-        return -1 if root is not state or any(each.target for each in _writes(scope, state)) else scope.node.start
-    making = Ref(scope.index.names[root.id][0], scope)
-    holder = making.parent
-    return holder.start - 1 if isinstance(holder, Loop) else making.node.start
-
-
-def _looked_up(scope: Scope, variable: Name) -> list[Node]:
-    """What a variable was looked up in. Go's `v, ok := m[k]` is two assignments with one span."""
-    starts = {holder.start for each in _writes(scope, variable) if (holder := each.mention.parent)}
-    return [each.value for each in scope.index.all(Assign) if each.start in starts and each.value]
 
 
 def _container(node: Node) -> Node:
@@ -268,11 +263,3 @@ def _container(node: Node) -> Node:
         if len(node.items) > 1 and isinstance(node.items[1], Constant):
             return Attribute(node.start, node.end, node.items[0], str(node.items[1].value))
     return node
-
-
-def _is_same(one: Node, other: Node) -> bool:
-    if isinstance(one, Attribute) and isinstance(other, Attribute):
-        return one.name == other.name and _is_same(one.base, other.base)
-    if isinstance(one, Call) and isinstance(other, Call) and len(one.items) == len(other.items):
-        return all(map(_is_same, (one.callee, *one.items), (other.callee, *other.items)))
-    return isinstance(one, Name) and isinstance(other, Name) and one.id == other.id

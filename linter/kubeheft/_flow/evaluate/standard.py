@@ -40,7 +40,7 @@ CONSTANTS = {"time.Millisecond": 0.001, "time.Second": 1, "time.Minute": 60, "ti
 PASS_THROUGH = {
     **dict.fromkeys(("string", "int", "int32", "int64", "float64", "time.Duration", "strconv.Itoa"), 0),
     **dict.fromkeys(("maps.Clone", "slices.Clone", "k8s.io/utils/ptr.To", "github.com/samber/lo.Must"), 0),
-    **dict.fromkeys(("float", "str", "list", "tuple", "set", "sorted", "reversed", "iter"), 0),
+    **dict.fromkeys(("float", "str", "list", "tuple", "set", "sorted", "reversed", "iter", "vars"), 0),
     **dict.fromkeys(("copy.copy", "copy.deepcopy", "contextlib.closing", "asyncio.wait_for", "asyncio.run"), 0),
     "typing.cast": 1,
 }
@@ -52,6 +52,7 @@ RUNS_ARGUMENT = {"to_thread": 0, "run_in_executor": 1, "run_sync": 0, "submit": 
 WRAPS_ARGUMENT = {"partial", "sync_to_async", "asyncify"}
 
 _BRACE_FIELD = re.compile(r"(?<!\{)\{(\w*)(?:[!:.\[][^{}]*)?\}")
+_LIST_FLAG = re.compile(r"String(Slice|Array)")
 _MAP_READS = {"get", "pop", "setdefault", "Load", "items", "values", "keys"}
 
 
@@ -108,6 +109,8 @@ def standard_result(flow: Flow, call: Ref, callees: Values, path: AccessPath, mo
             if stated and not any(isinstance(value, Missing) for value in stated):
                 return stated
             return [replace(v, at=call) for v in flow.evaluate(inherited, (Wildcard.EACH, *path), mode)]
+        case "dataclasses.field" | "pydantic.Field", _ if given := (*items[:1], *call.keywords("default")):
+            return flow.evaluate(given[0], path, mode)
         case "next", [source, *_]:
             return flow.evaluate(source, (Wildcard.EACH, *path), mode)
         case "enumerate", [source, *_] if path[1:2] == (1,):
@@ -205,7 +208,10 @@ def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref, mode: Mode) -> Val
         names = [each.id for each in walk(*loop.targets) if isinstance(each, Name)]
     is_pairs = source.name == "items" and bool(source.receiver)
     source = (is_pairs and source.receiver) or source
-    literals = [value.at for value in flow.evaluate(source, (), mode)]
+    lists = flow.evaluate(source, (), mode)
+    if not element and all(type(each) is Opaque and _LIST_FLAG.search(each.at.name) for each in lists):
+        return lists  # the text of the flag again
+    literals = [value.at for value in lists]
     written = {v for literal in literals for v in flow.evaluate(literal, (Wildcard.ITEM,), mode)}
     is_changed = not written.issuperset(flow.evaluate(source, (Wildcard.ITEM,), mode))
     between, found = spellings(flow.evaluate(separator, (), mode)), list[Value]()

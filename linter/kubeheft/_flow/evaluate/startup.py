@@ -9,11 +9,13 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Opaque, Value, Values
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Call, Constant, Index, is_operation
+from kubeheft._syntax.tree import Call, Composite, Constant, Index, is_operation
 
 _READS_VARIABLE = (
     *("os.Getenv()", "os.LookupEnv()", "os.getenv()", "os.environ.get()"),
     *(f"k8s.io/utils/env.Get{each}()" for each in ("String", "Int", "Float64", "Bool")),
+    *(f"environs.Env(){each}()" for each in ("", ".str", ".int", ".float", ".bool")),
+    "decouple.config()",
 )
 _SAME_TEXT = {"Base", "basename", "ToLower", "TrimSpace", "TrimSuffix", "Split", "ParseBool", "ParseDuration", "Atoi"}
 
@@ -25,6 +27,7 @@ class StartupValue(NamedTuple):
     label: str = ""
     default: Values | None = None  # None when the code does not show one. Empty is Go's "" or Python's None.
     stores: bool | None = None  # what a flag that takes no value gives when it is passed
+    is_in_a_file: bool = False  # a file of settings may give it too
 
     @property
     def spelling(self) -> str:
@@ -51,13 +54,20 @@ def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValu
 @remembered
 def read_at_start(flow: Flow, value: Opaque) -> list[StartupValue]:
     """The setting that a value is, under each of its names."""
-    return list(_recognised(flow, value))
+    found = _recognised(flow, value)
+    return [each._replace(default=each.default and tuple(map(_as_typed, each.default))) for each in found]
+
+
+def _as_typed(default: Value) -> Value:
+    """An empty list is what an empty text on the command line gives."""
+    return Known(default.at, "") if type(default.at.node) is Composite and not default.at.node.children() else default
 
 
 def _recognised(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
     at, name = value.at, value.name
     if name in _READS_VARIABLE and at.items:
-        default = None if at.name == "LookupEnv" else flow.values(at.items[1]) if at.items[1:] else ()
+        given = (each for own in (*at.items[1:2], *at.keywords("default")) for each in flow.values(own))
+        default = None if at.name == "LookupEnv" else tuple(given)
         yield from (StartupValue("environment", at, label, default) for label in labels_of(flow, at.items[0]))
     elif name.startswith("os.environ.") and "(" not in name:
         yield StartupValue("environment", at, name.removeprefix("os.environ."))

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubeheft._facts import Informer, Request
-from kubeheft._load.rates import ONCE
+from kubeheft._load.rates import ONCE, STEADY
 from kubeheft._rules.example import Example
 from kubeheft._rules.faults import LARGE_IN_A_NAMESPACE, keeps_nearly_all
 from kubeheft._rules.priced_facts import PricedFacts
@@ -29,7 +29,9 @@ def _suggestions(facts: PricedFacts, informer: Informer) -> Iterator[Suggestion]
     reads = [read for read in facts.all(Request) if read.place in informer.accessors]
     lists = [read for read in reads if read.verb == "list"]
     # A field selector may name an index of the cache, which the server does not have.
-    if all(read.scope == "namespace" and read.options.field_selector.state == "unset" for read in lists):
+    are_small = all(read.scope == "namespace" and read.options.field_selector.state == "unset" for read in lists)
+    is_polled = any(each.kind in STEADY for read in reads for each in read.repeats)
+    if are_small and not (is_polled and facts.price(informer).replicas > 1):  # a fleet would then poll the server
         is_old = informer.uncaching and informer.uncaching.is_old
         option = "the manager's ClientDisableCacheFor" if is_old else "client.CacheOptions.DisableFor"
         yield Suggestion(

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 from kubeheft._flow.evaluate.startup import StartupValue, labels_of
+from kubeheft._flow.evaluate.uses import Use
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._flow.values import Known, Opaque, Values
-from kubeheft._syntax.tree import Assign, Constant, is_operation, last_name
+from kubeheft._flow.memo import remembered
+from kubeheft._flow.values import Known, Opaque
+from kubeheft._syntax.tree import Assign, Call, Composite, Constant, is_operation, last_name, walk
 
 _FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
 _FLAG_READERS = re.compile(r"viper|urfave/cli|Flags\(\)")
@@ -19,6 +22,13 @@ _NAMED_BY: dict[str, Literal["flag", "environment"]] = {
     "env": "environment",
     "envconfig": "environment",
 }
+_FIELDS: dict[str, Literal["flag", "environment"]] = {
+    "Name": "flag",
+    "Aliases": "flag",
+    "EnvVar": "environment",
+    "EnvVars": "environment",
+    "Sources": "environment",
+}
 _OF_A_FILE = ("json", "yaml", "toml", "mapstructure")
 
 
@@ -26,6 +36,8 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
     at = value.at
     if type(at.node) is Assign:
         yield from _tagged(at, at.node)
+    if is_operation(at.parent, "&"):  # where urfave/cli stores a flag
+        yield from (found for each, _ in islice(at.ancestors(), 2, 3) for found in _described(flow, at.to(each)))
     if "kingpin" in value.name and at.name in ("Parse", "MustParse"):
         yield StartupValue("argument", at)
     if not (form := _FLAG.fullmatch(at.name)):
@@ -34,30 +46,66 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
         yield from _chained(flow, at, bool(form[0].startswith("Bool")))
     elif len(at.items) == 1 and _FLAG_READERS.search(value.name):
         for label in labels_of(flow, at.items[0]):
-            yield StartupValue("flag", at, label, _default_of(flow, label) if "Flags()" in value.name else None)
-    elif len(at.items) == 3 + bool(form[2]) + bool(form[3]):
-        names = at.items[bool(form[2]) : -2]  # the long one, and any shorthand
+            declared = _declared(flow, label) or [StartupValue("flag", at, label)]
+            is_in_a_file = "viper" in value.name and bool(flow.sources.files_with("ReadInConfig"))
+            yield from (each._replace(is_in_a_file=is_in_a_file) for each in declared)
+    else:
+        yield from _bound(flow, at)
+
+
+def _bound(flow: Flow, call: Ref) -> Iterator[StartupValue]:
+    """As flag and pflag declare one, in `DurationVarP(&every, "every", "e", time.Minute, "help")`."""
+    if (form := _FLAG.fullmatch(call.name)) and len(call.items) == 3 + bool(form[2]) + bool(form[3]):
+        names = call.items[bool(form[2]) : -2]  # the long one, and any shorthand
         labels = (label for each in names for label in labels_of(flow, each))
-        yield from (StartupValue("flag", at, label, flow.values(at.items[-2])) for label in labels)
+        yield from (StartupValue("flag", call, label, flow.values(call.items[-2])) for label in labels)
 
 
-def _default_of(flow: Flow, label: str) -> Values | None:
-    """That of a flag which is read by name, if it is declared in one place."""
-    scopes = flow.sources.scopes_with(max(re.split(r"\W", label), key=len))
-    calls = (Ref(each, scope) for scope in scopes for each in scope.index.calls if _FLAG.fullmatch(each.name))
-    declared = [call for call in calls if call.items[2:] and f'"{label}"' in (each.text for each in call.items[:2])]
-    return flow.values(declared[0].items[-2]) if len(declared) == 1 else None
+def _described(flow: Flow, literal: Ref) -> Iterator[StartupValue]:
+    """As urfave/cli declares one, in `DurationFlag{Name: "every", Value: time.Minute}`."""
+    if type(literal.node) is Composite and last_name(literal.node.type).endswith("Flag"):
+        default = tuple(value for each in literal.keywords("Value") for value in flow.values(each))
+        for key, kind in _FIELDS.items():
+            named = (part for each in literal.keywords(key) for part in each.elements or each.items or [each])
+            yield from (
+                StartupValue(kind, literal, label, default) for each in named for label in labels_of(flow, each)
+            )
+
+
+@remembered
+def _declared(flow: Flow, label: str) -> list[StartupValue]:
+    """A setting that is read by its name, if all who declare it give it one default."""
+    found: list[list[StartupValue]] = []
+    for holder in _holders_of(flow, label):
+        is_default = holder.name == "SetDefault" and holder.items[1:]
+        own = [StartupValue("flag", holder, label, flow.values(holder.items[1]))] if is_default else []
+        own += (*_bound(flow, holder), *_described(flow, holder))
+        found += [own] * any(each.label == label for each in own)
+    defaults = {tuple(each.at.text for each in own[0].default or ()) for own in found}
+    return found[0] if len(defaults) == 1 else []
+
+
+def _holders_of(flow: Flow, label: str) -> Iterator[Ref]:
+    """The calls and literals that a text is put in, as it is or by way of a constant."""
+    for scope in flow.sources.scopes_with(max(re.split(r"\W", label), key=len)):
+        texts = (Ref(each, scope) for each in walk(*scope.body) if type(each) is Constant and each.value == label)
+        for use in (use.ref for text in texts for use in flow.uses.follow(text, nearby=True).ends or [Use(text)]):
+            yield from islice((use.to(each) for each, _ in use.ancestors() if type(each) in (Call, Composite)), 1)
 
 
 def _tagged(at: Ref, field: Assign) -> Iterator[StartupValue]:
     text = field.value.children()[0] if is_operation(field.value, "other") and field.value else None
     tags = dict(_TAG.findall(text.value)) if type(text) is Constant and isinstance(text.value, str) else {}
-    if not tags.keys().isdisjoint(_OF_A_FILE):
-        return  # a file may set it too
-    written = next((tags[key] for key in ("default", "envDefault", "env-default") if key in tags), "")
-    default = (Known(at, written.lower() == "true" if last_name(field.type) == "bool" else written),)
-    names = ((kind, tags[key].partition(",")[0]) for key, kind in _NAMED_BY.items() if key in tags)
-    yield from (StartupValue(kind, at, name, default) for kind, name in names if name)
+    written = next((tags[key] for key in ("default", "envDefault", "env-default") if key in tags), None)
+    is_in_a_file = not tags.keys().isdisjoint(_OF_A_FILE)
+    if is_in_a_file and written is None:
+        return
+    names = [(kind, tags[key].partition(",")[0]) for key, kind in _NAMED_BY.items() if tags.get(key)]
+    names += [("flag", each) for each in re.findall(r"--([\w-]+)", tags.get("arg", ""))]
+    if written is not None and not names:  # kong, go-arg and envconfig name it after the field
+        names = [("flag", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", last_name(field.targets[0])).lower())]
+    default = (Known(at, (written or "").lower() == "true" if last_name(field.type) == "bool" else written or ""),)
+    yield from (StartupValue(kind, at, name, default, None, is_in_a_file) for kind, name in names)
 
 
 def _chained(flow: Flow, at: Ref, is_switch: bool) -> Iterator[StartupValue]:

@@ -53,7 +53,9 @@ class GoMembers(Members):
             # A struct inside another is there though nothing assigns it, and a decoder may fill its fields.
             inner = self._flow.types.declared(Ref(declaration.type, owner), ())
             return self.select((each for each in inner if type(each) is Instance), rest, mode)
-        return found or ([Missing(value.at)] if is_built_here else [])
+        # Every literal in sight leaves it out. Only the walk takes that for zero, as it allows for a decoder.
+        is_left_out = is_built_here or (mode is Mode.LOCAL and not found and self.built_at(owner))
+        return found or ([Missing(value.at)] if is_left_out else [])
 
     def _given(self, literal: Ref, owner: Scope, name: str) -> Ref | None:
         assert isinstance(literal.node, Composite)

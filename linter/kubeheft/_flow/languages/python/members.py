@@ -9,6 +9,7 @@ from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Arguments, Frame, Invocation, Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.index.writes import Write
+from kubeheft._flow.languages.python.flags import reads_environment
 from kubeheft._flow.values import (
     TOO_FAR,
     AccessPath,
@@ -43,6 +44,8 @@ class PythonMembers(Members):
                 return declared
             defaults = self._flow.variables.at_exit(Variable(owner, name), None, rest, mode)
             is_field = declaration and declaration.type and isinstance(value, Instance)
+            if declaration and is_field and not (mode.is_types or rest) and reads_environment(self._flow, owner):
+                defaults = list(opaque(Ref(declaration, owner)))
             found += self._constructed(value, owner, name, rest, mode, defaults) if is_field else defaults
         # A placeholder in a base class is not what its subclasses run with.
         if len(owners) > 1 and not rest:

@@ -1,0 +1,102 @@
+"""The variables and fields in which a function keeps something from one round or call to the next."""
+
+from typing import NamedTuple
+
+from kubeheft._flow.control.loops import loops_around
+from kubeheft._flow.flow import Flow
+from kubeheft._flow.index.scopes import Ref, Scope, root_of
+from kubeheft._flow.index.writes import Write, writes_at
+from kubeheft._flow.memo import remembered
+from kubeheft._flow.values import FunctionValue, Mode
+from kubeheft._syntax.tree import Assign, Attribute, Call, Loop, Name, Node, last_name
+
+
+class Change(NamedTuple):
+    write: Write
+    at: Ref  # where the function makes it, or calls the helper that does
+
+    @property
+    def value(self) -> Ref | None:
+        return self.write.mention.to(self.write.value) if self.write.value else None
+
+    def is_after(self, test: Ref) -> bool:
+        return self.at.node.start > test.node.start
+
+
+def changes_of(flow: Flow, state: Ref, test: Ref, heeds_helpers: bool) -> list[Change]:
+    """The writes to some state by the function of a test, if it outlives the round or the call that tests it."""
+    own = [Change(each, each.mention) for each in _writes_in(test.scope, state)]
+    made = made_at(state.scope, state.node)
+    if made >= 0:
+        return own if own and any(made < each.start < test.node.start for each in loops_around(test)) else []
+    if own or not heeds_helpers or not (shared := _shared_name(state)):
+        return own
+    calls = (test.to(each) for each in test.scope.index.calls if each.start > test.node.end)
+    # A helper only has the same fields if it is called on the same object.
+    near = (each for each in calls if (_shared_name(each.receiver) == ("",) if each.receiver else shared[0]))
+    return [
+        Change(each, call) for call in near for helper in helpers_of(flow, call) for each in _writes_in(helper, state)
+    ]
+
+
+def helpers_of(flow: Flow, call: Ref) -> list[Scope]:
+    targets = flow.calls.targets(call, Mode.CLASSES) if type(call.node) is Call else ()
+    return [each.scope for each in targets if type(each) is FunctionValue]
+
+
+def _writes_in(function: Scope, state: Ref) -> list[Write]:
+    if function is state.scope:
+        return writes_to(function, state.node)
+    shared = _shared_name(state)
+    return [each for each in _writes_by_name(function, state.name) if shared and _shared_name(each.mention) == shared]
+
+
+def _shared_name(ref: Ref) -> tuple[str, ...]:
+    """How other functions know a global, or a field of the receiver, which stands as "". Empty for anything else."""
+    node, scope = ref.node, ref.scope
+    if type(node) is Attribute:
+        return (*base, node.name) if (base := _shared_name(ref.to(node.base))) else ()
+    if type(node) is not Name:
+        return ()
+    return (
+        ("",) if scope.receiver and node.id == scope.receiver.name else () if node.id in scope.variables else (node.id,)
+    )
+
+
+@remembered
+def writes_to(scope: Scope, state: Node) -> list[Write]:
+    name = state.id if isinstance(state, Name) else last_name(state)
+    return [each for each in _writes_by_name(scope, name) if is_same(each.mention.node, state)]
+
+
+@remembered
+def _writes_by_name(scope: Scope, name: str) -> list[Write]:
+    mentions = *scope.index.names.get(name, ()), *scope.index.attributes.get(name, ())
+    writes = (write for each in mentions for write in writes_at(Ref(each, scope)))
+    return [write for write in writes if write.kind not in ("pass", "escape")]
+
+
+def made_at(scope: Scope, state: Node) -> int:
+    """Where the function makes the variable that holds the state, or -1 if it comes from outside."""
+    root = root_of(state)
+    if not isinstance(root, Name) or root.id not in scope.variables or not scope.outer:
+        return -1
+    if root.id in scope.parameters:  # what it holds belongs to the caller, but the variable does not
+        return -1 if root is not state or any(each.target for each in writes_to(scope, state)) else scope.node.start
+    making = Ref(scope.index.names[root.id][0], scope)
+    holder = making.parent
+    return holder.start - 1 if isinstance(holder, Loop) else making.node.start
+
+
+def looked_up(scope: Scope, variable: Name) -> list[Node]:
+    """What a variable was looked up in. Go's `v, ok := m[k]` is two assignments with one span."""
+    starts = {holder.start for each in writes_to(scope, variable) if (holder := each.mention.parent)}
+    return [each.value for each in scope.index.all(Assign) if each.start in starts and each.value]
+
+
+def is_same(one: Node, other: Node) -> bool:
+    if isinstance(one, Attribute) and isinstance(other, Attribute):
+        return one.name == other.name and is_same(one.base, other.base)
+    if isinstance(one, Call) and isinstance(other, Call) and len(one.items) == len(other.items):
+        return all(map(is_same, (one.callee, *one.items), (other.callee, *other.items)))
+    return isinstance(one, Name) and isinstance(other, Name) and one.id == other.id

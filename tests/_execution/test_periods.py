@@ -1,0 +1,130 @@
+"""Periods that come from a library of settings, or that a pause of the program's own waits for."""
+
+import pytest
+
+from tests._execution.shipping import CLIENT, go_file, workload, write
+from tests._execution.test_walk import NODES, sent, ship, ship_script
+
+SHIPPED = "env: [{name: APP_EVERY, value: '%s'}]"
+TICK = f"for range time.Tick(%s) {{ {NODES} }}"
+URFAVE = """app := &cli.App{Flags: []cli.Flag{
+&cli.DurationFlag{Name: "every", Value: 30*time.Second, EnvVars: []string{"APP_EVERY"}, Destination: &every}},
+Action: func(c *cli.Context) error { %s; return nil }}
+app.Run(os.Args)"""
+
+
+@pytest.mark.parametrize(("container", "rate"), [("", 2), (SHIPPED % "10s", 6), ("args: [--every=20s]", 3)])
+@pytest.mark.parametrize("read", ['c.Duration("every")', "every"])
+def test_urfave(repo, read, container, rate):
+    ship(repo, URFAVE % (TICK % read), beside="var every time.Duration", container=container)
+    assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(
+    ("declared", "rate"),
+    [
+        ('viper.SetDefault("every", "30s")', 2),
+        ('flag.Duration("every", 30*time.Second, "")', 2),
+        ('viper.SetDefault("every", "30s"); viper.ReadInConfig()', None),
+        ('viper.SetDefault("every", "30s"); viper.SetDefault("every", "1h")', None),
+    ],
+)
+def test_viper(repo, declared, rate):
+    ship(repo, declared, TICK % 'viper.GetDuration("every")')
+    assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(("container", "rate"), [("", 2), ("args: [--scan-every=10s]", 6)])
+@pytest.mark.parametrize("tag", ['default:"30s"', 'arg:"-s,--scan-every" default:"30s"'])
+def test_a_tagged_field(repo, tag, container, rate):
+    beside = f"type Options struct {{ ScanEvery time.Duration `{tag}` }}"
+    ship(repo, "var options Options", TICK % "options.ScanEvery", beside=beside, container=container)
+    assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(
+    ("main", "beside"),
+    [
+        (
+            'New(Config{Name: "a"}).Run()',
+            f"""type Config struct {{ Every time.Duration; Name string }}
+type Agent struct {{ every time.Duration }}
+func New(c Config) *Agent {{ d := c.Every; if d == 0 {{ d = 30*time.Second }}; return &Agent{{every: d}} }}
+func (a *Agent) Run() {{ {TICK % "a.every"} }}""",
+        ),
+        (
+            "(&Agent{every: 30*time.Second}).Run()",
+            f"""type Agent struct {{ every time.Duration }}
+func WithEvery(d time.Duration) func(*Agent) {{ return func(a *Agent) {{ a.every = d }} }}
+func (a *Agent) Run() {{ {TICK % "a.every"} }}""",
+        ),
+        (f"for {{ d := 30*time.Second; if _, err := {NODES}; err != nil {{ d = time.Second }}; time.Sleep(d) }}", ""),
+        (f"for {{ {NODES}; time.Sleep(29*time.Second + time.Duration(rand.Intn(1000))*time.Millisecond) }}", ""),
+        (
+            f"for pause(context.TODO(), 30*time.Second) {{ {NODES} }}",
+            """func pause(ctx context.Context, d time.Duration) bool {
+select { case <-ctx.Done(): return false; case <-time.After(d): return true } }""",
+        ),
+    ],
+    ids=["zero means the default", "an unused option", "sooner on failure", "jitter", "a sleep that can be stopped"],
+)
+def test_go_forms(repo, main, beside):
+    write(repo, {"cmd/agent/main.go": go_file(CLIENT, f"func main() {{ {main} }}", beside)})
+    repo.write("a.yaml", workload("command: [/agent]", "Deployment"))
+    assert sent(repo) == ("timer", pytest.approx(2))
+
+
+@pytest.mark.parametrize(("container", "rate"), [("", 2), (SHIPPED % 10, 6)])
+@pytest.mark.parametrize(
+    "declared",
+    [
+        'from decouple import config\nevery = config("APP_EVERY", default=30, cast=int)',
+        'from environs import Env\nevery = Env().int("APP_EVERY", 30)',
+        """from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="app_")
+    every: int = Field(default=30)
+every = Settings().every""",
+    ],
+)
+def test_python_settings(repo, declared, container, rate):
+    loop = "def main():\n    while True:\n        api.list_node()\n        time.sleep(every)"
+    ship_script(repo, f"{declared}\n{loop}", container)
+    assert sent(repo) == ("timer", rate)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        """import typer
+main = typer.Typer()
+@main.command()
+def run(every: int = typer.Option(30)):
+    while True:
+        api.list_node()
+        time.sleep(every)""",
+        """def run(every):
+    while True:
+        api.list_node()
+        time.sleep(every)
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--every", default=30, type=int)
+    run(**vars(parser.parse_args()))""",
+        """import asyncio
+async def run(stop):
+    while not stop.is_set():
+        api.list_node()
+        try:
+            await asyncio.wait_for(stop.wait(), timeout=30)
+        except TimeoutError:
+            pass
+def main():
+    asyncio.run(run(asyncio.Event()))""",
+    ],
+    ids=["typer", "vars", "wait_for"],
+)
+def test_python_forms(repo, code):
+    ship_script(repo, code)
+    assert sent(repo) == ("timer", 2)

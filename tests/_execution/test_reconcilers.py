@@ -1,0 +1,55 @@
+"""What a reconciler writes in each pass, and how soon it asks for the next."""
+
+import pytest
+
+from tests._execution.shipping import go_file, write
+
+SAVE = "r.Status().Update(ctx, &d)"
+DONE = "return ctrl.Result{}, nil"
+STAMP = "d.Status.Conditions = []appsv1.DeploymentCondition{{LastUpdateTime: metav1.Now()}}"
+MANAGER = """type R struct{ client.Client }
+func main() {
+    manager, _ := ctrl.NewManager(nil, ctrl.Options{})
+    ctrl.NewControllerManagedBy(manager).For(&appsv1.Deployment{}).Complete(&R{manager.GetClient()})
+}
+func (r *R) Reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, err error) {
+    var d appsv1.Deployment
+    r.Get(ctx, request.NamespacedName, &d)"""
+HELPERS = f"""func mark(d *appsv1.Deployment) {{ {STAMP} }}
+func markIfNew(d *appsv1.Deployment) {{ if d.Generation == 1 {{ {STAMP} }} }}
+func later() (ctrl.Result, error) {{ return ctrl.Result{{RequeueAfter: 5*time.Second}}, nil }}"""
+
+
+def warnings(repo, *lines):
+    write(repo, {"main.go": go_file(MANAGER, *lines, "}", HELPERS)})
+    return [each["code"] for each in repo.findings("--select", "KH6") if each["severity"] != "note"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_woken"),
+    [
+        (("mark(&d)", SAVE), True),
+        (("markIfNew(&d)", SAVE), False),
+        ((SAVE, "mark(&d)"), False),
+        ((f"defer func() {{ {SAVE} }}()", STAMP), True),
+        (('metav1.SetMetaDataAnnotation(&d.ObjectMeta, "at", time.Now().String())', SAVE), True),
+        (("old := d.Status.DeepCopy()", STAMP, f"if !reflect.DeepEqual(old, &d.Status) {{ {SAVE} }}"), True),
+        (("old := d.Status.DeepCopy()", f"if !reflect.DeepEqual(old, &d.Status) {{ {STAMP}; {SAVE} }}"), False),
+        ((f'for _, each := range d.Status.Conditions {{ if each.Reason == "" {{ {DONE} }} }}', STAMP, SAVE), False),
+    ],
+)
+def test_the_time_reaches_the_object(repo, lines, is_woken):
+    assert warnings(repo, *lines, DONE) == ["KH601"] * is_woken
+
+
+@pytest.mark.parametrize(
+    ("end", "is_requeued"),
+    [
+        ("return later()", True),
+        ("result = ctrl.Result{RequeueAfter: 5*time.Second}; return", True),
+        ("result.RequeueAfter = 5*time.Second; return result, nil", True),
+        ("if d.Generation == 1 { result.RequeueAfter = 5*time.Second }; return result, nil", False),
+    ],
+)
+def test_a_requeue_is_a_timer_wherever_it_is_set(repo, end, is_requeued):
+    assert warnings(repo, SAVE, end) == ["KH602"] * is_requeued
