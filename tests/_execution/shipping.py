@@ -13,6 +13,7 @@ _IMPORTS = {
     "ctrl.": 'ctrl "sigs.k8s.io/controller-runtime"',
     "dynamic.": '"k8s.io/client-go/dynamic"',
     "env.": '"k8s.io/utils/env"',
+    "featuregate.": '"k8s.io/component-base/featuregate"',
     "filepath.": '"path/filepath"',
     "flag.": '"flag"',
     "informers.": '"k8s.io/client-go/informers"',

@@ -53,3 +53,21 @@ def test_the_time_reaches_the_object(repo, lines, is_woken):
 )
 def test_a_requeue_is_a_timer_wherever_it_is_set(repo, end, is_requeued):
     assert warnings(repo, SAVE, end) == ["KH602"] * is_requeued
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "ctrl.CreateOrUpdate(ctx, r.Client, &corev1.Secret{}, nil)",
+        "fetch(r, &corev1.Service{}); fetch(r, &corev1.Secret{})",
+        "fetch(r, (&corev1.Secret{}).DeepCopyObject().(client.Object))",
+        "fetch(r, reflect.New(reflect.TypeOf(&corev1.Secret{}).Elem()).Interface().(client.Object))",
+        "fetch(r, &corev1.Secret{}); again(r, &corev1.Secret{})",
+    ],
+)
+def test_a_helper_that_reads_from_the_cache_starts_one_informer(repo, read):
+    helpers = (
+        f"func {each}(r *R, o client.Object) {{ r.Get(nil, client.ObjectKey{{}}, o) }}" for each in ("fetch", "again")
+    )
+    write(repo, {"main.go": go_file(MANAGER, read, DONE, "}", *helpers)})
+    assert ["all secrets" in each["message"] for each in repo.findings("--select", "KH303")].count(True) == 1

@@ -178,3 +178,22 @@ def test_an_arm_of_a_type_switch_is_for_one_item_of_the_loop(repo):
     arms = f"switch each.(type) {{\ncase *corev1.Secret: {listing('Secrets')}\ncase *corev1.Node: println() }}"
     ship(repo, f"for _, each := range kinds() {{ {arms} }}")
     assert [each["code"] for each in repo.findings("--select", "KH201,KH104")] == ["KH104"]
+
+
+@pytest.mark.parametrize(("container", "when"), [("", "off"), ("args: ['--feature-gates=A=false,Scan=true']", "timer")])
+def test_a_feature_gate_is_a_setting(repo, container, when):
+    beside = """const Scan featuregate.Feature = "Scan"
+var gates = featuregate.NewFeatureGate()
+func init() { gates.Add(map[featuregate.Feature]featuregate.FeatureSpec{Scan: {Default: false}}) }"""
+    ship(repo, f"if gates.Enabled(Scan) {{ {POLL} }}", beside=beside, container=container)
+    assert sent(repo)[0] == when
+
+
+@pytest.mark.parametrize(("container", "state"), [("", "unset"), ("args: [--only=a=b]", "set")])
+def test_a_selector_that_is_joined_from_a_flag_is_that_flag(repo, container, state):
+    lines = (
+        'flag.StringSliceVar(&only, "only", only, "")',
+        listing("Pods", options='LabelSelector: strings.Join(only, ",")'),
+    )
+    ship(repo, *lines, beside="var only = []string{}", container=container)
+    assert [each["options"]["label_selector"]["state"] for each in cost(repo)["requests"]] == [state]

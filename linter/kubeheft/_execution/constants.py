@@ -240,7 +240,7 @@ def _setting(context: Context, settings: list[StartupValue]) -> Held:
     given, is_shown = context.given(setting)
     if given is None:
         # A default that is read from a field may have been put there by a decoder.
-        is_sure = all(type(each) is Known and not _is_stored_in_field(each.at) for each in setting.default or ()) or (
+        is_sure = all(type(each) is Known and not _is_stored_in_field(each.at) for each in written) or (
             default.is_sure and bool(default.setting)
         )
         # With no manifest, someone types the command line. Only a switch is taken to be left alone.

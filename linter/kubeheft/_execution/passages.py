@@ -41,6 +41,7 @@ from kubeheft._syntax.tree import (
     Node,
     Operation,
     Try,
+    is_operation,
     last_name,
     split_block,
     walk,
@@ -163,7 +164,9 @@ def _undecided(flow: Flow, site: Ref, condition: Condition) -> list[Effect]:
     if _takes_turns(flow, site.scope, condition):
         return [Occasion(is_apart=True, keeps_repeats=True)]
     doubts = _doubts(site, condition)
-    may_compare = doubts > 1 or _may_compare(site.to(condition.test))
+    # Of nested tests, the last is the one that would find nothing to do.
+    last = condition.test.children()[-1] if condition in nested_exits(site) else condition.test
+    may_compare = doubts > 1 or _may_compare(site.to(last or condition.test))
     return [
         *_missed(site, condition),
         Sometimes(doubts=doubts, may_compare=may_compare, option=_option(site, condition), fork=_fork(site, condition)),
@@ -196,7 +199,11 @@ def _fork(site: Ref, condition: Condition) -> Ref | None:
 
 def _may_compare(test: Ref) -> bool:
     """Only a test of one field against a constant, outside any status, is known to be no test for change."""
-    subject, *others = _compared(test.node)
+    if is_operation(test.node, "and", "or"):
+        return any(_may_compare(test.to(each)) for each in test.node.children() if each)
+    subject, *others = (
+        test.node.operands if type(test.node) is Operation and test.node.operator == ">" else _compared(test.node)
+    )
     if type(subject) is Name and others and all(type(each) is Constant and each.value is None for each in others):
         subject = next(iter(inputs_of(test.to(subject))[1:]), subject)  # a field that was put into a variable
     is_of_a_field = type(subject) in (Attribute, Index) and all(type(each) is Constant for each in others)

@@ -48,7 +48,11 @@ class Run(Struct, frozen=True, cache_hash=True):
         if setting.kind == "argument":
             return Given(next(iter(self.words), None))
         if not launch:
-            return Given(None, self is not OUTSIDER and setting.kind == "flag" and not self.is_typed)
+            return Given(None, self is not OUTSIDER and setting.kind != "environment" and not self.is_typed)
+        if setting.kind == "gate":
+            texts = (*launch.argv, *(value or "" for _, value in launch.environment))
+            stated = re.search(rf"\b{re.escape(setting.label)}=(\w+)", " ".join(texts))
+            return Given(stated[1]) if stated else Given(None, HOLE not in (launch.flag("feature-gates") or ""))
         is_flag = setting.kind == "flag"
         if (text := launch.flag(setting.label) if is_flag else launch.variable(setting.label)) is not None:
             return Given(text, launch.is_filled(setting.label))

@@ -134,6 +134,7 @@ CALLBACKS = (
     ),
     Callback("timer", r"(cron|schedule).*\.(AddFunc|do|add_job|Do)$|gocron.*\.NewTask$", Registration.schedule),
     Callback("timer", r"tornado\.ioloop\.PeriodicCallback$|LoopingCall$"),
+    Callback("timer", r"prometheus.*\.(NewGaugeFunc|set_function)$"),
     Callback(
         "request", rf"{_WEB}\b.*\.((add_)?(get|post|put|patch|delete|route|api_route)|add_url_rule|Route|(re_)?path)$"
     ),

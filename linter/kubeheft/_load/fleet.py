@@ -51,8 +51,8 @@ class Fleet(Struct, frozen=True):
 
 def is_sent_by_all(fact: Located) -> bool:
     """Whether every replica is shown to send it. A test in a handler may leave each change to one of them."""
-    if isinstance(fact, Request) and fact.repeats and all(each.doubts >= MANY_DOUBTS for each in fact.repeats):
-        return False
-    is_tested = isinstance(fact, Request) and all(repeat.doubts for repeat in fact.repeats)
-    is_its_own = isinstance(fact, Request) and selects_a_node(fact.options)
-    return fact.timing == "together" or (fact.timing == "on events" and (is_its_own or not is_tested))
+    if not isinstance(fact, Request) or selects_a_node(fact.options):
+        return fact.timing != "apart"
+    if fact.timing == "together":
+        return min((each.doubts for each in fact.repeats), default=0) < MANY_DOUBTS
+    return fact.timing == "on events" and not all(each.doubts for each in fact.repeats)

@@ -1,8 +1,8 @@
 """The tests by which a controller tells an object's creation and deletion from the rest of its life."""
 
-from kubeheft._flow.control.conditions import Condition, conditions, leaves
+from kubeheft._flow.control.conditions import Condition, conditions
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._syntax.tree import Arm, Assign, Attribute, Constant, Operation
+from kubeheft._syntax.tree import Arm, Assign, Attribute, Constant, Operation, is_operation
 
 _DELETED_AT = ("DeletionTimestamp", "GetDeletionTimestamp")
 
@@ -10,7 +10,9 @@ _DELETED_AT = ("DeletionTimestamp", "GetDeletionTimestamp")
 def at_rest(test: Ref) -> bool | None:
     """What a simple test gives for an object that is set up and is not being deleted. None if it is about neither."""
     node = test.node
-    if _moves_on(test):
+    if _moves_on(test) or (
+        is_operation(node, "and") and any(at_rest(test.to(each)) is False for each in node.children() if each)
+    ):
         return False
     if type(node) is Operation and node.operator in ("==", "!=") and type(node.operands[-1]) is Constant:
         return node.operator == "==" if test.to(node.operands[0]).name in _DELETED_AT else None
@@ -26,9 +28,9 @@ def finds_it_made(site: Ref, failure: Condition) -> bool:
 
 
 def _moves_on(test: Ref) -> bool:
-    """Whether its branch changes the field that it tests and returns, as a step from one phase to the next does."""
+    """Whether its branch changes the field that it tests, as a step from one phase to the next does."""
     node, arm = test.node, test.parent
-    if type(node) is not Operation or node.operator != "==" or type(arm) is not Arm or not leaves(arm.body):
+    if type(node) is not Operation or node.operator != "==" or type(arm) is not Arm:
         return False
     targets = (test.to(each.targets[0]).text for each in arm.body if type(each) is Assign)
     return type(node.operands[0]) is Attribute and test.to(node.operands[0]).text in targets

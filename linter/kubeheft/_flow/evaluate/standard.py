@@ -44,7 +44,7 @@ PASS_THROUGH = {
     **dict.fromkeys(("copy.copy", "copy.deepcopy", "contextlib.closing", "asyncio.wait_for", "asyncio.run"), 0),
     "typing.cast": 1,
 }
-COPYING_METHODS = {"copy", "DeepCopy"}
+COPYING_METHODS = {"copy", "DeepCopy", "DeepCopyObject"}
 
 # Functions that call one of their arguments with those after it, by their last name, with its position.
 RUNS_ARGUMENT = {"to_thread": 0, "run_in_executor": 1, "run_sync": 0, "submit": 0, "run_in_threadpool": 0, "spawn": 0}
@@ -209,8 +209,9 @@ def _join(flow: Flow, call: Ref, separator: Ref, joined: Ref, mode: Mode) -> Val
     is_pairs = source.name == "items" and bool(source.receiver)
     source = (is_pairs and source.receiver) or source
     lists = flow.evaluate(source, (), mode)
-    if not element and all(type(each) is Opaque and _LIST_FLAG.search(each.at.name) for each in lists):
-        return lists  # the text of the flag again
+    flags = tuple(each for each in lists if type(each) is Opaque and _LIST_FLAG.search(each.at.name))
+    if flags and not element and all(each in flags or type(each) in (Built, Missing) for each in lists):
+        return flags  # the text of the flag again, in place of the list that it was bound to
     literals = [value.at for value in lists]
     written = {v for literal in literals for v in flow.evaluate(literal, (Wildcard.ITEM,), mode)}
     is_changed = not written.issuperset(flow.evaluate(source, (Wildcard.ITEM,), mode))

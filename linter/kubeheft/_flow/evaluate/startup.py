@@ -21,8 +21,8 @@ _SAME_TEXT = {"Base", "basename", "ToLower", "TrimSpace", "TrimSuffix", "Split",
 
 
 class StartupValue(NamedTuple):
-    # name: the one that the program was called by. argument: the first that is not a flag.
-    kind: Literal["environment", "flag", "name", "argument"]
+    # name: the one that the program was called by. argument: the first that is not a flag. gate: a feature gate.
+    kind: Literal["environment", "flag", "gate", "name", "argument"]
     at: Ref
     label: str = ""
     default: Values | None = None  # None when the code does not show one. Empty is Go's "" or Python's None.
@@ -31,7 +31,7 @@ class StartupValue(NamedTuple):
 
     @property
     def spelling(self) -> str:
-        return f"--{self.label}" if self.kind == "flag" else self.label
+        return {"flag": "--", "gate": "the feature gate "}.get(self.kind, "") + self.label
 
 
 def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValue]:

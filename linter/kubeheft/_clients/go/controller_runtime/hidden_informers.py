@@ -3,38 +3,42 @@
 from collections.abc import Iterator, Sequence
 
 from kubeheft._clients.go.controller_runtime.managers import all_watches, informers_on, owners_among, plan_for
-from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting
-from kubeheft._clients.go.controller_runtime.reads import Read, candidates_in, is_used, read_of
+from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting, source_of
+from kubeheft._clients.go.controller_runtime.reads import GETS_FIRST, Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
 from kubeheft._clients.go.shared.modules import controller_runtime_minor
-from kubeheft._clients.go.shared.targets import InformerKey, Objects
+from kubeheft._clients.go.shared.targets import InformerKey, Objects, name_of_type, typed_values
 from kubeheft._clients.reader import Reader
 from kubeheft._facts import Fact, Uncaching
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import Instance, Mode
+from kubeheft._flow.values import Instance
 
+_READS = ("Get", "List", *GETS_FIRST)
 # Minor versions of controller-runtime.
 _UNCACHING_FROM = 7
 _DISABLE_FOR_FROM = 15
 
 
 def find(reader: Reader, file: File) -> list[Fact]:
-    calls = candidates_in(file, ("Get", "List")) if is_used(reader) else ()
+    calls = candidates_in(file, _READS) if is_used(reader) else ()
     return [fact for call in calls for fact in _informers(reader, call)]
 
 
 def _informers(reader: Reader, call: Ref) -> list[Fact]:
-    read = _cached_read(reader, call)
-    return informer_facts(reader, list(dict.fromkeys(_started_by(reader, read)))) if read else []
+    plans = (plan for read in _cached_reads(reader, call) for plan in _started_by(reader, read))
+    return informer_facts(reader, list(dict.fromkeys(plans)))
 
 
-def _cached_read(reader: Reader, call: Ref) -> Read | None:
-    """The read that a call makes, if it is from a cache and of one known kind."""
-    read = read_of(reader, call)
-    return read if read and read.source == "cache" and len(read.objects) == 1 and read.objects[0].resource else None
+def _cached_reads(reader: Reader, call: Ref) -> list[Read]:
+    """One for each kind that a call reads from a cache. A helper may be given several."""
+    if not (read := read_of(reader, call)):
+        return []
+    known = (each for each in read.objects if each.resource)
+    cached = (each for each in known if {source_of(reader, origin, [each]) for origin in read.origins} == {"cache"})
+    return [read._replace(objects=[each]) for each in cached]
 
 
 def _owners(reader: Reader, read: Read) -> list[Ref | None]:
@@ -53,23 +57,29 @@ def _caches_of(flow: Flow, owner: Ref | None) -> Sequence[Ref | None]:
 
 def _started_by(reader: Reader, read: Read) -> Iterator[Plan]:
     flow, objects = reader.flow, read.objects[0]
+    kind = _type_name(flow, read)
     watchers = [plan.built for plan in informers_on(reader, objects.identity)]
     for owner in _owners(reader, read):
         is_watched = any(None in (watcher, owner) or watcher == owner for watcher in watchers)
         if is_watched or (owner and setting(flow, owner, "Cache", "ReaderFailOnMissingInformer")):
             continue
-        calls = _reads(reader, owner, objects.identity, _kind_name(flow, read)) or [read.call]
+        calls = _reads(reader, owner, objects.identity, kind.rpartition(".")[2])
+        # Helpers that are handed their objects name no kind, and mostly stand side by side.
+        beside = (
+            call for file in flow.sources.folders[read.call.scope.file.folder] for call in candidates_in(file, _READS)
+        )
+        calls = calls or [each for each in beside if _is_read(reader, each, owner, objects.identity)]
         if read.call in calls:
             # A watch on a kind that is only known at run time may be this one.
             is_certain = Objects(None).identity not in all_watches(reader)
             plan = plan_for(reader, calls, owner, objects)
-            yield plan._replace(hidden=is_certain, uncaching=_uncaching(reader, owner, calls) if owner else None)
+            yield plan._replace(hidden=is_certain, uncaching=_uncaching(reader, owner, calls, kind) if owner else None)
 
 
-def _uncaching(reader: Reader, owner: Ref, calls: list[Ref]) -> Uncaching | None:
+def _uncaching(reader: Reader, owner: Ref, calls: list[Ref], type_name: str) -> Uncaching | None:
     """Only for a built-in kind, which is sure to be in the scheme, that is only read through this manager's client."""
     reads = [read for call in calls if (read := read_of(reader, call))]
-    package, _, kind = _type_name(reader.flow, reads[0]).rpartition(".")
+    package, _, kind = type_name.rpartition(".")
     minor = controller_runtime_minor(reader, owner.scope.file)
     origins = (origin for read in reads for origin in read.origins)
     if not all(origin.kind == "manager" and origin.owners == (owner,) for origin in origins):
@@ -78,14 +88,10 @@ def _uncaching(reader: Reader, owner: Ref, calls: list[Ref]) -> Uncaching | None
     return Uncaching(package, kind, minor < _DISABLE_FOR_FROM) if is_plain and minor >= _UNCACHING_FROM else None
 
 
-def _kind_name(flow: Flow, read: Read) -> str:
-    return _type_name(flow, read).rpartition(".")[2]
-
-
 def _type_name(flow: Flow, read: Read) -> str:
-    types = flow.evaluate(read.target, (), Mode.TYPES)
-    names = [value.scope.node.name if isinstance(value, Instance) else getattr(value, "name", "") for value in types]
-    return names[0].removesuffix("()").removesuffix("List") if names else ""
+    values = (value for value, objects in typed_values(flow, read.target) if objects == read.objects[0])
+    names = (each.scope.node.name if isinstance(each, Instance) else name_of_type(each) for each in values)
+    return next(names, "").removesuffix("()").removesuffix("List")
 
 
 @remembered
@@ -94,12 +100,16 @@ def _reads(reader: Reader, owner: Ref | None, identity: InformerKey, kind: str) 
     words, found = (kind, f"{kind}List"), []
     for file in sorted({f for word in words for f in reader.flow.sources.files_with(word)}, key=lambda f: f.path):
         naming = [offset for word in words for offset in file.places(word, _is_built)]
-        for call in candidates_in(file, ("Get", "List")) if naming else ():
+        for call in candidates_in(file, _READS) if naming else ():
             function = list(call.scope.enclosing())[-2:][0].node
-            read = _cached_read(reader, call) if any(function.start <= at < function.end for at in naming) else None
-            if read and read.objects[0].identity == identity and owner in _owners(reader, read):
+            if any(function.start <= at < function.end for at in naming) and _is_read(reader, call, owner, identity):
                 found.append(call)
     return found
+
+
+def _is_read(reader: Reader, call: Ref, owner: Ref | None, identity: InformerKey) -> bool:
+    reads = _cached_reads(reader, call)
+    return any(each.objects[0].identity == identity and owner in _owners(reader, each) for each in reads)
 
 
 def _is_built(before: bytes, after: bytes) -> bool:

@@ -11,7 +11,8 @@ from kubeheft._clients.go.controller_runtime.origins import PACKAGE, managers_of
 from kubeheft._clients.go.controller_runtime.reads import is_used
 from kubeheft._clients.go.shared.informer_facts import FIRST_LIST, Plan, informer_facts
 from kubeheft._clients.go.shared.libraries import CONTROLLER_RUNTIME
-from kubeheft._clients.go.shared.targets import InformerKey, Objects, objects_of
+from kubeheft._clients.go.shared.list_options import spread
+from kubeheft._clients.go.shared.targets import InformerKey, Objects, name_of_type, objects_of
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.shared.callers import deciding_calls
 from kubeheft._clients.shared.namespaces import Extent
@@ -130,11 +131,15 @@ def _holder_of(call: Ref) -> Ref:
 
 def _kinds(flow: Flow, call: Ref) -> list[Objects]:
     example = call.items[_WATCHES[call.name]]
-    if "Kind" in example.names and "source" in example.names:  # `&source.Kind{Type: …}`, before v0.15
-        example = next(iter(flow.values(example)[0].at.keywords("Type")), example)
+    given = flow.values(example) if call.name.startswith("Watch") else ()
+    if sources := [each.at for each in given if name_of_type(each).endswith("/source.Kind")]:  # before v0.15
+        example = next(iter(sources[0].keywords("Type")), example)
     elif call.name == "Watch":  # of a client, or of a source that is found where it is built
         return []
-    only_metadata = call.name == "WatchesMetadata" or any("OnlyMetadata" in item.names for item in call.items[1:])
+    options = (each for item in call.items[1:] for each in spread(flow, item))
+    only_metadata = call.name == "WatchesMetadata" or any(
+        name_of_type(each).endswith(".OnlyMetadata") for each in options
+    )
     kinds = objects_of(flow, example) or [Objects(None)]
     return [objects._replace(form="metadata") if only_metadata else objects for objects in kinds]
 

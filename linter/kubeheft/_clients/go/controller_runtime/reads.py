@@ -28,6 +28,7 @@ from kubeheft._flow.values import Built, FunctionValue, Known, Missing, Opaque, 
 from kubeheft._holes import HOLE
 from kubeheft._syntax.tree import Call, Name, Operation, is_operation
 
+GETS_FIRST = ("CreateOrUpdate", "CreateOrPatch")  # of controllerutil
 _FUNCTIONAL = {"InNamespace": "namespace", "Limit": "limit", "Continue": "continue_token"}
 _SELECTORS = {"MatchingLabels": "label_selector", "HasLabels": "label_selector", "MatchingFields": "field_selector"}
 _OWN_FIELDS = {
@@ -74,6 +75,9 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
     flow, position = reader.flow, 2 if call.name == "Get" else 1
     if not call.receiver or len(call.items) <= position:
         return None
+    if call.name in GETS_FIRST:
+        is_helper = flow.callee(call).startswith(PACKAGE) and len(call.items) == 4
+        return _through(reader, call, origins_of(flow, call.items[1], False), call.items[2]) if is_helper else None
     callees = flow.calls.callees(call)
     is_library = any(isinstance(callee, Opaque) and callee.name.startswith(PACKAGE) for callee in callees)
     if is_library and any("SubResource" in getattr(callee, "name", "") for callee in callees):
@@ -101,7 +105,11 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
         is_library or any(o.kind != "unknown" for o in origins)
     ):
         return None
-    objects = objects_of(flow, target)
+    return _through(reader, call, origins, target)
+
+
+def _through(reader: Reader, call: Ref, origins: list[ClientOrigin], target: Ref) -> Read:
+    objects = objects_of(reader.flow, target)
     sources = {source_of(reader, origin, objects) for origin in origins}
     # No cache can watch.
     source: ReadFrom = "live" if call.name == "Watch" else sources.pop() if len(sources) == 1 else "unknown"

@@ -1,6 +1,7 @@
 """Which resource and namespace a typed, dynamic or metadata client is for."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kubeheft._api import find_resource
@@ -15,6 +16,7 @@ from kubeheft._clients.shared.resources import (
     one_of,
 )
 from kubeheft._facts import Resource
+from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import Built, Instance, Missing, Mode, Opaque, Value, is_empty
@@ -121,11 +123,29 @@ class Objects(NamedTuple):
 
 def objects_of(flow: Flow, ref: Ref) -> list[Objects]:
     """What kinds of API object or list an expression may be."""
-    found = [objects for value in flow.evaluate(ref, (), Mode.TYPES) if (objects := _objects(flow, value, ref))]
-    if not found:
-        held = (flow.evaluate(v.at, (), Mode.TYPES) if isinstance(v, Missing) else (v,) for v in flow.values(ref))
-        found = [objects for values in held for value in values if (objects := _objects(flow, value, ref))]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(objects for _, objects in typed_values(flow, ref)))
+
+
+def typed_values(flow: Flow, ref: Ref) -> list[tuple[Value, Objects]]:
+    """Its declared types if they are kinds, and otherwise the objects that get there."""
+
+    def among(values: Iterable[Value]) -> list[tuple[Value, Objects]]:
+        return [(value, objects) for value in values if (objects := _objects(flow, value, ref))]
+
+    return among(flow.evaluate(ref, (), Mode.TYPES)) or among(_examples(flow, ref))
+
+
+def _examples(flow: Flow, ref: Ref) -> Iterator[Value]:
+    for value in flow.values(ref):
+        if name_of_type(value).startswith("reflect.New()"):  # of the type of some other object
+            models = (each for each in inputs_of(value.at) if type(each) is Call and each.name in ("TypeOf", "ValueOf"))
+            yield from (found for each in models for found in flow.values(value.at.to(each.items[0])))
+        else:
+            yield from flow.evaluate(value.at, (), Mode.TYPES) if isinstance(value, Missing) else (value,)
+
+
+def name_of_type(value: Value) -> str:
+    return value.type if isinstance(value, Built) else value.name if isinstance(value, Opaque) else ""
 
 
 def _objects(flow: Flow, value: Value, ref: Ref) -> Objects | None:
@@ -136,7 +156,7 @@ def _objects(flow: Flow, value: Value, ref: Ref) -> Objects | None:
             if is_struct
             else None
         )
-    name = value.type if isinstance(value, Built) else value.name if isinstance(value, Opaque) else ""
+    name = name_of_type(value)
     if re.search(r"\.(Unstructured|PartialObjectMetadata)(List)?(\(\))?$", name):
         return Objects(_stated_kind(flow, ref), "unstructured" if "Unstructured" in name else "metadata")
     is_type = isinstance(value, Built) or (

@@ -15,6 +15,7 @@ from kubeheft._syntax.tree import Assign, Call, Composite, Constant, is_operatio
 
 _FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
 _FLAG_READERS = re.compile(r"viper|urfave/cli|Flags\(\)")
+_GATES = re.compile(r"k8s\.io/(component-base/featuregate|apiserver/pkg/util/feature)\.")
 _TAG = re.compile(r'([\w-]+):"([^"]*)"')
 # The keys of go-flags, caarlos0/env, cleanenv and envconfig.
 _NAMED_BY: dict[str, Literal["flag", "environment"]] = {
@@ -40,6 +41,8 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
         yield from (found for each, _ in islice(at.ancestors(), 2, 3) for found in _described(flow, at.to(each)))
     if "kingpin" in value.name and at.name in ("Parse", "MustParse"):
         yield StartupValue("argument", at)
+    if at.name == "Enabled" and len(at.items) == 1 and _GATES.match(value.name):
+        yield from (found for label in labels_of(flow, at.items[0]) for found in _gate(flow, label))
     if not (form := _FLAG.fullmatch(at.name)):
         return
     if "kingpin" in value.name:
@@ -83,6 +86,16 @@ def _declared(flow: Flow, label: str) -> list[StartupValue]:
         found += [own] * any(each.label == label for each in own)
     defaults = {tuple(each.at.text for each in own[0].default or ()) for own in found}
     return found[0] if len(defaults) == 1 else []
+
+
+def _gate(flow: Flow, label: str) -> Iterator[StartupValue]:
+    """As it stands in a table such as `{Scan: {Default: false}}`."""
+    for table in _holders_of(flow, label):
+        specs = (
+            table.to(each.value) for each in table.entries if each.key and label in labels_of(flow, table.to(each.key))
+        )
+        for default in (each for spec in specs for each in spec.keywords("Default")):
+            yield StartupValue("gate", default, label, (Known(table, default.text == "true"),))
 
 
 def _holders_of(flow: Flow, label: str) -> Iterator[Ref]:
