@@ -78,8 +78,8 @@ A severity must hold with every assumed factor at the low end of its range. The 
 | the items of a loop | {ITEMS.expected} | {ITEMS.low} |
 | the runs of a handler, or of a loop with no known pause, in a minute | {HANDLER_RUNS.expected} | {HANDLER_RUNS.low} |
 | the runs of a timer in a minute | {TIMER_RUNS.expected} | {TIMER_RUNS.low} |
-| the share of rounds that get past tests | all, or one in {ONE_ROUND_IN} from {MANY_DOUBTS} doubts | half for each doubt, down to {LEAST_SHARE:.0%} |
-| the same, on a timer for each object, where a test may be one of its state | the same | {LEAST_SHARE:.0%} |
+| the share of rounds that get past tests | all, or one in {ONE_ROUND_IN} from {MANY_DOUBTS} doubts | half for each doubt |
+| the same, on a timer for each object, where a test may be one of its state | the same | at most {LEAST_SHARE:.0%} |
 | that a part of a shipped program is [switched on or called](programs.md#when-a-request-is-sent) | it is | it is not |
 | the nodes of a DaemonSet that selects some | all | {SELECTED_NODES:.0%} |
 | the count of a kind that the cluster has no entry for | that of a [typical kind](cost-model.md#pricing-code) | {GUESSED_LOW:.0%} of that |

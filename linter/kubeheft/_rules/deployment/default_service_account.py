@@ -58,8 +58,8 @@ operator's quickest fix is a FlowSchema that holds that one user back. Under `de
 every other pod of the namespace that names no account, and the audit log does not say which of them sent what.
 
 A workload is heavy when all its replicas together read as much as the error threshold, as they start or in a minute of
-polling. The finding is a warning, and stands at the workload's `kind` line. Pods that mount no token do not
-run as that account, and are left out.""",
+polling. The finding is a warning, and stands at the workload's `kind` line. Pods that mount no token, or that set
+`KUBECONFIG`, do not run as that account, and are left out.""",
     examples=(
         Example(
             "go",
