@@ -229,6 +229,7 @@ class Repeat(Struct, frozen=True):
     listed_at: tuple[Place, ...] = ()
     is_for_each: bool = False  # of those objects, as nothing leaves any out
     over: Objects | None = None  # those objects, once all facts are known
+    is_unclocked: bool = False  # item: no timer or handler leads to it by this chain of calls
     unbounded: bool = False  # wait: it sleeps between rounds, and has no deadline or count
     period_at: tuple[Place, ...] = ()  # where the period is written: a constant or a flag first, and its use last
     # item: its rounds, or 0 if the code does not tell. Otherwise the sendings in each round, by loops of known size.
@@ -301,6 +302,7 @@ class Usage(Struct, frozen=True, kw_only=True):
     long_lived: bool = False  # watch: meant to stay open, and resumed by the library or by `reopened`
     is_conditional: bool = False  # write: it is only sent for a change, or is an Event about something amiss
     stamp: Place | None = None  # write: the reading of the clock that goes into it each time
+    is_deferred: bool = False  # write: its library sends it later, so the code never sees it fail
     least_period: float = 0  # write: the seconds that its library leaves between two for one object
     posted_by: Place | None = None  # the setting that makes an Event of a log line
 

@@ -242,3 +242,21 @@ def test_secrets_that_a_watch_maps_to_their_users(repo, beside, advice):
     lines = "mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})", f"ctrl.NewControllerManagedBy(mgr).{watch}", beside
     write(repo, {"main.go": go_main(*lines)})
     assert [each["advice"][: len(advice)] for each in repo.findings("--select", "KH302")] == [advice]
+
+
+@pytest.mark.parametrize(("change", "source"), [("options.Cache = nil", "live"), ("options.Scheme = nil", "unknown")])
+def test_a_manager_whose_client_is_built_with_no_cache(repo, change, source):
+    maker = f"func(c any, options client.Options) (client.Client, error) {{ {change}; return client.New(c, options) }}"
+    lines = f"mgr, _ := ctrl.NewManager(nil, ctrl.Options{{NewClient: {maker}}})"
+    write(repo, {"main.go": go_main(lines, "mgr.GetClient().List(nil, &corev1.NodeList{})")})
+    assert [each["source"] for each in cost(repo)["requests"]] == [source]
+
+
+@pytest.mark.parametrize("made", ["&corev1.Node{}", "new(corev1.Node)"])
+@pytest.mark.parametrize("filled", ["c.Get(nil, client.ObjectKey{}, node)", "fill(c, node)"])
+def test_an_object_that_a_client_fills_is_not_empty(repo, made, filled):
+    lines = "c, _ := client.New(nil, client.Options{})", f"node := {made}", filled
+    fill = "func fill(c client.Client, o client.Object) { c.Get(nil, client.ObjectKey{}, o) }"
+    listed = "c.List(nil, &corev1.PodList{}, client.InNamespace(node.Name))"
+    write(repo, {"main.go": go_main(*lines, listed, beside=fill)})
+    assert [each["scope"] for each in cost(repo)["requests"] if each["verb"] == "list"] == ["namespace"]

@@ -12,6 +12,7 @@ _IMPORTS = {
     "cobra.": '"github.com/spf13/cobra"',
     "context.": '"context"',
     "corev1.": 'corev1 "k8s.io/api/core/v1"',
+    "cron.": '"github.com/robfig/cron/v3"',
     "ctrl.": 'ctrl "sigs.k8s.io/controller-runtime"',
     "dynamic.": '"k8s.io/client-go/dynamic"',
     "env.": '"k8s.io/utils/env"',

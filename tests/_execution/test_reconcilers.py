@@ -17,6 +17,8 @@ func (r *R) Reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Re
     r.Get(ctx, request.NamespacedName, &d)"""
 HELPERS = f"""func mark(d *appsv1.Deployment) {{ {STAMP} }}
 func markIfNew(d *appsv1.Deployment) {{ if d.Generation == 1 {{ {STAMP} }} }}
+func noted(at time.Time) map[string]string {{ return map[string]string{{"at": at.String()}} }}
+func planned(at time.Time) map[string]string {{ return noted(cron.Every(time.Hour).Next(at)) }}
 func later() (ctrl.Result, error) {{ return ctrl.Result{{RequeueAfter: 5*time.Second}}, nil }}"""
 
 
@@ -31,6 +33,8 @@ def warnings(repo, *lines):
         (("mark(&d)", SAVE), True),
         (("markIfNew(&d)", SAVE), False),
         ((SAVE, "mark(&d)"), False),
+        (("d.Annotations = noted(time.Now())", SAVE), True),
+        (("d.Annotations = planned(time.Now())", SAVE), False),
         ((f"defer func() {{ {SAVE} }}()", STAMP), True),
         (('metav1.SetMetaDataAnnotation(&d.ObjectMeta, "at", time.Now().String())', SAVE), True),
         (("old := d.Status.DeepCopy()", STAMP, f"if !reflect.DeepEqual(old, &d.Status) {{ {SAVE} }}"), True),
@@ -71,3 +75,24 @@ def test_a_helper_that_reads_from_the_cache_starts_one_informer(repo, read):
     )
     write(repo, {"main.go": go_file(MANAGER, read, DONE, "}", *helpers)})
     assert ["all secrets" in each["message"] for each in repo.findings("--select", "KH303")].count(True) == 1
+
+
+@pytest.mark.parametrize(("failure", "is_requeued"), [("err != nil", False), ("true", True)])
+def test_a_requeue_that_only_a_failure_fills_in_is_no_timer(repo, failure, is_requeued):
+    pause = f"var after time.Duration; if {failure} {{ after = 5*time.Second }}"
+    assert warnings(repo, SAVE, pause, "return ctrl.Result{RequeueAfter: after}, nil") == ["KH602"] * is_requeued
+
+
+@pytest.mark.parametrize(
+    ("predicate", "is_for_each"),
+    [
+        ("predicate.GenerationChangedPredicate{}", True),
+        ('predicate.NewPredicateFuncs(func(o client.Object) bool { return o.GetName() == "a" })', False),
+        ("predicate.Or(predicate.Funcs{CreateFunc: pick})", False),
+    ],
+)
+def test_a_requeue_runs_for_each_object_that_its_predicates_let_through(repo, predicate, is_for_each):
+    manager = MANAGER.replace("Deployment{})", f"Deployment{{}}, builder.WithPredicates({predicate}))")
+    write(repo, {"main.go": go_file(manager, SAVE, "return later()", "}", HELPERS)})
+    [finding] = repo.findings("--select", "KH602")
+    assert ("for each of 10,000 deployments" in finding["message"]) == is_for_each

@@ -212,3 +212,36 @@ def test_a_module_that_its_shipped_package_never_imports_is_left_over(repo, path
         "from kubernetes import client\ndef pods():\n    return client.CoreV1Api().list_pod_for_all_namespaces()\n",
     )
     assert [each["severity"] for each in repo.findings("--select", "KH104")] == [severity]
+
+
+@pytest.mark.parametrize(("container", "when"), [("", "timer"), ("args: [--once]", "off")])
+def test_nothing_runs_after_an_exit_that_a_flag_asks_for(repo, container, when):
+    ship(
+        repo, 'once := flag.Bool("once", false, ""); flag.Parse()', "if *once { os.Exit(0) }", POLL, container=container
+    )
+    assert sent(repo)[0] == when
+
+
+@pytest.mark.parametrize(("container", "severity"), [("", "note"), ("args: [--scan]", "error")])
+def test_a_part_that_refuses_to_run_with_an_error_is_off(repo, container, severity):
+    run = f"func (o *Options) Run() error {{ if !o.Scan {{ return context.Canceled }}; {POLL} }}"
+    lines = "o := &Options{}", 'flag.BoolVar(&o.Scan, "scan", false, ""); flag.Parse()', "o.Run()"
+    ship(repo, *lines, beside=f"type Options struct {{ Scan bool }}\n{run}", container=container)
+    assert poll(repo)[0] == severity
+
+
+@pytest.mark.parametrize(("test", "severity"), [("!config.Scan", "note"), ("config.Scan", "error")])
+def test_an_early_return_is_a_switch_if_the_rest_needs_it_on(repo, test, severity):
+    ship(repo, "config := load()", f"if {test} {{ return }}", POLL, beside=DECODED)
+    assert poll(repo)[0] == severity
+
+
+@pytest.mark.parametrize(("container", "severity"), [("", "note"), ("args: [--manager]", "error")])
+def test_a_field_is_as_the_role_that_runs_builds_it(repo, container, severity):
+    beside = f"""type Worker struct {{ idle bool }}
+func (w *Worker) Start(context.Context) error {{ if w.idle {{ return nil }}; {POLL} }}
+func asManager() {{ add(&Worker{{idle: false}}) }}
+func asAgent() {{ add(&Worker{{idle: true}}) }}"""
+    lines = 'manager := flag.Bool("manager", false, ""); flag.Parse()', "if *manager { asManager() } else { asAgent() }"
+    ship(repo, *lines, beside=beside, container=container)
+    assert poll(repo)[0] == severity

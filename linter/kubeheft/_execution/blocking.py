@@ -120,6 +120,10 @@ def of_call(context: Context, call: Ref) -> Pause:
     return pause._replace(seconds=0, tick=pause.seconds) if is_rest_of_period else pause
 
 
+def takes_a_duration(call: Ref | None) -> bool:
+    return call is not None and call.name in {*_SLEEPS, *_TIMERS}
+
+
 def _is_work(flow: Flow, awaited: Ref) -> bool:
     """Whether a timeout on it is only a limit. One on a library's `wait()` or `receive()` mostly runs out."""
     return bool(awaited.items or not awaited.receiver or helpers_of(flow, awaited))

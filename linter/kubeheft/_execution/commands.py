@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from kubeheft._clients.shared.options import text_of, texts_of
+from kubeheft._flow.control.loops import loops_around
+from kubeheft._flow.control.state import is_same
 from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
@@ -30,12 +31,21 @@ def is_command_word(flow: Flow, word: str) -> bool:
     """Whether a file that uses a command framework names the word, in a string or as a function."""
     last = re.split(r"\W", word)[-1] or word
     files = {file for each in (last, word.replace("-", "_")) for file in flow.sources.files_with(each)}
-    spelt = rb"""["']%b["' ]|def %b\(""" % (re.escape(word.encode()), word.replace("-", "_").encode())
-    naming = [file for file in files if file.matches(re.compile(spelt))]
+    return any(_spells(flow, file, word, last) for file in files)
+
+
+def _spells(flow: Flow, file: File, word: str, last: str) -> bool:
     # It may be a constant of a Go package that such a file imports.
-    constants = (file for file in naming if file.language.declares_types and file.has_any(f'= "{word}"'.encode()))
-    importers = (each for file in constants for each in flow.names.importers(file.folder))
-    return any(any(map(file.mentions, _FRAMEWORKS)) for file in chain(naming, importers))
+    users = (file, *(flow.names.importers(file.folder) if file.language.declares_types else ()))
+    if not any(each.mentions(framework) for each in users for framework in _FRAMEWORKS):
+        return False
+    function = word.replace("-", "_")
+    if not file.language.declares_types and any(
+        each.node.name == function for each in file.scopes_with(function, None)
+    ):
+        return True
+    texts = (each.value for scope in file.scopes_with(last, None) for each in scope.index.all(Constant))
+    return any(type(each) is str and each.split()[:1] == [word] for each in texts)
 
 
 def dispatched_words(flow: Flow, files: Sequence[File]) -> tuple[list[str], list[str]]:
@@ -53,7 +63,8 @@ def _comparisons(flow: Flow, scope: Scope) -> Iterator[tuple[Ref, list[str]]]:
     for test in scope.index.all(Operation):
         if test.operator in ("==", "!=") and len(test.operands) == 2:
             given, other = (Ref(each, scope) for each in test.operands)
-            if texts := texts_of(flow.evaluate(other, (), Mode.NEARBY)):
+            is_one_of_many = any(is_same(given.node, each) for loop in loops_around(given) for each in loop.targets)
+            if not is_one_of_many and (texts := texts_of(flow.evaluate(other, (), Mode.NEARBY))):
                 yield given, texts
     for lookup in scope.index.all(Index):
         tables = (value.at for value in flow.evaluate(Ref(lookup.base, scope), (), Mode.NEARBY) if type(value) is Built)

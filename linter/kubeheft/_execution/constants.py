@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kubeheft._execution.operators import (
     BOOLEANS,
+    COMMAND_LINES,
     FUNCTIONS,
     INFINITE,
     METHODS,
@@ -174,11 +175,22 @@ def _as_chosen(context: Context, values: Values) -> tuple[Values, list[Held]]:
         return found.truth == condition.holds
 
     taken = [(value, is_taken((value.at, *value.chosen_at), passes)) for value in values]
+    taken = [
+        (value, is_taken(_only_call(context.flow, value.at), passes) is not False and is_run) for value, is_run in taken
+    ]
     values = tuple(value for value, is_run in taken if is_run is not False)
-    last = max((_last_step(value) for value, is_run in taken if is_run), key=lambda at: at.order, default=None)
+    written = (_last_step(value) for value, is_run in taken if is_run and type(value) is not Missing)
+    last = max(written, key=lambda at: at.order, default=None)
     if last and all(at.scope is last.scope and at.order <= last.order for at in map(_last_step, values)):
         values = tuple(each for each in values if _last_step(each) == last)
     return values, deciding
+
+
+def _only_call(flow: Flow, born: Ref) -> list[Ref]:
+    """The call of the Go function that a constant stands in, if there is just one."""
+    is_asked = type(born.node) is Constant and born.scope.language.declares_types and born.scope.node.name
+    uses = flow.uses.of_function(born.scope).ends if is_asked and born.scope.outer and not born.frame else ()
+    return [uses[0].ref] if len(uses) == 1 else []
 
 
 def is_taken(way: Iterable[Ref], passes: Callable[[Ref, Condition], bool | None]) -> bool | None:
@@ -326,8 +338,16 @@ def _call(context: Context, call: Ref, name: str) -> Held:
         return _combined(context, parts, on_numbers(lambda *each: sum(map(math.prod, zip(each, units, strict=False)))))
     if name.removesuffix("()") in RANDOM and (ends := either(held(context, each) for each in call.items)).numbers:
         return Held(ends.values | ({0} if len(call.items) == 1 else set()), is_sure=False)
+    if name == "len()" and (before := _before_first_argument(context.flow, call)) is not None and context.run.words:
+        return Held(frozenset(range(before + 1, before + 1 + _MOST_VALUES)))  # the sub-command, and perhaps more
     if function := FUNCTIONS.get(name.removesuffix("()")):
         return _combined(context, call.items[: 2 if name.removesuffix("()") in TAKE_TWO else 1], function)
     if (method := METHODS.get(call.name)) and call.receiver and not name.startswith("time."):
         return _combined(context, (call.receiver, *call.items), method)
     return UNKNOWN
+
+
+def _before_first_argument(flow: Flow, length: Ref) -> int | None:
+    """For the length of the command line, how many of its words are not arguments."""
+    words = flow.evaluate(length.items[0], (), Mode.NEARBY) if length.items else ()
+    return COMMAND_LINES.get(words[0].name) if len(words) == 1 and type(words[0]) is Opaque else None

@@ -16,13 +16,15 @@ from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.control.gates import gate_of
 from kubeheft._flow.control.loops import loops_around
-from kubeheft._flow.control.state import helpers_of
+from kubeheft._flow.control.state import emptied_by, helpers_of, is_same, made_at
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._syntax.tree import (
+    Attribute,
     Call,
     Emit,
     Loop,
+    Name,
     last_name,
     walk,
 )
@@ -84,7 +86,7 @@ def _finite(context: Context, site: Ref, ref: Ref, count: float | None, is_count
     is_of_elements = not is_counting or any(type(each) is Call and each.name == "len" for each in walk(bound))
     if not _may_go_round(context, site, loop):
         return None if is_of_elements else Cycle("wait", ref, is_retry=True)
-    if is_of_elements and loop.over and _holds_only_news(context.flow, ref.to(loop.over)):
+    if is_of_elements and loop.over and (_drains(site, loop) or _holds_only_news(context.flow, ref.to(loop.over))):
         return Occasion()
     if rounds := rounds_to(context, site, ref):
         count = rounds
@@ -108,10 +110,26 @@ def _is_for_some_elements(site: Ref, loop: Loop) -> bool:
 
 
 def _holds_only_news(flow: Flow, collection: Ref) -> bool:
-    """Whether it is made of the elements that some table has not seen yet, so that it is empty at rest."""
-    added = additions_to(flow, collection)
-    gates = ([gate_of(flow, at.scope, each) for each in conditions(at)] for at in added)
-    return bool(added) and all(any(gate and gate.kind == "memo" for gate in own) for own in gates)
+    """Whether it is made of elements that a table has not seen yet, or gives up, so that it is empty at rest."""
+
+    def is_new(added: Ref) -> bool:
+        gates = (gate_of(flow, added.scope, each) for each in conditions(added))
+        is_unseen = any(gate and gate.kind == "memo" for gate in gates)
+        return is_unseen or any(_drains(added, loop) for loop in loops_around(added))
+
+    additions = additions_to(flow, collection)
+    return bool(additions) and all(map(is_new, additions))
+
+
+def _drains(site: Ref, loop: Loop) -> bool:
+    """Whether each round that gets to the site takes its element out of a table that outlives the function."""
+    tables = [each for each in walk(loop.over) if type(each) in (Name, Attribute) and made_at(site.scope, each) < 0]
+    passed = set(conditions(site))
+    return any(
+        any(is_same(table, each) for each in tables) and passed.issuperset(conditions(site.to(removal)))
+        for removal in (walk(*loop.body) if tables else ())
+        if (table := emptied_by(removal))
+    )
 
 
 def _may_go_round(context: Context, site: Ref, loop: Loop) -> bool:

@@ -37,7 +37,8 @@ def _listed(flow: Flow, collection: Ref) -> Listed:
     if (
         collection.name == "get"
         and collection.receiver
-        and [each.text[1:-1] for each in collection.items[:1]] == ["items"]
+        and collection.items
+        and collection.items[0].strings == ["items"]
     ):
         return _listed(flow, collection.receiver)  # a reply that is a plain dict
     lists = (each.at for each in flow.values(collection, Wildcard.EACH) if _is_listed(each))

@@ -1,11 +1,12 @@
 """What must run, or be loaded, for a piece of code to run. Naming a function counts as calling or registering it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kubeheft._deploy.shipped import Executable
 from kubeheft._execution.runs import Runs, main_guard
-from kubeheft._execution.triggers import is_called_back
+from kubeheft._execution.triggers import signature_of
 from kubeheft._flow import values
 from kubeheft._flow.evaluate.uses import Trail
 from kubeheft._flow.flow import Flow
@@ -78,6 +79,12 @@ class Links:
                 for each in other.top.inner.values()
             )
         return not self._is_imported(file) and not file.mentions("globals") and not file.mentions("getattr")
+
+    def is_out_of_reach(self, file: File) -> bool:
+        """Whether no other project can import it: it is in an internal Go package, or in no Python package."""
+        if self._is_go:
+            return "internal" in os.path.relpath(file.folder, self._runs.root).split(os.sep)
+        return f"{file.folder}/__init__.py" not in self._flow.sources.files
 
     def may_be_loaded_by_name(self, file: File) -> bool:
         """Whether a Python module may be imported out of sight: by the program's own loader, or by a framework."""
@@ -191,8 +198,10 @@ class Links:
             # A property is set by an assignment, and read by anything else.
             used = (each for each in sites if each.scope.index.binds(each.node) == method.decorated("setter"))
             yield from (Link(self.holder(site), site, needs, not known) for site in used)
-            is_handler = is_special or is_called_back(flow, method)
-            if is_handler or (not sites and self._is_for_a_library(method, owner)):
+            row = signature_of(flow, method)
+            # What a library would run once, the program may just as well start itself.
+            is_handler = is_special or (row and (row.kind or not known))
+            if is_handler or ((row or not sites) and self._is_for_a_library(method, owner)):
                 yield Link(owner, method.definition)
         if not self._is_go and _is_registered(method):
             yield Link(method.file.top, method.definition)

@@ -53,6 +53,7 @@ def _on_text(function: Callable[[str], Scalar]) -> Callable[[Scalar], Scalar]:
     return lambda value: function(value) if isinstance(value, str) and value != SOMETHING else value
 
 
+COMMAND_LINES = {"os.Args": 1, "sys.argv": 1, "flag.Args()": 0}  # each with the position of its first argument
 INFINITE = {"math.inf", "sys.maxsize", "math.MaxInt", "math.MaxInt32", "math.MaxInt64"}
 # These give a number between their two arguments, or else up to their one.
 RANDOM = {"random.uniform", "random.randint", *(f"math/rand.{each}" for each in ("Intn", "Int31n", "Int63n"))}

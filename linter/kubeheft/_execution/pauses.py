@@ -24,10 +24,13 @@ from kubeheft._syntax.tree import (
     Branch,
     Call,
     Comprehension,
+    Constant,
     Evaluate,
     Jump,
     Loop,
+    Name,
     Node,
+    Operation,
     Return,
     Try,
     is_operation,
@@ -39,6 +42,7 @@ Exit = tuple[str, int]
 Paths = dict[Exit, Pause]
 ON: Exit = ("on", 0)
 RETURN: Exit = ("return", 0)
+_IF_POSITIVE = {">": True, "!=": True, "<=": False, "==": False, "<": False}
 _PLAIN = (Assign, Evaluate)
 _FOR_GOOD = Pause(is_exact=False, awaits="stream")
 
@@ -188,7 +192,7 @@ class _Paths:
         if (again := _if_it_goes_round(self._at.to(arm.test))) is not None:
             return again
         found = truth(self._context, self._at.to(arm.test))
-        return found.truth if found.is_sure else None
+        return found.truth if found.is_sure and found.values else _if_there_is_a_pause(self._at.to(arm.test))
 
     def _is_about_time(self, arm: Arm | Loop) -> bool:
         """Whether a sleep is only left out when the work has taken as long."""
@@ -276,6 +280,16 @@ def _if_it_goes_round(test: Ref) -> bool | None:
     asked, *others = split(test.node, True, test.node)
     own = (each for loop in islice(loops_around(test), 1) for each in split(loop.test, True, loop) if not others)
     return next((each.holds == asked.holds for each in own if is_same(each.test, asked.test)), None)
+
+
+def _if_there_is_a_pause(test: Ref) -> bool | None:
+    """What a comparison with zero gives, if it is of a variable that its function waits for as long as."""
+    node = test.node
+    if type(node) is not Operation or node.operator not in _IF_POSITIVE or type(length := node.operands[0]) is not Name:
+        return None
+    is_with_zero = type(zero := node.operands[-1]) is Constant and zero.value == 0
+    calls = (test.to(each).passed_to for each in test.scope.index.names[length.id] if each.start > node.end)
+    return _IF_POSITIVE[node.operator] if is_with_zero and any(map(blocking.takes_a_duration, calls)) else None
 
 
 def _again(paths: Paths) -> Pause | None:

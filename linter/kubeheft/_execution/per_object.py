@@ -3,6 +3,7 @@
 from kubeheft._clients.go.shared.targets import objects_of
 from kubeheft._clients.reader import calls_in, place_of
 from kubeheft._execution.blocking import lasting
+from kubeheft._execution.constants import held
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Requeue
 from kubeheft._execution.ways import Turn, Way
@@ -13,10 +14,13 @@ from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.writes import writes_at
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import Instance, Mode
+from kubeheft._flow.values import Built, Instance, Mode, is_empty
 from kubeheft._syntax.tree import Arm, Call, Composite, Return, last_name
 
 _KOPF_FILTERS = ("labels", "annotations", "when", "field")
+# Of controller-runtime's builder and predicate packages.
+_JOINS_PREDICATES = ("WithPredicates", "And", "Or")
+_PICKS_OBJECTS = ("NewPredicateFuncs", "NewTypedPredicateFuncs", "LabelSelectorPredicate")
 
 
 def requeue_after(context: Context, site: Ref) -> list[Requeue]:
@@ -25,7 +29,14 @@ def requeue_after(context: Context, site: Ref) -> list[Requeue]:
     if not results or last_name(results[0].type) != "Result":
         return []
     is_elsewhere = any(type(node) is Arm and leaves(node.body) for node, _ in site.ancestors())
-    return [Requeue(lasting(context, each)) for each in _asked_for(context.flow, site.scope) if not is_elsewhere][-1:]
+    asked = _asked_for(context.flow, site.scope)[-1:] if not is_elsewhere else ()
+    return [Requeue(lasting(context, each)) for each in asked if not _may_stay_zero(context, each)]
+
+
+def _may_stay_zero(context: Context, pause: Ref) -> bool:
+    """Whether only some passes ask for another, as those do in which something has failed."""
+    is_left_empty = any(map(is_empty, context.flow.evaluate(pause, (), Mode.NEARBY)))
+    return is_left_empty and not held(context, pause).truth
 
 
 @remembered
@@ -52,7 +63,10 @@ def watches_behind(flow: Flow, way: Way, timer: Turn) -> tuple[Place, ...]:
     if timer.cycle.objects:
         return timer.cycle.objects
     if timer.cycle.woken_as:
-        return tuple(place_of(each) for each in _builder_of(flow, functions[-1]) if each.name == "For")
+        builder = _builder_of(flow, functions[-1])
+        filters = (item for each in builder if each.name in ("For", "WithEventFilter") for item in each.items)
+        is_for_all = all(_passes_every_object(flow, each) for each in filters)
+        return tuple(place_of(each) for each in builder if each.name == "For" and is_for_all)
     decorators = (function.definition.to(each) for function in functions for each in function.node.decorators)
     return tuple(
         place_of(each)
@@ -60,6 +74,17 @@ def watches_behind(flow: Flow, way: Way, timer: Turn) -> tuple[Place, ...]:
         if type(each.node) is Call and each.name in ("timer", "daemon") and flow.callee(each).startswith("kopf.")
         if all(_only_leaves_out_some(given) for given in each.keywords(*_KOPF_FILTERS))
     )
+
+
+def _passes_every_object(flow: Flow, predicate: Ref) -> bool:
+    """Whether it lets each object through as that is first seen. Anything else that `For` takes does so too."""
+    for value in flow.values(predicate):
+        if value.at.name in _JOINS_PREDICATES:
+            if not all(_passes_every_object(flow, each) for each in value.at.items):
+                return False
+        elif value.at.name in _PICKS_OBJECTS or (type(value) is Built and value.at.keywords("CreateFunc")):
+            return False
+    return True
 
 
 def _only_leaves_out_some(given: Ref) -> bool:

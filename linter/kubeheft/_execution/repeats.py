@@ -8,6 +8,7 @@ from os.path import basename
 from msgspec.structs import replace
 
 from kubeheft._clients.reader import Site, place_of
+from kubeheft._clients.shared.callers import as_reached
 from kubeheft._execution.effects import Cycle
 from kubeheft._execution.graph import levels_of
 from kubeheft._execution.items import listed_for
@@ -157,6 +158,8 @@ def _of_items(flow: Flow, site: Site, way: Way, turn: Turn, repeat: Repeat, verb
         or depends_on(flow, level, element, lambda at: () if at.inner else [at.ref])
     )
     listed = listed_for(flow, at)
+    if listed.places and (caller := way.chain[turn.step - 1].call if turn.step else None):
+        listed = listed_for(flow, as_reached(flow, at, (caller,)) or at)  # other callers may pass something else
     return Repeat(
         "item",
         repeat.place,
@@ -166,6 +169,7 @@ def _of_items(flow: Flow, site: Site, way: Way, turn: Turn, repeat: Repeat, verb
         not is_own,
         listed.places,
         is_for_each=listed.is_whole and way.doubts == turn.doubts,
+        is_unclocked=not way.clock,
         count=turn.cycle.rounds or 0,
         doubts=way.doubts,
     )

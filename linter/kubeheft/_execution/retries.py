@@ -1,7 +1,6 @@
 """Finds the loop that sends a failed request again with no pause."""
 
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
@@ -12,10 +11,11 @@ from kubeheft._execution.graph import Step, levels_of
 from kubeheft._execution.pauses import blocks
 from kubeheft._execution.triggers import call_taking
 from kubeheft._flow.control.callers import Level
-from kubeheft._flow.control.conditions import conditions, leaves, split
+from kubeheft._flow.control.conditions import conditions, emptiness, leaves, split
 from kubeheft._flow.control.failures import branches_around
 from kubeheft._flow.control.loops import blocks_after, loop_of, loops_around
-from kubeheft._flow.control.state import changes_of, container_of, helpers_of
+from kubeheft._flow.control.state import changes_of, container_of, helpers_of, is_same
+from kubeheft._flow.evaluate.standard import is_of_a_dependency
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope, root_of
 from kubeheft._flow.values import FunctionValue, Opaque, is_empty
@@ -121,9 +121,14 @@ def _stops_of(flow: Flow, loop: Ref) -> set[Node]:
         for test, holds, _ in split(loop.node.test, True, loop.node)
         for change in changes_of(flow, loop.to(container_of(test)), loop.to(test), heeds_helpers=True)
         if type(change.write.value) is Constant and bool(change.write.value.value) != holds
-        if change.at is change.write.mention or not branches_around(change.write.mention)
+        if change.at is change.write.mention or _is_sure_to_turn(change.write.mention)
     ]
     return {node for each in (*exits, *turns) for node, _ in each.ancestors() if type(node) in (Assign, Evaluate)}
+
+
+def _is_sure_to_turn(flag: Ref) -> bool:
+    """Whether a helper makes this write, unless it has done so before."""
+    return all(is_same(emptiness(each)[0], flag.node) for _, each in branches_around(flag))
 
 
 def _never_returns(function: Scope) -> bool:
@@ -194,15 +199,8 @@ def _helpers_pause(context: Context, level: Level) -> bool:
 def _may_pause(flow: Flow, ref: Ref, path: Sequence[Node | None]) -> bool:
     """Whether the path runs a function of some dependency for its effect alone, which may be to wait."""
     calls = (ref.to(node.value) for node in walk(*path) if isinstance(node, Evaluate) and isinstance(node.value, Call))
-    callees = (flow.callee(call) for call in calls)
-    return any(_is_from_dependency(flow, callee) and not _REPORTS.search(callee) for callee in callees)
-
-
-def _is_from_dependency(flow: Flow, callee: str) -> bool:
-    if flow.language.name == "go":
-        return "." in callee.partition("/")[0] and "/" in callee and "(" not in callee
-    package, dot, _ = callee.partition(".")
-    return bool(dot) and package.isidentifier() and package not in sys.stdlib_module_names and "(" not in callee
+    callees = (flow.callee(call) for call in calls if is_of_a_dependency(flow, call))
+    return any("(" not in callee and not _REPORTS.search(callee) for callee in callees)
 
 
 def _until_exit(path: list[Statement]) -> list[Statement]:

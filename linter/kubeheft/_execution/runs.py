@@ -78,6 +78,7 @@ class Runs:
         self._flow = flow
         self._is_go = flow.language.name == "go"
         self._shipped = shipped
+        self.root = shipped.root
         self._declared = declared
         self._names = {each.entry: name for name, each in declared.items() if each.entry}
 

@@ -174,7 +174,7 @@ class Senders:
         if isinstance(fact, Request) and sites and fact.source == "live":
             request = with_usage(flow, fact, [site for site, _ in reached] or sites)
             # A few quick attempts at one object do no harm. A timer whose pause a failure skips does.
-            endless = {each.place for each in request.repeats if each.kind == "timer"}
+            endless = {each.place for each in request.repeats if each.kind == "timer" and not fact.usage.is_deferred}
             retry = self._tight_retry(reached) if verb in OF_COLLECTIONS or endless else None
             retry = retry if verb in OF_COLLECTIONS or retry in endless else None
             return replace(request, usage=replace(request.usage, tight_retry=retry))  # type: ignore[return-value]

@@ -190,7 +190,9 @@ SIGNATURES = (
     Signature("request", "go", parameters=_HTTP_PARAMETERS),
     Signature("request", "go", _REQUEST_METHODS),
     Signature("timer", "go", "Collect", parameters=r"prometheus\.Metric"),
-    Signature("request", "go", "[A-Z].*", parameters=r"context\.Context,[\w.]*Request"),  # gRPC, admission
+    Signature(
+        "request", "go", "[A-Z].*", r"context\.Context,[\w.]*Request", r"[\w.]+,error|[\w.]*Response"
+    ),  # gRPC, admission
     Signature("request", "go", "[A-Z].*", parameters=r"([\w.]+,)?[\w.]+_\w+Server"),  # a gRPC stream
     Signature("request", "go", "Default", parameters=r"context\.Context,[\w.]+", results="error"),
     Signature("request", "go", "Provision", parameters=r"(context\.Context,)?controller\.(Provision|Volume)Options"),
@@ -271,10 +273,6 @@ def lasts_with_its_object(flow: Flow, function: Scope) -> bool:
         each.name == "daemon" and type(each.node) is Call and flow.callee(each).startswith("kopf.")
         for each in decorators
     )
-
-
-def is_called_back(flow: Flow, method: Scope) -> bool:
-    return bool(signature_of(flow, method))
 
 
 @remembered

@@ -123,7 +123,7 @@ class Walk:
         # A call through an interface may have been missed.
         name = function.node.name
         is_selected = any(name in each.index.attributes for each in self._flow.sources.scopes_with(name))
-        return not is_selected and self._is_shipped(file)
+        return not is_selected and (self._is_shipped(file) or self.links.is_out_of_reach(file))
 
     def _is_shipped(self, file: File) -> bool:
         return any(run.launch for each in self._holders_of(file) for run in self._runs.of(each))

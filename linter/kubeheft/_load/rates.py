@@ -82,7 +82,7 @@ def is_sure(repeat: Repeat) -> bool:
 
 def drives(clock: Repeat, loop: Repeat) -> bool:
     """Whether the clock reaches the call by way of the loop, and not along another chain of calls."""
-    return clock.through[len(clock.through) - len(loop.through) :] == loop.through
+    return not loop.is_unclocked and clock.through[len(clock.through) - len(loop.through) :] == loop.through
 
 
 def covers_every_namespace(repeats: Collection[Repeat]) -> bool:

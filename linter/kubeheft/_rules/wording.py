@@ -105,7 +105,7 @@ def trail(*repeats: Repeat) -> Iterator[Via]:
 def in_each_replica(fleet: Fleet) -> str:
     if fleet.workload:
         others = f" and {fleet.workloads - 1:,} more" * (fleet.workloads > 1)
-        count = f"{'up to ' * fleet.is_on_some_nodes}{fleet.replicas:,}"
+        count = f"{'up to ' * (fleet.is_on_some_nodes or fleet.workload.is_autoscaled)}{fleet.replicas:,}"
         return f"in each of {count} replicas of {fleet.workload.kind} {fleet.workload.name}{others}"
     return f"in each of {fleet.replicas:,} replicas" + (f" of {fleet.program.name}" if fleet.program else "")
 
@@ -159,7 +159,9 @@ def most_frequent(repeats: Iterable[Repeat], *kinds: str) -> Repeat | None:
     """The repeat to name: a sure one, with the shortest known period, or else the innermost."""
     chosen = (repeat for repeat in repeats if repeat.kind in kinds)
     return min(
-        chosen, key=lambda repeat: (repeat.disjoint, not is_sure(repeat), repeat.period or float("inf")), default=None
+        chosen,
+        key=lambda each: (each.disjoint, not is_sure(each), each.period or float("inf"), each.is_unclocked),
+        default=None,
     )
 
 

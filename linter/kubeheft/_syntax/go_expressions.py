@@ -137,7 +137,8 @@ class GoExpressions:
                 return Composite(start, end, [], [], arguments[0])
             if callee.id == "new":
                 is_type = isinstance(arguments[0], Attribute | Name) and "#" not in getattr(arguments[0], "id", "")
-                return Composite(start, end, [], [], arguments[0]) if is_type else arguments[0]
+                made = Composite(start, end, [], [], arguments[0]) if is_type else arguments[0]
+                return Operation(start, end, "&", [made])
         return Call(start, end, callee, arguments)
 
     def _binary(self, node: Syntax, start: int, end: int) -> Expr:

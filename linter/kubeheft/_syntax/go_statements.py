@@ -24,6 +24,7 @@ from kubeheft._syntax.tree import (
     Parameter,
     Return,
     Statement,
+    exit_by,
     is_operation,
     last_name,
     walk,
@@ -80,8 +81,8 @@ class Statements(GoExpressions):
             case "expression_statement" | "go_statement" | "defer_statement":
                 value = self.expression(node.named_children[-1])
                 how = kind.removesuffix("_statement").removeprefix("expression")
-                stops = isinstance(value, Call) and value.name in _NEVER_RETURN and not how
-                return [Evaluate(start, end, value, how), *([Jump(end, end, "raise")] if stops else ())]
+                stops = [exit_by(value)] if isinstance(value, Call) and value.name in _NEVER_RETURN and not how else []
+                return [Evaluate(start, end, value, how), *stops]
             case "return_statement":
                 values = self.expressions(node.named_children[-1]) if node.named_child_count else []
                 return [Return(start, end, Composite(start, end, values) if values[1:] else next(iter(values), None))]

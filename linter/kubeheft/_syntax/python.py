@@ -29,6 +29,7 @@ from kubeheft._syntax.tree import (
     Return,
     Statement,
     Try,
+    exit_by,
 )
 
 _TREE_BYTES_A_BYTE = 150
@@ -138,8 +139,8 @@ class _Statements(PythonExpressions):
                 return [Emit(start, end, Operation(start, end, "...", [self.expression(value)]))]
             case ast.Expr(value):
                 lowered = self.expression(value)
-                exits = isinstance(lowered, Call) and lowered.name in ("exit", "_exit")
-                return [Evaluate(start, end, lowered), *([Jump(end, end, "raise")] if exits else [])]
+                exits = [exit_by(lowered)] if isinstance(lowered, Call) and lowered.name in ("exit", "_exit") else []
+                return [Evaluate(start, end, lowered), *exits]
             case ast.Assign([target], value):
                 return [Assign(start, end, self.targets(target), self.expression(value))]
             case ast.Assign(targets, value):

@@ -184,6 +184,7 @@ class Emit(Node):
 class Jump(Node):
     kind: str  # break, continue or raise
     levels: int = 1  # of loops
+    is_success: bool = False  # a `raise` that stands for an exit with status 0
 
 
 class Arm(Node):
@@ -248,6 +249,14 @@ def last_name(node: Node | None) -> str:
     if type(node) is Attribute:
         return node.name
     return node.id.partition("#")[0] if type(node) is Name else ""
+
+
+def exit_by(call: Call) -> Jump:
+    """The jump that follows a call which ends the program."""
+    is_success = call.name.lower().endswith("exit") and all(
+        type(each) is Constant and not each.value for each in call.items
+    )
+    return Jump(call.end, call.end, "raise", is_success=is_success)
 
 
 def is_operation(node: Node | None, *operators: str) -> bool:

@@ -113,6 +113,6 @@ def _recorded(reader: Reader, call: Ref) -> Request:
         verb="create",
         resource=named("events", ""),
         scope="namespace",
-        usage=Usage(is_conditional=not is_normal, least_period=least),
+        usage=Usage(is_conditional=not is_normal, is_deferred=True, least_period=least),
     )
     return sent_at(request, call, holders=[])

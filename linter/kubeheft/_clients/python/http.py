@@ -66,7 +66,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
         if call.name == "call_api" and call.items and flow.spellings(call.items[0]) == ["GET"]:
             url_at, method_at = 1, 0
         # Nearly every `get` is a dict's.
-        if call.name == "get" and not _LOOKS_LIKE_HTTP.search(call.text):
+        if call.name == "get" and not any(map(_LOOKS_LIKE_HTTP.search, (*call.names, *call.strings))):
             continue
         is_client = call.receiver and re.search(r"(?i)session|client|http|api", call.receiver.name)
         name = library_name(flow, call, Mode.TYPES if is_client else Mode.CLASSES)

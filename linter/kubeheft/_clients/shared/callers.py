@@ -97,7 +97,7 @@ def _by_chain(
         level = [
             _Reading(chain, read(reached, is_parted))
             for chain in ((*each.chain, caller) for each, callers in undecided for caller in callers)
-            if (reached := _as_reached(flow, call, chain))
+            if (reached := as_reached(flow, call, chain))
         ]
 
 
@@ -108,7 +108,7 @@ def _cut_short(fact: F, call: Ref, chain: _Chain) -> F:
     return replace(fact, bounds=(*fact.bounds, bound))
 
 
-def _as_reached(flow: Flow, call: Ref, chain: tuple[Invocation, ...]) -> Ref | None:
+def as_reached(flow: Flow, call: Ref, chain: tuple[Invocation, ...]) -> Ref | None:
     """The call as a chain of callers runs it, or None if a function on the chain calls itself."""
     frame = None
     called = [call, *(invocation.site for invocation in chain[:-1])]

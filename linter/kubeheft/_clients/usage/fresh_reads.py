@@ -37,7 +37,7 @@ def follows_its_write(flow: Flow, read: Ref, holders: Sequence[Ref]) -> bool:
     serves_any_kind = list(holders) != [read]  # such a client fills the object that it is given
 
     scope = read.scope
-    names = {each.text for each in _given(read) if guesses.NAMES_AN_OBJECT.search(each.text)}
+    names = {each.text for each in _given(read) if guesses.NAMES_AN_OBJECT.search(each.name)}
     alike = [call for name in sorted(names) for call in _calls_by_argument(scope).get(name, ())]
     alike += () if serves_any_kind else (call for call in _writes(scope) if _writes_its_collection(call, read))
     earlier = (read.to(call.node) for call in alike if call.node.end <= read.node.start)

@@ -14,7 +14,7 @@ WRITES = re.compile(
     r"(?i:_*(delete|evict|patch|drain|cordon|kill|scale|(update|create|apply|remove)\w))|Update|Create|Apply|replace_"
     r"|rmtree|unlink|RemoveAll|Popen|check_call"
 )
-NAMES_AN_OBJECT = re.compile(r"(?i)name(\(\))?$")
+NAMES_AN_OBJECT = re.compile(r"(?i)name$")
 STORES = re.compile(r"append|add|extend|setdefault|sort")
 HARMLESS = re.compile(
     r"(?i:p?print(f|ln)?|[sf]print(f|ln)?|(info|debug|warn(ing)?|error|log)(f|ln|s)?|v|format|sleep|exception)"

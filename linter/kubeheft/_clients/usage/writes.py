@@ -10,17 +10,19 @@ from kubeheft._clients.shared.at_rest import at_rest
 from kubeheft._facts import Place, Request
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.control.dependence import arguments_of, inputs_of
-from kubeheft._flow.control.failures import if_successful, is_a_check
+from kubeheft._flow.control.failures import follows_failure, if_successful, is_a_check
 from kubeheft._flow.control.gates import COMPARES, reads_clock
 from kubeheft._flow.control.state import helpers_of
+from kubeheft._flow.evaluate.standard import is_of_a_dependency
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope, root_of
 from kubeheft._flow.index.writes import may_overlap, writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue
-from kubeheft._syntax.tree import Call, Name, Return, walk
+from kubeheft._syntax.tree import Call, Name, Return
 
 _SETTERS = ("SetMetaDataAnnotation", "SetMetaDataLabel")  # of metav1
+_OF_KUBERNETES = ("k8s.io/", "sigs.k8s.io/", "kubernetes", "yaml.")
 _MOST_CALLS = 2  # between a write and the helper that reads the clock
 
 
@@ -55,22 +57,41 @@ def _is_tested(flow: Flow, body: Ref) -> bool:
 @remembered
 def _stamp(flow: Flow, value: Ref, member: str, calls_left: int, way: frozenset[Place]) -> Ref | None:
     """A reading of the clock that goes into a value, or into one member of it, each time that the code gets to it."""
-    calls = [value.to(each) for each in walk(value.node) if type(each) is Call]
+    carried = list(_carried(flow, value))
+    calls = [each for each in carried if type(each.node) is Call]
     if reading := next((each for each in calls if reads_clock(flow, each)), None):
         return reading
-    names = ((each.id, value.to(each)) for each in walk(value.node) if type(each) is Name)
+    names = ((each.node.id, each) for each in carried if type(each.node) is Name)
     read = dict.fromkeys(
         (name, member if each == value else "" if each.method_call else each.member_taken) for name, each in names
     )
     near = (_stamp(flow, each, "", calls_left, way) for key in read for each in _parts(flow, value, *key, calls_left))
+    given = (_stamp(flow, each, taken, calls_left + 1, way) for name, taken in read for each in _given(value, name))
     if not calls_left:
-        return next(filter(None, near), None)
+        return next(filter(None, chain(near, given)), None)
     returned = (_stamp(flow, each, "", calls_left - 1, way) for each in _results(flow, calls))
     passed = (
         [_stamp(flow, each, taken, calls_left - 1, way) for each in _arguments(flow, value, name, way)]
         for name, taken in read
     )
-    return next(filter(None, chain(near, returned, (each[0] for each in passed if each and all(each)))), None)
+    return next(filter(None, chain(near, given, returned, (each[0] for each in passed if each and all(each)))), None)
+
+
+def _carried(flow: Flow, value: Ref) -> Iterator[Ref]:
+    """The parts of an expression that end up in its value. Most libraries make something else of an argument."""
+    yield value
+    parts = value.node.children()
+    if type(value.node) is Call and parts[1:] and not flow.callee(value).startswith(_OF_KUBERNETES):
+        parts = parts[:1] if helpers_of(flow, value) or is_of_a_dependency(flow, value) else parts
+    yield from (each for part in parts if part for each in _carried(flow, value.to(part)))
+
+
+def _given(value: Ref, parameter: str) -> Iterator[Ref]:
+    """What a helper was passed, by the call whose result is being followed."""
+    frame = value.frame_of(value.scope)
+    yield from (
+        each for name, each in (arguments_of(frame.invocation, value.scope) if frame else ()) if name == parameter
+    )
 
 
 def _parts(flow: Flow, value: Ref, name: str, member: str, calls_left: int) -> Iterator[Ref]:
@@ -110,13 +131,15 @@ def _handed_to(flow: Flow, variable: Ref) -> Iterator[tuple[Scope, str]]:
 
 def _arguments(flow: Flow, value: Ref, parameter: str, way: frozenset[Place]) -> Iterator[Ref]:
     """What the callers that repeat a function pass for one of its parameters."""
-    callers = flow.uses.callers(value.scope) if parameter in value.scope.parameters and way else ()
+    callers = flow.uses.callers(value.scope) if parameter in value.scope.parameters and way and not value.frame else ()
     for call in (each for each in callers if place_of(each.site) in way):
         yield from (each for name, each in arguments_of(call, value.scope) if name == parameter)
 
 
 def _results(flow: Flow, calls: list[Ref]) -> Iterator[Ref]:
-    """What the project's own functions return, where they have only one way to."""
-    for function in (each.scope for call in calls for each in flow.calls.targets(call) if type(each) is FunctionValue):
-        results = [Ref(each.value, function) for each in function.index.all(Return) if each.value]
-        yield from results if len(results) == 1 else ()
+    """What the project's own functions return, where they have only one way to but for failures."""
+    for call, target in ((own, each) for own in calls for each in flow.calls.targets(own)):
+        if type(target) is FunctionValue and (frame := flow.calls.enter(target, call)):
+            exits = (Ref(each, target.scope, frame) for each in target.scope.index.all(Return))
+            results = [each for each in exits if not follows_failure(flow, each)]
+            yield from results if len(results) == 1 else ()

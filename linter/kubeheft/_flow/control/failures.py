@@ -130,7 +130,7 @@ def gives_up(way_out: Ref) -> bool:
     """Whether a statement raises, or returns an error."""
     node, results = way_out.node, way_out.scope.node.results
     if not isinstance(node, Return):
-        return isinstance(node, Jump) and node.kind == "raise"
+        return isinstance(node, Jump) and node.kind == "raise" and not node.is_success
     last = node.value.items[-1] if isinstance(node.value, Composite) and node.value.items else node.value
     is_made = type(last) is Call and type(last.callee) is Attribute and last.name.startswith(_MAKES_AN_ERROR)
     return bool(results) and last_name(results[-1].type) == "error" and (is_made or type(last) in (Name, Attribute))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from kubeheft._flow.control.conditions import Condition, conditions, emptiness, split
 from kubeheft._flow.control.dependence import inputs_of
-from kubeheft._flow.control.failures import branches_around, follows_failure, is_error, on_success
+from kubeheft._flow.control.failures import branches_around, follows_failure, is_a_check, is_error, on_success
 from kubeheft._flow.control.state import (
     Change,
     changes_of,
@@ -152,17 +152,18 @@ def _clock(flow: Flow, test: Ref, states: _States, place: Ref) -> Gate | None:
 
     for state, changes in sorted(states, key=lambda pair: isinstance(pair[0], Name)):
         # A time that is only set on some occasion is a pause after that, and no period.
-        regular = [
-            each
-            for each in changes
-            if each.is_after(place) and all(own.branch.start <= place.node.start for _, own in branches_around(each.at))
-        ]
+        regular = [each for each in changes if each.is_after(place) and _surely_follows(flow, each.at, place)]
         if stamp := next((each.value for each in regular if each.value and is_time(each.value)), None):
             amounts = {each.text: each for each in (*durations(test), *durations(stamp))}
             return Gate("clock", made_at(test.scope, state), tuple(amounts.values()))
         if state in test.node.children() and any(each.value and type(each.value.node) is Call for each in regular):
             return Gate("clock", made_at(test.scope, state))  # a schedule gives the next time
     return None
+
+
+def _surely_follows(flow: Flow, later: Ref, test: Ref) -> bool:
+    between = ((at, each) for at, each in branches_around(later) if each.branch.start > test.node.start)
+    return all(is_a_check(flow, *each) for each in between)
 
 
 def _count(test: Ref, condition: Condition, states: _States) -> Gate | None:

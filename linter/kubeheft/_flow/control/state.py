@@ -12,6 +12,7 @@ from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Expr, Index
 
 # Functions and methods of the standard libraries, by their last names. Those that set have a count of arguments too.
 _READS = {"Load", "Get", "get", "getattr", "hasattr", "Has", "Swap", "CompareAndSwap", "is_set", "wait"}
+_REMOVES = {"delete", "pop", "remove", "discard"}
 _SETS = {("Store", 1), ("Swap", 1), ("CompareAndSwap", 2), ("set", 0), ("clear", 0)}
 
 
@@ -100,6 +101,15 @@ def _turned(flag: Ref) -> list[Write]:
         return []
     value = cast("Expr", call.items[-1].node) if call.items else Constant(0, 0, call.name == "set")
     return [Write("assign", flag, (), value)]
+
+
+def emptied_by(node: Node) -> Node | None:
+    """The table or list that a call or a statement takes an element out of."""
+    if type(node) is Call and node.items and node.name in _REMOVES:
+        return node.callee.base if type(node.callee) is Attribute else node.items[0]
+    if type(node) is Assign and type(node.value) is Constant and node.value.value is None:  # Python's `del`
+        return node.targets[0].base if type(node.targets[0]) is Index else None
+    return None
 
 
 def container_of(node: Node) -> Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -60,6 +61,15 @@ _MAP_READS = {"get", "pop", "setdefault", "Load", "items", "values", "keys"}
 def library_name(flow: Flow, call: Ref, types: Mode) -> str:
     """The qualified name of the library function that a call means, or an empty string."""
     return _library_among(flow.calls.callees(call, types))
+
+
+def is_of_a_dependency(flow: Flow, call: Ref) -> bool:
+    """Whether it calls a library other than the standard one."""
+    callee = flow.callee(call)
+    if flow.language.name == "go":
+        return "." in callee.partition("/")[0] and "/" in callee
+    package, dot, _ = callee.partition(".")
+    return bool(dot) and package.isidentifier() and package not in sys.stdlib_module_names
 
 
 def _library_among(callees: Values) -> str:

@@ -42,7 +42,7 @@ def startup_values(flow: Flow, value: Value, depth: int = 3) -> list[StartupValu
     if not isinstance(value, Opaque) or not depth:
         return []
     at = value.at
-    is_a_part = at.name == "Split" and not at.text.endswith('",")')  # as opposed to one of a list
+    is_a_part = at.name == "Split" and at.strings[-1:] != [","]  # as opposed to one of a list
     if isinstance(at.node, Call) and at.name in _SAME_TEXT and at.items and not is_a_part:
         inner = [each for part in flow.values(at.items[0]) for each in startup_values(flow, part, depth - 1)]
         is_file_name = at.name.lower().startswith("base")

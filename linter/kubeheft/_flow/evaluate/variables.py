@@ -26,7 +26,7 @@ from kubeheft._flow.values import (
     is_empty,
     opaque,
 )
-from kubeheft._syntax.tree import Attribute, Class, Function, Name, Node, Statement, is_operation
+from kubeheft._syntax.tree import Attribute, Class, Function, Name, Node, Parameter, Statement, is_operation, last_name
 
 if TYPE_CHECKING:
     from kubeheft._flow.flow import Flow
@@ -36,6 +36,7 @@ _ONLY_READS = ("append", "Print", "Sprint", "Info", "Debug")
 # These also fill in what a pointer variable points to.
 _FILLS = ("Unmarshal", "Decode", "Convert", "ApplyTo", "DeepCopyInto", "Get", "List", "Create", "Update", "Patch")
 _TAKES_OPTIONS = ("Get", "List", "Watch", "Delete", "VersionedParams")
+_HOLD_POINTERS = ("any", "Object", "ObjectList")  # interfaces, which are written like structs
 _STATEMENTS = frozenset(get_args(Statement))
 
 
@@ -241,7 +242,7 @@ class Variables:
         for variable in self._flow.names.lookup(mention.scope, getattr(mention.node, "id", "")):
             if isinstance(variable, Variable):
                 if parameter := variable.scope.parameters.get(variable.name):
-                    return not parameter.copied and not parameter.kind
+                    return _is_shared(parameter) and not parameter.kind
                 return any(is_operation(write.value, "&") for write in self._own_writes(variable))
         return False
 
@@ -258,11 +259,16 @@ class Variables:
                 continue
             frame = self._flow.calls.enter(target, call)
             parameter, inside = self._flow.calls.receiving(target, call, argument)
-            if frame and parameter and not parameter.copied and not inside:
+            if frame and parameter and _is_shared(parameter) and not inside:
                 values += self.at_exit(Variable(target.scope, parameter.name), frame, path, mode)
             elif not frame:
                 values += opaque(call, path)
         return tuple(values) or self._flow.evaluate(mention, write.target + path, mode)
+
+
+def _is_shared(parameter: Parameter) -> bool:
+    """Whether the caller sees what its function changes in it."""
+    return not parameter.copied or last_name(parameter.type) in _HOLD_POINTERS
 
 
 def _may_vary(write: Write) -> bool:

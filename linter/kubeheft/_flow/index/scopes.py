@@ -250,6 +250,11 @@ class Ref(Struct, frozen=True, cache_hash=True):
         return set(map(last_name, walk(self.node, *types))) - {""}
 
     @property
+    def strings(self) -> list[str]:
+        """The string literals in it, and the labels of its keywords and fields."""
+        return [each.value for each in walk(self.node) if type(each) is Constant and type(each.value) is str]
+
+    @property
     def order(self) -> tuple[str, int, int]:
         return self.scope.file.path, self.node.start, self.node.end
 

@@ -26,7 +26,7 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         steady = (
             repeat.kind not in ("item", "forever") and rate_of([repeat]).a_minute.expected >= 1 and repeat.doubts <= 1
         )
-        harm: Harm = "misbehaves" if client.overhead == "discovery" and steady else "none"
+        harm: Harm = "misbehaves" if client.overhead == "discovery" and steady and not client.supposes else "none"
         saving = "discovery once" if client.overhead == "discovery" else "one pool of connections"
         suggestion = Suggestion("build it once and share it", "reuse", client.library, saving=saving, changes=_SEVERAL)
         yield RULE.finding(client.place, message, [suggestion], harm=harm, via=trail(repeat))

@@ -2,6 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kubeheft._facts import Informer, Place, Repeat, Via
+from kubeheft._load.factors import if_so
 from kubeheft._load.rates import ONCE
 from kubeheft._rules.example import Example
 from kubeheft._rules.priced_facts import PricedFacts
@@ -9,6 +10,8 @@ from kubeheft._rules.rule import Diagnosis, Rule
 from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import collection, rebuilding, trail, when
 from kubeheft._server import format_bytes
+
+_NO_LOOKUP = "that no test on the way finds the one that was built before"
 
 
 def check(facts: PricedFacts) -> Iterator[Diagnosis]:
@@ -39,6 +42,7 @@ def _finding(facts: PricedFacts, informer: Informer, others: int) -> Diagnosis:
     via = [*informer.via, *trail(*filter(None, [repeat]))]
     via += [Via(informer.twin, "the other informer")] if informer.twin else []
     weight = priced.weight(priced.rate() if repeat else ONCE)
+    weight *= if_so(_NO_LOOKUP if repeat and repeat.may_compare else "")
     return RULE.finding(informer.place, message, [suggestion], priced=priced, weight=weight, via=via)
 
 

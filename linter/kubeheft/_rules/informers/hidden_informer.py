@@ -17,6 +17,7 @@ from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 from kubeheft._server import format_bytes
 
+_NOT_FOR_THE_CACHE = " The option has no effect on a read through mgr.GetCache()."
 _BY_OBJECT = "controller-runtime 0.15 or later"
 
 
@@ -57,7 +58,7 @@ def _suggestions(facts: PricedFacts, informer: Informer) -> Iterator[Suggestion]
             informer.library,
             saving="no informer",
             needs="no watch verb in RBAC" if lists else "only the get verb in RBAC",
-            changes="Each read is then a request.",
+            changes="Each read is then a request." + _NOT_FOR_THE_CACHE * (not informer.uncaching),
             condition="the client's rate limit has room for all its reads" if is_busy else "",
         )
     if facts.price(informer).fleet.per_node and (field := OWN_NODE_FIELDS.get(plural(informer))):

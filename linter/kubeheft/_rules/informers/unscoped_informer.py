@@ -64,7 +64,12 @@ def _share(informer: Informer) -> str:
 
 
 def _caches(informer: Informer, priced: PricedCall) -> str:
-    return f"This informer caches {_share(informer)} {plural(informer)} ({format_bytes(priced.cost.returned_bytes)})"
+    return f"{_holder(informer)} {_share(informer)} {plural(informer)} ({format_bytes(priced.cost.returned_bytes)})"
+
+
+def _holder(informer: Informer) -> str:
+    """kopf hands each object to a handler, and keeps no copy."""
+    return "This informer caches" if informer.library.informer else "This handler's watch receives"
 
 
 def _scoped(informer: Informer, step: str, condition: str = "", **selector: Option) -> Suggestion:
@@ -92,9 +97,9 @@ def _wider_than_its_use(facts: PricedFacts, informer: Informer, priced: PricedCa
         how = informer.library.field_selector if is_by_field else informer.library.label_selector
         suggestion = replace(suggestion, step=f"{suggestion.step}, with {how}")
     kept = {"name": "one name", "label": "one label"}.get(interest.kind, f"one {key}")
-    use = "only cares for its own node" if interest.is_own_node else f"only uses those with {kept}"
+    use = "its own node" if interest.is_own_node else f"those with {kept}"
     via = [*informer.via, Via(interest.place, "only these matter here")]
-    message = f"{_caches(informer, priced)} in a program that {use}"
+    message = f"{_caches(informer, priced)}, but is only used for {use}"
     weight = priced.weight(ONCE)
     if interest.is_own_node:  # each node has objects of its own, so there are not just a few
         weight = replace(weight, low=weight.expected)
@@ -143,7 +148,7 @@ def _for_an_agent(informer: Informer, resource: str) -> Suggestion:
 def _bulky(facts: PricedFacts, informer: Informer, resource: str) -> Diagnosis:
     priced = facts.price(informer)
     size = format_bytes(priced.cost.returned_bytes)
-    message = f"This informer caches {_share(informer)} {resource} in the cluster, contents included ({size})"
+    message = f"{_holder(informer)} {_share(informer)} {resource} in the cluster, contents included ({size})"
     if informer.scope == "unknown":
         message = f"This informer can be made to cache all {resource}. It caches {size}, contents included"
     suggestions = _for_bulky(facts, informer)

@@ -84,7 +84,10 @@ def _just_listed(
 ) -> Diagnosis:
     message = f"This get fetches each of the {plural(request)} again that a list has just returned"
     message += f", {when(clock)}" if clock else ""
-    step, changes = "use the objects of the list, which are whole", "They are as old as the list."
+    step, changes = (
+        "use the objects of the list, which are whole",
+        "They are as old as the list. Keep the get where a slow round goes on to change or delete something.",
+    )
     suggestions = [Suggestion(step, saving="no get at all", changes=changes)]
     via = [*request.via, *trail(loop, *filter(None, [clock])), Via(listed.fact.place, "listed here")]
     return _finding(priced, _rate(priced), message, suggestions, via)

@@ -118,7 +118,7 @@ def _picks_one(request: Request) -> bool:
 def _copy_for(facts: PricedFacts, request: Request) -> Informer:
     """The informer that could answer every sending. A handler or a loop may ask for something else each time."""
     kinds = {repeat.kind for repeat in request.repeats} - {"wait"}
-    is_fixed = kinds <= set(STEADY)
+    is_fixed = kinds <= set(STEADY) and not any(repeat.over for repeat in request.repeats)
     is_agent = bool(facts.price(request).fleet.per_node)
 
     def kept(selector: Option) -> Option:

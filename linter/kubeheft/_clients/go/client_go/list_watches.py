@@ -40,6 +40,7 @@ from kubeheft._flow.values import (
     opaque,
 )
 from kubeheft._holes import HOLE
+from kubeheft._syntax.tree import is_operation, last_name, walk
 
 _MAX_WRAPPERS = 3
 _CALLS = (*reflector.LIST_WATCH_METHODS, *reflector.LIST_WATCH_FIELDS)
@@ -97,8 +98,10 @@ def tweaked(flow: Flow, at: Ref, tweaks: Values) -> tuple[Options, Ref | None]:
 
 def _as_appended(value: Value) -> Value:
     """A tweak that adds to a selector adds to an empty one."""
-    is_appended = isinstance(value, Known) and re.match(r"\w+\.(Field|Label)Selector \+", value.at.text)
-    return Known(value.at, str(getattr(value, "value", "")).removeprefix(HOLE)) if is_appended else value
+    first = next(each for each in walk(value.at.node) if not is_operation(each, "+"))
+    if type(value) is Known and last_name(first) in ("FieldSelector", "LabelSelector"):
+        return Known(value.at, str(value.value).removeprefix(HOLE))
+    return value
 
 
 def _guards_against_nil(value: Value, options: Variable) -> bool:

@@ -154,8 +154,8 @@ def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> Rea
     if not owner:
         may_cache_all = any(file.has_any(b"Unstructured: ") for file in flow.sources.files_with("CacheOptions"))
         return "cache" if objects.form != "unstructured" else "unknown" if may_cache_all else "live"
-    if any(isinstance(value, FunctionValue) for value in setting(flow, owner, "NewClient")):
-        return "unknown"
+    if makers := [each for each in setting(flow, owner, "NewClient") if isinstance(each, FunctionValue)]:
+        return "live" if all(_drops_the_cache(flow, each) for each in makers) else "unknown"
     uncached = [
         *setting(flow, owner, "Client", "Cache", "DisableFor", Wildcard.ITEM),
         *setting(flow, owner, "ClientDisableCacheFor", Wildcard.ITEM),
@@ -168,3 +168,11 @@ def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> Rea
         cached = setting(flow, owner, "Client", "Cache", "Unstructured")
         return "live" if not cached else "cache" if all(isinstance(value, Known) for value in cached) else "unknown"
     return "cache"
+
+
+def _drops_the_cache(flow: Flow, maker: FunctionValue) -> bool:
+    """Whether a `NewClient` function only builds clients that have no cache to read from."""
+    made = flow.calls.returned(maker.scope, maker.closure, (0,), Mode.NEARBY)
+    calls = [each.at for each in made if getattr(each, "name", "") == f"{PACKAGE}/pkg/client.New()"]
+    caches = (each for call in calls for options in call.items[1:] for each in flow.values(options, "Cache"))
+    return len(calls) == len(made) and all(map(is_empty, caches))

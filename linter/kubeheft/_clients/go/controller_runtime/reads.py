@@ -26,7 +26,7 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, FunctionValue, Known, Missing, Opaque, Value, Values, is_empty, opaque
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Call, Name, Operation, is_operation
+from kubeheft._syntax.tree import Call, Composite, Name, Operation, is_operation, last_name
 
 GETS_FIRST = ("CreateOrUpdate", "CreateOrPatch")  # of controllerutil
 _FUNCTIONAL = {"InNamespace": "namespace", "Limit": "limit", "Continue": "continue_token"}
@@ -98,7 +98,9 @@ def read_of(reader: Reader, call: Ref) -> Read | None:
         getattr(c, "name", "").startswith("?") or (isinstance(c, FunctionValue) and not c.scope.node.receiver)
         for c in callees
     )
-    if not is_library and not (is_unclear and "Options" not in call.items[-1].text[-12:] and objects_of(flow, target)):
+    last = call.items[-1].node
+    is_of_client_go = last_name(last.type if type(last) is Composite else last).endswith("Options")
+    if not is_library and not (is_unclear and not is_of_client_go and objects_of(flow, target)):
         return None
     origins = origins_of(flow, call.receiver, worth_more=call.name == "List")
     if (origins and all(origin.kind == "fake" for origin in origins)) or not (
@@ -174,12 +176,16 @@ def _request(reader: Reader, read: Read) -> Request:
 def _namespace_parts(flow: Flow, call: Ref) -> Iterator[Ref]:
     """The expressions that name the namespace among the options of a call, or else the call of a helper that does."""
     for argument in call.items[1:]:
-        options = [option.at for option in spread(flow, argument) if "Namespace" in option.at.text]
-        if not options and "Namespace" in argument.text:
+        options = [option.at for option in spread(flow, argument) if _is_about_a_namespace(option.at)]
+        if not options and _is_about_a_namespace(argument):
             options = [argument]
         for option in options:
             part = next(iter(option.keywords("Namespace")), option)
             yield part.frame.invocation.site if part.frame and part.scope is not call.scope else part
+
+
+def _is_about_a_namespace(option: Ref) -> bool:
+    return "Namespace" in option.strings or any("Namespace" in each for each in option.names)
 
 
 def _holders(read: Read) -> list[Ref]:

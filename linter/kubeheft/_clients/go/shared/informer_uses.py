@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Literal
 
-from kubeheft._clients.reader import place_of
+from kubeheft._clients.reader import calls_in, place_of
 from kubeheft._clients.shared.own_node import OWN_NAME, seems_own_node
 from kubeheft._clients.usage.interest import acts_on_others, compared_with, interest_of, of_comparison, shared_interest
 from kubeheft._clients.usage.results import Result
@@ -14,14 +14,14 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Built, FunctionValue, Instance, Mode, Opaque, Value
-from kubeheft._syntax.tree import Attribute, Branch, Call, Operation, Return
+from kubeheft._syntax.tree import Attribute, Branch, Call, Composite, Name, Operation, Return, last_name
 
 _SAME_OBJECTS = {"Lister", "Informer", "TypedInformer", "GetStore", "GetIndexer", "ByNamespace"}
 _SEES_NO_OBJECT = re.compile(r"HasSynced\w*|Run\w*|Set\w+|AddIndexers|IsStopped|LastSyncResourceVersion")
 _TAKES_HANDLERS = re.compile(r"New(Transforming)?(Indexer)?Informer")
 _WATCHES = ("For", "Owns", "Watches")
 _OF_A_MANAGER = (*_WATCHES, "IndexField", "Kind", "TypedKind", "GetInformer", "WatchesMetadata")
-_NODE_LIST = re.compile(rb"(?i)node\w*\.List\(|NodeList\b")
+_OF_NODES = re.compile(r"\.Node(List|Lister|Informer|s)\(\)")
 _WHICH_SEE_NEW_OBJECTS = ("AddFunc", "CreateFunc", "UpdateFunc", "OnAdd", "OnUpdate")
 
 # With no interest, it may need any object.
@@ -40,7 +40,7 @@ def interest_in(flow: Flow, resource: Resource | None, accessors: Sequence[Ref])
     names: Iterable[Ref] = _pod_nodes(files) if is_pods else ()
     # A manager's client lists from the same cache, wherever it is used.
     readers = flow.sources.files_with("NodeList") if any(each.name in _OF_A_MANAGER for each in accessors) else ()
-    if is_nodes and not any(file.matches(_NODE_LIST) for file in (*package, *readers)):
+    if is_nodes and not any(_lists_nodes(flow, file) for file in (*package, *readers)):
         scopes = (s for file in files for word in ("Name", "Get", "GetName") for s in file.scopes_with(word, None))
         names = (name for scope in scopes for name in _node_names(flow, scope))
     own_names = [name for name in names if seems_own_node(flow, name)]
@@ -160,8 +160,8 @@ def _reads_any_object(handler: Scope) -> bool:
 
 def _of_watch(flow: Flow, watch: Ref) -> Interest | None:
     """The objects that a controller-runtime builder's For, Owns or Watches keeps, if something shows it."""
-    kind = re.search(r"(\w+)\{\}$", watch.items[0].text) if watch.items else None
-    if not kind:
+    examples = (each.at.node for item in watch.items[:1] for each in flow.evaluate(item, (), Mode.NEARBY))
+    if not (kind := next((last_name(each.type) for each in examples if type(each) is Composite), "")):
         return None
     siblings = [watch.to(call) for call in watch.scope.index.calls if call.start == watch.node.start]
     filters = [item for call in siblings if call.name == "WithEventFilter" for item in call.items]
@@ -173,7 +173,7 @@ def _of_watch(flow: Flow, watch: Ref) -> Interest | None:
             interest_of(flow, each) for item in reconcilers for each in flow.values(item, "Reconcile")
         )
     # The manager's client lists from the same cache, though mostly by the same label.
-    lists = (file for file in flow.sources.files_with(f"{kind[1]}List") if file.has_any(b".List("))
+    lists = (file for file in flow.sources.files_with(f"{kind}List") if file.has_any(b".List("))
     return None if not found or (found.kind != "label" and any(lists)) else found
 
 
@@ -198,21 +198,29 @@ def _of_predicate(flow: Flow, predicate: Ref) -> Interest | None:
     return shared_interest(map(of_value, flow.values(predicate)))
 
 
+def _lists_nodes(flow: Flow, file: File) -> bool:
+    calls = calls_in(file, ("List",))
+    kinds = (kind for call in calls for each in (call, *call.items[1:2]) for kind in flow.kinds(each))
+    return any(map(_OF_NODES.search, kinds))
+
+
 def _pod_nodes(files: Sequence[File]) -> Iterator[Ref]:
     scopes = (scope for file in files for scope in file.scopes_with("NodeName", None))
-    return (name for scope in scopes for name in _compared(scope, "Spec.NodeName"))
+    pairs = (pair for scope in scopes for pair in _compared(scope, "NodeName"))
+    return (name for field, name in pairs if "Spec" in field.names)
 
 
-def _compared(scope: Scope, field: str) -> Iterator[Ref]:
-    """What a field is compared with."""
+def _compared(scope: Scope, *members: str) -> Iterator[tuple[Ref, Ref]]:
+    """Each of these fields or getters that is compared, with what it is compared with."""
     for test in scope.index.all(Operation):
         if test.operator in ("==", "!=") and len(test.operands) == 2:
             left, right = (Ref(operand, scope) for operand in test.operands)
-            yield from (other for one, other in ((left, right), (right, left)) if re.search(rf"\.{field}$", one.text))
+            pairs = (left, right), (right, left)
+            yield from ((one, other) for one, other in pairs if one.name in members and type(one.node) is not Name)
 
 
 def _node_names(flow: Flow, scope: Scope) -> Iterator[Ref]:
-    yield from _compared(scope, r"(Name|GetName\(\))")
+    yield from (name for _, name in _compared(scope, "Name", "GetName"))
     for call in (Ref(node, scope) for node in scope.index.calls if node.name == "Get"):
         if len(call.items) == 1 and re.search(r"\.Nodes\(\)\.Lister\(\)|NodeLister", flow.callee(call)):
             yield call.items[0]

@@ -12,13 +12,13 @@ from kubeheft._flow.index.sources import File
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known
 from kubeheft._project.gomod import GoMod
-from kubeheft._syntax.tree import Assign, Call, Constant, Entry, Index, Node
+from kubeheft._syntax.tree import Assign, Call, Constant, Entry, Index, Node, last_name
 
 # Minor versions of client-go.
 _ALPHA_VARIABLE_READ = range(27, 31)
 _GATE_READ = range(31, 38)  # from v0.38 the gate is locked on, and a switch to false is refused
 _PROTOBUF_FROM = 32
-_PROTOBUF_SET = re.compile(rb"ContentType\s*[=:]\s*(\S*ContentTypeProtobuf|\S*kubernetes\.protobuf)")
+_PROTOBUF = {"ContentTypeProtobuf", "application/vnd.kubernetes.protobuf"}
 _WATCH_LIST_ON_FROM = 35
 _AHEAD_OF_CONTROLLER_RUNTIME = 12
 
@@ -73,7 +73,13 @@ def is_builtin(resource: Resource | None) -> bool:
 
 @remembered
 def _asks_for_protobuf(reader: Reader) -> bool:
-    return any(file.matches(_PROTOBUF_SET) for file in reader.flow.sources.files_with("ContentType"))
+    for scope in reader.flow.sources.scopes_with("ContentType"):
+        stores = (each for each in scope.index.all(Assign) if last_name(each.targets[0]) == "ContentType")
+        fields = (each for each in scope.index.all(Entry) if each.label == "ContentType")
+        given = (Ref(each, scope) for each in (*stores, *fields))
+        if any(not _PROTOBUF.isdisjoint((*each.names, *each.strings)) for each in given):
+            return True
+    return False
 
 
 def watch_list_setting(reader: Reader, file: File) -> WatchListSetting:
@@ -109,7 +115,7 @@ def _switches_in_code(reader: Reader) -> Iterator[tuple[bool | None, bool, Place
         for scope in reader.flow.sources.scopes_with(word):
             texts = [text for text in scope.index.all(Constant) if re.search(rf"\b{word}(=|$)", str(text.value))]
             for ref in (Ref(node, scope) for node in (*scope.index.attributes.get(word, ()), *texts)):
-                inline = re.search(rf"{word}=(\w+|%)", ref.text)
+                inline = re.search(rf"{word}=(\w+|%)", "".join(ref.strings))
                 for setting in [inline[1]] if inline else _values_beside(reader, ref):
                     # The old variable is on for any text at all.
                     enabled = setting != "" if "ALPHA" in word else _BOOLEANS.get(str(setting).lower())

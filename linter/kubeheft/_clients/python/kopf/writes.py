@@ -54,11 +54,13 @@ def _is_first(reader: Reader, file: File) -> bool:
 
 
 def _request(at: Ref, verb: Verb, resource: Resource | None) -> Request:
-    return Request(place=place_of(at), library=KOPF, verb=verb, resource=resource, scope="namespace")
+    usage = Usage(is_deferred=True)
+    return Request(place=place_of(at), library=KOPF, verb=verb, resource=resource, scope="namespace", usage=usage)
 
 
 def _event(call: Ref, usage: Usage) -> Request:
-    return sent_at(replace(_request(call, "create", named("events", "")), usage=usage), call, holders=[])
+    request = _request(call, "create", named("events", ""))
+    return sent_at(replace(request, usage=replace(usage, is_deferred=True)), call, holders=[])
 
 
 def _patches(flow: Flow, handler: Scope, resource: Resource | None) -> Iterator[Request]:

@@ -60,7 +60,7 @@ def _survey(reader: Reader) -> list[Fact]:
 def _is_lookup(flow: Flow, call: Ref) -> bool:
     if call.name not in ("get", "search") or not call.receiver or call.receiver.name != "resources":
         return False
-    names_kind = any(entry.label in ("kind", "api_version") or "api_version" in call.text for entry in call.entries)
+    names_kind = bool(call.keywords("kind") or (call.entries and "api_version" in (*call.names, *call.strings)))
     name = flow.callee(call) if names_kind or flow.sources.files_with("DynamicClient") else ""
     return "DynamicClient" in name or (name.startswith(("?", "kubernetes", "openshift")) and names_kind)
 
