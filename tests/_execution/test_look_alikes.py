@@ -116,13 +116,6 @@ def test_a_sub_command_that_returns_has_no_part_in_what_follows(repo):
     assert (found["nodes"], "agent lint" in found["services"]) == (["agent"], True)
 
 
-@pytest.mark.parametrize(("container", "when"), [("", "off"), ("args: [--glob=a]", "timer")])
-def test_a_flag_of_the_programs_own_type_starts_empty(repo, container, when):
-    lines = 'flag.Var(&globs, "glob", ""); flag.Parse()', f"if len(globs) > 0 {{ {POLL} }}"
-    ship(repo, *lines, beside="type Globs []string\nvar globs Globs", container=container)
-    assert sent(repo)[0] == when
-
-
 @pytest.mark.parametrize(("folder", "severity"), [("internal/scan", "note"), ("pkg/scan", "error")])
 def test_a_function_that_nothing_can_call_is_a_note(repo, folder, severity):
     scan = go_file("var cs kubernetes.Interface", "func Used() {}", f"func Scan() {{ {POLL} }}", package="scan")

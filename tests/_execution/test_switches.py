@@ -33,17 +33,18 @@ def test_whoever_starts_a_program_by_hand_may_turn_any_part_on(repo):
     assert poll(repo)[0] == "error"
 
 
-def test_an_object_in_a_field_is_only_there_once_it_is_built(repo):
+@pytest.mark.parametrize(("built", "severity"), [("", "note"), ("scanner: &Scanner{}", "error")])
+def test_an_object_in_a_field_is_only_there_once_it_is_built(repo, built, severity):
     beside = (
         f"{DECODED}\ntype Scanner struct{{}}\ntype App struct{{ scanner *Scanner }}\nfunc (*Scanner) Run() {{ {POLL} }}"
     )
     lines = (
-        "app := &App{}",
+        f"app := &App{{{built}}}",
         "if load().Scan { app.scanner = &Scanner{} }",
         "if app.scanner != nil { app.scanner.Run() }",
     )
     ship(repo, *lines, beside=beside)
-    assert poll(repo)[0] == "note"
+    assert poll(repo)[0] == severity
 
 
 @pytest.mark.parametrize(

@@ -57,22 +57,15 @@ def test_all_events_for_each_item_on_a_timer(repo, around, severity):
     assert judged(repo, code % around, "--select", "KH105") == [f"KH105 {severity}"]
 
 
-@pytest.mark.parametrize(
-    ("field", "on_change", "severity"),
-    [
-        ("spec.unschedulable", "return nil", "note"),
-        ("spec.unschedulable", "use(event)", "warning"),
-        ("metadata.name", "use(event)", "note"),
-    ],
-)
-def test_a_watch_that_only_waits_or_is_of_one_object_may_replay(repo, field, on_change, severity):
+@pytest.mark.parametrize(("on_change", "severity"), [("return nil", "note"), ("use(event)", "warning")])
+def test_a_watch_that_only_waits_may_replay(repo, on_change, severity):
     code = """w, _ := watchtools.NewRetryWatcher(version, &cache.ListWatch{
 WatchFunc: func(_ metav1.ListOptions) (watch.Interface, error) {
-return cs.CoreV1().Nodes().Watch(ctx, metav1.ListOptions{FieldSelector: "%s=true"})
+return cs.CoreV1().Nodes().Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=a"})
 }})
 for event := range w.ResultChan() { switch event.Type { case watch.Added, watch.Modified: %s } }
 return nil"""
-    assert judged(repo, code % (field, on_change)) == [f"KH305 {severity}"]
+    assert judged(repo, code % on_change) == [f"KH305 {severity}"]
 
 
 @pytest.mark.parametrize(("namespace", "found"), [('""', ["KH302 warning"]), ('"own"', [])])

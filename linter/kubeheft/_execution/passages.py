@@ -194,10 +194,18 @@ def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
     if found.truth is not None:
         # An object that some code puts in a field is not there until that code has run.
         option = None if found.is_sure else _option(site, condition)
-        is_object = option and held(context, site.to(emptiness(condition)[0])).values == {SOMETHING}
+        field = site.to(emptiness(condition)[0])
+        is_object = option and held(context, field).values == {SOMETHING} and not _is_built_in(context.flow, field)
         return [Sometimes(may_compare=False, option=option)] if is_object else []
     is_plain = _is_of_loop(condition) or condition.branch is main_guard(site.scope.file)
     return [] if is_plain else _undecided(context.flow, site, condition)
+
+
+def _is_built_in(flow: Flow, field: Ref) -> bool:
+    """Whether a literal of its package gives a struct this field."""
+    files = flow.sources.in_folder(field.scope.file.folder, field.name)
+    scopes = flow.sources.scopes_with(field.name, files=files) if flow.language.declares_types else ()
+    return any(each.label == field.name for scope in scopes for each in scope.index.all(Entry))
 
 
 def _is_type_check(test: Ref) -> bool:

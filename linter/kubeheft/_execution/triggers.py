@@ -190,9 +190,8 @@ SIGNATURES = (
     Signature("request", "go", parameters=_HTTP_PARAMETERS),
     Signature("request", "go", _REQUEST_METHODS),
     Signature("timer", "go", "Collect", parameters=r"prometheus\.Metric"),
-    Signature(
-        "request", "go", "[A-Z].*", r"context\.Context,[\w.]*Request", r"[\w.]+,error|[\w.]*Response"
-    ),  # gRPC, admission
+    Signature("request", "go", "[A-Z].*", r"context\.Context,[\w.]*Request", r"[\w.]+,error"),  # gRPC
+    Signature("request", "go", "[A-Z].*", r"context\.Context,[\w.]*Request", r"[\w.]*Response"),  # admission
     Signature("request", "go", "[A-Z].*", parameters=r"([\w.]+,)?[\w.]+_\w+Server"),  # a gRPC stream
     Signature("request", "go", "Default", parameters=r"context\.Context,[\w.]+", results="error"),
     Signature("request", "go", "Provision", parameters=r"(context\.Context,)?controller\.(Provision|Volume)Options"),

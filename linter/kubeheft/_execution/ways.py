@@ -162,7 +162,9 @@ def _throttled(way: Way, least: Pause) -> Way:
     is_even = not way.turns[1:] or least.length >= between
     is_exact = least.is_exact and kind == "timer" and clock.pause.is_exact and is_even and not way.is_throttled
     pause = Pause(seconds, 0, is_exact, "", (*least.written_at, *clock.pause.written_at), clock.pause.sometimes)
-    doubts = way.doubts + (kind != "timer")
+    # Each doubt halves the rounds that get here, which makes no difference while those outrun the test.
+    spare = int(math.log2(seconds / between)) if between and seconds else 0
+    doubts = max(way.doubts - spare, 0) + (kind != "timer")
     return replace(
         way,
         turns=(way.turns[0]._replace(cycle=clock._replace(kind=kind, pause=pause)),),

@@ -63,8 +63,7 @@ def _overridden(facts: PricedFacts, override: Override) -> Diagnosis:
     )
     priced = facts.price(sent)
     weight = priced.weight(None if lists else ONCE)
-    is_of_one = any(each.startswith("metadata.name=") for each in override.options.field_selector.values)
-    harm: Harm = "none" if lists or override.is_a_wait or is_of_one else "misbehaves"
+    harm: Harm = "none" if lists or override.is_a_wait else "misbehaves"
     driver = "RetryWatcher" if override.starts_from else "reflector"
     message = _MESSAGES[override.kind].format(plural=plural(override), driver=driver)
     return RULE.finding(

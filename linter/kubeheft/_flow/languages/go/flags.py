@@ -8,12 +8,11 @@ from typing import Literal
 from kubeheft._flow.evaluate.startup import StartupValue, labels_of
 from kubeheft._flow.evaluate.uses import Use
 from kubeheft._flow.flow import Flow
-from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Known, Opaque
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import Assign, Call, Composite, Constant, Name, is_operation, last_name, walk
+from kubeheft._syntax.tree import Assign, Call, Composite, Constant, is_operation, last_name, walk
 
 _FLAG = re.compile(r"(Get)?(?:String|Bool|U?[Ii]nt\d*|Duration|Float64)(?:Slice|Array)?(Var)?(P)?")
 _FLAG_READERS = re.compile(r"viper|urfave/cli|Flags\(\)")
@@ -45,8 +44,6 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
         yield StartupValue("argument", at)
     if at.name == "Enabled" and len(at.items) == 1 and _GATES.match(value.name):
         yield from (found for label in labels_of(flow, at.items[0]) for found in _gate(flow, label))
-    if at.name in ("Var", "VarP") and at.items[2:] and _starts_empty(flow, at.items[0]):
-        yield from (StartupValue("flag", at, label, ()) for label in labels_of(flow, at.items[1]))
     if not (form := _FLAG.fullmatch(at.name)):
         return
     if "kingpin" in (flow.callee(at) if form[2] and type(at.node) is Call else value.name):
@@ -60,13 +57,6 @@ def flags(flow: Flow, value: Opaque) -> Iterator[StartupValue]:
             yield from (each._replace(is_in_a_file=is_in_a_file) for each in declared)
     else:
         yield from _bound(flow, at)
-
-
-def _starts_empty(flow: Flow, address: Ref) -> bool:
-    """Whether it is that of a variable which is only declared."""
-    name = address.node.children()[0] if is_operation(address.node, "&") else None
-    meant = flow.names.lookup(address.scope, name.id) if type(name) is Name else ()
-    return bool(meant) and all(type(each) is Variable and not flow.variables.inputs(each) for each in meant)
 
 
 def _variable_for(flow: Flow, key: str) -> str:
