@@ -153,3 +153,35 @@ def test_a_queue_in_a_dataclass_makes_a_worker(repo):
         repo, f"{store}            self.todo.get(timeout=1)\n            api.list_node()\ndef main(): Store().work()"
     )
     assert sent(repo) == ("event", None)
+
+
+SCAN = "def scan(**_):\n    api.list_node()\n"
+LONGER = "pause = min(2 * pause, 300)"
+FOREVER = "def main():\n    pause = 15\n    while True:\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "rate"),
+    [
+        (f"import apscheduler\n{SCAN}def main():\n    apscheduler.Scheduler().add_job(func=scan, seconds=30)", 2),
+        (f'import flask_apscheduler\n@flask_apscheduler.APScheduler().task("interval", seconds=30)\n{SCAN}', 2),
+        (f"import random\n{FOREVER}        api.list_node()\n        time.sleep(14 + random.random())", 4),
+        (f"{FOREVER}        try: api.list_node()\n        except Exception: {LONGER}\n        time.sleep(pause)", 4),
+    ],
+)
+def test_a_script_gives_its_period(repo, code, rate):
+    ship_script(repo, code)
+    assert sent(repo) == ("timer", rate)
+
+
+def test_a_handler_that_is_a_timer_too_is_a_timer(repo):
+    ship_script(repo, f'import kopf\n@kopf.on.create("nodes")\n@kopf.timer("nodes", interval=10)\n{SCAN}')
+    [finding] = repo.findings("--select", "KH202")
+    assert "every 10 s for each of 4,000 nodes" in finding["message"]
+
+
+@pytest.mark.parametrize(("stopped", "when"), [("ticker", "unknown"), ("other", "timer")])
+def test_a_loop_that_stops_its_ticker_is_a_wait(repo, stopped, when):
+    body = f"all, _ := {NODES}; if len(all.Items) == 0 {{ {stopped}.Stop() }}"
+    ship(repo, "ticker, other := time.NewTicker(time.Second), time.NewTicker(1)", f"for range ticker.C {{ {body} }}")
+    assert sent(repo)[0] == when

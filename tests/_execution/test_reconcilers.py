@@ -96,3 +96,26 @@ def test_a_requeue_runs_for_each_object_that_its_predicates_let_through(repo, pr
     write(repo, {"main.go": go_file(manager, SAVE, "return later()", "}", HELPERS)})
     [finding] = repo.findings("--select", "KH602")
     assert ("for each of 10,000 deployments" in finding["message"]) == is_for_each
+
+
+@pytest.mark.parametrize(
+    ("period", "predicates", "end", "when"),
+    [
+        ("10*time.Second", "", DONE, "every 10 s for each"),
+        ("10*time.Second", "", "return later()", "every 5 s for each"),
+        ("time.Second", "", "return later()", "every 1 s for each"),
+        ("10*time.Hour", "", DONE, "on every reconcile"),
+        (
+            "10*time.Second",
+            ", builder.WithPredicates(predicate.GenerationChangedPredicate{})",
+            DONE,
+            "on every reconcile",
+        ),
+    ],
+)
+def test_a_managers_resync_is_a_timer_unless_a_predicate_drops_it(repo, period, predicates, end, when):
+    manager = MANAGER.replace("manager, _ :=", f"every := {period}; manager, _ :=")
+    manager = manager.replace("Options{}", "Options{SyncPeriod: &every}").replace("ment{})", f"ment{{}}{predicates})")
+    write(repo, {"main.go": go_file(manager, SAVE, end, "}", HELPERS)})
+    [finding] = repo.findings("--select", "KH602")
+    assert when in finding["message"]

@@ -231,12 +231,6 @@ def test_a_part_that_refuses_to_run_with_an_error_is_off(repo, container, severi
     assert poll(repo)[0] == severity
 
 
-@pytest.mark.parametrize(("test", "severity"), [("!config.Scan", "note"), ("config.Scan", "error")])
-def test_an_early_return_is_a_switch_if_the_rest_needs_it_on(repo, test, severity):
-    ship(repo, "config := load()", f"if {test} {{ return }}", POLL, beside=DECODED)
-    assert poll(repo)[0] == severity
-
-
 @pytest.mark.parametrize(("container", "severity"), [("", "note"), ("args: [--manager]", "error")])
 def test_a_field_is_as_the_role_that_runs_builds_it(repo, container, severity):
     beside = f"""type Worker struct {{ idle bool }}
@@ -246,3 +240,17 @@ func asAgent() {{ add(&Worker{{idle: true}}) }}"""
     lines = 'manager := flag.Bool("manager", false, ""); flag.Parse()', "if *manager { asManager() } else { asAgent() }"
     ship(repo, *lines, beside=beside, container=container)
     assert poll(repo)[0] == severity
+
+
+@pytest.mark.parametrize(("mode", "when"), [("a", "timer"), ("b", "timer"), ("c", "off")])
+def test_a_case_that_falls_through_runs_the_next(repo, mode, when):
+    cases = f'switch *mode {{ case "a": println(); fallthrough\ncase "b": {POLL} }}'
+    ship(repo, 'mode := flag.String("mode", "", ""); flag.Parse()', cases, container=f"args: [--mode={mode}]")
+    assert sent(repo)[0] == when
+
+
+@pytest.mark.parametrize(("container", "when"), [("", "off"), ("args: [--scan]", "timer")])
+def test_a_break_skips_the_rest_of_its_case(repo, container, when):
+    loop = f"for {{ select {{ case <-time.After(time.Second): if !*scan {{ break }}\n{NODES} }} }}"
+    ship(repo, 'scan := flag.Bool("scan", false, ""); flag.Parse()', loop, container=container)
+    assert sent(repo)[0] == when

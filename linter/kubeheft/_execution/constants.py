@@ -96,7 +96,7 @@ def among(context: Context, values: Values) -> Held:
     # What another program's main package stores is not there in this one.
     if not (values := tuple(each for each in values if _is_part_of_run(context, each))):
         return Held(frozenset([None]), is_sure=False)
-    usual = tuple(each for each in values if not any(follows_failure(context.flow, at) for at in each.chosen_at))
+    usual = tuple(each for each in values if not any(follows_failure(context.flow, at) for at in _way_of(each)))
     if usual and usual != values and all(type(each) is Known and type(each.value) in (int, float) for each in usual):
         return among(context, usual)._replace(is_sure=False)  # as a pause that only a failure changes
     beyond = [each for each in values if _is_beyond_telling(context, each)]
@@ -137,8 +137,12 @@ def _is_beyond_telling(context: Context, value: Value) -> bool:
     return type(value) is Bounded
 
 
+def _way_of(value: Value) -> tuple[Ref, ...]:
+    return value.at, *value.chosen_at
+
+
 def _last_step(value: Value) -> Ref:
-    return (value.at, *value.chosen_at)[-1]
+    return _way_of(value)[-1]
 
 
 def either(parts: Iterable[Held]) -> Held:
@@ -174,7 +178,7 @@ def _as_chosen(context: Context, values: Values) -> tuple[Values, list[Held]]:
         deciding.append(found)
         return found.truth == condition.holds
 
-    taken = [(value, is_taken((value.at, *value.chosen_at), passes)) for value in values]
+    taken = [(value, is_taken(_way_of(value), passes)) for value in values]
     taken = [
         (value, is_taken(_only_call(context.flow, value.at), passes) is not False and is_run) for value, is_run in taken
     ]
@@ -336,8 +340,9 @@ def _call(context: Context, call: Ref, name: str) -> Held:
         units = [_TIMEDELTA.get(entry.label or "", math.nan) for entry in call.entries] + [86_400] * len(call.items)
         parts = *(call.to(entry.value) for entry in call.entries), *call.items
         return _combined(context, parts, on_numbers(lambda *each: sum(map(math.prod, zip(each, units, strict=False)))))
-    if name.removesuffix("()") in RANDOM and (ends := either(held(context, each) for each in call.items)).numbers:
-        return Held(ends.values | ({0} if len(call.items) == 1 else set()), is_sure=False)
+    if name.removesuffix("()") in RANDOM:
+        ends = either(held(context, each) for each in call.items).numbers if call.items else [1]
+        return Held(frozenset([*ends, *[0] * (len(call.items) < 2)]), is_sure=False) if ends else UNKNOWN
     if name == "len()" and (before := _before_first_argument(context.flow, call)) is not None and context.run.words:
         return Held(frozenset(range(before + 1, before + 1 + _MOST_VALUES)))  # the sub-command, and perhaps more
     if function := FUNCTIONS.get(name.removesuffix("()")):

@@ -13,7 +13,7 @@ from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.control.failures import follows_failure, gives_up, is_error
 from kubeheft._flow.control.gates import reads_clock
 from kubeheft._flow.control.loops import loop_of
-from kubeheft._flow.control.state import helpers_of
+from kubeheft._flow.control.state import helpers_of, is_same
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.writes import writes_at
@@ -51,9 +51,15 @@ def ways_out(flow: Flow, loop: Ref) -> list[Ref]:
         jump = each.node
         is_break = type(jump) is Jump and jump.kind != "raise" and _leaves(each, loop)
         is_raise = type(jump) is Jump and jump.kind == "raise"
-        if (is_break or is_raise or type(jump) is Return) and not follows_failure(flow, each, loop.node):
+        is_last = is_break or is_raise or type(jump) is Return or _stops_its_ticker(each, loop)
+        if is_last and not follows_failure(flow, each, loop.node):
             found.append(each)
     return found
+
+
+def _stops_its_ticker(call: Ref, loop: Ref) -> bool:
+    ticks = loop.node.over if type(loop.node) is Loop and type(call.node) is Call and call.name == "Stop" else None
+    return type(ticks) is Attribute and call.receiver is not None and is_same(call.receiver.node, ticks.base)
 
 
 def _leaves(jump: Ref, loop: Ref) -> bool:

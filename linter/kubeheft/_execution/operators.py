@@ -55,8 +55,12 @@ def _on_text(function: Callable[[str], Scalar]) -> Callable[[Scalar], Scalar]:
 
 COMMAND_LINES = {"os.Args": 1, "sys.argv": 1, "flag.Args()": 0}  # each with the position of its first argument
 INFINITE = {"math.inf", "sys.maxsize", "math.MaxInt", "math.MaxInt32", "math.MaxInt64"}
-# These give a number between their two arguments, or else up to their one.
-RANDOM = {"random.uniform", "random.randint", *(f"math/rand.{each}" for each in ("Intn", "Int31n", "Int63n"))}
+# These give a number between their two arguments, or else up to their one, or else up to 1.
+RANDOM = {
+    *(f"random.{each}" for each in ("uniform", "randint", "random")),
+    *(f"math/rand.{each}" for each in ("Intn", "Int31n", "Int63n", "Float64")),
+    *(f"math/rand/v2.{each}" for each in ("N", "IntN", "Int64N", "Float64")),
+}
 _OF_PYTHON: dict[str, Callable[..., Scalar]] = {
     "==": _is_equal,
     "!=": lambda one, other: not _is_equal(one, other),

@@ -89,9 +89,7 @@ def _parts(flow: Flow, site: Ref) -> list[Node | Condition]:
         for each in split(loop.test, True, loop)
         if not _holds(each.test, site)
     ]
-    parts: list[Node | Condition] = [
-        each for each in tests if _needs_a_flag(site, each) or not is_a_check(flow, site, each)
-    ]
+    parts: list[Node | Condition] = [each for each in tests if _needs_a_flag(each) or not is_a_check(flow, site, each)]
     repeating = (loop for loop in loops if not _calls_its_element(site, loop))
     parts += [*repeating, *(child for node, child in site.ancestors() if type(node) is Try and type(child) is Arm)]
     # What follows `try: return ...` only runs if that has failed.
@@ -100,13 +98,9 @@ def _parts(flow: Flow, site: Ref) -> list[Node | Condition]:
     return sorted(parts, key=_position)
 
 
-def _needs_a_flag(site: Ref, condition: Condition) -> bool:
-    """Whether a Go field or getter must be true, as for a feature that is enabled."""
-    test = condition.test
-    is_getter = type(test) is Call and all(type(each) in (Constant, Attribute) for each in test.items)
-    field = test.callee if type(test) is Call and is_getter else test
-    is_of_an_object = type(field) is Attribute and getattr(root_of(field), "id", "") in site.scope.variables
-    return condition.holds and is_of_an_object and site.scope.language.declares_types
+def _needs_a_flag(condition: Condition) -> bool:
+    """Whether a field must be true, as for a feature that gives an error unless it is enabled."""
+    return condition.holds and type(condition.test) is Attribute
 
 
 def _is_of_loop(condition: Condition) -> bool:
@@ -187,7 +181,8 @@ def _past(context: Context, site: Ref, condition: Condition) -> list[Effect]:
     if any(each.over for each in loops_around(test)) and for_most_objects(context.flow, test) == condition.holds:
         return []
     found = context.once((test, "truth"), lambda: truth(context, test), UNKNOWN)
-    if is_a_check(context.flow, site, condition) and (found.truth is not False or not found.setting):
+    is_off = found.truth is False and found.setting and all(type(each) is bool for each in found.values)
+    if not is_off and _needs_a_flag(condition) and is_a_check(context.flow, site, condition):
         return []
     if found.truth is not None and found.truth != condition.holds:
         return [_switch(found, test)]
@@ -241,10 +236,8 @@ def _compared(test: Node) -> Sequence[Node]:
 def _option(site: Ref, condition: Condition) -> Ref | None:
     """The test, if it is of one field or getter, and nothing runs in place of the site where it fails."""
     test, _, branch = condition
-    if type(branch) is not Branch or branch.arms[1:]:
+    if type(branch) is not Branch or branch.arms[1:] or not _holds(branch, site):
         return None
-    if not _holds(branch, site):
-        return site.to(test) if _needs_a_flag(site, condition) else None
     if leaves(branch.arms[0].body) and any(blocks_after(site.to(branch), site.scope.node)):
         return None
     getter = test.callee if type(test) is Call and not (test.items or test.entries) else None

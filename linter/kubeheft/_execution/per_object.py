@@ -1,9 +1,10 @@
 """The timers that a framework runs once for each object: kopf's timers and daemons, and a reconciler's requeue."""
 
+from kubeheft._clients.go.controller_runtime.origins import managers_of, setting
 from kubeheft._clients.go.shared.targets import objects_of
 from kubeheft._clients.reader import calls_in, place_of
-from kubeheft._execution.blocking import lasting
-from kubeheft._execution.constants import held
+from kubeheft._execution.blocking import Pause, lasting
+from kubeheft._execution.constants import among, held
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Requeue
 from kubeheft._execution.ways import Turn, Way
@@ -18,19 +19,32 @@ from kubeheft._flow.values import Built, Instance, Mode, is_empty
 from kubeheft._syntax.tree import Arm, Call, Composite, Return, last_name
 
 _KOPF_FILTERS = ("labels", "annotations", "when", "field")
+_USUAL_RESYNC = 36_000  # a manager's, in seconds, which is too rare to count
 # Of controller-runtime's builder and predicate packages.
 _JOINS_PREDICATES = ("WithPredicates", "And", "Or")
 _PICKS_OBJECTS = ("NewPredicateFuncs", "NewTypedPredicateFuncs", "LabelSelectorPredicate")
 
 
 def requeue_after(context: Context, site: Ref) -> list[Requeue]:
-    """The pause that a function asks for in its last statement, if the site is on the way there."""
+    """The pause that a function asks for in its last statement, if the site is on the way there, and any resync."""
     results = site.scope.node.results
     if not results or last_name(results[0].type) != "Result":
         return []
     is_elsewhere = any(type(node) is Arm and leaves(node.body) for node, _ in site.ancestors())
     asked = _asked_for(context.flow, site.scope)[-1:] if not is_elsewhere else ()
-    return [Requeue(lasting(context, each)) for each in asked if not _may_stay_zero(context, each)]
+    pauses = [lasting(context, each) for each in asked if not _may_stay_zero(context, each)]
+    return list(map(Requeue, (*pauses, *_resync(context, site.scope))))
+
+
+def _resync(context: Context, reconcile: Scope) -> list[Pause]:
+    """The SyncPeriod of its manager, which wakes a reconciler for each object unless a predicate drops that."""
+    flow = context.flow
+    builder = _builder_of(flow, reconcile) if flow.sources.files_with("SyncPeriod") else []
+    managers = managers_of(flow, builder[-1].items[0]) if _kind_unfiltered(builder) and builder[-1].items else ()
+    paths = ("Cache", "SyncPeriod"), ("SyncPeriod",)  # the second up to v0.15
+    periods = among(context, tuple(each for own in managers for path in paths for each in setting(flow, own, *path)))
+    is_known = len(periods.numbers) == 1 and 0 < periods.numbers[0] < _USUAL_RESYNC
+    return [Pause(periods.numbers[0], written_at=periods.written_at, setting=periods.setting)] if is_known else []
 
 
 def _may_stay_zero(context: Context, pause: Ref) -> bool:
@@ -97,10 +111,15 @@ def kind_that_wakes(flow: Flow, way: Way, clock: Turn) -> Resource | None:
     builder = (
         _builder_of(flow, function) if function and "reconcile" in (clock.cycle.kind, clock.cycle.woken_as) else []
     )
-    if any(each.name == "WithEventFilter" for each in builder):
-        return None
-    kinds = (objects_of(flow, each.items[0]) for each in builder if each.name == "For" and len(each.items) == 1)
-    return next((found[0].resource for found in kinds if len(found) == 1), None)
+    kinds = objects_of(flow, example) if (example := _kind_unfiltered(builder)) else []
+    return kinds[0].resource if len(kinds) == 1 else None
+
+
+def _kind_unfiltered(builder: list[Ref]) -> Ref | None:
+    """The object that `For` is given, if it has no predicate."""
+    is_filtered = any(each.name == "WithEventFilter" for each in builder)
+    plain = (each.items[0] for each in builder if each.name == "For" and len(each.items) == 1)
+    return None if is_filtered else next(plain, None)
 
 
 @remembered

@@ -205,6 +205,7 @@ SIGNATURES = (
 # By the decorator's qualified name, in which `?` stands for an object that cannot be traced, such as an app.
 DECORATORS: tuple[tuple[str, RepeatKind | None], ...] = (
     (r"^kopf\.(on\.)?timer$|\.(repeat_every|scheduled_job|periodic_task)$|^discord\.ext\.tasks\.loop$", "timer"),
+    (r"^flask_apscheduler\..*\.task$", "timer"),
     (r"^kopf\.on\.probe$", "request"),
     (r"^kopf\.(on\.)?(startup|cleanup|login|daemon)$|^(click|typer)\.|\.command$", None),
     (r"^kopf\.", "event"),
@@ -230,14 +231,12 @@ def call_taking(function: Ref) -> Ref | None:
 
 def of_registration(context: Context, argument: Ref, function: Scope) -> list[Effect] | None:
     """How the field or the call that a function is handed to runs it. None if no row knows."""
-    if isinstance(entry := argument.parent, Entry) and entry.label in FIELDS:
-        return _effects(FIELDS[entry.label or ""], argument)
-    if not (call := call_taking(argument)):
-        return None
-    registration, callee = Registration(context, function, argument, call), context.flow.callee(call)
-    for row in (row for row in CALLBACKS if _fits(row.symbol, callee) and row.when(registration)):
-        return _effects(row.kind, argument, row.period(registration) if row.period else SOME_TIME)
-    return None
+    if call := call_taking(argument):
+        registration, callee = Registration(context, function, argument, call), context.flow.callee(call)
+        for row in (row for row in CALLBACKS if _fits(row.symbol, callee) and row.when(registration)):
+            return _effects(row.kind, argument, row.period(registration) if row.period else SOME_TIME)
+    label = argument.parent.label if isinstance(argument.parent, Entry) else None
+    return _effects(FIELDS[label], argument) if label in FIELDS else None
 
 
 def of_function(context: Context, function: Scope) -> list[Effect] | None:
@@ -245,18 +244,21 @@ def of_function(context: Context, function: Scope) -> list[Effect] | None:
     flow, definition = context.flow, function.definition
     if row := signature_of(flow, function):
         return _effects(row.kind, definition)
-    for decorator in map(definition.to, function.node.decorators):
-        called = decorator.to(decorator.node.callee) if isinstance(decorator.node, Call) else decorator
-        names = [each.name for each in flow.values(called) if isinstance(each, Opaque)]
-        for pattern, kind in DECORATORS:
-            if any(_fits(pattern, name) for name in names):
-                if kind == "event" and _is_for_a_rare_moment(context, decorator):
-                    return [Occasion()]
-                effects = _effects(kind, definition, _scheduled(context, decorator) if kind == "timer" else NONE)
-                # These filters of kopf's test the state of the object, which a timer mostly changes.
-                is_filtered = kind == "timer" and decorator.keywords("when", "value")
-                return [*effects, Sometimes(doubts=2)] if is_filtered else effects
+    decorators = [(each, _symbols(flow, each)) for each in map(definition.to, function.node.decorators)]
+    rows = ((kind, each) for row, kind in DECORATORS for each, names in decorators if any(_fits(row, n) for n in names))
+    for kind, decorator in rows:
+        if kind == "event" and all(_is_for_a_rare_moment(context, each) for each, names in decorators if names):
+            return [Occasion()]
+        effects = _effects(kind, definition, _scheduled(context, decorator) if kind == "timer" else NONE)
+        # These filters of kopf's test the state of the object, which a timer mostly changes.
+        is_filtered = kind == "timer" and decorator.keywords("when", "value")
+        return [*effects, Sometimes(doubts=2)] if is_filtered else effects
     return None
+
+
+def _symbols(flow: Flow, decorator: Ref) -> list[str]:
+    called = decorator.to(decorator.node.callee) if isinstance(decorator.node, Call) else decorator
+    return [each.name for each in flow.values(called) if isinstance(each, Opaque)]
 
 
 def _is_for_a_rare_moment(context: Context, handler: Ref) -> bool:

@@ -99,10 +99,7 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
             fork=way.fork or (effect.fork if is_starting else None),
         )
     if type(effect) is Requeue:
-        if not way.clock or way.clock.kind != ("event" if effect.objects else "reconcile") or way.is_throttled:
-            return way
-        timer = way.clock._replace(kind="timer", pause=effect.pause, woken_as=way.clock.kind, objects=effect.objects)
-        return replace(way, turns=(way.turns[0]._replace(cycle=timer), *way.turns[1:]))
+        return _requeued(way, effect)
     if type(effect) is Queued:
         return _queued(way, effect)
     if type(effect) is Switch:
@@ -110,6 +107,19 @@ def _apply(way: Way, effect: Effect, position: int) -> Way:
         return replace(way, state=effect.state, switch=effect) if effect.state > way.state else way
     assert type(effect) is Miss
     return replace(way, miss=effect)
+
+
+def _requeued(way: Way, requeue: Requeue) -> Way:
+    """Of several pauses, the shortest ends first."""
+    clock, woken_as = way.clock, "event" if requeue.objects else "reconcile"
+    if not clock or (clock.woken_as or clock.kind) != woken_as or way.is_throttled:
+        return way
+    if clock.woken_as and not 0 < requeue.pause.length < clock.pause.length:
+        return way
+    timer = clock._replace(
+        kind="timer", pause=requeue.pause, woken_as=clock.woken_as or clock.kind, objects=requeue.objects
+    )
+    return replace(way, turns=(way.turns[0]._replace(cycle=timer), *way.turns[1:]))
 
 
 def _queued(way: Way, put: Queued) -> Way:

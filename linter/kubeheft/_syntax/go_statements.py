@@ -1,6 +1,8 @@
 """Lowers Go statements and declarations."""
 
 import re
+from collections.abc import Iterable
+from copy import deepcopy
 
 from tree_sitter import Node as Syntax
 
@@ -110,11 +112,16 @@ class Statements(GoExpressions):
             return self._statements(node)
 
     def _statements(self, node: Syntax | None) -> list[Statement]:
+        return self._in_a_row(node.named_children, node.end_byte) if node else []
+
+    def _in_a_row(self, statements: Iterable[Syntax], end: int) -> list[Statement]:
         lowered: list[Statement] = []
-        children = iter(node.named_children if node else ())
+        children = iter(statements)
         for child in children:
-            if node and child.type == "labeled_statement" and (label := self._jumped_back_to(child, node.end_byte)):
+            if child.type == "labeled_statement" and (label := self._jumped_back_to(child, end)):
                 return [*lowered, self._goto_loop(label, [child, *children])]
+            if self._leaves_its_case(child):
+                return [*lowered, *self._if_or_else(child, children, end)]
             lowered += self.statement(child)
         return lowered
 
@@ -122,6 +129,20 @@ class Statements(GoExpressions):
         label = self.text(labelled.named_children[0])
         is_target = re.compile(rb"\bgoto %b\b" % label.encode()).search(self.data, labelled.start_byte, end)
         return label if is_target else None
+
+    def _leaves_its_case(self, statement: Syntax) -> bool:
+        """Whether it is an `if` with no `else`, which ends in a `break` out of a switch or a select."""
+        is_in_a_case = statement.type == "if_statement" and self.breakable and not self.breakable[-1][1]
+        block = statement.child_by_field_name("consequence") if is_in_a_case else None
+        return bool(block and not statement.child_by_field_name("alternative") and _ends_with(block, "break_statement"))
+
+    def _if_or_else(self, statement: Syntax, rest: Iterable[Syntax], end: int) -> list[Statement]:
+        """Only loops have jumps, so what follows becomes the `else`."""
+        *before, branch = self._if(statement)
+        assert isinstance(branch, Branch)
+        branch.arms.append(Arm(branch.end, end, None, self._in_a_row(rest, end)))
+        branch.end = end
+        return [*before, branch]
 
     def _goto_loop(self, label: str, block: list[Syntax]) -> Loop:
         """A label that a later `goto` returns to starts a loop, which ends with its block."""
@@ -265,10 +286,16 @@ class Statements(GoExpressions):
                 subject = f"#{span[0]}"
                 before.append(Assign(value.start, value.end, [Name(value.start, value.start, subject)], value))
             self.breakable.append((label, False))
-            for case in parts(node):
-                if case.type.endswith("_case"):
-                    with self.locals.block():
-                        branch.arms.append(self._case(case, subject, parts(node.child_by_field_name("alias"))))
+            falling: list[Expr] = []
+            for case in (each for each in parts(node) if each.type.endswith("_case")):
+                with self.locals.block():
+                    arm = self._case(case, subject, parts(node.child_by_field_name("alias")))
+                if falling and arm.test:
+                    arm.test = Operation(arm.start, arm.test.end, "or", [*falling, arm.test])
+                # A case that falls through runs by itself, and then the next is taken for it too.
+                falling = [deepcopy(arm.test)] if arm.test and _ends_with(case, "fallthrough_statement") else []
+                before += [Branch(arm.start, arm.end, [arm])] if falling else []
+                branch.arms += [] if falling else [arm]
             self.breakable.pop()
         branch.arms.sort(key=lambda arm: arm.test is None)
         return [*before, branch]
@@ -302,3 +329,9 @@ class Statements(GoExpressions):
             if name == label if label else not name.startswith("goto ") and (is_loop or kind == "break"):
                 return [Jump(*node.byte_range, kind, levels)] if is_loop else []
         return []
+
+
+def _ends_with(block: Syntax, kind: str) -> bool:
+    """Whether the last statement of a block or a case is of this kind, and names no label."""
+    statements = [each for inner in parts(block) if inner.type == "statement_list" for each in parts(inner)]
+    return bool(statements) and statements[-1].type == kind and not parts(statements[-1])
