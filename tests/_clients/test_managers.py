@@ -260,3 +260,16 @@ def test_an_object_that_a_client_fills_is_not_empty(repo, made, filled):
     listed = "c.List(nil, &corev1.PodList{}, client.InNamespace(node.Name))"
     write(repo, {"main.go": go_main(*lines, listed, beside=fill)})
     assert [each["scope"] for each in cost(repo)["requests"] if each["verb"] == "list"] == ["namespace"]
+
+
+def test_the_client_of_a_reconciler_base_is_its_managers(repo):
+    base = 'package a\nimport ("github.com/redhat-cop/operator-utils/pkg/util"; corev1 "k8s.io/api/core/v1"; %s)\n'
+    method = "type R struct{ util.ReconcilerBase }\nfunc (r *R) Read() { r.GetClient().List(nil, &corev1.PodList{}) }"
+    write(repo, {"a.go": base % '_ "sigs.k8s.io/controller-runtime"' + method})
+    assert {(each["source"], each["resource"]) for each in cost(repo)["requests"]} >= {("cache", "pods")}
+
+
+def test_an_item_is_of_the_kind_of_its_list(repo):
+    lines = "c, _ := client.New(nil, client.Options{})", "all := &corev1.PodList{}", "c.List(nil, all)"
+    write(repo, {"main.go": go_main(*lines, "for _, pod := range all.Items { c.Delete(nil, &pod) }")})
+    assert {each["verb"]: each["resource"] for each in cost(repo)["requests"]} == {"list": "pods", "delete": "pods"}

@@ -47,3 +47,9 @@ def test_cost_lists_what_is_marked(repo, shape):
     assert sorted(map(described, entries)) == sorted(text for text, _ in marked)
     explained = {(described(entry), Path(via["path"]).name) for entry in entries for via in entry["via"]}
     assert {mark for mark in marked if mark[1]} <= explained
+
+
+def test_parameters_that_are_merged_still_make_a_watch(repo):
+    call = 'requests.get(f"{server}/api/v1/pods", params={"watch": "true"} | {"resourceVersion": version})'
+    repo.write("a.py", f"import requests\ndef follow(server, version):  # for kubernetes\n    return {call}\n")
+    assert [each["verb"] for each in repo.run("cost", "--format", "json").json["requests"]] == ["watch"]

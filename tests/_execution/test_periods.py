@@ -3,7 +3,7 @@
 import pytest
 
 from tests._execution.shipping import CLIENT, go_file, workload, write
-from tests._execution.test_walk import NODES, sent, ship, ship_script
+from tests._execution.test_walk import NODES, SCRIPT, sent, ship, ship_script
 
 SHIPPED = "env: [{name: APP_EVERY, value: '%s'}]"
 TICK = f"for range time.Tick(%s) {{ {NODES} }}"
@@ -185,3 +185,32 @@ def test_a_loop_that_stops_its_ticker_is_a_wait(repo, stopped, when):
     body = f"all, _ := {NODES}; if len(all.Items) == 0 {{ {stopped}.Stop() }}"
     ship(repo, "ticker, other := time.NewTicker(time.Second), time.NewTicker(1)", f"for range ticker.C {{ {body} }}")
     assert sent(repo)[0] == when
+
+
+@pytest.mark.parametrize(("before", "on_timeout"), [("api.list_node()", "pass"), ("pass", "api.list_node()")])
+def test_a_wait_for_an_event_that_times_out_is_a_sleep(repo, before, on_timeout):
+    sleep = "try:\n            await asyncio.wait_for(stop.wait(), 5)\n            break"
+    loop = f"while True:\n        {before}\n        {sleep}\n        except TimeoutError:\n            {on_timeout}"
+    ship_script(repo, f"import asyncio\nstop = asyncio.Event()\nasync def main():\n    {loop}")
+    assert sent(repo) == ("timer", 12)
+
+
+@pytest.mark.parametrize(
+    ("source", "when"), [("pika.BlockingConnection().channel().consume('a')", "event"), ("[1]", "timer")]
+)
+def test_a_loop_over_a_brokers_messages_waits_for_them(repo, source, when):
+    body = f"        for _ in {source}:\n            api.list_node()\n            break\n        time.sleep(1)"
+    ship_script(repo, f"import pika\n{FOREVER}{body}")
+    assert sent(repo)[0] == when
+
+
+def test_a_script_entry_does_not_run_the_main_guard_too(repo):
+    repo.write("pyproject.toml", '[project]\nname = "a"\n[project.scripts]\nscan = "agent:main"\n')
+    repo.write("agent.py", SCRIPT % f"{FOREVER}        api.list_node()\n        time.sleep(pause)")
+    assert sent(repo) == ("timer", 4)
+
+
+def test_methods_are_followed_out_of_a_nested_tuple(repo):
+    loop = "for kind, (_, lister) in {'Node': (print, api.list_node)}.items():\n            lister()"
+    ship_script(repo, f"{FOREVER}        {loop}\n        time.sleep(pause)")
+    assert sent(repo) == ("timer", 4)

@@ -53,3 +53,23 @@ def test_a_handler_that_sends_by_itself_is_resynced_too(repo):
 
 def test_a_loop_over_a_lister_goes_round_for_each_of_its_objects(repo):
     assert live(repo, "0", EVERY_TWO_MINUTES % (EACH_NODE % SECRETS), work="") == ("timer", 2000)
+
+
+WORKER = """type Worker struct { kick, other chan int }
+func (w *Worker) Run() { for { select { case <-w.kick: %s; case <-w.other: %s } } }"""
+
+
+@pytest.mark.parametrize(
+    ("send", "is_its_case", "expected"),
+    [
+        ("w.kick <- 1", True, ("timer", 6)),
+        ("select { case w.kick <- 1: default: }", True, ("timer", 6)),
+        ("if changed() { w.kick <- 1 }", True, ("event", None)),
+        ("w.kick <- 1", False, ("event", None)),
+    ],
+)
+def test_a_timer_reaches_a_worker_through_a_channel(repo, send, is_its_case, expected):
+    cases = (SECRETS, "println()") if is_its_case else ("println()", SECRETS)
+    start = "w := &Worker{kick: make(chan int), other: make(chan int)}; go w.Run()"
+    ship(repo, start, f"for range time.Tick(10*time.Second) {{ {send} }}", beside=WORKER % cases)
+    assert [(each["when"], each["per_minute"]) for each in cost(repo)["requests"]] == [expected]

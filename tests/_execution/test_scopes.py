@@ -150,3 +150,12 @@ def test_a_factory_that_is_only_given_a_namespace_on_a_branch(repo, container, s
     )
     write(repo, {"cmd/agent/main.go": go_main(*lines), "a.yaml": workload(f"command: [/agent], {container}")})
     assert {each["scope"] for each in cost(repo)["requests"]} == {scope}
+
+
+@pytest.mark.parametrize(("binding", "codes"), [("ClusterRoleBinding", ["KH302"]), ("RoleBinding", [])])
+def test_roles_confine_a_kopf_operator_that_no_workload_is_seen_to_run(repo, binding, codes):
+    role = "kind: ClusterRole\nmetadata: {name: a}\nrules: [{resources: [secrets], verbs: [list, watch]}]"
+    bound = f"kind: {binding}\nroleRef: {{kind: ClusterRole, name: a}}\nsubjects: [{{kind: ServiceAccount, name: a}}]"
+    repo.write("rbac.yaml", f"apiVersion: rbac.authorization.k8s.io/v1\n{role}\n---\n{bound}\n")
+    repo.write("a.py", "import kopf\n@kopf.on.event('secrets')\ndef on(**_): pass")
+    assert [each["code"] for each in repo.findings("--select", "KH302") if each["severity"] != "note"] == codes

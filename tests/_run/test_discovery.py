@@ -88,3 +88,20 @@ def test_folders_nested_deeper_than_python_recurses(repo):
         file.unlink()
         for folder in reversed(folders):
             folder.rmdir()
+
+
+def test_a_checked_file_never_stands_in_for_a_library(repo):
+    repo.write("click.py", "raise SystemExit('it ran')\n")
+    assert "No findings in 1 file" in must(sys.executable, "-m", "kubeheft", "check")
+
+
+def test_a_folder_elsewhere_with_no_marker_is_one_project(repo, tmp_path_factory):
+    other = tmp_path_factory.mktemp("other")
+    (other / "lib").mkdir()
+    (other / "lib/scan.py").write_text(
+        "import kubernetes\ndef scan():\n    kubernetes.client.CoreV1Api().list_node()\n"
+    )
+    (other / "main.py").write_text(
+        "import time\nfrom lib.scan import scan\nwhile True:\n    scan()\n    time.sleep(1)\n"
+    )
+    assert [each["code"] for each in repo.findings("--select", "KH202", str(other))] == ["KH202"]

@@ -188,6 +188,6 @@ def plain_name(location: str, root: str) -> str:
     return os.path.basename(folder) if is_bare else stem
 
 
-def widest_allowed(grants: Iterable[Grant], account: str, plural: str) -> RequestScope:
-    own = [grant for grant in grants if grant.account == account and not {plural, "*"}.isdisjoint(grant.plurals)]
+def widest_allowed(grants: Iterable[Grant], plural: str) -> RequestScope:
+    own = [grant for grant in grants if not {plural, "*"}.isdisjoint(grant.plurals)]
     return "cluster" if any(grant.everywhere for grant in own) else "namespace" if own else "unknown"

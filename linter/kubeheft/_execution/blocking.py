@@ -1,5 +1,6 @@
 """The calls and channels that make a program wait. Each row is about a library."""
 
+import re
 from typing import Literal, NamedTuple
 
 from kubeheft._execution.constants import among, held
@@ -12,8 +13,23 @@ from kubeheft._flow.evaluate.startup import StartupValue
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import Mode, Opaque, Value, Values
-from kubeheft._syntax.tree import Assign, Branch, Call, Composite, Constant, Evaluate, Operation, Parameter, last_name
+from kubeheft._flow.values import Mode, Opaque, Value, Values, is_empty
+from kubeheft._syntax.tree import (
+    Arm,
+    Assign,
+    Attribute,
+    Branch,
+    Call,
+    Composite,
+    Constant,
+    Evaluate,
+    Name,
+    Operation,
+    Parameter,
+    Try,
+    last_name,
+    walk,
+)
 
 # queue: the next item of a work queue. stream: the end of a watch. event: anything else that another party decides.
 # work: an event that a helper waits for, which may only be the end of what it has started.
@@ -21,7 +37,19 @@ Awaited = Literal["", "event", "work", "signal", "queue", "stream"]
 
 # By the last part of the symbol: the position and keyword of the seconds, as in time.sleep and Event.wait.
 _SLEEPS = {"sleep": (0, "delay"), "Sleep": (0, ""), "wait": (0, "timeout"), "wait_for": (1, "timeout")}
-_WAITS = {"Wait", "Accept", "accept", "acquire", "Recv", "recv", "WaitForCacheSync", "WaitN", "select"}
+_WAITS = {
+    "Wait",
+    "Accept",
+    "accept",
+    "acquire",
+    "Recv",
+    "recv",
+    "WaitForCacheSync",
+    "WaitN",
+    "select",
+    "blpop",
+    "brpop",
+}
 _TICKERS = {"NewTicker", "Tick"}
 _TIMERS = {"After", "NewTimer"}
 _CLOCK_CHANNELS = tuple(f"{kind}(){end}" for kind in ("Ticker", "Timer") for end in ("", ".C", ".C()"))
@@ -29,6 +57,8 @@ WORK_QUEUE = "k8s.io/client-go/util/workqueue."
 _QUEUES = (WORK_QUEUE, "queue.", "asyncio.Queue", "multiprocessing.")
 _LIMITERS = ("golang.org/x/time/rate.", "k8s.io/client-go/util/flowcontrol.")
 _CONDITIONS = ("sync.Cond", "sync.NewCond", "threading.Condition")
+# What gives the messages of a broker, one by one.
+_MESSAGES = re.compile(r"pika\..*\.consume\(\)$|(aio)?kafka\.(AIO)?KafkaConsumer\(\)$|redis\..*\.listen\(\)$")
 _SHORTEST = 0.001  # seconds, below which a pause is none
 _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch", "iter_lines"}
 
@@ -41,6 +71,7 @@ class Pause(NamedTuple):
     written_at: tuple[Ref, ...] = ()  # a constant or a flag first, and its use last
     sometimes: float = 0  # more seconds, which only some rounds wait
     setting: StartupValue | None = None  # that says how long
+    channel: Ref | None = None  # where the one is made that brings the event
 
     @property
     def length(self) -> float:
@@ -67,6 +98,7 @@ class Pause(NamedTuple):
             places,
             self.sometimes + other.sometimes,
             self.setting or other.setting,
+            self.channel or other.channel,
         )
 
     def times(self, count: float) -> "Pause":
@@ -120,6 +152,19 @@ def of_call(context: Context, call: Ref) -> Pause:
     return pause._replace(seconds=0, tick=pause.seconds) if is_rest_of_period else pause
 
 
+def after_its_time(block: Try) -> Arm | None:
+    """The handler that runs when `wait_for(event.wait(), seconds)` has slept to its end, as it mostly does."""
+    first = block.body[0].value if block.body and type(block.body[0]) is Evaluate else None
+    is_sleep = (
+        type(first) is Call
+        and first.name == "wait_for"
+        and first.items
+        and getattr(first.items[0], "name", "") == "wait"
+    )
+    timeouts = (arm for arm in block.handlers if "TimeoutError" in map(last_name, walk(arm.test)))
+    return next(timeouts, None) if is_sleep else None
+
+
 def takes_a_duration(call: Ref | None) -> bool:
     return call is not None and call.name in {*_SLEEPS, *_TIMERS}
 
@@ -168,7 +213,14 @@ def of_channel(context: Context, channel: Ref) -> Pause:
     carried = {last_name(each.operands[0]) for value in values if (each := _channel_type(value))}
     if "Time" in carried or any(isinstance(each, Opaque) and each.name.endswith(_CLOCK_CHANNELS) for each in values):
         return SOME_TIME
-    return Pause(awaits="signal" if "Signal" in carried else "event")
+    return Pause(awaits="signal" if "Signal" in carried else "event", channel=channel_of(context.flow, channel))
+
+
+def channel_of(flow: Flow, channel: Ref) -> Ref | None:
+    """Where a channel is made, if only one is meant."""
+    values = flow.evaluate(channel, (), Mode.VALUES) if type(channel.node) in (Name, Attribute) else ()
+    made = {each.at.unframed if _channel_type(each) else None for each in values if not is_empty(each)}
+    return made.pop() if len(made) == 1 else None
 
 
 def _is_in_another_case(start: Ref, receive: Ref) -> bool:
@@ -192,7 +244,8 @@ def of_iterating(context: Context, over: Ref) -> Pause | None:
         given = context.flow.calls.argument(Invocation((Arguments(stream),)), None, "timeout_seconds", (), Mode.LOCAL)
         seconds = among(context, given).numbers
         return Pause(max(seconds, default=0), is_exact=bool(seconds), awaits="stream")
-    if over.name == "iter" and over.items[1:]:  # it calls a function until that gives the sentinel
+    is_fed = any(type(each) is Opaque and _MESSAGES.match(each.name) for each in values)
+    if is_fed or (over.name == "iter" and over.items[1:]):  # which calls a function until that gives the sentinel
         return Pause(awaits="event")
     is_channel = over.scope.language.has_channels and any(map(_is_channel, values))
     return of_channel(context, over) if is_channel else None

@@ -58,11 +58,11 @@ def cycle_of(context: Context, site: Ref, loop: Loop) -> Effect | None:
     if pause.awaits == "signal":
         return Occasion(is_apart=True)
     if arriving and arriving.awaits:
-        return Cycle("event", ref)
+        return Cycle("event", ref, Pause(channel=arriving.channel))
     if pause.awaits == "stream":
         return Cycle("timer" if pause.length else "forever", ref, pause, watches=True)
     if pause.awaits:
-        return Cycle("event", ref)
+        return Cycle("event", ref, Pause(channel=None if pause.is_timed else pause.channel))
     return Cycle("timer" if pause.is_timed else "forever", ref, pause)
 
 

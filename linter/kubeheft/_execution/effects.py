@@ -87,9 +87,10 @@ class Requeue(NamedTuple):
 
 
 class Queued(NamedTuple):
-    """The code adds a key to a queue, for a worker to take."""
+    """The code adds a key to a queue or sends on a channel, for a worker to take."""
 
     objects: tuple[Place, ...]  # as for a timer, if it does so for each of them
+    channel: Ref | None
 
 
 class Miss(NamedTuple):

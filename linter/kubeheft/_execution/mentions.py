@@ -81,10 +81,10 @@ class Links:
         return not self._is_imported(file) and not file.mentions("globals") and not file.mentions("getattr")
 
     def is_out_of_reach(self, file: File) -> bool:
-        """Whether no other project can import it: it is in an internal Go package, or in no Python package."""
+        """Whether only its own project imports it: it is in an internal Go package, or in no Python package."""
         if self._is_go:
             return "internal" in os.path.relpath(file.folder, self._runs.root).split(os.sep)
-        return f"{file.folder}/__init__.py" not in self._flow.sources.files
+        return f"{file.folder}/__init__.py" not in self._flow.sources.files and self._is_imported(file)
 
     def may_be_loaded_by_name(self, file: File) -> bool:
         """Whether a Python module may be imported out of sight: by the program's own loader, or by a framework."""

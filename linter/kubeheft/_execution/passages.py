@@ -6,7 +6,7 @@ from kubeheft._clients.shared.at_rest import at_rest, finds_it_made
 from kubeheft._clients.shared.own_node import seems_own_node
 from kubeheft._clients.usage.writes import is_never_equal
 from kubeheft._deploy.shipped import ROLE
-from kubeheft._execution.blocking import NONE, SOME_TIME, lasting, of_limiter
+from kubeheft._execution.blocking import NONE, SOME_TIME, after_its_time, lasting, of_limiter
 from kubeheft._execution.commands import key_texts
 from kubeheft._execution.constants import UNKNOWN, Held, held, truth
 from kubeheft._execution.contexts import Context
@@ -91,10 +91,11 @@ def _parts(flow: Flow, site: Ref) -> list[Node | Condition]:
     ]
     parts: list[Node | Condition] = [each for each in tests if _needs_a_flag(each) or not is_a_check(flow, site, each)]
     repeating = (loop for loop in loops if not _calls_its_element(site, loop))
-    parts += [*repeating, *(child for node, child in site.ancestors() if type(node) is Try and type(child) is Arm)]
+    handlers = ((node, child) for node, child in site.ancestors() if type(node) is Try and type(child) is Arm)
+    parts += [*repeating, *(arm for block, arm in handlers if arm is not after_its_time(block))]
     # What follows `try: return ...` only runs if that has failed.
     earlier = (each for node, child in site.ancestors() for each in split_block(node, child)[0])
-    parts += [each for each in earlier if type(each) is Try and leaves(each.body)]
+    parts += [each for each in earlier if type(each) is Try and leaves(each.body) and not after_its_time(each)]
     return sorted(parts, key=_position)
 
 

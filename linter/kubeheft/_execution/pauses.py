@@ -1,6 +1,6 @@
 """The least time that some code takes, over all the paths on which no call fails."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 from kubeheft._execution import blocking
@@ -104,8 +104,8 @@ def _least(pauses: Iterable[Pause]) -> Pause | None:
 class _Paths:
     """The paths through the statements of one function. `forced` nodes are on all of them."""
 
-    def __init__(self, context: Context, at: Ref, forced: Collection[Node] = (), is_timed: bool = True) -> None:
-        self._context, self._at, self._forced, self._is_timed = context, at, forced, is_timed
+    def __init__(self, context: Context, at: Ref, forced: Iterable[Node] = (), is_timed: bool = True) -> None:
+        self._context, self._at, self._forced, self._is_timed = context, at, set(forced), is_timed
         self._decided: Round = {}
 
     def round(self, loop: Loop) -> Paths:
@@ -133,6 +133,8 @@ class _Paths:
         if type(node) is Try:
             handlers = [arm.body for arm in node.handlers if arm in self._forced]
             final = self.block(node.final).get(ON, NONE)
+            if (woken := blocking.after_its_time(node)) and self._forced.isdisjoint(node.body[1:]):
+                return _after(final.then(self._expression(node.body[0])), self.block((*handlers, woken.body)[0]))
             return _after(final, self.block(handlers[0] if handlers else node.body))
         if type(node) is Jump:
             return {} if node.kind == "raise" else {(node.kind, node.levels): NONE}

@@ -1,7 +1,7 @@
-"""client-go's work queues and resyncs, by which a timer sets off the work that changes otherwise do."""
+"""Channels, and client-go's work queues and resyncs, by which a timer sets off the work that changes otherwise do."""
 
 from kubeheft._clients.reader import calls_in, place_of
-from kubeheft._execution.blocking import WORK_QUEUE, lasting
+from kubeheft._execution.blocking import WORK_QUEUE, channel_of, lasting
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Queued, Requeue
 from kubeheft._execution.items import informer_of, listed_for
@@ -10,12 +10,26 @@ from kubeheft._flow.control.state import writes_to
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.values import FunctionValue, Mode, Opaque
-from kubeheft._syntax.tree import Call, Name
+from kubeheft._syntax.tree import Call, Loop, Name, Operation, is_operation
 
 _PUTS = ("Add", "AddRateLimited")
 
 
 def producers(flow: Flow, worker: Scope) -> list[Ref]:
+    return [*_puts(flow, worker), *_sends(flow, worker)] if flow.language.has_channels else []
+
+
+def _sends(flow: Flow, worker: Scope) -> list[Ref]:
+    """The sends on the channels for which a function waits in a loop."""
+    ranges = (Ref(each.over, worker) for each in worker.index.all(Loop) if each.over and not each.targets)
+    receives = (Ref(each.operands[0], worker) for each in worker.index.all(Operation) if each.operator == "<-")
+    channels = (channel_of(flow, each) for each in (*ranges, *(own for own in receives if any(loops_around(own)))))
+    uses = (use.ref for made in dict.fromkeys(channels) if made for use in flow.uses.follow(made).ends)
+    sends = (each.to(each.parent).unframed for each in uses if each.parent and is_operation(each.parent, "send"))
+    return [each for each in dict.fromkeys(sends) if each.scope is not worker]
+
+
+def _puts(flow: Flow, worker: Scope) -> list[Ref]:
     """The calls in its package that add to the queue from which a function takes its keys."""
     gets = (Ref(each, worker) for each in worker.index.calls if each.name == "Get" and not each.items)
     # What stands beside a loop over the keys is not run for each.
@@ -43,7 +57,8 @@ def says_queue_is_closed(flow: Flow, test: Ref) -> bool:
 
 def queued(flow: Flow, put: Ref) -> Queued:
     listed = [listed_for(flow, put.to(loop)) for loop in loops_around(put) if loop.over]
-    return Queued(next((each.places for each in listed if each.is_whole), ()))
+    channel = channel_of(flow, put.to(put.node.operands[0])) if type(put.node) is Operation else None
+    return Queued(next((each.places for each in listed if each.is_whole), ()), channel)
 
 
 def resync(context: Context, handler: Ref, function: Scope) -> list[Requeue]:

@@ -25,7 +25,9 @@ def scope_as_shipped(
     if scope == "namespace" or not run.launch or not fact.resource:
         return scope, reason
     workload = run.launch.container.workload
-    allowed = widest_allowed(shipped.grants, workload.service_account, fact.resource.plural)
+    allowed = widest_allowed(
+        (each for each in shipped.grants if each.account == workload.service_account), fact.resource.plural
+    )
     if allowed == "cluster" and scope == "unknown" and isinstance(fact, Informer):
         return "cluster", Via(workload.place, "its ServiceAccount may list them in all namespaces")
     return ("namespace", None) if allowed == "namespace" else (scope, reason)

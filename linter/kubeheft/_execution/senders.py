@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from kubeheft._clients.reader import Site, place_of
 from kubeheft._clients.shared.own_node import own_node_selections
+from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._deploy.images.shell import option
-from kubeheft._deploy.shipped import Shipped
+from kubeheft._deploy.shipped import Shipped, widest_allowed
 from kubeheft._execution.choices import as_chosen
 from kubeheft._execution.definitions import as_defined
 from kubeheft._execution.effects import OFF, OTHER_ROLE, UNLIKELY
@@ -254,7 +255,10 @@ class Senders:
         words = run.launch.argv if run.launch else ()
         if words[:1] == ("kopf",):
             return bool(option(words, "-n", "--namespace"))
-        return any(self._is_loaded(run, start) for start in informer.scoped_at or ())
+        # With no workload in sight, the project's Roles still show what it was meant for.
+        resource = None if run.launch or is_cluster_scoped(informer.resource) else informer.resource
+        is_confined = resource is not None and widest_allowed(self._shipped.grants, resource.plural) == "namespace"
+        return is_confined or any(self._is_loaded(run, start) for start in informer.scoped_at or ())
 
     def _is_loaded(self, run: Run, place: Place) -> bool:
         """Whether a place belongs to the run: it gets there, or nobody is seen to and it loads the file."""

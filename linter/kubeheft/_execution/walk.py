@@ -226,7 +226,7 @@ class Walk:
         """Whether the run takes an arc that belongs to one script or sub-command. That may bring up another run."""
         if run is OUTSIDER:
             return True
-        if arc.main_of and arc.main_of != run.executable.location:
+        if arc.main_of and (arc.main_of != run.executable.location or run.executable.function):
             return False
         runs = self._runs.as_command(run.executable, arc.command) if arc.command else (run,)
         self._pending += [each for each in runs if each not in self._known_runs]

@@ -39,7 +39,8 @@ class Way(Struct, frozen=True):
     is_counted: bool = True  # False if the rate goes by state that could not be followed
     occasion: When = "start"  # what gets it there if no clock does
     is_retrying: bool = False  # a round of a timer has failed, so a loop from here on only lasts until one succeeds
-    is_queued: bool = False  # its timer feeds a work queue
+    is_queued: bool = False  # its timer feeds a work queue or a channel
+    channel: Ref | None = None  # that it has just sent on, until the loop that receives from it is entered
     timing: int = TOGETHER
     state: int = ON
     switch: Switch | None = None
@@ -62,7 +63,7 @@ class Way(Struct, frozen=True):
         way = replace(self, chain=(*self.chain, step), miss=None)
         for effect in effects:
             way = _apply(way, effect, len(self.chain))
-        return way
+        return replace(way, state=DEAD) if self.channel and way.channel == self.channel else way
 
 
 def _apply(way: Way, effect: Effect, position: int) -> Way:
@@ -128,10 +129,13 @@ def _queued(way: Way, put: Queued) -> Way:
         return replace(way, state=DEAD)
     timer = way.clock._replace(woken_as=None, objects=way.clock.objects or put.objects)
     is_counted = way.is_counted and len(way.turns) <= 1 + bool(put.objects)
-    return replace(way, turns=(way.turns[0]._replace(cycle=timer),), is_counted=is_counted, is_queued=True)
+    turns = (way.turns[0]._replace(cycle=timer),)
+    return replace(way, turns=turns, is_counted=is_counted, is_queued=True, channel=put.channel)
 
 
 def _round(way: Way, cycle: Cycle, position: int) -> Way:
+    if way.channel and cycle.is_clock:
+        return replace(way, channel=None) if cycle.pause.channel == way.channel else replace(way, state=DEAD)
     if way.is_queued and cycle.kind == "reconcile":
         return way
     if way.is_retrying and cycle.kind in _PRIORITY[:2]:
@@ -199,6 +203,7 @@ def merged(ways: list[Way]) -> list[Way]:
             way.state,
             way.switch and way.switch.setting,
             way.miss,
+            way.channel,
         )
         if first := alike.get(key):
             times = first.times + way.times if _adds_up(first, way) else max(first.times, way.times)

@@ -9,11 +9,15 @@ from kubeheft._project.reading import Note, is_inside
 class Roots:
     def __init__(self, working: str, note: Note) -> None:
         self._working, self._note = working, note
+        self._unmarked = [working]  # and the folders outside it that were asked for, which stand for projects
         self._tops: dict[str, str | None] = {}
 
     def of(self, folder: str) -> str:
         """The top of the project that holds a folder."""
-        return self._top(folder) or (self._working if is_inside(folder, self._working) else folder)
+        if top := self._top(folder) or next((each for each in self._unmarked if is_inside(folder, each)), None):
+            return top
+        self._unmarked.append(folder)
+        return folder
 
     def _top(self, folder: str) -> str | None:
         """The nearest repository that holds the folder, or else the outermost project."""

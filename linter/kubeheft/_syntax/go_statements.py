@@ -104,7 +104,7 @@ class Statements(GoExpressions):
                 step = Operation(start, end, "+" if kind == "inc_statement" else "-", operands)
                 return [Assign(start, end, self.expressions(node), step)]
             case "send_statement":
-                return [Evaluate(start, end, Operation(start, end, "other", self.expressions(node)))]
+                return [Evaluate(start, end, Operation(start, end, "send", self.expressions(node)))]
         return self._switch(node, label) if kind in _SWITCHES else []
 
     def _block(self, node: Syntax | None) -> list[Statement]:
@@ -307,9 +307,11 @@ class Statements(GoExpressions):
             if subject:
                 tests = [Operation(t.start, t.end, "==", [Name(t.start, t.start, subject), t]) for t in tests]
             arm.test = tests[0] if len(tests) == 1 else Operation(start, tests[-1].end, "or", tests)
-        elif (receive := case.child_by_field_name("communication")) and receive.type == "receive_statement":
-            arm.test = self.field(receive, "right")
-            arm.body += self._pair(receive, self._clause_targets(receive), [Operation(start, start, "other", [])])
+        elif (exchange := case.child_by_field_name("communication")) and exchange.type == "receive_statement":
+            arm.test = self.field(exchange, "right")
+            arm.body += self._pair(exchange, self._clause_targets(exchange), [Operation(start, start, "other", [])])
+        elif exchange:
+            arm.body += self.statement(exchange)
         elif subject and case.type == "type_case":
             arm.test = Operation(start, start, "is of type", [Name(start, start, subject)])
         if aliases and subject:

@@ -65,7 +65,8 @@ class PythonExpressions:
     def targets(self, node: ast.expr) -> list[Expr]:
         if not isinstance(node, ast.Tuple | ast.List):
             return [self.expression(node)]
-        flat = [target for element in node.elts for target in self.targets(element)]
+        parts = ((each, self.targets(each)) for each in node.elts)
+        flat = [Composite(*self.span(each), own) if own[1:] else own[0] for each, own in parts]
         # One target would mean the whole value.
         return flat if len(flat) > 1 else [*flat, Name(*self.span(node), "_")]
 

@@ -89,7 +89,7 @@ class Composite(Node):
 class Operation(Node):
     """An operator, in Python's spelling where it has one.
 
-    Beyond those: `?:` (test, then, else), `&` (address), `<-` (receive), `...` (spread), `as` (value, type),
+    Beyond those: `?:` (test, then, else), `&` (address), `<-` (receive), `send`, `...` (spread), `as` (value, type),
     `str` (a formatted value), `slice`, `[]` (a collection type), `chan`, `func` (a function type), `struct` (the
     fields of a type with no name), `is of type` (the test of an arm in a type switch) and `other`.
     """

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec.structs import replace
 
@@ -11,8 +11,8 @@ from kubeheft._clients.shared.options import only_text
 from kubeheft._clients.shared.own_node import own_node_source, seems_own_node
 from kubeheft._clients.usage import guesses
 from kubeheft._facts import Interest
-from kubeheft._flow.control.conditions import Condition, leaves, split
-from kubeheft._flow.control.state import helpers_of, writes_to
+from kubeheft._flow.control.conditions import Condition, emptiness, leaves, split
+from kubeheft._flow.control.state import helpers_of, looked_up, writes_to
 from kubeheft._flow.evaluate.startup import startup_values
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
@@ -24,6 +24,7 @@ from kubeheft._syntax.tree import (
     Branch,
     Call,
     Evaluate,
+    Expr,
     Index,
     Name,
     Operation,
@@ -43,7 +44,12 @@ def interest_of(flow: Flow, function: Value, depth: int = 2) -> Interest | None:
     acting = next((each.start for each in at.scope.body if _acts_by_a_method(flow, at.to(each))), at.node.end)
     gates = takewhile(lambda each: each.test.start < acting, _gates(at.scope.body))
     found = (_of_condition(flow, at.to(test), holds, depth) for test, holds, _ in gates)
-    return next(filter(None, found), None)
+    return min(filter(None, found), key=lambda each: each.value == "", default=None)  # a value says more than a key
+
+
+def lets_none_through(predicate: Value) -> bool:
+    body = predicate.scope.body if type(predicate) is FunctionValue else []
+    return len(body) == 1 and type(body[0]) is Return and getattr(body[0].value, "value", None) is False
 
 
 def _acts_by_a_method(flow: Flow, statement: Ref) -> bool:
@@ -157,5 +163,19 @@ def _is_idle(statement: Statement) -> bool:
 def _of_condition(flow: Flow, test: Ref, holds: bool, depth: int) -> Interest | None:
     if isinstance(test.node, Call) and holds:
         return shared_interest(interest_of(flow, each, depth - 1) for each in flow.calls.targets(test, Mode.CLASSES))
+    if present := _has_label(flow, test, holds):
+        return present
     is_equal = isinstance(test.node, Operation) and test.node.operator == ("==" if holds else "!=")
     return of_comparison(flow, test) if is_equal else None
+
+
+def _has_label(flow: Flow, test: Ref, holds: bool) -> Interest | None:
+    """The interest of a test that a label is there, whatever its value."""
+    subject, is_absent = emptiness(Condition(cast("Expr", test.node), holds, test.node))
+    lookups = looked_up(test.scope, subject) if type(subject) is Name else [subject]
+    for lookup in (each for each in lookups if type(each) is Index and not is_absent):
+        *_, table = "", *_steps(flow, test.to(lookup.base))
+        key = only_text(flow.values(test.to(lookup.key))) if table.lower().removeprefix("get") == "labels" else None
+        if key:
+            return Interest("label", place_of(test), key, "")
+    return None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.values import (
     AccessPath,
+    Built,
     Known,
     Missing,
     Mode,
@@ -50,6 +51,8 @@ def operate(flow: Flow, ref: Ref, path: AccessPath, mode: Mode) -> Iterable[Valu
             return [*(v for v in earlier if path or not is_empty(v)), *flow.evaluate(operands[-1], path, mode)]
         case "|" if path:
             return merge(flow, operands, path, mode)
+        case "|" if any(type(each) is Built for each in flow.evaluate(operands[-1], (), mode)):
+            return (Built(ref),)
         case "+" if path:
             return [value for operand in operands for value in flow.evaluate(operand, (Wildcard.EACH, *path[1:]), mode)]
         case "+" | "*" | "/" if not mode.is_types and not path:

@@ -46,6 +46,11 @@ PASS_THROUGH = {
     **dict.fromkeys(("k8s.io/client-go/informers.SharedInformerFactory", "k8s.io/client-go/kubernetes.Interface"), 0),
     "typing.cast": 1,
 }
+# Methods of bases for reconcilers, which give what that of their manager gives.
+_SAME_AS = {
+    f"github.com/redhat-cop/operator-utils/pkg/{base}().GetClient": "sigs.k8s.io/controller-runtime.Manager().GetClient"
+    for base in ("util.ReconcilerBase", "util/lockedresourcecontroller.EnforcingReconciler")
+}
 COPYING_METHODS = {"copy", "DeepCopy", "DeepCopyObject"}
 
 # Functions that call one of their arguments with those after it, by their last name, with its position.
@@ -88,6 +93,8 @@ def standard_result(flow: Flow, call: Ref, callees: Values, path: AccessPath, mo
     assert isinstance(node, Call)
     if PASS_THROUGH.get(name, len(items)) < len(items):
         return flow.evaluate(items[PASS_THROUGH[name]], path, mode)
+    if name in _SAME_AS:
+        return opaque(call, path, f"{_SAME_AS[name]}()")
     if node.name in WRAPS_ARGUMENT and items:
         wrapped = flow.evaluate(items[0], (), mode)
         return [

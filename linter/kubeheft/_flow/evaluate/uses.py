@@ -197,7 +197,7 @@ class Uses:
             elif parent.name in COPYING_METHODS:
                 yield use.moved(ref.to(call))
 
-    def _into_targets(self, use: Use, targets: list[Expr], writer: Node) -> Iterator[Use]:
+    def _into_targets(self, use: Use, targets: list[Expr], writer: Node | None) -> Iterator[Use]:
         path = use.path
         if len(targets) > 1:
             # A library's call has several results, and the value is the first.
@@ -212,6 +212,8 @@ class Uses:
             for variable in self._flow.names.lookup(ref.scope, target.id):
                 if isinstance(variable, Variable):
                     yield from self._into_variable(use, variable, writer, path)
+        elif isinstance(target, Composite):
+            yield from self._into_targets(use.moved(ref, path), target.items, writer) if path else ()
         elif isinstance(target, Index):
             yield from self._into_target(use, target.base, None, (step_of(target.key), *path))
         elif isinstance(target, Attribute):

@@ -139,6 +139,8 @@ class ScopeIndex:
         self.calls = self.all(Call)
         self.targets: set[Node | None] = {target for assign in self.all(Assign) for target in assign.targets}
         self.targets.update(target for loop in self.all(Loop) for target in (loop.key, *loop.targets))
+        for nested in self.all(Composite):  # as in `for key, (a, b) in`
+            self.targets.update(nested.items if nested in self.targets else ())
 
     def _add(self, parent: Node, children: Iterable[Node | None]) -> None:
         """Indexes the children and all below them. It runs for every node, so the commonest kinds take no call."""

@@ -12,6 +12,7 @@ from kubeheft._syntax.tree import (
     Assign,
     Attribute,
     Call,
+    Composite,
     Constant,
     Entry,
     Expr,
@@ -66,16 +67,18 @@ def writes_at(mention: Ref) -> list[Write]:
             return _by_method(mention, target, outer)
         target += (parent.name if isinstance(parent, Attribute) else step_of(parent.key),)
         node, parent = parent, outer
+    inside: AccessPath = ()
+    while type(parent) is Composite and mention.scope.index.binds(parent):
+        inside, node, parent = (*_position(node, parent.items), *inside), parent, parents[parent]
     if type(parent) is Assign and node is not parent.value:
         kind: Literal["assign", "add"] = "add" if Wildcard.ITEM in target else "assign"
-        return [
-            Write(kind, mention, target, parent.value, _position(node, parent.targets), None if target else parent.type)
-        ]
+        taken = (*_position(node, parent.targets), *inside)
+        return [Write(kind, mention, target, parent.value, taken, None if target else parent.type)]
     if type(parent) is Loop and node is parent.key:
         return [Write("assign", mention, target, parent.over, (Wildcard.KEY,))]
     if type(parent) is Loop and node in parent.targets:
         each = Wildcard.EACH if language.iterates_over_keys else Wildcard.ITEM
-        return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets)))]
+        return [Write("assign", mention, target, parent.over, (each, *_position(node, parent.targets), *inside))]
     is_address = is_operation(parent, "&")
     if is_address and language.has_pointers and _keeps_for_writing(parents[parent]):
         return [Write("escape", mention, target, None)]

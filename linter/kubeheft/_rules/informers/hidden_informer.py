@@ -17,7 +17,7 @@ from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 from kubeheft._server import format_bytes
 
-_NOT_FOR_THE_CACHE = " The option has no effect on a read through mgr.GetCache()."
+_NOT_FOR_THE_CACHE = " The option needs controller-runtime 0.15, and has no effect on a read through mgr.GetCache()."
 _BY_OBJECT = "controller-runtime 0.15 or later"
 
 

@@ -12,6 +12,7 @@ from kubeheft._rules.suggestions.suggestion import Suggestion
 from kubeheft._rules.wording import plural
 
 _LARGEST_PROBE = 5  # "is there one?", "is there exactly one?", "may I list these?"
+_USUAL_PAGE = 500  # that of client-go and kubectl
 _SMALLEST_PAGE = 20  # a smaller limit is more often a sample than a page
 
 
@@ -32,8 +33,8 @@ def check(facts: PricedFacts) -> Iterator[Diagnosis]:
         ]
         # A limit that callers choose, or one on a field selector's few matches, is more often a cap on purpose.
         is_page = options.limit.value and max(sizes, default=0) >= _SMALLEST_PAGE and not options.field_selector.values
-        is_exceeded = max(sizes, default=0) <= priced.cost.objects_returned
-        harm: Harm = "misbehaves" if is_page and is_exceeded and not request.usage.completes else "none"
+        is_generous = max(sizes, default=0) > max(priced.cost.objects_returned, _USUAL_PAGE)
+        harm: Harm = "misbehaves" if is_page and not is_generous and not request.usage.completes else "none"
         yield RULE.finding(
             request.place, message, suggestions, priced=priced, weight=shown(0), harm=harm, via=request.via
         )
@@ -47,10 +48,9 @@ RULE: Rule = Rule(
 `limit` is a page size. The server returns one page and a token for the next, and code that ignores the token works
 until the collection outgrows the page. Then it misses objects, with no error.
 
-This is a fault of correctness, so it is a warning whatever it costs, if the assumed cluster has
-more objects in scope than one page holds. A limit may be meant as a cap, and is a note,
-when it is under 20, is not one fixed number, stands beside a field selector, or is sent by a cobra shell completion. A
-probe of up to 5 is not reported.""",
+This is a fault of correctness, so it is a warning whatever it costs. A limit may be meant as a cap, and is a note,
+when it is under 20, is over both 500 and the number of objects that the cluster is taken to have, is not one fixed
+number, stands beside a field selector, or is sent by a cobra shell completion. A probe of up to 5 is not reported.""",
     examples=(
         Example(
             "go",

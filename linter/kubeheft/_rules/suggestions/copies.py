@@ -12,7 +12,7 @@ from kubeheft._options import ANY_VERSION, never_selects, selects_a_node
 from kubeheft._rules.faults import LARGE_IN_A_CLUSTER, is_events
 from kubeheft._rules.priced_facts import PricedFacts
 from kubeheft._rules.suggestions.suggestion import Suggestion
-from kubeheft._rules.wording import collection
+from kubeheft._rules.wording import collection, plural
 from kubeheft._server import format_bytes, is_proxied, key_of, parse_bytes
 
 WATCH_VERBS = "the list and watch verbs in RBAC"
@@ -82,6 +82,9 @@ def _new_copy(facts: PricedFacts, request: Request) -> Iterator[Suggestion]:
         condition, kept = "each replica only needs what is on its own node", f"those with {own_field}=<this node>"
     if not condition and request.verb == "get" and not never_selects(copy.options):
         kept = "that one object, selected by metadata.name"
+    if not kept and not never_selects(copy.options):
+        is_own = selects_a_node(copy.options)
+        kept = f"the {plural(copy)} of this node" if is_own else f"{collection(copy)} that its fixed selectors match"
     step = f"keep a local copy of {kept or collection(copy)}, with {request.library.informer}"
     # A copy that is written by hand starts with a plain list, which an informer's is not.
     is_large = facts.price(copy).cost.returned_bytes >= LARGE_IN_A_CLUSTER * facts.thresholds.warning

@@ -7,7 +7,14 @@ from typing import Literal
 
 from kubeheft._clients.reader import calls_in, place_of
 from kubeheft._clients.shared.own_node import OWN_NAME, seems_own_node
-from kubeheft._clients.usage.interest import acts_on_others, compared_with, interest_of, of_comparison, shared_interest
+from kubeheft._clients.usage.interest import (
+    acts_on_others,
+    compared_with,
+    interest_of,
+    lets_none_through,
+    of_comparison,
+    shared_interest,
+)
 from kubeheft._clients.usage.results import Result
 from kubeheft._facts import Interest, Resource
 from kubeheft._flow.flow import Flow
@@ -144,7 +151,7 @@ def _of_handlers(flow: Flow, handlers: Ref) -> Interest | None:
         (each.at for each in deciding if type(each) is FunctionValue and _reads_any_object(each.scope)), None
     ):
         return Interest("all", place_of(reader))
-    return shared_interest(interest_of(flow, each) for each in deciding)
+    return shared_interest(interest_of(flow, each) for each in deciding if not lets_none_through(each))
 
 
 def _reads_any_object(handler: Scope) -> bool:
@@ -186,7 +193,7 @@ def _of_predicate(flow: Flow, predicate: Ref) -> Interest | None:
             methods = (
                 each for name in ("Create", "Update") for each in flow.members.select([value], (name,), Mode.VALUES)
             )
-            return shared_interest(interest_of(flow, each) for each in methods)
+            return shared_interest(interest_of(flow, each) for each in methods if not lets_none_through(each))
         if at.name == "And":
             return next(filter(None, (_of_predicate(flow, item) for item in at.items if item != predicate)), None)
         if at.name == "LabelSelectorPredicate" and at.items:

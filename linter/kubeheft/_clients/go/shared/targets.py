@@ -156,7 +156,7 @@ def _objects(flow: Flow, value: Value, ref: Ref) -> Objects | None:
             if is_struct
             else None
         )
-    name = name_of_type(value)
+    name = name_of_type(value).removesuffix(".Items[]")  # an item is of the kind of its list
     if re.search(r"\.(Unstructured|PartialObjectMetadata)(List)?(\(\))?$", name):
         return Objects(_stated_kind(flow, ref), "unstructured" if "Unstructured" in name else "metadata")
     is_type = isinstance(value, Built) or (
