@@ -279,6 +279,7 @@ class Located(Struct, frozen=True, kw_only=True, cache_hash=True, tag=True, tag_
     when: When = "unknown"
     off_by: Via | None = None  # the setting or constant that keeps it from running
     supposes: str = ""  # what must hold for it to be sent at all, as in "that some caller takes this branch"
+    uncached_at: Place | None = None  # a branch that takes its kind out of a manager's cache, if the run takes that
     chains: int = 1  # of calls that lead to it, whether or not they are sure to be taken
     at_start: int = 1  # how often it surely runs as the program starts, where no loop repeats it
     sites: tuple[Any, ...] = ()  # the clients' `Site`s, until the walk has found how each is reached

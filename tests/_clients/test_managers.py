@@ -273,3 +273,19 @@ def test_an_item_is_of_the_kind_of_its_list(repo):
     lines = "c, _ := client.New(nil, client.Options{})", "all := &corev1.PodList{}", "c.List(nil, all)"
     write(repo, {"main.go": go_main(*lines, "for _, pod := range all.Items { c.Delete(nil, &pod) }")})
     assert {each["verb"]: each["resource"] for each in cost(repo)["requests"]} == {"list": "pods", "delete": "pods"}
+
+
+@pytest.mark.parametrize(
+    ("argument", "sources"),
+    [("--no-cache", ["live"]), ("-v", ["cache", "informer"]), ("'--no-cache=$(A)'", ["unknown"])],
+)
+def test_the_run_decides_whether_a_kind_is_cached(repo, argument, sources):
+    lines = (
+        'uncached := flag.Bool("no-cache", false, ""); var kinds []client.Object',
+        "if *uncached { kinds = append(kinds, &corev1.Secret{}) }",
+        "mgr, _ := ctrl.NewManager(nil, ctrl.Options{ClientDisableCacheFor: kinds})",
+        "mgr.GetClient().Get(nil, client.ObjectKey{}, &corev1.Secret{})",
+    )
+    manifest = workload(f"command: [/agent, {argument}], envFrom: [{{secretRef: {{name: a}}}}]", "Deployment")
+    write(repo, {"cmd/agent/main.go": go_main(*lines), "a.yaml": manifest})
+    assert sorted(each["source"] for each in cost(repo)["requests"]) == sources

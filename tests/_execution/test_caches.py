@@ -139,7 +139,7 @@ def test_an_index_lasts_as_long_as_what_it_is_built_from(repo, kept, when):
 def main():
     nodes = []
     while True:
-        place(input(), nodes)
+        place(wanted(), nodes)
         time.sleep(1)"""
     ship_script(repo, code)
     assert sent(repo)[0] == when

@@ -130,3 +130,62 @@ def test_a_helper_that_stops_the_loop_ends_the_retries(repo, guard, is_tight):
     attempt = "        try: api.list_node(); time.sleep(5)\n        except Exception: stop()"
     ship_script(repo, f"{stop}\ndef main():\n    while not stopped:\n{attempt}")
     assert warned(repo, "KH203") == ["KH203"] * is_tight
+
+
+WORKER = """type W struct { pending []string; dirty bool; last time.Time }
+func (w *W) Add(name string) { w.pending = append(w.pending, name); w.dirty = true }
+func (w *W) take() bool { was := w.dirty; w.dirty = false; return was }
+func (w *W) due() bool { if time.Since(w.last) < time.Minute { return false }; w.last = time.Now(); return true }
+func (w *W) Run() { for range time.Tick(time.Second) { %s } }"""
+
+
+@pytest.mark.parametrize(
+    ("round_", "expected"),
+    [
+        (f"batch := w.pending; w.pending = nil; for range batch {{ {NODES} }}", ("event", None)),
+        (f"batch := w.pending; for range batch {{ {NODES} }}", ("timer", 60)),
+        (f"if len(w.pending) == 0 {{ continue }}; {NODES}; w.pending = w.pending[:0]", ("event", None)),
+        (f"if w.take() {{ {NODES} }}", ("event", None)),
+        (f"if w.due() {{ {NODES} }}", ("timer", 1)),
+    ],
+)
+def test_a_worker_that_only_takes_what_is_there(repo, round_, expected):
+    ship(repo, "w := &W{}; go w.Add(name()); w.Run()", beside=WORKER % round_)
+    assert sent(repo) == expected
+
+
+@pytest.mark.parametrize(
+    ("take", "when"),
+    [
+        ("input()", "event"),
+        ("queue.Queue().get_nowait()", "event"),
+        ("confluent_kafka.Consumer().poll(1)", "event"),
+        ("while todo: todo.popleft()", "event"),
+        ("for _ in names() - seen: seen.update(names())", "event"),
+        ("for _ in names() - seen: pass", "timer"),
+    ],
+)
+def test_a_script_that_only_takes_what_is_there(repo, take, when):
+    start = "import confluent_kafka, queue\ntodo, seen = load()\ndef main():\n    while True:\n        time.sleep(1)"
+    ship_script(repo, f"{start}\n        {take}; api.list_node()")
+    assert sent(repo)[0] == when
+
+
+@pytest.mark.parametrize(("limit", "when"), [("WithTimeout(nil, time.Minute)", "start"), ("WithCancel(nil)", "timer")])
+@pytest.mark.parametrize(
+    "start", ["poll(c)", "wait.UntilWithContext(c, func(context.Context) { scan() }, time.Second)"]
+)
+def test_a_loop_under_a_deadline_is_a_wait(repo, start, limit, when):
+    loop = "for { select { case <-c.Done(): return; case <-time.After(time.Second): scan() } }"
+    beside = f"func scan() {{ {NODES} }}\nfunc poll(c context.Context) {{ {loop} }}"
+    ship(repo, f"c, _ := context.{limit}", start, beside=beside)
+    assert sent(repo)[0] == when
+
+
+def test_a_method_that_is_named_on_a_branch_not_taken_is_off(repo):
+    chosen = 'api.list_node if os.getenv("KIND", "a") == "a" else api.list_namespace'
+    ship_script(repo, f"def main():\n    lister = {chosen}\n    lister()")
+    assert {each["resource"]: each["when"] for each in cost(repo)["requests"]} == {
+        "nodes": "start",
+        "namespaces": "off",
+    }

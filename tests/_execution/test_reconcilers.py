@@ -119,3 +119,11 @@ def test_a_managers_resync_is_a_timer_unless_a_predicate_drops_it(repo, period, 
     write(repo, {"main.go": go_file(manager, SAVE, end, "}", HELPERS)})
     [finding] = repo.findings("--select", "KH602")
     assert when in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("test", "is_steady"),
+    [("d.Status.Replicas > 0", False), ("d.DeletionTimestamp != nil", True), ("err != nil", True)],
+)
+def test_a_requeue_that_waits_for_a_pass_to_end_well_is_no_timer(repo, test, is_steady):
+    assert warnings(repo, SAVE, f"if {test} {{ {DONE} }}", "return later()") == ["KH602"] * is_steady

@@ -94,7 +94,7 @@ def test_a_function_from_a_table_is_not_called_in_every_round(repo):
 def rest(): pass
 def main():
     while True:
-        step = {"scan": scan, "rest": rest}[input()]
+        step = {"scan": scan, "rest": rest}[state()]
         step()
         time.sleep(1)"""
     ship_script(repo, code)

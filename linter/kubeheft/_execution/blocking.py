@@ -37,28 +37,20 @@ Awaited = Literal["", "event", "work", "signal", "queue", "stream"]
 
 # By the last part of the symbol: the position and keyword of the seconds, as in time.sleep and Event.wait.
 _SLEEPS = {"sleep": (0, "delay"), "Sleep": (0, ""), "wait": (0, "timeout"), "wait_for": (1, "timeout")}
-_WAITS = {
-    "Wait",
-    "Accept",
-    "accept",
-    "acquire",
-    "Recv",
-    "recv",
-    "WaitForCacheSync",
-    "WaitN",
-    "select",
-    "blpop",
-    "brpop",
-}
+_WAITS = {"Wait", "Accept", "accept", "acquire", "Recv", "recv", "WaitForCacheSync", "WaitN", "select"}
 _TICKERS = {"NewTicker", "Tick"}
+_DEADLINES = {"WithTimeout", "WithDeadline"}
 _TIMERS = {"After", "NewTimer"}
 _CLOCK_CHANNELS = tuple(f"{kind}(){end}" for kind in ("Ticker", "Timer") for end in ("", ".C", ".C()"))
 WORK_QUEUE = "k8s.io/client-go/util/workqueue."
 _QUEUES = (WORK_QUEUE, "queue.", "asyncio.Queue", "multiprocessing.")
 _LIMITERS = ("golang.org/x/time/rate.", "k8s.io/client-go/util/flowcontrol.")
 _CONDITIONS = ("sync.Cond", "sync.NewCond", "threading.Condition")
-# What gives the messages of a broker, one by one.
-_MESSAGES = re.compile(r"pika\..*\.consume\(\)$|(aio)?kafka\.(AIO)?KafkaConsumer\(\)$|redis\..*\.listen\(\)$")
+# What gives the messages of a broker: as it is iterated over, or as one of `_RECEIVES` is called.
+_MESSAGES = re.compile(
+    r"(pika\..*\.consume|\w*kafka\.\w*Consumer(\(\)\.\w+)?|redis\..*\.(listen|b[lr]pop)|boto3\..*\.receive_messages?)\(\)$"
+)
+_RECEIVES = {"poll", "getone", "blpop", "brpop", "receive_message", "receive_messages"}
 _SHORTEST = 0.001  # seconds, below which a pause is none
 _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch", "iter_lines"}
 
@@ -134,7 +126,11 @@ def of_call(context: Context, call: Ref) -> Pause:
         return Pause(awaits="signal")  # an informer, or anything else of client-go's that runs until it is stopped
     if name in ("Wait", "Accept") and (limit := of_limiter(context, call)):
         return limit._replace(seconds=0, tick=limit.seconds)
-    is_queue = name in ("Get", "get") and not call.items
+    if name in _RECEIVES and _MESSAGES.match(f"{context.flow.callee(call)}()"):
+        return Pause(awaits="event")
+    if name == "input" and context.flow.callee(call) == name:
+        return Pause(awaits="signal")  # it waits for a person
+    is_queue = name in ("Get", "get", "get_nowait") and not call.items
     if not (name in _SLEEPS or name in _WAITS or is_queue) or not (callee := context.flow.callee(call)):
         return NONE
     if "WaitGroup()" in callee or "errgroup" in callee:
@@ -163,6 +159,15 @@ def after_its_time(block: Try) -> Arm | None:
     )
     timeouts = (arm for arm in block.handlers if "TimeoutError" in map(last_name, walk(arm.test)))
     return next(timeouts, None) if is_sleep else None
+
+
+def has_deadline(flow: Flow, context: Ref) -> bool:
+    """Whether a Go context is given one in its function, or else by each caller."""
+    near, passed = (
+        [_is_made_by(each, _DEADLINES) for each in flow.evaluate(context, (), mode)]
+        for mode in (Mode.NEARBY, Mode.CALLERS)
+    )
+    return any(near) or (bool(passed) and all(passed))
 
 
 def takes_a_duration(call: Ref | None) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from kubeheft._execution import constants
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.operators import SOMETHING
-from kubeheft._facts import Choice, Informer, Option, Override, Place, Request, Via
+from kubeheft._facts import Choice, Informer, Located, Option, Override, Place, Request, Via
 from kubeheft._flow.control.conditions import Condition, emptiness
 from kubeheft._flow.evaluate.startup import read_at_start
 from kubeheft._flow.index.scopes import Ref
@@ -18,6 +18,7 @@ from kubeheft._flow.values import Built
 from kubeheft._syntax.tree import Name
 
 F = TypeVar("F", Request, Informer, Override)
+L = TypeVar("L", bound=Located)
 IsTaken = Callable[[tuple[Place, ...]], bool | None]
 
 
@@ -41,6 +42,14 @@ def as_chosen(fact: F, context: Context, ref_at: Callable[[Place], Ref]) -> F:
         reason = Via(place, "as shipped, this branch leaves the namespace empty: all namespaces")
         return replace(fact, scope="cluster", open_namespace=None, via=(*fact.via, reason))
     return fact if "" in texts else replace(fact, open_namespace=replace(opening, names_all=None, is_mixed=False))
+
+
+def as_cached(fact: L, context: Context, ref_at: Callable[[Place], Ref]) -> L | None:
+    """A read that a branch may take out of the cache is live if the run takes that, and else starts its informer."""
+    is_live = _is_taken(context, (ref_at(fact.uncached_at),)) if fact.uncached_at else None
+    if not isinstance(fact, Request):
+        return None if fact.uncached_at and is_live is not False else fact
+    return fact if is_live is None else replace(fact, source="live" if is_live else "cache")
 
 
 @remembered

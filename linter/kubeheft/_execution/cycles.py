@@ -16,7 +16,7 @@ from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.control.gates import gate_of
 from kubeheft._flow.control.loops import loops_around
-from kubeheft._flow.control.state import emptied_by, helpers_of, is_same, made_at
+from kubeheft._flow.control.state import emptied_by, helpers_of, is_cleared, is_same, made_at, writes_to
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
 from kubeheft._syntax.tree import (
@@ -25,6 +25,7 @@ from kubeheft._syntax.tree import (
     Emit,
     Loop,
     Name,
+    is_operation,
     last_name,
     walk,
 )
@@ -40,6 +41,8 @@ def cycle_of(context: Context, site: Ref, loop: Loop) -> Effect | None:
     is_endless = count == math.inf or (is_counting and bool(over and over.name == "count"))
     if not arriving and not is_endless and (over or loop.counted or count):
         return _finite(context, site, ref, count, is_counting)
+    if not over and _drains(site, loop):
+        return Occasion()
     pause = round_through(context, site, loop)
     reasons = set(reasons_to_end(context, site, ref, not is_endless))
     if "page" in reasons and loop is next(loops_around(site)):
@@ -118,18 +121,26 @@ def _holds_only_news(flow: Flow, collection: Ref) -> bool:
         return is_unseen or any(_drains(added, loop) for loop in loops_around(added))
 
     additions = additions_to(flow, collection)
-    return bool(additions) and all(map(is_new, additions))
+    return (bool(additions) and all(map(is_new, additions))) or _is_what_is_unseen(collection)
 
 
 def _drains(site: Ref, loop: Loop) -> bool:
-    """Whether each round that gets to the site takes its element out of a table that outlives the function."""
-    tables = [each for each in walk(loop.over) if type(each) in (Name, Attribute) and made_at(site.scope, each) < 0]
-    passed = set(conditions(site))
-    return any(
-        any(is_same(table, each) for each in tables) and passed.issuperset(conditions(site.to(removal)))
-        for removal in (walk(*loop.body) if tables else ())
-        if (table := emptied_by(removal))
-    )
+    """Whether a loop goes through a table that outlives its function, and takes out what it hands to the site."""
+    scope, passed = site.scope, set(conditions(site))
+    read = inputs_of(site.to(loop.over)) if loop.over else list(walk(loop.test))
+    for table in (each for each in read if type(each) in (Name, Attribute) and made_at(scope, each) < 0):
+        removals = [each for each in walk(*loop.body) if (own := emptied_by(each)) and is_same(own, table)]
+        removals += [each.mention.node for each in writes_to(scope, table) if is_cleared(each)]
+        if any(each.start > table.start and passed.issuperset(conditions(site.to(each))) for each in removals):
+            return True
+    return False
+
+
+def _is_what_is_unseen(collection: Ref) -> bool:
+    """Whether it is `current - seen`, where the function goes on to add to `seen`."""
+    seen = next((each.children()[-1] for each in inputs_of(collection)[:2] if is_operation(each, "-")), None)
+    later = (each.mention for each in writes_to(collection.scope, seen)) if seen else ()
+    return any(each.node.start > collection.node.start for each in later)
 
 
 def _may_go_round(context: Context, site: Ref, loop: Loop) -> bool:

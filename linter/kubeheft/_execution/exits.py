@@ -18,7 +18,6 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.writes import writes_at
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import Mode, Opaque
 from kubeheft._syntax.tree import (
     Assign,
     Attribute,
@@ -38,7 +37,6 @@ from kubeheft._syntax.tree import (
 
 # Methods of contexts, events and atomic flags. They tell a loop to stop, and say nothing of its work.
 ASKS_TO_STOP = {"Done", "Err", "is_set", "isSet", "wait", "Load", "done", "cancelled"}
-_DEADLINES = {"WithTimeout", "WithDeadline"}
 
 # stop: something outside asks for it. limit: a clock or a counter has run out. goal: the work has got somewhere.
 Reason = Literal["stop", "limit", "goal", "page"]
@@ -159,10 +157,9 @@ def _is_set_by_work(context: Context, variable: Ref, loop: Ref) -> bool:
 def _is_deadline(context: Context, ref: Ref) -> bool:
     if is_operation(ref.node, "<-"):
         return blocking.of_channel(context, ref).is_timed and not blocking.of_channel(context, ref).tick
-    contexts = (
-        context.flow.evaluate(ref.receiver, (), Mode.NEARBY) if ref.name in ("Done", "Err") and ref.receiver else ()
+    return (
+        ref.name in ("Done", "Err") and ref.receiver is not None and blocking.has_deadline(context.flow, ref.receiver)
     )
-    return any(isinstance(each, Opaque) and each.at.name in _DEADLINES for each in contexts)
 
 
 def _asks_to_stop(flow: Flow, call: Ref, depth: int = 3) -> bool:

@@ -3,6 +3,7 @@
 from kubeheft._clients.go.controller_runtime.origins import managers_of, setting
 from kubeheft._clients.go.shared.targets import objects_of
 from kubeheft._clients.reader import calls_in, place_of
+from kubeheft._clients.shared.at_rest import at_rest
 from kubeheft._execution.blocking import Pause, lasting
 from kubeheft._execution.constants import among, held
 from kubeheft._execution.contexts import Context
@@ -10,13 +11,14 @@ from kubeheft._execution.effects import Requeue
 from kubeheft._execution.ways import Turn, Way
 from kubeheft._facts import Place, Resource
 from kubeheft._flow.control.conditions import conditions, leaves
+from kubeheft._flow.control.failures import follows_failure
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.writes import writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, Instance, Mode, is_empty
-from kubeheft._syntax.tree import Arm, Call, Composite, Return, last_name
+from kubeheft._syntax.tree import Arm, Call, Composite, Constant, Return, last_name
 
 _KOPF_FILTERS = ("labels", "annotations", "when", "field")
 _USUAL_RESYNC = 36_000  # a manager's, in seconds, which is too rare to count
@@ -33,6 +35,7 @@ def requeue_after(context: Context, site: Ref) -> list[Requeue]:
     is_elsewhere = any(type(node) is Arm and leaves(node.body) for node, _ in site.ancestors())
     asked = _asked_for(context.flow, site.scope)[-1:] if not is_elsewhere else ()
     pauses = [lasting(context, each) for each in asked if not _may_stay_zero(context, each)]
+    pauses = pauses if pauses and not _may_be_done_after(context.flow, site) else []
     return list(map(Requeue, (*pauses, *_resync(context, site.scope))))
 
 
@@ -45,6 +48,18 @@ def _resync(context: Context, reconcile: Scope) -> list[Pause]:
     periods = among(context, tuple(each for own in managers for path in paths for each in setting(flow, own, *path)))
     is_known = len(periods.numbers) == 1 and 0 < periods.numbers[0] < _USUAL_RESYNC
     return [Pause(periods.numbers[0], written_at=periods.written_at, setting=periods.setting)] if is_known else []
+
+
+def _may_be_done_after(flow: Flow, site: Ref) -> bool:
+    """Whether a pass may end well after the site and ask for no other, so that the requeue only waits for that."""
+    for way_out in (site.to(each) for each in site.scope.index.all(Return)[:-1] if each.start > site.node.end):
+        results = way_out.to(way_out.node.children()[0] or way_out.node).elements
+        is_done = len(results) == 2 and results[0].is_literal_collection and not results[0].entries
+        tests = (each for each in conditions(way_out) if each.branch.start > site.node.start)
+        is_usual = all(at_rest(site.to(each.test)) in (None, each.holds) for each in tests)
+        if is_done and type(results[1].node) is Constant and is_usual and not follows_failure(flow, way_out):
+            return True
+    return False
 
 
 def _may_stay_zero(context: Context, pause: Ref) -> bool:

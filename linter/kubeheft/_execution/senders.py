@@ -12,7 +12,7 @@ from kubeheft._clients.shared.resources import is_cluster_scoped
 from kubeheft._clients.usage.request import with_usage
 from kubeheft._deploy.images.shell import option
 from kubeheft._deploy.shipped import Shipped, widest_allowed
-from kubeheft._execution.choices import as_chosen
+from kubeheft._execution.choices import as_cached, as_chosen
 from kubeheft._execution.definitions import as_defined
 from kubeheft._execution.effects import OFF, OTHER_ROLE, UNLIKELY
 from kubeheft._execution.graph import Step
@@ -77,7 +77,9 @@ class Senders:
         # The order in which runs are found depends on what else was asked about.
         arrivals = self._arrivals(fact)
         for run, arrival in sorted(arrivals.items(), key=lambda pair: self._rank(pair[0])):
-            own = self._in_run(self._as_reached(fact, run, arrival), run, arrival.place)
+            if not (sent := as_cached(fact, self._walk.root_of(run), self._ref)):
+                continue
+            own = self._in_run(self._as_reached(sent, run, arrival), run, arrival.place)
             is_sender = run is not OUTSIDER and arrival.best.state < OTHER_ROLE
             senders = [self._sender(run, arrival.best.chain[:-1])] if is_sender else []
             if senders and all(way.fork for way in _taken(arrival.ways, arrival.best.state)):
@@ -120,8 +122,17 @@ class Senders:
         for site in request.sites:
             for run, ways in self._walk.ways_to(site.call).items():
                 if site.call.unframed == self._ref(request.place) or self._gets_to(run, request.place):
-                    found.setdefault(run, _Arrival(request.place, [])).ways.extend(ways)
+                    found.setdefault(run, _Arrival(request.place, [])).ways.extend(self._as_named(run, request, ways))
         return found
+
+    def _as_named(self, run: Run, fact: Located, ways: list[Way]) -> list[Way]:
+        """A method that is named in one place and called in another is no more live than the place that names it."""
+        named = min(self._ways(fact.place).get(run, ()), key=lambda way: way.state, default=None)
+        if not named or not named.switch:
+            return ways
+        return [
+            replace(way, state=named.state, switch=named.switch) if way.state < named.state else way for way in ways
+        ]
 
     def _at_places(self, fact: Located) -> dict[Run, _Arrival]:
         found: dict[Run, _Arrival] = {}

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from kubeheft._api import find_resource
 from kubeheft._cron import period_of
-from kubeheft._execution.blocking import NONE, SOME_TIME, Pause, lasting
+from kubeheft._execution.blocking import NONE, SOME_TIME, Pause, has_deadline, lasting
 from kubeheft._execution.constants import Held, held, truth
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Cycle, Effect, Occasion, Sometimes
@@ -50,6 +50,9 @@ class Registration(NamedTuple):
         results = (each.value for each in self.function.index.all(Return))
         firsts = (each.items[0] if isinstance(each, Composite) and each.items else each for each in results)
         return all(type(each) is Constant and each.value is False for each in firsts)
+
+    def has_deadline(self) -> bool:
+        return "Context" in self.call.name and has_deadline(self.context.flow, self.call.items[0])
 
     def stops_itself(self) -> bool:
         """Whether the function closes the channel, or cancels the context, that ends its timer, while all is well."""
@@ -141,6 +144,7 @@ FIELDS: dict[str, RepeatKind | Occasion | None] = {
 }
 CALLBACKS = (
     Callback("wait", _UNTIL_STOPPED, when=Registration.stops_itself),
+    Callback("wait", _UNTIL_STOPPED, when=Registration.has_deadline),
     Callback("timer", _UNTIL_STOPPED, Registration.next_argument),
     Callback(
         "timer",

@@ -2,7 +2,7 @@
 
 from kubeheft._flow.control.conditions import Condition, conditions
 from kubeheft._flow.index.scopes import Ref
-from kubeheft._syntax.tree import Arm, Assign, Attribute, Constant, Operation, is_operation
+from kubeheft._syntax.tree import Arm, Assign, Attribute, Constant, Operation, is_operation, last_name
 
 _DELETED_AT = ("DeletionTimestamp", "GetDeletionTimestamp")
 
@@ -16,6 +16,12 @@ def at_rest(test: Ref) -> bool | None:
         return False
     if type(node) is Operation and node.operator in ("==", "!=") and type(node.operands[-1]) is Constant:
         return node.operator == "==" if test.to(node.operands[0]).name in _DELETED_AT else None
+    if (
+        type(node) is Operation
+        and node.operator in ("==", "!=")
+        and "ObservedGeneration" in map(last_name, node.operands)
+    ):
+        return node.operator == "=="
     is_undeleted = test.name == "IsZero" and test.receiver and test.receiver.name in _DELETED_AT
     return {"ContainsFinalizer": True, "AddFinalizer": False}.get(test.name, True if is_undeleted else None)
 

@@ -11,6 +11,7 @@ from kubeheft._flow.control.state import (
     changes_of,
     container_of,
     helpers_of,
+    is_cleared,
     is_same,
     looked_up,
     made_at,
@@ -88,7 +89,8 @@ def gate_of(flow: Flow, scope: Scope, condition: Condition) -> Gate | None:
         for part in _parts(condition):
             if on_success(flow, test := Ref(part.test, scope)) is None:
                 yield _gate(flow, test, part, test) or _stored_back(test, part)
-                yield from (_gate(flow, asked, own, test) for asked, own in _asked_by(flow, test, part))
+                for asked, own in _asked_by(flow, test, part):
+                    yield _gate(flow, asked, own, test) or _of_its_own(_gate(flow, asked, own, asked))
 
     return min(filter(None, gates()), key=lambda gate: (_MOST_PASSED.index(gate.kind), not gate.amounts), default=None)
 
@@ -106,11 +108,22 @@ def _parts(condition: Condition) -> Iterator[Condition]:
 
 
 def _asked_by(flow: Flow, test: Ref, condition: Condition) -> Iterator[tuple[Ref, Condition]]:
-    """The tests that a helper with one result makes for its caller, as `expired()` does."""
+    """The tests that a helper makes for its caller, as `expired()` does, if only one return can give this answer."""
     for helper in helpers_of(flow, test):
-        results = helper.index.all(Return)
-        for each in split(results[0].value, *condition[1:]) if len(results) == 1 else ():
-            yield from ((Ref(part.test, helper), part) for part in _parts(each))
+        answers = [
+            each
+            for each in helper.index.all(Return)
+            if type(each.value) is not Constant or bool(each.value.value) == condition.holds
+        ]
+        if len(answers) == 1:
+            is_fixed = type(answers[0].value) is Constant
+            tests = conditions(Ref(answers[0], helper)) if is_fixed else split(answers[0].value, *condition[1:])
+            yield from ((Ref(part.test, helper), part) for each in tests for part in _parts(each))
+
+
+def _of_its_own(gate: Gate | None) -> Gate | None:
+    """The gate of a helper, if its state outlives the call."""
+    return gate if gate and gate.since < 0 else None
 
 
 def _gate(flow: Flow, test: Ref, condition: Condition, place: Ref) -> Gate | None:
@@ -217,12 +230,13 @@ def _once(flow: Flow, test: Ref, condition: Condition, states: _States, place: R
         for state, changes in states:
             if not is_same(state, container_of(source)) or is_error(flow, test.to(state)):
                 continue
-            later = (each.write for each in changes if each.is_after(place) and not follows_failure(flow, each.at))
+            read = test.to(source) if test.scope is place.scope and source.end else place  # it may be copied first
+            later = (each.write for each in changes if each.is_after(read) and not follows_failure(flow, each.at))
             if not any(_empties(each) != is_empty or _starts_afresh(each) for each in later):
                 continue
             is_undone = any(_empties(each) == is_empty and not _is_making(each) for each, _ in changes)
             # An index that is built anew in each call lasts as long as what it is built from.
-            refilled = (each for each, own in states if any(change.is_after(place) for change in own))
+            refilled = (each for each, own in states if any(change.is_after(read) for change in own))
             since = min(made_at(test.scope, each) for each in refilled)
             if not is_empty and (is_undone or (since < 0 and any(map(_is_set_later, flow.values(test.to(state)))))):
                 return Gate("flag", since)
@@ -260,7 +274,7 @@ def _is_set_later(value: Value) -> bool:
 
 def _empties(write: Write) -> bool:
     is_filling = bool(write.target) or write.kind == "merge"
-    return not is_filling and (write.value is None or (type(write.value) is Constant and not write.value.value))
+    return not is_filling and (write.value is None or (is_cleared(write) and not _starts_afresh(write)))
 
 
 def _starts_afresh(write: Write) -> bool:

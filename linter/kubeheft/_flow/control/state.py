@@ -8,11 +8,24 @@ from kubeheft._flow.index.scopes import Ref, Scope, root_of
 from kubeheft._flow.index.writes import Write, writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import FunctionValue, Mode
-from kubeheft._syntax.tree import Assign, Attribute, Call, Constant, Expr, Index, Loop, Name, Node, last_name
+from kubeheft._syntax.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Composite,
+    Constant,
+    Expr,
+    Index,
+    Loop,
+    Name,
+    Node,
+    is_operation,
+    last_name,
+)
 
 # Functions and methods of the standard libraries, by their last names. Those that set have a count of arguments too.
 _READS = {"Load", "Get", "get", "getattr", "hasattr", "Has", "Swap", "CompareAndSwap", "is_set", "wait"}
-_REMOVES = {"delete", "pop", "remove", "discard"}
+_REMOVES = {"delete", "pop", "popleft", "popitem", "remove", "discard"}
 _SETS = {("Store", 1), ("Swap", 1), ("CompareAndSwap", 2), ("set", 0), ("clear", 0)}
 
 
@@ -105,11 +118,18 @@ def _turned(flag: Ref) -> list[Write]:
 
 def emptied_by(node: Node) -> Node | None:
     """The table or list that a call or a statement takes an element out of."""
-    if type(node) is Call and node.items and node.name in _REMOVES:
-        return node.callee.base if type(node.callee) is Attribute else node.items[0]
+    if type(node) is Call and node.name in _REMOVES:
+        return node.callee.base if type(node.callee) is Attribute else next(iter(node.items), None)
     if type(node) is Assign and type(node.value) is Constant and node.value.value is None:  # Python's `del`
         return node.targets[0].base if type(node.targets[0]) is Index else None
     return None
+
+
+def is_cleared(write: Write) -> bool:
+    """Whether it leaves a collection with no elements."""
+    value = write.value.children()[-1] if write.value and is_operation(write.value, "slice") else write.value
+    is_empty = (type(value) is Constant and not value.value) or (type(value) is Composite and not value.children())
+    return not write.target and is_empty
 
 
 def container_of(node: Node) -> Node:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from kubeheft._clients.go.controller_runtime.managers import all_watches, informers_on, owners_among, plan_for
-from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting, source_of
+from kubeheft._clients.go.controller_runtime.origins import PACKAGE, setting, source_of, uncached_at
 from kubeheft._clients.go.controller_runtime.reads import GETS_FIRST, Read, candidates_in, is_used, read_of
 from kubeheft._clients.go.shared.informer_facts import Plan, informer_facts
 from kubeheft._clients.go.shared.modules import controller_runtime_minor
@@ -29,8 +31,11 @@ def find(reader: Reader, file: File) -> list[Fact]:
 
 
 def _informers(reader: Reader, call: Ref) -> list[Fact]:
-    plans = (plan for read in _cached_reads(reader, call) for plan in _started_by(reader, read))
-    return informer_facts(reader, list(dict.fromkeys(plans)))
+    return [
+        replace(informer, uncached_at=uncached_at(reader.flow, read.origins, read.objects))
+        for read in _cached_reads(reader, call)
+        for informer in informer_facts(reader, list(_started_by(reader, read)))
+    ]
 
 
 def _cached_reads(reader: Reader, call: Ref) -> list[Read]:
@@ -38,7 +43,12 @@ def _cached_reads(reader: Reader, call: Ref) -> list[Read]:
     if not (read := read_of(reader, call)):
         return []
     known = (each for each in read.objects if each.resource)
-    cached = (each for each in known if {source_of(reader, origin, [each]) for origin in read.origins} == {"cache"})
+    cached = (
+        each
+        for each in known
+        if {source_of(reader, origin, [each]) for origin in read.origins} == {"cache"}
+        or uncached_at(reader.flow, read.origins, [each])
+    )
     return [read._replace(objects=[each]) for each in cached]
 
 

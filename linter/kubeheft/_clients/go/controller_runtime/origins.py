@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from kubeheft._clients.go.shared.targets import Objects, objects_of
-from kubeheft._clients.reader import Reader
+from kubeheft._clients.reader import Reader, place_of
 from kubeheft._clients.shared.options import is_given
+from kubeheft._facts import Place
 from kubeheft._flow.control.failures import branches_around
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
@@ -156,18 +157,28 @@ def _through_manager(reader: Reader, owner: Ref | None, objects: Objects) -> Rea
         return "cache" if objects.form != "unstructured" else "unknown" if may_cache_all else "live"
     if makers := [each for each in setting(flow, owner, "NewClient") if isinstance(each, FunctionValue)]:
         return "live" if all(_drops_the_cache(flow, each) for each in makers) else "unknown"
-    uncached = [
-        *setting(flow, owner, "Client", "Cache", "DisableFor", Wildcard.ITEM),
-        *setting(flow, owner, "ClientDisableCacheFor", Wildcard.ITEM),
-    ]
-    if own := [
-        each for each in uncached if objects.name and objects.name in (o.name for o in objects_of(flow, each.at))
-    ]:
+    if own := _uncached(flow, owner, objects):
         return "unknown" if is_optional(owner, own) else "live"
     if objects.form == "unstructured":
         cached = setting(flow, owner, "Client", "Cache", "Unstructured")
         return "live" if not cached else "cache" if all(isinstance(value, Known) for value in cached) else "unknown"
     return "cache"
+
+
+@remembered
+def _uncached(flow: Flow, owner: Ref, objects: Objects) -> list[Value]:
+    """The entries that take a kind out of a manager's cache."""
+    paths = ("Client", "Cache", "DisableFor"), ("ClientDisableCacheFor",)
+    entries = (each for path in paths for each in setting(flow, owner, *path, Wildcard.ITEM))
+    return [each for each in entries if objects.name and objects.name in (o.name for o in objects_of(flow, each.at))]
+
+
+def uncached_at(flow: Flow, origins: list[ClientOrigin], objects: list[Objects]) -> Place | None:
+    """Where one branch takes the kind out of the cache, so that the run decides whether a read is live."""
+    owners = {own for origin in origins for own in (origin.owners if origin.kind == "manager" else ()) or [None]}
+    owner = owners.pop() if len(owners) == len(objects) == 1 else None
+    entries = _uncached(flow, owner, objects[0]) if owner and not setting(flow, owner, "NewClient") else []
+    return place_of(entries[0].at) if owner and len(entries) == 1 and is_optional(owner, entries) else None
 
 
 def _drops_the_cache(flow: Flow, maker: FunctionValue) -> bool:

@@ -5,7 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from kubeheft._clients.go.client_go.typed import VERBS
-from kubeheft._clients.go.controller_runtime.origins import PACKAGE, ClientOrigin, ReadFrom, origins_of, source_of
+from kubeheft._clients.go.controller_runtime.origins import (
+    PACKAGE,
+    ClientOrigin,
+    ReadFrom,
+    origins_of,
+    source_of,
+    uncached_at,
+)
 from kubeheft._clients.go.shared import reflector
 from kubeheft._clients.go.shared.libraries import CONTROLLER_RUNTIME
 from kubeheft._clients.go.shared.list_options import FIELDS, read_options, spread
@@ -160,8 +167,9 @@ def _request(reader: Reader, read: Read) -> Request:
         default_limit=in_informer,
         paged=bool(driver),
         mistakes=tuple(mistakes),
+        uncached_at=uncached_at(flow, read.origins, read.objects) if read.source == "unknown" else None,
     )
-    if request.source != "live":
+    if request.source != "live" and not request.uncached_at:
         return sent_at(request, call)
     kinds = [] if forms == {"typed"} else [read.target, *(item for each in kind_setters(call) for item in each.items)]
     identity = [

@@ -52,7 +52,7 @@ class Plan(NamedTuple):
 Rivals = Callable[[], Sequence[Plan]]
 
 
-def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Rivals = tuple) -> list[Fact]:
+def informer_facts(reader: Reader, plans: Sequence[Plan], rivals: Rivals = tuple) -> list[Informer]:
     return [_informer(reader, plan, _twin(reader.flow, plan, rivals)) for plan in _in_order(plans)]
 
 

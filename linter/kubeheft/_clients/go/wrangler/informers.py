@@ -10,7 +10,7 @@ from kubeheft._clients.go.wrangler.controllers import GENERATED, controlled_by
 from kubeheft._clients.reader import Reader, calls_in
 from kubeheft._clients.shared.namespaces import EVERYWHERE, extent_of
 from kubeheft._clients.shared.options import is_given
-from kubeheft._facts import UNKNOWN, UNSET, Fact, Library, Resource
+from kubeheft._facts import UNKNOWN, UNSET, Informer, Library, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
@@ -26,7 +26,7 @@ _WHOLE = Feed(None, EVERYWHERE, _FIRST_LIST, flavour="dynamic")
 _UNSEEN = Feed(options=replace(_FIRST_LIST, field_selector=UNKNOWN, label_selector=UNKNOWN), flavour="dynamic")
 
 
-def find(reader: Reader, file: File) -> list[Fact]:
+def find(reader: Reader, file: File) -> list[Informer]:
     if not reader.has_text(GENERATED.encode()) or not _starts_in(reader, file):
         return []
     return informer_facts(reader, [plan for plan in _plans(reader) if plan.stands_in(file)])
