@@ -189,3 +189,25 @@ def test_a_method_that_is_named_on_a_branch_not_taken_is_off(repo):
         "nodes": "start",
         "namespaces": "off",
     }
+
+
+@pytest.mark.parametrize(
+    ("end", "when"),
+    [
+        ("<-c.Done()", "start"),
+        ("manager, _ := ctrl.NewManager(nil, ctrl.Options{}); manager.Start(c)", "start"),
+        ("wait.Forever(other, time.Second)", "start"),
+        ("c, stop := context.WithCancel(c); go work(stop); <-c.Done()", "timer"),
+    ],
+)
+@pytest.mark.parametrize(
+    "loop", ["for { run(nil); time.Sleep(time.Second) }", "wait.UntilWithContext(nil, run, time.Second)"]
+)
+def test_a_loop_that_restarts_what_runs_for_good_is_no_timer(repo, loop, end, when):
+    ship(repo, loop, beside=f"func run(c context.Context) {{ {NODES}; {end} }}")
+    assert sent(repo)[0] == when
+
+
+def test_a_sleep_by_another_name_gives_its_period(repo):
+    ship_script(repo, "from time import sleep as nap\ndef main():\n    while True:\n        api.list_node(); nap(30)")
+    assert sent(repo) == ("timer", 2)

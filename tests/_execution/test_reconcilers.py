@@ -127,3 +127,20 @@ def test_a_managers_resync_is_a_timer_unless_a_predicate_drops_it(repo, period, 
 )
 def test_a_requeue_that_waits_for_a_pass_to_end_well_is_no_timer(repo, test, is_steady):
     assert warnings(repo, SAVE, f"if {test} {{ {DONE} }}", "return later()") == ["KH602"] * is_steady
+
+
+@pytest.mark.parametrize(("every", "is_steady"), [("5*time.Second", True), ("0", False)])
+@pytest.mark.parametrize(
+    "end", [f"if every > 0 {{ return later() }}; {DONE}", "return ctrl.Result{RequeueAfter: every}, nil"]
+)
+def test_a_requeue_that_a_setting_turns_on(repo, end, every, is_steady):
+    assert warnings(repo, f"every := {every}", SAVE, end) == ["KH602"] * is_steady
+
+
+def test_a_reconciler_for_one_name_has_one_timer(repo):
+    write(
+        repo,
+        {"main.go": go_file(MANAGER, f'if request.Name != "a" {{ {DONE} }}', SAVE, "return later()", "}", HELPERS)},
+    )
+    [finding] = repo.findings("--select", "KH602")
+    assert "every 5 s, with" in finding["message"]

@@ -8,7 +8,7 @@ from kubeheft._execution.contexts import Context
 from kubeheft._flow.control.dependence import inputs_of
 from kubeheft._flow.control.failures import follows_failure
 from kubeheft._flow.control.gates import reads_clock
-from kubeheft._flow.control.state import helpers_of
+from kubeheft._flow.control.state import helpers_of, writes_to
 from kubeheft._flow.evaluate.startup import StartupValue
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref
@@ -32,12 +32,14 @@ from kubeheft._syntax.tree import (
 )
 
 # queue: the next item of a work queue. stream: the end of a watch. event: anything else that another party decides.
-# work: an event that a helper waits for, which may only be the end of what it has started.
-Awaited = Literal["", "event", "work", "signal", "queue", "stream"]
+# work: an event that a helper waits for, which may only be the end of what it has started. end: that of the program.
+Awaited = Literal["", "event", "work", "signal", "queue", "stream", "end"]
 
 # By the last part of the symbol: the position and keyword of the seconds, as in time.sleep and Event.wait.
 _SLEEPS = {"sleep": (0, "delay"), "Sleep": (0, ""), "wait": (0, "timeout"), "wait_for": (1, "timeout")}
-_WAITS = {"Wait", "Accept", "accept", "acquire", "Recv", "recv", "WaitForCacheSync", "WaitN", "select"}
+SLEEP = ("time.sleep", "time.Sleep", "asyncio.sleep")
+WAITS = {"Wait", "Accept", "accept", "acquire", "Recv", "recv", "WaitForCacheSync", "WaitN", "select"}
+WAITS |= {"recvfrom", "receive_text", "receive_json", "ReadMessage", "ReadJSON"}  # of sockets and WebSockets
 _TICKERS = {"NewTicker", "Tick"}
 _DEADLINES = {"WithTimeout", "WithDeadline"}
 _TIMERS = {"After", "NewTimer"}
@@ -50,6 +52,13 @@ _CONDITIONS = ("sync.Cond", "sync.NewCond", "threading.Condition")
 _MESSAGES = re.compile(
     r"(pika\..*\.consume|\w*kafka\.\w*Consumer(\(\)\.\w+)?|redis\..*\.(listen|b[lr]pop)|boto3\..*\.receive_messages?)\(\)$"
 )
+# What runs until the program is stopped, and the last names of those.
+_UNTIL_STOPPED = re.compile(
+    r"^net/http\.|grpc\..*\.Serve$|controller-runtime.*Manager\(\)\.Start$|^k8s\.io/client-go/.*\.Run(OrDie)?$"
+    r"|util/wait\.Forever|_forever$|^(uvicorn|kopf)\.run$"
+)
+_SERVES = {"ListenAndServe", "ListenAndServeTLS", "Serve", "Start", "Run", "RunOrDie", "Forever"}
+_SERVES |= {"serve_forever", "run_forever", "run"}
 _RECEIVES = {"poll", "getone", "blpop", "brpop", "receive_message", "receive_messages"}
 _SHORTEST = 0.001  # seconds, below which a pause is none
 _STREAMS = {"stream", "watch", "Watch", "ResultChan", "async_watch", "iter_lines"}
@@ -78,8 +87,8 @@ class Pause(NamedTuple):
             return self
         exact, places = self.is_exact and other.is_exact, (*self.written_at, *other.written_at)[:8]
         awaits = (
-            "stream"
-            if other.awaits == "stream"
+            other.awaits
+            if other.awaits in ("stream", "end")
             else max(self.awaits, other.awaits, key=lambda each: (each not in ("", "work"), bool(each)))
         )
         return Pause(
@@ -122,8 +131,8 @@ def of_call(context: Context, call: Ref) -> Pause:
     name = call.name
     if name == "Scan" and context.flow.callee(call).startswith("bufio."):
         return Pause(awaits="event")
-    if name == "Run" and any(each.name == "NeverStop" for each in call.items) and context.flow.callee(call):
-        return Pause(awaits="signal")  # an informer, or anything else of client-go's that runs until it is stopped
+    if name in _SERVES and _UNTIL_STOPPED.search(context.flow.callee(call)):
+        return Pause(awaits="end")
     if name in ("Wait", "Accept") and (limit := of_limiter(context, call)):
         return limit._replace(seconds=0, tick=limit.seconds)
     if name in _RECEIVES and _MESSAGES.match(f"{context.flow.callee(call)}()"):
@@ -131,7 +140,7 @@ def of_call(context: Context, call: Ref) -> Pause:
     if name == "input" and context.flow.callee(call) == name:
         return Pause(awaits="signal")  # it waits for a person
     is_queue = name in ("Get", "get", "get_nowait") and not call.items
-    if not (name in _SLEEPS or name in _WAITS or is_queue) or not (callee := context.flow.callee(call)):
+    if not (name in _SLEEPS or name in WAITS or is_queue) or not (callee := context.flow.callee(call)):
         return NONE
     if "WaitGroup()" in callee or "errgroup" in callee:
         return NONE
@@ -207,6 +216,8 @@ def of_channel(context: Context, channel: Ref) -> Pause:
     """How long one receive takes."""
     if isinstance(channel.node, Operation) and channel.node.operator == "<-":
         channel = channel.to(channel.node.operands[0])
+    if _awaits_the_end(context.flow, channel):
+        return Pause(awaits="end")
     values = _of(context.flow, channel.receiver if channel.name == "C" and channel.receiver else channel)
     if timer := next((value.at for value in values if _is_made_by(value, _TICKERS | _TIMERS)), None):
         periods = _resets(context.flow, timer) if timer.name.startswith("New") else []
@@ -219,6 +230,14 @@ def of_channel(context: Context, channel: Ref) -> Pause:
     if "Time" in carried or any(isinstance(each, Opaque) and each.name.endswith(_CLOCK_CHANNELS) for each in values):
         return SOME_TIME
     return Pause(awaits="signal" if "Signal" in carried else "event", channel=channel_of(context.flow, channel))
+
+
+def _awaits_the_end(flow: Flow, channel: Ref) -> bool:
+    """Whether a statement waits for a context that its function has not made, and which has no deadline."""
+    is_alone = type(channel.to(channel.parent or channel.node).parent) is Evaluate
+    if not (is_alone and channel.name == "Done" and (given := channel.receiver)):
+        return False
+    return not has_deadline(flow, given) and not writes_to(given.scope, given.node)
 
 
 def channel_of(flow: Flow, channel: Ref) -> Ref | None:

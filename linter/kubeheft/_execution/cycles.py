@@ -60,6 +60,8 @@ def cycle_of(context: Context, site: Ref, loop: Loop) -> Effect | None:
         return Cycle("wait", ref, pause if is_open else NONE, is_unbounded=is_open)
     if pause.awaits == "signal":
         return Occasion(is_apart=True)
+    if pause.awaits == "end":
+        return None
     if arriving and arriving.awaits:
         return Cycle("event", ref, Pause(channel=arriving.channel))
     if pause.awaits == "stream":

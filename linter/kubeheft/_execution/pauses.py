@@ -17,7 +17,7 @@ from kubeheft._flow.control.loops import loops_around
 from kubeheft._flow.control.state import is_same
 from kubeheft._flow.index.scopes import Arguments, Invocation, Ref, Scope
 from kubeheft._flow.memo import remembered
-from kubeheft._flow.values import FunctionValue, Mode
+from kubeheft._flow.values import FunctionValue, Mode, Opaque
 from kubeheft._syntax.tree import (
     Arm,
     Assign,
@@ -260,6 +260,8 @@ class _Paths:
         if (pause := blocking.of_call(self._context, call)) is not NONE:
             return pause
         targets = self._context.flow.calls.targets(call, Mode.CLASSES)
+        if call.items and any(type(each) is Opaque and each.name in blocking.SLEEP for each in targets):
+            return blocking.lasting(self._context, call.items[0])  # by another name
         own = [each for each in targets if type(each) is FunctionValue and each.scope.node.body != []]
         calls = ((each.scope, Invocation((*each.applied, Arguments(call)), each.receiver, each.bound)) for each in own)
         pause = _least(of_function(self._context, *each) for each in calls) or NONE
@@ -323,7 +325,7 @@ def _waiting_parts(at: Ref, node: Node | None) -> Iterator[Ref]:
     if type(node) is Call and starts_concurrently(node) and at.to(node).member_taken != "result":
         return
     children = node.children()
-    if type(node) is Call and node.name == "wait_for" and at.to(node).items[0].name == "wait":
+    if type(node) is Call and node.name == "wait_for" and at.to(node).items[0].name in {"wait", *blocking.WAITS}:
         children = ()  # a sleep that an event may cut short
     for child in children[:1] if is_operation(node, "and", "or", "?:") else children:
         yield from _waiting_parts(at, child)

@@ -5,20 +5,20 @@ from kubeheft._clients.go.shared.targets import objects_of
 from kubeheft._clients.reader import calls_in, place_of
 from kubeheft._clients.shared.at_rest import at_rest
 from kubeheft._execution.blocking import Pause, lasting
-from kubeheft._execution.constants import among, held
+from kubeheft._execution.constants import among, held, truth
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.effects import Requeue
 from kubeheft._execution.ways import Turn, Way
 from kubeheft._facts import Place, Resource
-from kubeheft._flow.control.conditions import conditions, leaves
-from kubeheft._flow.control.failures import follows_failure
+from kubeheft._flow.control.conditions import conditions
+from kubeheft._flow.control.failures import if_successful
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.writes import writes_at
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, Instance, Mode, is_empty
-from kubeheft._syntax.tree import Arm, Call, Composite, Constant, Return, last_name
+from kubeheft._syntax.tree import Call, Composite, Constant, Return, last_name
 
 _KOPF_FILTERS = ("labels", "annotations", "when", "field")
 _USUAL_RESYNC = 36_000  # a manager's, in seconds, which is too rare to count
@@ -28,15 +28,37 @@ _PICKS_OBJECTS = ("NewPredicateFuncs", "NewTypedPredicateFuncs", "LabelSelectorP
 
 
 def requeue_after(context: Context, site: Ref) -> list[Requeue]:
-    """The pause that a function asks for in its last statement, if the site is on the way there, and any resync."""
+    """The pause that a function asks for once it has passed the site, and any resync."""
     results = site.scope.node.results
     if not results or last_name(results[0].type) != "Result":
         return []
-    is_elsewhere = any(type(node) is Arm and leaves(node.body) for node, _ in site.ancestors())
-    asked = _asked_for(context.flow, site.scope)[-1:] if not is_elsewhere else ()
+    asked = _asked_for(context.flow, last)[-1:] if (last := _usual_return(context, site)) else ()
     pauses = [lasting(context, each) for each in asked if not _may_stay_zero(context, each)]
-    pauses = pauses if pauses and not _may_be_done_after(context.flow, site) else []
     return list(map(Requeue, (*pauses, *_resync(context, site.scope))))
+
+
+def _usual_return(context: Context, site: Ref) -> Ref | None:
+    """How a pass through the site ends at rest. None if it may end with no requeue, as when a wait is over."""
+    for way_out in (site.to(each) for each in site.scope.index.all(Return) if each.end > site.node.start):
+        around = [each for each in conditions(way_out) if each.branch.end >= way_out.node.end]
+        results = [_at_rest(context, site.to(each.test)) for each in around]
+        if any(result is (not each.holds) for result, each in zip(results, around, strict=True)):
+            continue
+        if None not in results:
+            return way_out
+        first, *error = way_out.to(way_out.node.children()[0] or way_out.node).elements or [way_out]
+        is_done = (
+            first.is_literal_collection and not first.entries and all(type(each.node) is Constant for each in error)
+        )
+        if is_done or set(around) <= set(conditions(site)):
+            return None
+    return None
+
+
+def _at_rest(context: Context, test: Ref) -> bool | None:
+    if (usual := if_successful(context.flow, test)) is None and (usual := at_rest(test)) is None:
+        return truth(context, test).truth
+    return usual
 
 
 def _resync(context: Context, reconcile: Scope) -> list[Pause]:
@@ -50,30 +72,18 @@ def _resync(context: Context, reconcile: Scope) -> list[Pause]:
     return [Pause(periods.numbers[0], written_at=periods.written_at, setting=periods.setting)] if is_known else []
 
 
-def _may_be_done_after(flow: Flow, site: Ref) -> bool:
-    """Whether a pass may end well after the site and ask for no other, so that the requeue only waits for that."""
-    for way_out in (site.to(each) for each in site.scope.index.all(Return)[:-1] if each.start > site.node.end):
-        results = way_out.to(way_out.node.children()[0] or way_out.node).elements
-        is_done = len(results) == 2 and results[0].is_literal_collection and not results[0].entries
-        tests = (each for each in conditions(way_out) if each.branch.start > site.node.start)
-        is_usual = all(at_rest(site.to(each.test)) in (None, each.holds) for each in tests)
-        if is_done and type(results[1].node) is Constant and is_usual and not follows_failure(flow, way_out):
-            return True
-    return False
-
-
 def _may_stay_zero(context: Context, pause: Ref) -> bool:
     """Whether only some passes ask for another, as those do in which something has failed."""
     is_left_empty = any(map(is_empty, context.flow.evaluate(pause, (), Mode.NEARBY)))
-    return is_left_empty and not held(context, pause).truth
+    is_set = held(context, pause).truth
+    return is_set is False or (is_left_empty and not is_set)
 
 
 @remembered
-def _asked_for(flow: Flow, function: Scope) -> list[Ref]:
-    """What stands as `RequeueAfter` in the result of a function's last statement: in its literal, or set since."""
-    last = function.body[-1] if function.body else None
-    if type(last) is not Return:
-        return []
+def _asked_for(flow: Flow, way_out: Ref) -> list[Ref]:
+    """What stands as `RequeueAfter` in the result of a return: in its literal, or set since."""
+    last, function = way_out.node, way_out.scope
+    assert isinstance(last, Return)
     first = last.value.items[0] if type(last.value) is Composite and last.value.items else None
     variable = Variable(function, getattr(first, "id", "") if last.value else function.node.results[0].name)
     if last.value:

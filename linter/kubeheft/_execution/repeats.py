@@ -124,7 +124,10 @@ def _repeat(flow: Flow, site: Site, way: Way, turn: Turn, verb: str) -> Repeat |
         each.cycle.rounds or 1 for each in loops if way.chain[each.step + 1 :] and _is_singled_out(flow, way, each)
     )
     times = way.times / math.prod(picked)
-    watches = () if way.is_throttled or cycle.kind not in ("timer", "forever") else watches_behind(flow, way, turn)
+    tested = (_must_be_named(each) for step in steps[1:2] for each in conditions(step.site))
+    is_for_one = any(last_name(each).lower() == "name" for each in tested)
+    is_for_each = cycle.kind in ("timer", "forever") and not (way.is_throttled or is_for_one)
+    watches = watches_behind(flow, way, turn) if is_for_each else ()
     is_even = pause.sometimes < pause.length  # so the rate is off by less than a factor of two
     is_exact = pause.is_exact and is_even and way.is_counted and bool(period) and cycle.kind == "timer"
     return Repeat(

@@ -279,14 +279,9 @@ class Walk:
         effects = triggers.of_registration(context, step.site, function)
         if effects and type(timer := effects[0]) is Cycle and timer.kind == "timer" and timer.pause.is_exact:
             pause = timer.pause.then(of_function(context, function, _as_handed(step)))
-            return [
-                Cycle(
-                    "timer" if pause.length or (pause.is_timed and not pause.awaits) else "forever",
-                    timer.at,
-                    pause,
-                    watches=pause.awaits == "stream",
-                )
-            ]
+            is_timed = pause.length or (pause.is_timed and not pause.awaits)
+            cycle = Cycle("timer" if is_timed else "forever", timer.at, pause, watches=pause.awaits == "stream")
+            return [] if pause.awaits == "end" else [cycle]
         if effects and isinstance(step.site.parent, Entry) and step.site.parent.label == "UpdateFunc":
             return [*effects, *resync(context, step.site, function)]
         effects = triggers.of_function(context, function) if effects is None else effects

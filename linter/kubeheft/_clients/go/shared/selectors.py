@@ -42,7 +42,7 @@ def _spelt(flow: Flow, value: Value, depth: int) -> Values:
     name, items = at.name, at.items
     if name in ("Everything", "NewSelector") and not items:
         return (Known(at, ""),)
-    if name in _OF_RECEIVER and at.receiver:
+    if name in _OF_RECEIVER and at.receiver and not flow.callee(at).startswith(("strings.", "bytes.")):
         return inner(at.receiver)
     if name in _OF_ARGUMENT and items:
         return inner(items[0])
