@@ -2,9 +2,9 @@
 
 import math
 
-from kubeheft._execution import blocking
-from kubeheft._execution.blocking import NONE, Pause
+from kubeheft._execution import channels
 from kubeheft._execution.contexts import Context
+from kubeheft._execution.durations import NONE, Pause
 from kubeheft._execution.effects import Cycle, Effect, Occasion
 from kubeheft._execution.exits import reasons_to_end, ways_out
 from kubeheft._execution.items import additions_to
@@ -35,7 +35,7 @@ def cycle_of(context: Context, site: Ref, loop: Loop) -> Effect | None:
     """How a loop repeats the site. None when it does so once."""
     ref = site.to(loop)
     over = ref.to(loop.over) if loop.over else None
-    arriving = blocking.of_iterating(context, over) or _of_generator(context, over) if over else None
+    arriving = channels.of_iterating(context, over) or _of_generator(context, over) if over else None
     is_counting = bool(over and over.name in ("range", "count") and type(over.node) is Call)
     count = None if arriving else count_of(context, ref)
     is_endless = count == math.inf or (is_counting and bool(over and over.name == "count"))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from kubeheft._execution.blocking import NONE, Pause
+from kubeheft._execution.durations import NONE, Pause
 from kubeheft._facts import Place, RepeatKind
 from kubeheft._flow.evaluate.startup import StartupValue
 from kubeheft._flow.index.scopes import Ref

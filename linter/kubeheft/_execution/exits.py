@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from kubeheft._clients.usage.results import names_token
-from kubeheft._execution import blocking
+from kubeheft._execution import channels
 from kubeheft._execution.constants import held, truth
 from kubeheft._execution.contexts import Context
 from kubeheft._flow.control.conditions import conditions
@@ -156,9 +156,9 @@ def _is_set_by_work(context: Context, variable: Ref, loop: Ref) -> bool:
 
 def _is_deadline(context: Context, ref: Ref) -> bool:
     if is_operation(ref.node, "<-"):
-        return blocking.of_channel(context, ref).is_timed and not blocking.of_channel(context, ref).tick
+        return channels.of_channel(context, ref).is_timed and not channels.of_channel(context, ref).tick
     return (
-        ref.name in ("Done", "Err") and ref.receiver is not None and blocking.has_deadline(context.flow, ref.receiver)
+        ref.name in ("Done", "Err") and ref.receiver is not None and channels.has_deadline(context.flow, ref.receiver)
     )
 
 

@@ -1,6 +1,6 @@
 """Code that lasts as long as its program does, and tasks that are ended sooner."""
 
-from kubeheft._execution import blocking
+from kubeheft._execution import channels
 from kubeheft._execution.exits import ASKS_TO_STOP, ways_out, writes_in
 from kubeheft._execution.triggers import runs_until_stopped
 from kubeheft._flow.control.conditions import conditions
@@ -44,7 +44,7 @@ def _is_lasting(flow: Flow, statement: Ref) -> bool:
         call = statement.to(node.value)
         inner = (Ref(each, function) for function in helpers_of(flow, call) for each in function.body)
         return any(_lasts(flow, each) for each in inner) or runs_until_stopped(flow, call)
-    if type(node) is Loop and not node.counted and (not node.over or blocking.is_clock(flow, statement.to(node.over))):
+    if type(node) is Loop and not node.counted and (not node.over or channels.is_clock(flow, statement.to(node.over))):
         guards = [
             [each.test for each in conditions(way_out)[:1] if each.branch.start > node.start]
             for way_out in ways_out(flow, statement)

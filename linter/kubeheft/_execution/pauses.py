@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
-from kubeheft._execution import blocking
-from kubeheft._execution.blocking import NONE, SOME_TIME, Pause
+from kubeheft._execution import blocking, channels, durations
 from kubeheft._execution.constants import truth
 from kubeheft._execution.contexts import Context, Summaries
+from kubeheft._execution.durations import NONE, SOME_TIME, Pause
 from kubeheft._execution.rounds import Round, count_of, gets_to, written_out
 from kubeheft._execution.triggers import starts_concurrently
 from kubeheft._flow.control.conditions import leaves, split
@@ -211,11 +211,11 @@ class _Paths:
 
     def _receive(self, test: Node | None) -> Pause:
         """A send waits for its receiver, which is taken to keep up."""
-        return blocking.of_channel(self._context, self._at.to(test)) if test and is_operation(test, "<-") else NONE
+        return channels.of_channel(self._context, self._at.to(test)) if test and is_operation(test, "<-") else NONE
 
     def _loop(self, loop: Loop) -> Paths:
         context, ref = self._context, self._at.to(loop)
-        each = blocking.of_iterating(context, ref.to(loop.over)) if loop.over else None
+        each = channels.of_iterating(context, ref.to(loop.over)) if loop.over else None
         count, start = None if each else count_of(context, ref), self._expression(loop.over)
         if each and each.awaits:
             return {ON: each}
@@ -232,7 +232,7 @@ class _Paths:
             least = SOME_TIME if again.is_timed and self._is_about_time(loop) else NONE
             left = _merged(left, {ON: again if again.awaits or loop in self._forced else least})
         is_a_worker = loop not in self._forced and any(each.awaits == "queue" for each in paths.values())
-        if is_a_worker or any(blocking.is_stream(context.flow, ref.to(test)) for test in _received_in(loop)):
+        if is_a_worker or any(channels.is_stream(context.flow, ref.to(test)) for test in _received_in(loop)):
             return dict.fromkeys(left, _FOR_GOOD)
         return _after(start, left)
 
@@ -252,7 +252,7 @@ class _Paths:
         pause = NONE
         for each in _waiting_parts(self._at, node) if self._is_timed else ():
             pause = pause.then(
-                self._call(each) if type(each.node) is Call else blocking.of_channel(self._context, each)
+                self._call(each) if type(each.node) is Call else channels.of_channel(self._context, each)
             )
         return pause
 
@@ -261,7 +261,7 @@ class _Paths:
             return pause
         targets = self._context.flow.calls.targets(call, Mode.CLASSES)
         if call.items and any(type(each) is Opaque and each.name in blocking.SLEEP for each in targets):
-            return blocking.lasting(self._context, call.items[0])  # by another name
+            return durations.lasting(self._context, call.items[0])  # by another name
         own = [each for each in targets if type(each) is FunctionValue and each.scope.node.body != []]
         calls = ((each.scope, Invocation((*each.applied, Arguments(call)), each.receiver, each.bound)) for each in own)
         pause = _least(of_function(self._context, *each) for each in calls) or NONE

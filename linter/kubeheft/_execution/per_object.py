@@ -4,9 +4,9 @@ from kubeheft._clients.go.controller_runtime.origins import managers_of, setting
 from kubeheft._clients.go.shared.targets import objects_of
 from kubeheft._clients.reader import calls_in, place_of
 from kubeheft._clients.shared.at_rest import at_rest
-from kubeheft._execution.blocking import Pause, lasting
 from kubeheft._execution.constants import among, held, truth
 from kubeheft._execution.contexts import Context
+from kubeheft._execution.durations import Pause, lasting
 from kubeheft._execution.effects import Requeue
 from kubeheft._execution.ways import Turn, Way
 from kubeheft._facts import Place, Resource

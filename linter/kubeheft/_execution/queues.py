@@ -1,8 +1,10 @@
 """Channels, and client-go's work queues and resyncs, by which a timer sets off the work that changes otherwise do."""
 
 from kubeheft._clients.reader import calls_in, place_of
-from kubeheft._execution.blocking import WORK_QUEUE, channel_of, lasting
+from kubeheft._execution.blocking import WORK_QUEUE
+from kubeheft._execution.channels import channel_of
 from kubeheft._execution.contexts import Context
+from kubeheft._execution.durations import lasting
 from kubeheft._execution.effects import Queued, Requeue
 from kubeheft._execution.items import informer_of, listed_for
 from kubeheft._flow.control.loops import loops_around

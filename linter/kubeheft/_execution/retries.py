@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from kubeheft._execution.blocking import of_iterating
+from kubeheft._execution.channels import of_iterating
 from kubeheft._execution.constants import held
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.graph import Step, levels_of

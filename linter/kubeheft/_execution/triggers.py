@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 from kubeheft._api import find_resource
 from kubeheft._cron import period_of
-from kubeheft._execution.blocking import NONE, SOME_TIME, Pause, has_deadline, lasting
+from kubeheft._execution.channels import has_deadline
 from kubeheft._execution.constants import Held, held, truth
 from kubeheft._execution.contexts import Context
+from kubeheft._execution.durations import NONE, SOME_TIME, Pause, lasting
 from kubeheft._execution.effects import Cycle, Effect, Occasion, Sometimes
 from kubeheft._facts import RepeatKind
 from kubeheft._flow.control.conditions import conditions

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kubeheft._execution.blocking import Pause
+from kubeheft._execution.durations import Pause
 from kubeheft._execution.effects import DEAD, ON, Cycle, Effect, Miss, Occasion, Queued, Requeue, Sometimes, Switch
 from kubeheft._execution.graph import Step
 from kubeheft._facts import TIMINGS, When
