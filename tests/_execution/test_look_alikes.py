@@ -145,6 +145,7 @@ func (w *W) Run() { for range time.Tick(time.Second) { %s } }"""
         (f"batch := w.pending; w.pending = nil; for range batch {{ {NODES} }}", ("event", None)),
         (f"batch := w.pending; for range batch {{ {NODES} }}", ("timer", 60)),
         (f"if len(w.pending) == 0 {{ continue }}; {NODES}; w.pending = w.pending[:0]", ("event", None)),
+        (f"for w.dirty {{ {NODES}; time.Sleep(time.Second) }}; w.dirty = false", ("timer", 60)),
         (f"if w.take() {{ {NODES} }}", ("event", None)),
         (f"if w.due() {{ {NODES} }}", ("timer", 1)),
     ],

@@ -132,7 +132,7 @@ def _drains(site: Ref, loop: Loop) -> bool:
     read = inputs_of(site.to(loop.over)) if loop.over else list(walk(loop.test))
     for table in (each for each in read if type(each) in (Name, Attribute) and made_at(scope, each) < 0):
         removals = [each for each in walk(*loop.body) if (own := emptied_by(each)) and is_same(own, table)]
-        removals += [each.mention.node for each in writes_to(scope, table) if is_cleared(each)]
+        removals += [each.mention.node for each in writes_to(scope, table) if loop.over and is_cleared(each)]
         if any(each.start > table.start and passed.issuperset(conditions(site.to(each))) for each in removals):
             return True
     return False
