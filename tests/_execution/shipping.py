@@ -17,6 +17,7 @@ _IMPORTS = {
     "dynamic.": '"k8s.io/client-go/dynamic"',
     "env.": '"k8s.io/utils/env"',
     "featuregate.": '"k8s.io/component-base/featuregate"',
+    "fields.": '"k8s.io/apimachinery/pkg/fields"',
     "filepath.": '"path/filepath"',
     "flag.": '"flag"',
     "informers.": '"k8s.io/client-go/informers"',

@@ -9,13 +9,16 @@ from msgspec.structs import asdict, replace
 from kubeheft._execution import constants
 from kubeheft._execution.contexts import Context
 from kubeheft._execution.operators import SOMETHING
+from kubeheft._execution.runs import OUTSIDER
 from kubeheft._facts import Choice, Informer, Located, Option, Override, Place, Request, Via
 from kubeheft._flow.control.conditions import Condition, emptiness
+from kubeheft._flow.control.state import writes_to
+from kubeheft._flow.evaluate.calls import positional
 from kubeheft._flow.evaluate.startup import read_at_start
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built
-from kubeheft._syntax.tree import Name
+from kubeheft._syntax.tree import Constant, Name, is_operation
 
 F = TypeVar("F", Request, Informer, Override)
 L = TypeVar("L", bound=Located)
@@ -62,12 +65,29 @@ def _passes(context: Context, test: Ref, condition: Condition) -> bool | None:
     found = constants.truth(context, test)
     if found.truth is not None and found.is_sure:
         return found.truth == condition.holds
-    # An optional argument that every caller fills is meant to be used.
     subject, must_be_empty = emptiness(condition)
-    given = (
-        context.flow.values(test.to(subject)) if type(subject) is Name and subject.id in test.scope.parameters else ()
-    )
-    return not must_be_empty if given and all(type(each) is Built for each in given) else None
+    is_filled = _is_filled(context, test, subject) if type(subject) is Name else None
+    return None if is_filled is None else is_filled != must_be_empty
+
+
+def _is_filled(context: Context, test: Ref, name: Name) -> bool | None:
+    """Whether all the run's callers give an optional argument, or all leave it nil."""
+    function = test.scope
+    if name.id not in function.parameters:
+        return None
+    if (given := context.flow.values(test.to(name))) and all(type(each) is Built for each in given):
+        return True
+    if not function.language.declares_types or context.run is OUTSIDER or writes_to(function, name):
+        return None
+    passed = [
+        argument.node
+        for call in context.callers_of(function)
+        for declared, argument in zip(function.node.parameters, positional(call), strict=False)
+        if declared.name == name.id and not declared.kind
+    ]
+    if passed and all(is_operation(each, "&") for each in passed):
+        return True
+    return False if passed and all(type(each) is Constant and each.value is None for each in passed) else None
 
 
 def _option(context: Context, option: Option, is_taken: IsTaken) -> Option:

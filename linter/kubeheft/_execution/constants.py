@@ -123,8 +123,14 @@ def _is_part_of_run(context: Context, value: Value) -> bool:
     is_of_plain_function = type(value) is Input and not (function.receiver or function.node.decorators)
     if is_of_plain_function and file.language.declares_types and not context.flow.uses.of_function(function).ends:
         return context.run is OUTSIDER  # as the argument of an option that the program leaves out
+    return not is_of_another_program(context, value.at)
+
+
+def is_of_another_program(context: Context, at: Ref) -> bool:
+    """Whether it stands in the main package of a Go program that is not the run's."""
+    file = at.scope.file
     is_go_main = file.language.declares_types and file.module.top.name == "main"
-    return not is_go_main or context.run is OUTSIDER or context.run.executable.location == file.folder
+    return is_go_main and context.run is not OUTSIDER and context.run.executable.location != file.folder
 
 
 def _is_beyond_telling(context: Context, value: Value) -> bool:

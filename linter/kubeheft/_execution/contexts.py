@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
-from kubeheft._execution.constants import UNKNOWN, Held, among, either
+from kubeheft._execution.constants import UNKNOWN, Held, among, either, is_of_another_program
 from kubeheft._execution.runs import OUTSIDER, Given, Run
 from kubeheft._flow.evaluate.startup import StartupValue
 from kubeheft._flow.flow import Flow
@@ -128,13 +128,18 @@ class Context:
         return self.root.once((parameter, path), compute, UNKNOWN)
 
     def _from_anywhere(self, parameter: Ref, path: AccessPath) -> Held:
-        flow, function = self.flow, parameter.scope
+        flow = self.flow
         if path and (own := flow.calls.own_types(parameter)):
             return among(self, flow.members.select(own, path, Mode.LOCAL))
-        callers = flow.uses.callers(function)
-        if not 0 < len(callers) <= _MOST_CALLERS or flow.uses.is_handed_out(function):
-            return UNKNOWN
+        callers = self.callers_of(parameter.scope)
         return either(among(self, flow.calls.passed(parameter, each, path, Mode.LOCAL)) for each in callers)
+
+    def callers_of(self, function: Scope) -> list[Invocation]:
+        """Those that the run may have, or none if they cannot all be told."""
+        callers = self.flow.uses.callers(function)
+        if not 0 < len(callers) <= _MOST_CALLERS or self.flow.uses.is_handed_out(function):
+            return []
+        return [each for each in callers if not callers[1:] or not is_of_another_program(self, each.site)]
 
     def is_like(self, earlier: Context) -> bool:
         """Whether it gives the answers that an earlier call gave."""

@@ -1,6 +1,5 @@
 """What lies between the start of a function and one place in it, in one call of that function."""
 
-
 from kubeheft._clients.shared.at_rest import at_rest, finds_it_made
 from kubeheft._clients.usage.writes import is_never_equal
 from kubeheft._deploy.shipped import ROLE

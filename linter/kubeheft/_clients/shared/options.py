@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import starmap, zip_longest
 
 from kubeheft._clients.reader import place_of
-from kubeheft._facts import Choice, Mistake, Option, Options, Via
+from kubeheft._facts import Choice, Mistake, Option, Options, Place, Via
 from kubeheft._flow.control.conditions import conditions
 from kubeheft._flow.control.failures import branches_around
 from kubeheft._flow.index.scopes import Ref
@@ -51,10 +51,31 @@ def choices_in(values: Sequence[Value], outside: Sequence[Value | None] = ()) ->
     ]
     if len(set(texts)) < 2 and not any(outside):
         return ()
-    ways = [(each.at, *each.chosen_at) if type(each) is not Missing else () for each in values]
-    places = [tuple(place_of(at) for at in way if branches_around(at)) for way in ways]
+    places = list(map(branches_of, values))
     choices = starmap(Choice, zip_longest(texts, places, outside))
     return tuple(dict.fromkeys(choices)) if any((*places, *outside)) else ()
+
+
+def branches_of(value: Value) -> tuple[Place, ...]:
+    """The places on a value's way that only run if some test passes."""
+    way = (value.at, *value.chosen_at) if type(value) is not Missing else ()
+    return tuple(place_of(at) for at in way if branches_around(at))
+
+
+def either(alternatives: Sequence[tuple[Option, tuple[Place, ...]]]) -> Option:
+    """One option for several that each arise on a branch, for a run to choose between."""
+    options = [option for option, _ in alternatives]
+    if len(set(options)) == 1:
+        return options[0]
+    choices = (
+        Choice(each.text, (*each.places, *places), each.value)
+        for option, places in alternatives
+        for each in option.choices
+        or (Choice(text, ()) for text in (*option.values, *[""] * option.unset, *[None] * option.unknown))
+    )
+    values = tuple(dict.fromkeys(text for each in options for text in each.values))
+    unset, unknown = any(each.unset for each in options), any(each.unknown for each in options)
+    return Option(values, unset, unknown, choices=tuple(dict.fromkeys(choices)))
 
 
 def bound_in(values: Iterable[Value]) -> Via | None:

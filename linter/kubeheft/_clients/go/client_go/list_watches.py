@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from kubeheft._clients.go.client_go.rest import read_chain
 from kubeheft._clients.go.client_go.typed import read_call, request_of
@@ -16,10 +16,10 @@ from kubeheft._clients.go.shared.targets import ClientTarget
 from kubeheft._clients.reader import Reader, calls_in, place_of
 from kubeheft._clients.shared.callers import for_each_caller
 from kubeheft._clients.shared.namespaces import Extent, extent_of, widest
-from kubeheft._clients.shared.options import option_of, options_of, texts_of
+from kubeheft._clients.shared.options import branches_of, either, option_of, options_of, texts_of
 from kubeheft._clients.shared.resources import in_short_group, one_of
 from kubeheft._clients.usage.request import sent_at
-from kubeheft._facts import Fact, Options, Request, Resource, Unresolved
+from kubeheft._facts import Fact, Options, Place, Request, Resource, Unresolved
 from kubeheft._flow.control.conditions import conditions, emptiness
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.names import Variable
@@ -112,39 +112,56 @@ def _guards_against_nil(value: Value, options: Variable) -> bool:
 
 def feeds_of(reader: Reader, ref: Ref, path: AccessPath, kinds: Sequence[Resource | None]) -> list[Feed]:
     """What a ListerWatcher asks for, as one feed for each resource. `kinds` are those of the example object."""
-    found = list(_feeds(reader, ref, path, _MAX_WRAPPERS))
+    branches: dict[Feed, tuple[Place, ...]] = {}
+    for value in reader.flow.values(ref, *path):
+        for feed in _feeds_from(reader, value, ref, path, _MAX_WRAPPERS):
+            branches[feed] = () if feed in branches else branches_of(value)
+    found = list(branches)
     resources: list[Resource | None] = [kind for kind in dict.fromkeys(kinds) if kind]
     feeds = []
     for resource in resources or [one_of(feed.resource for feed in found)]:
         own = [feed for feed in found if not (resource and feed.resource) or feed.resource.plural == resource.plural]
         own = own or found  # one ListWatch may serve them all, and then names only the heaviest
-        options = own[0].options if own and all(feed.options == own[0].options for feed in own) else None
+        options = _one_of([(feed.options, branches[feed]) for feed in own])
         extent = widest(feed.extent for feed in own)
         version_reset = next((feed.version_reset for feed in own if feed.version_reset), None)
         feeds.append(Feed(resource, extent, options, version_reset, own[0].flavour if own else "typed"))
     return feeds
 
 
+def _one_of(given: list[tuple[Options | None, tuple[Place, ...]]]) -> Options | None:
+    """The options of ListWatches that agree, or that are each made on a branch which a run may decide."""
+    known = [(astuple(options), places) for options, places in given if options]
+    if not known or len(known) < len(given) or not (len({*dict(known)}) == 1 or all(dict(known).values())):
+        return None
+    fields, branches = zip(*known, strict=True)
+    return Options(*(either(list(zip(each, branches, strict=True))) for each in zip(*fields, strict=True)))
+
+
 def _feeds(reader: Reader, ref: Ref, path: AccessPath, depth: int) -> Iterator[Feed]:
+    for value in reader.flow.values(ref, *path):
+        yield from _feeds_from(reader, value, ref, path, depth)
+
+
+def _feeds_from(reader: Reader, value: Value, ref: Ref, path: AccessPath, depth: int) -> Iterator[Feed]:
     flow = reader.flow
-    for value in flow.values(ref, *path):
-        at, items = value.at, value.at.items
-        if isinstance(value, Opaque) and at.name.endswith("ListWatchFromClient") and len(items) == 4:
-            resource = one_of([in_short_group(text, None) for text in texts_of(flow.values(items[1]))] or [None])
-            is_filtered = "Filtered" in at.name
-            options, version_reset = tweaked(flow, at, flow.values(items[3]) if is_filtered else ())
-            if not is_filtered:
-                options = replace(options, field_selector=option_of(selector_values(flow, flow.values(items[3]))))
-            yield Feed(resource, extent_of(flow, flow.values(items[2])), options, version_reset)
-        elif isinstance(value, Opaque) and at.name.startswith("ToListWatcher") and items and depth:
-            yield from _feeds(reader, items[0], (), depth - 1)
-        elif isinstance(value, Built | Instance):
-            fields = ("ListFunc", "ListWithContextFunc") if isinstance(value, Built) else ("List", "ListWithContext")
-            functions = [f for field in fields for f in flow.values(ref, *path, field) if isinstance(f, FunctionValue)]
-            yield from (feed for function in dict.fromkeys(functions) for feed in _listed_by(reader, function, depth))
-            if isinstance(value, Instance) and depth:
-                embedded = (name for name, _ in flow.types.bases(value.scope))
-                yield from (feed for name in embedded for feed in _feeds(reader, ref, (*path, name), depth - 1))
+    at, items = value.at, value.at.items
+    if isinstance(value, Opaque) and at.name.endswith("ListWatchFromClient") and len(items) == 4:
+        resource = one_of([in_short_group(text, None) for text in texts_of(flow.values(items[1]))] or [None])
+        is_filtered = "Filtered" in at.name
+        options, version_reset = tweaked(flow, at, flow.values(items[3]) if is_filtered else ())
+        if not is_filtered:
+            options = replace(options, field_selector=option_of(selector_values(flow, flow.values(items[3]))))
+        yield Feed(resource, extent_of(flow, flow.values(items[2])), options, version_reset)
+    elif isinstance(value, Opaque) and at.name.startswith("ToListWatcher") and items and depth:
+        yield from _feeds(reader, items[0], (), depth - 1)
+    elif isinstance(value, Built | Instance):
+        fields = ("ListFunc", "ListWithContextFunc") if isinstance(value, Built) else ("List", "ListWithContext")
+        functions = [f for field in fields for f in flow.values(ref, *path, field) if isinstance(f, FunctionValue)]
+        yield from (feed for function in dict.fromkeys(functions) for feed in _listed_by(reader, function, depth))
+        if isinstance(value, Instance) and depth:
+            embedded = (name for name, _ in flow.types.bases(value.scope))
+            yield from (feed for name in embedded for feed in _feeds(reader, ref, (*path, name), depth - 1))
 
 
 def _listed_by(reader: Reader, function: FunctionValue, depth: int) -> Iterator[Feed]:
