@@ -83,6 +83,21 @@ subjects: [{{kind: ServiceAccount, name: {account}}}]
     assert scopes(repo) == [scope]
 
 
+def test_the_rbac_of_a_chart_does_not_widen_a_workload_that_comes_with_its_own(repo):
+    def rbac(kind):
+        return (
+            f"apiVersion: rbac.authorization.k8s.io/v1\nkind: {kind}Binding\nmetadata: {{name: reader}}\n"
+            f"roleRef: {{kind: {kind}, name: view}}\nsubjects: [{{kind: ServiceAccount, name: own}}]\n"
+        )
+
+    ship(repo, VARIABLE, "envFrom: [{configMapRef: {name: a}}]", INFORMER)
+    repo.write("chart/Chart.yaml", "name: agent\nversion: 1.0.0\n")
+    repo.write("chart/templates/rbac.yaml", rbac("ClusterRole"))
+    assert scopes(repo) == ["cluster"]
+    repo.write("rbac.yaml", rbac("Role"))
+    assert scopes(repo) == ["namespace"]
+
+
 def test_an_unknown_scope_shows_both_prices_which_a_setting_picks_from(repo):
     ship(repo, VARIABLE)
     (unknown,) = cost(repo)["requests"]

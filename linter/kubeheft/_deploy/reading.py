@@ -75,7 +75,7 @@ def read_shipped(workspace: Workspace, root: str, listing: Listing, given: Insta
         ],
         launches=launches,
         untied=[workload for workload in workloads if (workload.kind, workload.name) not in tied],
-        grants=read_grants(objects),
+        grants=read_grants([(build.objects, by_build[build]) for build in ways]),
         definitions=read_definitions([*objects, *definitions]),
         switches=switches,
         unread=unread,

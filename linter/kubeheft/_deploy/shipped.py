@@ -105,6 +105,7 @@ class Grant(Struct, frozen=True):
     account: str
     plurals: tuple[str, ...]  # "*" is all of them
     everywhere: bool
+    containers: tuple[Place, ...]  # those of its own chart, overlay or plain manifests
 
 
 class Definition(Struct, frozen=True):

@@ -25,9 +25,10 @@ def scope_as_shipped(
     if scope == "namespace" or not run.launch or not fact.resource:
         return scope, reason
     workload = run.launch.container.workload
-    allowed = widest_allowed(
-        (each for each in shipped.grants if each.account == workload.service_account), fact.resource.plural
-    )
+    grants = [each for each in shipped.grants if each.account == workload.service_account]
+    # Another way to install the program may give an account of the same name other rights.
+    own = [each for each in grants if run.launch.container.place in each.containers]
+    allowed = widest_allowed(own or grants, fact.resource.plural)
     if allowed == "cluster" and scope == "unknown" and isinstance(fact, Informer):
         return "cluster", Via(workload.place, "its ServiceAccount may list them in all namespaces")
     return ("namespace", None) if allowed == "namespace" else (scope, reason)
