@@ -20,6 +20,7 @@ _IMPORTS = {
     "fields.": '"k8s.io/apimachinery/pkg/fields"',
     "filepath.": '"path/filepath"',
     "flag.": '"flag"',
+    "http.": '"net/http"',
     "informers.": '"k8s.io/client-go/informers"',
     "kingpin.": '"github.com/alecthomas/kingpin/v2"',
     "kubernetes.": '"k8s.io/client-go/kubernetes"',

@@ -54,7 +54,7 @@ def with_usage(flow: Flow, request: Request, sites: Sequence[Site]) -> Request:
     if request.verb == "watch":
         return replace(request, usage=_of_watch(request, first.call, first.version))
     usages = [_of_list(flow, each, request.options_at is not None) for each in sites]
-    return replace(request, paged=_is_paged(request, first.call, _result(flow, first)), usage=_together(usages))
+    return replace(request, paged=_is_paged(flow, request, first.call, _result(flow, first)), usage=_together(usages))
 
 
 @remembered
@@ -117,11 +117,24 @@ def _replaces_what_is_read(watch: Ref) -> bool:
     )
 
 
-def _is_paged(request: Request, call: Ref, result: Result) -> bool | None:
+def _is_paged(flow: Flow, request: Request, call: Ref, result: Result) -> bool | None:
     """Whether the code asks for the later pages of a list, or None when that cannot be told."""
     token = request.options.continue_token
     unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
+    if not request.paged and any(each.kind == "request" for each in request.repeats) and not _is_looped(flow, call):
+        return None if token.values or unsure else False  # a handler serves the one page that its client asks for
     return True if request.paged or token.values else None if unsure else False
+
+
+def _is_looped(flow: Flow, call: Ref) -> bool:
+    """Whether a loop or a recursion may lead to the call."""
+    sites = [call]
+    for site in sites:
+        callers = [each.site.unframed for each in flow.uses.callers(site.scope)]
+        if any(loops_around(site)) or any(each.scope is site.scope for each in callers):
+            return True
+        sites += [each for each in callers if each not in sites]
+    return False
 
 
 def _is_from_list(version: Value) -> bool:
