@@ -1,4 +1,4 @@
-"""A list that an HTTP handler sends with a continue token."""
+"""What an HTTP handler sends, where its client has a say."""
 
 import pytest
 
@@ -33,3 +33,20 @@ def test_a_token_from_the_client_gets_one_page(repo):
 )
 def test_a_handler_that_follows_the_token_gets_all_pages(repo, body):
     assert returned(repo, body) > ALL_PODS
+
+
+def serve(repo, decorator, body):
+    head = "import flask\nfrom kubernetes import client\napp, api = flask.Flask('a'), client.CoreV1Api()\n"
+    repo.write("app.py", f"{head}@app.{decorator}\ndef handle():\n    {body}\n")
+    return [row["when"] for row in cost(repo)["requests"]]
+
+
+@pytest.mark.parametrize("scope", ["(asked or 'one')", "(asked or 'one').strip()", "(asked or 'one').format()"])
+def test_a_default_is_not_all_that_the_client_may_ask_for(repo, scope):
+    body = f"asked = flask.request.args.get('scope')\n    if {scope} == 'all': return api.list_node()"
+    assert serve(repo, "route('/')", body) == ["event"]
+
+
+@pytest.mark.parametrize("hook", ["before_request", "context_processor"])
+def test_a_hook_runs_with_each_request(repo, hook):
+    assert serve(repo, hook, "return api.list_node()") == ["event"]

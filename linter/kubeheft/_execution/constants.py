@@ -324,7 +324,9 @@ def _logic(operands: Iterator[Held], settling: bool) -> Held:
     for each in operands:
         if each.truth is settling:
             is_first = all(other.truth is not None for other in passed)
-            return _from([*passed, each], each.values) if is_first else _from([each], [settling])
+            # An earlier operand that is not known may be the result, of which only the truth can be told.
+            result = settling if all(type(value) is bool for value in each.values) else settling and SOMETHING
+            return _from([*passed, each], each.values) if is_first else _from([each], [result])
         passed.append(each)
     return _from(passed, passed[-1].values) if all(each.truth is not None for each in passed) else UNKNOWN
 

@@ -212,6 +212,7 @@ DECORATORS: tuple[tuple[str, RepeatKind | None], ...] = (
     (r"^kopf\.(on\.)?timer$|\.(repeat_every|scheduled_job|periodic_task)$|^discord\.ext\.tasks\.loop$", "timer"),
     (r"^flask_apscheduler\..*\.task$", "timer"),
     (r"^kopf\.on\.probe$", "request"),
+    (rf"{_WEB}.*\.((before|after|teardown)(_app)?_request|(app_)?context_processor|middleware)$", "request"),
     (r"^kopf\.(on\.)?(startup|cleanup|login|daemon)$|^(click|typer)\.|\.command$", None),
     (r"^kopf\.", "event"),
     (r"[?)].*\.(route|get|post|put|patch|delete|api_route)$|\.api_view$|^dash\..*callback$", "request"),

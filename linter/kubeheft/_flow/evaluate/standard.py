@@ -218,8 +218,9 @@ def _text(flow: Flow, call: Ref, name: str, mode: Mode) -> Values | None:
     if call.name == "join":
         return _join(flow, call, receiver, items[0], mode) if items else None
     if call.name == "format":
-        return tuple(value for text in texts for value in _brace_format(flow, call, text, mode))
-    changed = [Known(call, text.lower() if call.name == "lower" else text) for text in texts]
+        changed = [value for text in texts for value in _brace_format(flow, call, text, mode)]
+    else:
+        changed = [Known(call, text.lower() if call.name == "lower" else text) for text in texts]
     return (*changed, *(opaque(call) if len(texts) < len(subjects) else ()))
 
 
