@@ -249,6 +249,7 @@ class Waste(Struct, frozen=True):
     kind: Literal["nothing", "first", "count", "metadata", "name", "label", "field", "namespace"]
     place: Place
     key: str = ""  # the label, or the field as a selector would name it; the server may not support that field
+    excludes: bool = False  # the test rules values out, so nothing shows that a selector would keep few objects
 
 
 class Mistake(Struct, frozen=True):

@@ -254,3 +254,12 @@ def test_a_break_skips_the_rest_of_its_case(repo, container, when):
     loop = f"for {{ select {{ case <-time.After(time.Second): if !*scan {{ break }}\n{NODES} }} }}"
     ship(repo, 'scan := flag.Bool("scan", false, ""); flag.Parse()', loop, container=container)
     assert sent(repo)[0] == when
+
+
+@pytest.mark.parametrize(
+    "test",
+    ["(input() or 'a') in ('b', 'c')", "' a '.strip() == 'a'", "'a/'.rstrip('/') == 'a'", "int('1') == 1"],
+)
+def test_a_test_that_may_pass_does_not_turn_code_off(repo, test):
+    ship_script(repo, f"def main():\n    if {test}:\n        api.list_node()")
+    assert sent(repo) == ("start", None)

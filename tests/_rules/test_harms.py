@@ -281,3 +281,12 @@ def test_an_agent_that_polls_its_cache_is_told_to_narrow_it(repo):
     write(repo, {"cmd/agent/main.go": main, "a.yaml": workload("command: [/agent]")})
     [finding] = repo.findings("--select", "KH303")
     assert "spec.nodeName=<this node>" in finding["advice"].splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("test", "promises"), [("== 'a'", [True]), ("!= 'a'", [False]), ("!= ''", [])], ids=["one", "all but one", "any"]
+)
+def test_a_selector_only_promises_a_saving_if_it_keeps_one_value(repo, test, promises):
+    loop = "for pod in api.list_pod_for_all_namespaces().items:", f"    if pod.spec.node_name {test}:"
+    repo.write("a.py", python(*loop, "        print(pod)"))
+    assert ["in place of" in each["advice"] for each in repo.findings("--select", "KH108")] == promises

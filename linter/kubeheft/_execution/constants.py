@@ -309,7 +309,7 @@ def _operation(context: Context, ref: Ref, node: Operation) -> Held:
     if operator in ("in", "not in") and operands[1].is_literal_collection:
         subject, members = held(context, operands[0]), either(held(context, each) for each in operands[1].elements)
         found = ((each in members.values) == (operator == "in") for each in subject.values)
-        return _from([subject], found) if members.values else UNKNOWN
+        return _from([subject], found) if members.values and SOMETHING not in subject.values else UNKNOWN
     if not (function := OPERATORS[ref.scope.language.name].get(operator)) or len(operands) < 2:
         return held(context, operands[0]) if operator in ("str", "as") else UNKNOWN
     # What is left of a period, once the work has taken its time.

@@ -29,6 +29,8 @@ def on_numbers(function: Callable[..., Scalar]) -> Callable[..., Scalar]:
 def _is_equal(one: Scalar, other: Scalar) -> bool:
     if SOMETHING in (one, other) and one and other:
         raise TypeError("nothing can be told")
+    if (type(one) is str) != (type(other) is str) and one and other and number_of(one) == number_of(other):
+        raise TypeError("flow does not tell a number from the text that it was read from")
     return one == other
 
 
@@ -41,6 +43,10 @@ def _words(value: Scalar) -> tuple[str, ...]:
     if not isinstance(value, tuple):
         raise TypeError("nothing can be told")
     return value
+
+
+def _is_among(member: Scalar, whole: Scalar) -> bool:
+    return any(_is_equal(member, each) for each in _words(whole))
 
 
 def _split(text: Scalar, separator: Scalar) -> Scalar:
@@ -71,8 +77,8 @@ _OF_PYTHON: dict[str, Callable[..., Scalar]] = {
     "+": on_numbers(lambda *terms: sum(terms)),
     "-": on_numbers(lambda first, *rest: first - sum(rest)),
     "*": on_numbers(lambda *terms: math.prod(terms)),
-    "in": lambda member, whole: member in _words(whole),
-    "not in": lambda member, whole: member not in _words(whole),
+    "in": _is_among,
+    "not in": lambda member, whole: not _is_among(member, whole),
     "/": on_numbers(lambda first, *rest: first / math.prod(rest)),
     "//": on_numbers(lambda first, *rest: first // math.prod(rest)),
     "**": on_numbers(math.pow),
@@ -92,7 +98,7 @@ FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "bool": bool,
     "frozenset": _words,
     "strings.Split": _split,
-    "slices.Contains": lambda whole, member: member in _words(whole),
+    "slices.Contains": lambda whole, member: _is_among(member, whole),
     "len": lambda value: len(value or "") if value != SOMETHING else 1,
     "max": on_numbers(max),
     "min": on_numbers(min),

@@ -111,8 +111,11 @@ def _of_condition(flow: Flow, element: Element, ref: Ref, holds: bool, into_help
             )
         case Operation(operator="==" | "!=", operands=[left, right]):
             subject, other = (left, right) if element.path(left) else (right, left)
-            if element.is_fixed(other) and not (isinstance(other, Constant) and other.value is None):
-                return _waste(ref, element.path(subject), holds == (test.operator == "=="))
+            equal = holds == (test.operator == "==")
+            # To skip the objects that lack a value is a check, which nearly all of them pass.
+            is_a_check = isinstance(other, Constant) and (other.value is None or (other.value == "" and not equal))
+            if element.is_fixed(other) and not is_a_check:
+                return _waste(ref, element.path(subject), equal)
     return None
 
 
@@ -123,5 +126,5 @@ def _waste(test: Ref, path: list[str], equal: bool) -> Waste | None:
         case ["metadata", "namespace"]:
             return Waste("namespace", place_of(test)) if equal else None
         case ["metadata", "labels", key]:
-            return Waste("label", place_of(test), key)
-    return Waste("field", place_of(test), ".".join(path)) if path and path[0] != "metadata" else None
+            return Waste("label", place_of(test), key, not equal)
+    return Waste("field", place_of(test), ".".join(path), not equal) if path and path[0] != "metadata" else None

@@ -220,7 +220,8 @@ def _text(flow: Flow, call: Ref, name: str, mode: Mode) -> Values | None:
     if call.name == "format":
         changed = [value for text in texts for value in _brace_format(flow, call, text, mode)]
     else:
-        changed = [Known(call, text.lower() if call.name == "lower" else text) for text in texts]
+        characters = items[0].strings[:1] if items and call.name != "lower" else []
+        changed = [Known(call, getattr(text, call.name)(*characters)) for text in texts]
     return (*changed, *(opaque(call) if len(texts) < len(subjects) else ()))
 
 

@@ -45,9 +45,9 @@ def ask_for_what_is_used(facts: PricedFacts, request: Request, waste: Waste) -> 
         case "name":
             return _select(request, "metadata.name")
         case "field" if _is_selectable(facts, request, waste.key):
-            return _select(request, waste.key)
+            return _select(request, waste.key, excludes=waste.excludes)
         case "label" if not _SHARED_BY_NODES.fullmatch(waste.key):
-            return _select(request, waste.key, by_label=True)
+            return _select(request, waste.key, by_label=True, excludes=waste.excludes)
     return None
 
 
@@ -57,7 +57,7 @@ def _probe(request: Request, then: str) -> Suggestion:
     return Suggestion(step, "count", request.library, replace(request, options=options))
 
 
-def _select(request: Request, key: str, by_label: bool = False) -> Suggestion | None:
+def _select(request: Request, key: str, by_label: bool = False, excludes: bool = False) -> Suggestion | None:
     options, library = request.options, request.library
     selector = options.label_selector if by_label else options.field_selector
     spelling = library.label_selector if by_label else library.field_selector
@@ -67,8 +67,10 @@ def _select(request: Request, key: str, by_label: bool = False) -> Suggestion | 
     narrower = Option(tuple(f"{value},{term}" for value in selector.values) or (term,))
     subject = key if key and HOLE not in key else "that label"
     options = replace(options, label_selector=narrower) if by_label else replace(options, field_selector=narrower)
-    after = replace(request, options=options)
-    return Suggestion(f"let the server select on {subject}, with {spelling}", "select", library, after)
+    step = f"let the server select on {subject}, with {spelling}"
+    if excludes:
+        return Suggestion(step, "select", library, changes="It only saves the objects that the test rules out.")
+    return Suggestion(step, "select", library, replace(request, options=options))
 
 
 def _is_selectable(facts: PricedFacts, request: Request, field: str) -> bool:
