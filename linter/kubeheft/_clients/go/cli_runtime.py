@@ -18,7 +18,6 @@ from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import Known, Missing, Opaque, Values, is_empty
 from kubeheft._holes import HOLE
-from kubeheft._syntax.tree import is_operation
 
 BUILDER = Library("cli-runtime", "go")
 
@@ -92,7 +91,7 @@ def _wanted(flow: Flow, steps: _Steps) -> Iterator[tuple[Resource | None, str | 
     for step in steps.named("ResourceNames", "ResourceTypeOrNameArgs"):
         words = step.items[step.name != "ResourceNames" :]
         # Words from the command line may be a type or an object, or files may stand in for them.
-        for kind in flow.values(words[0]) if words and not is_operation(words[0].node, "...") else ():
+        for kind in flow.values(words[0]) if words and not words[0].is_spread else ():
             yield from named_by([text_of(kind), HOLE][: len(words)])
 
 

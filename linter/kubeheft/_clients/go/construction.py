@@ -12,7 +12,6 @@ from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref
 from kubeheft._flow.index.sources import File
 from kubeheft._flow.values import FunctionValue, Opaque, Value
-from kubeheft._syntax.tree import Attribute
 
 _DISCOVERS = re.compile(
     r"restmapper\.(GetAPIGroupResources|NewDeferredDiscoveryRESTMapper)$|apiutil\.New(Dynamic|Discovery)RESTMapper$"
@@ -39,7 +38,7 @@ def find(reader: Reader, file: File) -> Iterator[Fact]:
     dials = reader.uses_any("Dial", "Proxy")
     for call in calls_in(file, [*_NAMES, *(["New"] * makes_client), *(["NewForConfig", "NewForConfigOrDie"] * dials)]):
         name, items = flow.callee(call), call.items
-        if call.name == "GetAPIGroupResources" and items and type(items[0].node) is Attribute:
+        if call.name == "GetAPIGroupResources" and items and items[0].is_member:
             continue  # on a stored discovery client, this refreshes a shared mapper
         if _DISCOVERS.search(name) and any(each.name == _ON_DISK for each in call.scope.index.calls):
             continue  # every such client reads what an earlier one has stored

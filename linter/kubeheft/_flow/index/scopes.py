@@ -285,6 +285,16 @@ class Ref(Struct, frozen=True, cache_hash=True):
         return self.to(call) if isinstance(call, Call) and call.callee is not self.node else None
 
     @property
+    def is_member(self) -> bool:
+        """Whether it is read from an object or a package, as `x.get` is."""
+        return type(self.node) is Attribute
+
+    @property
+    def is_spread(self) -> bool:
+        """Whether it is an argument that stands for many, as `words...` does."""
+        return is_operation(self.node, "...")
+
+    @property
     def is_literal_collection(self) -> bool:
         return isinstance(self.node, Composite)
 
