@@ -121,9 +121,11 @@ def _is_paged(flow: Flow, request: Request, call: Ref, result: Result) -> bool |
     """Whether the code asks for the later pages of a list, or None when that cannot be told."""
     token = request.options.continue_token
     unsure = token.unknown or (request.options.limit.values and result.reads_token() and not _loops_on_token(call))
-    if not request.paged and any(each.kind == "request" for each in request.repeats) and not _is_looped(flow, call):
-        return None if token.values or unsure else False  # a handler serves the one page that its client asks for
-    return True if request.paged or token.values else None if unsure else False
+    if request.paged or not token.values:
+        return request.paged or (None if unsure else False)
+    # A handler with no loop serves the one page that its client asks for.
+    is_served = any(each.kind == "request" for each in request.repeats)
+    return None if is_served and not _is_looped(flow, call) else True
 
 
 def _is_looped(flow: Flow, call: Ref) -> bool:

@@ -132,7 +132,10 @@ def feeds_of(reader: Reader, ref: Ref, path: AccessPath, kinds: Sequence[Resourc
 def _one_of(given: list[tuple[Options | None, tuple[Place, ...]]]) -> Options | None:
     """The options of ListWatches that agree, or that are each made on a branch which a run may decide."""
     known = [(astuple(options), places) for options, places in given if options]
-    if not known or len(known) < len(given) or not (len({*dict(known)}) == 1 or all(dict(known).values())):
+    if not known or len(known) < len(given):
+        return None
+    distinct = dict(known)
+    if len(distinct) > 1 and not all(distinct.values()):
         return None
     fields, branches = zip(*known, strict=True)
     return Options(*(either(list(zip(each, branches, strict=True))) for each in zip(*fields, strict=True)))

@@ -20,6 +20,7 @@ from kubeheft._facts import Interest, Resource
 from kubeheft._flow.flow import Flow
 from kubeheft._flow.index.scopes import Ref, Scope
 from kubeheft._flow.index.sources import File
+from kubeheft._flow.memo import remembered
 from kubeheft._flow.values import Built, FunctionValue, Instance, Mode, Opaque, Value
 from kubeheft._syntax.tree import Attribute, Branch, Call, Composite, Name, Operation, Return, last_name
 
@@ -205,6 +206,7 @@ def _of_predicate(flow: Flow, predicate: Ref) -> Interest | None:
     return shared_interest(map(of_value, flow.values(predicate)))
 
 
+@remembered
 def _lists_nodes(flow: Flow, file: File) -> bool:
     calls = calls_in(file, ("List",))
     kinds = (kind for call in calls for each in (call, *call.items[1:2]) for kind in flow.kinds(each))
